@@ -1,0 +1,1 @@
+"""Prove, test or exactly refute claims about strategic classification."""

@@ -1,0 +1,97 @@
+"""A claim after lowering: a model with blanks, assumptions and conclusions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from verify._core.build import TRUE
+from verify._core.model import Model
+from verify._core.terms import Node, Statement, Term
+
+Expectation: TypeAlias = Literal["holds", "proved", "refuted", "vacuous"]
+
+
+@dataclass(frozen=True)
+class Named:
+    """An assumption or a conclusion, with the text that it was written as."""
+
+    name: str
+    text: str
+    statement: Statement
+
+
+@dataclass(frozen=True)
+class Label:
+    """A definition as it was lowered, such as `B_a(t)`, so that output can say its name again.
+
+    Labels are for printing only: no engine may decide anything by them.
+    """
+
+    name: str
+    arguments: tuple[str, ...]
+    body: Node
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Values for a conclusion's leading variables. Those of parameters are in `Model.values`."""
+
+    conclusion: str | None
+    at: Mapping[str, Term]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Untrusted advice to the prover. Free variables are parameters or leading variables."""
+
+    splits: tuple[Statement, ...] = ()
+    witnesses: tuple[Term, ...] = ()
+    lemmas: tuple[Claim, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """The file that a claim came from: its path as the user gave it, and its parsed TOML."""
+
+    file: str = ""
+    document: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """In every model of the class that fills in `model`, with parameters in `ranges`, the
+    assumptions imply the conclusions. If `existential`, some such model meets them all.
+
+    An unknown share of group a is one more parameter, named by `share`. No bound variable has a
+    parameter's name, except in a derivative with respect to that parameter, which also reaches the
+    parameter inside the model's costs and laws.
+    """
+
+    name: str
+    model: Model
+    assumptions: tuple[Named, ...] = ()
+    conclusions: tuple[Named, ...] = ()
+    parameters: tuple[str, ...] = ()
+    ranges: Statement = TRUE
+    share: str | None = None
+    two_groups: bool = False
+    existential: bool = False
+    witness: Witness | None = None
+    hints: Hints = Hints()
+    expect: Expectation = "holds"
+    title: str = ""
+    citation: str = ""
+    notes: str = ""
+    labels: tuple[Label, ...] = ()
+    warnings: tuple[str, ...] = ()
+    source: Source = field(default_factory=Source)
+
+    @property
+    def open_parameters(self) -> tuple[str, ...]:
+        return tuple(name for name in self.parameters if name not in self.model.values)
+
+    @property
+    def is_one_model(self) -> bool:
+        return self.model.is_given and not self.open_parameters

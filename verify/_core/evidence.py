@@ -1,0 +1,155 @@
+"""What the engines hand back: values, decisions in one model, counterexamples and proofs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TypeAlias
+
+from verify._core.model import Model
+from verify._core.terms import Relation, Statement, Term
+
+Extended: TypeAlias = Fraction | float
+"""A rational, or `math.inf` or its negative: never any other float."""
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number that certainly lies in [lower, upper], with a constant for it if one is known."""
+
+    lower: Extended
+    upper: Extended
+    exact: Term | None = None
+
+
+@dataclass(frozen=True)
+class NoValue:
+    """The term is certainly undefined."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A connected set of reals; a single point has equal, closed ends."""
+
+    lower: Value
+    upper: Value
+    lower_closed: bool
+    upper_closed: bool
+
+
+@dataclass(frozen=True)
+class Holds:
+    """Certainly true in the model. `exactly` is false if certified enclosures were used."""
+
+    exactly: bool = True
+
+
+@dataclass(frozen=True)
+class Fails:
+    """Certainly false in the model, and still false with its leading variables fixed by `at`."""
+
+    at: Mapping[str, Term] = field(default_factory=dict)
+    exactly: bool = True
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """Neither was established. The statement certainly held at `samples` chosen points."""
+
+    reason: str
+    samples: int = 0
+
+
+Decision: TypeAlias = Holds | Fails | Undecided
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Why a model is outside the class. `part` is "cost", "law", "rate" or "function"."""
+
+    part: str
+    owner: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One comparison between closed terms, with the value of each side and whether it holds."""
+
+    relation: Relation
+    left: Term
+    right: Term
+    left_value: Value | NoValue
+    right_value: Value | NoValue
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Where a named statement is false, with the comparisons that make it so."""
+
+    name: str
+    at: Mapping[str, Term]
+    readings: tuple[Reading, ...] = ()
+    exactly: bool = True
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A model with no blanks that meets every assumption, and the conclusion that it breaks."""
+
+    model: Model
+    failure: Failure
+
+
+@dataclass(frozen=True)
+class CloseCall:
+    """The tested model in which a conclusion came nearest to failing. The margin is a guide."""
+
+    conclusion: str
+    model: Model
+    margin: float
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What a search saw. `models` counts distinct ones that certainly meet the assumptions.
+
+    `kinds` counts them by feature, such as "cost: with a fee". `idle` names each conclusion with an
+    implication whose premise never held, and `undecided` each one that could not be checked.
+    """
+
+    models: int = 0
+    drawn: int = 0
+    kinds: Mapping[str, int] = field(default_factory=dict)
+    idle: tuple[str, ...] = ()
+    undecided: Mapping[str, str] = field(default_factory=dict)
+    closest: CloseCall | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One numbered line of a proof: its rule, what it says, and the earlier lines that it uses."""
+
+    rule: str
+    text: str
+    statement: Statement | None = None
+    uses: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A proof of one conclusion, or with `conclusion` None that no model meets the assumptions.
+
+    `steps` are for reading. `certificate` is what the checker replays, and `queries` are its
+    solver steps in SMT-LIB, each of which is unsatisfiable.
+    """
+
+    conclusion: str | None
+    steps: tuple[Step, ...]
+    assumptions: tuple[str, ...]
+    certificate: object = None
+    queries: tuple[str, ...] = ()

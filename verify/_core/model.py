@@ -1,0 +1,165 @@
+"""Laws, costs and models. `None` stands for a part that is unknown, and so quantified over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TypeAlias
+
+from verify._core.build import ONE, L
+from verify._core.terms import Term
+from verify._core.tree import substitute
+
+
+@dataclass(frozen=True)
+class Uniform:
+    lower: Term
+    upper: Term
+
+
+@dataclass(frozen=True)
+class Beta:
+    p: Term
+    q: Term
+
+
+@dataclass(frozen=True)
+class Normal:
+    """Cut to [0, 1]."""
+
+    centre: Term
+    spread: Term
+
+
+@dataclass(frozen=True)
+class Atom:
+    at: Term
+
+
+@dataclass(frozen=True)
+class Density:
+    """Proportional to a formula in `l`, on (0, 1]."""
+
+    formula: Term
+
+
+@dataclass(frozen=True)
+class Cdf:
+    """A formula in `l` that rises from 0 to 1. Its jumps are atoms, whichever side is closed."""
+
+    formula: Term
+
+
+Shape: TypeAlias = Uniform | Beta | Normal | Atom | Density | Cdf
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Shapes, each of mass 1, with weights that sum to 1."""
+
+    parts: tuple[tuple[Term, Shape], ...]
+
+    @staticmethod
+    def of(shape: Shape) -> Mixture:
+        return Mixture(((ONE, shape),))
+
+    def substitute(self, values: Mapping[str, Term]) -> Mixture:
+        def filled(shape: Shape) -> Shape:
+            return type(shape)(*(substitute(each, values) for each in vars(shape).values()))
+
+        return Mixture(tuple((substitute(w, values), filled(shape)) for w, shape in self.parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A group's rows of data as atoms, in integers so that a million of them stay cheap.
+
+    Atom i is at `scores[i]/scale`, in rising order. Its mass is proportional to `weights[i]`, which
+    is positive, and its outcome rate is `positives[i]/weights[i]`, which may be 0.
+    """
+
+    scores: tuple[int, ...]
+    scale: int
+    weights: tuple[int, ...]
+    positives: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Population:
+    """A group's law of `l`: everyone's, or the positives' when `of_positives` is set.
+
+    `rate`, a formula in `l` with values in (0, 1], is the chance that y = 1; a table has its own.
+    The positives' law is proportional to the rate times everyone's.
+    """
+
+    law: Mixture | Table | None = None
+    of_positives: bool = False
+    rate: Term = L
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function that a claim declares. An unknown one is finite on all the reals, bounded on
+    bounded sets, and has finitely many break points along any line."""
+
+    arguments: tuple[str, ...]
+    body: Term | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    """What `Cost`, `Mean` and `Apply` refer to, and values for some or all of the parameters.
+
+    `costs` has "" and any group with a cost of its own. A formula is in `l` and `t`, holds for
+    l < t, and may use parameters, functions and (for a group) the top-level cost. `populations` has
+    "" for a claim with one group, else "a" and, unless its law is the same, "b". `values` are
+    constants.
+    """
+
+    costs: Mapping[str, Term | None]
+    populations: Mapping[str, Population]
+    functions: Mapping[str, Function] = field(default_factory=dict)
+    values: Mapping[str, Term] = field(default_factory=dict)
+    span: tuple[Fraction, Fraction] = (Fraction(0), Fraction(1))
+
+    @property
+    def is_given(self) -> bool:
+        """Whether no cost, law or function is unknown. Parameters may still be open."""
+        return (
+            all(formula is not None for formula in self.costs.values())
+            and all(each.law is not None for each in self.populations.values())
+            and all(each.body is not None for each in self.functions.values())
+        )
+
+    def formulas(self) -> Iterator[Term]:
+        """Every term that the model's given parts are made of."""
+        yield from (formula for formula in self.costs.values() if formula is not None)
+        yield from (each.body for each in self.functions.values() if each.body is not None)
+        for population in self.populations.values():
+            yield population.rate
+            if isinstance(population.law, Mixture):
+                for weight, shape in population.law.parts:
+                    yield weight
+                    yield from vars(shape).values()
+
+    def substituted(self) -> Model:
+        """The same model with `values` written into its formulas."""
+        values = self.values
+        if not values:
+            return self
+
+        def filled(population: Population) -> Population:
+            law = population.law
+            law = law.substitute(values) if isinstance(law, Mixture) else law
+            return replace(population, law=law, rate=substitute(population.rate, values))
+
+        return replace(
+            self,
+            costs={name: each and substitute(each, values) for name, each in self.costs.items()},
+            populations={name: filled(each) for name, each in self.populations.items()},
+            functions={
+                name: replace(each, body=each.body and substitute(each.body, values))
+                for name, each in self.functions.items()
+            },
+        )
