@@ -1,0 +1,74 @@
+"""Rows summed at each listed score, and what a claim needs to know of them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from verify._core.model import Table
+from verify._language.tables.integers import Integers, with_room
+from verify._language.tables.numbers import Scaled
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A group's weight, and the weight of its positives, at each listed score."""
+
+    weights: Integers
+    positives: Integers
+
+    @property
+    def total(self) -> int:
+        return int(self.weights.sum())
+
+    def table(self, scores: Scaled) -> Table:
+        held = np.flatnonzero(self.weights)
+        weights, positives = self.weights[held].tolist(), self.positives[held].tolist()
+        if (common := math.gcd(math.gcd(*weights), *positives)) > 1:
+            weights, positives = ([n // common for n in each] for each in (weights, positives))
+        listed = tuple(scores.values[held].tolist())
+        return Table(listed, scores.scale, tuple(weights), tuple(positives))
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """A table of scores. `tables` and `tallies` have the key "", or "a" and "b".
+
+    `scores` lists those of every row that was kept, even one of no weight. The tallies share one
+    unit of weight, and the tables are in lowest terms.
+    """
+
+    tables: Mapping[str, Table]
+    scores: Scaled
+    tallies: Mapping[str, Tally]
+    warnings: tuple[str, ...]
+
+    @property
+    def span(self) -> tuple[Fraction, Fraction]:
+        return self._score(0), self._score(-1)
+
+    @property
+    def share(self) -> Fraction | None:
+        """Group a's share of the weight, if there are two groups."""
+        if "a" not in self.tallies:
+            return None
+        return Fraction(self.tallies["a"].total, sum(each.total for each in self.tallies.values()))
+
+    def best_threshold(
+        self, group: str, false_positive: Fraction, false_negative: Fraction
+    ) -> Fraction:
+        """The lowest listed score whose threshold has the least penalty when nobody moves."""
+        tallies = [self.tallies[group]] if group else list(self.tallies.values())
+        on_negatives = false_positive.numerator * false_negative.denominator
+        on_positives = false_negative.numerator * false_positive.denominator
+        bound = sum(each.total for each in tallies) * (abs(on_negatives) + abs(on_positives) + 1)
+        weights = np.sum([with_room(each.weights, bound) for each in tallies], axis=0)
+        positives = np.sum([with_room(each.positives, bound) for each in tallies], axis=0)
+        # Raising the threshold past a score rejects its positives and its negatives.
+        changes = on_positives * positives - on_negatives * (weights - positives)
+        return self._score(int(np.argmin(np.cumsum(changes) - changes)))
+
+    def _score(self, index: int) -> Fraction:
+        return Fraction(int(self.scores.values[index]), self.scores.scale)

@@ -1,0 +1,98 @@
+"""From a file to each group's atoms."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify._core.errors import InputError, Place
+from verify._language.tables import roles
+from verify._language.tables.data import Data, Tally
+from verify._language.tables.header import column_names, find_header, locate, overlooked_weights
+from verify._language.tables.integers import product, ranked, sums
+from verify._language.tables.numbers import Scaled, decimal_mark, exact_cells
+from verify._language.tables.sheet import Column, Sheet, load_text, read_columns
+from verify._language.tables.trend import fall
+
+
+def read(
+    path: Path,
+    *,
+    groups: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    positive: str | None = None,
+    decimal: str | None = None,
+) -> Data:
+    """Read all the rows as one population, or the rows of two named groups.
+
+    `columns` gives the headers of score, label, group and weight where they differ from those
+    words, `positive` names the positive label, and `decimal` is the decimal mark.
+    """
+    file = str(path)
+    if decimal not in (None, ".", ","):
+        raise InputError(f'`decimal` must be "." or ",", not {decimal!r}', Place(file))
+    names, text = column_names(columns or {}, file), load_text(path)
+    header = find_header(text, names, file)
+    required = ["score", "label", *(["group"] if groups else []), *(columns or {})]
+    positions = locate(header, names, required, file)
+    warnings = list(overlooked_weights(header, positions))
+    found = read_columns(Sheet(file, text, header), positions)
+    mark = decimal or decimal_mark([each for each in found.values() if each.role != "group"])
+
+    cells = exact_cells(found["score"], mark)
+    shares = roles.shares(found["label"], mark, positive)
+    everyone = np.ones(len(shares.values), dtype=np.int64)
+    weights = roles.weights(found["weight"], mark) if "weight" in found else Scaled(everyone, 1)
+    rows = {"": everyone > 0}
+    if groups:
+        rows = dict(zip("ab", roles.members(found["group"], groups), strict=True))
+        warnings += roles.misspelt_groups(found["group"], groups)
+    scores, places = _listed(found["score"], cells, np.logical_or.reduce(list(rows.values())))
+
+    tallies = {}
+    for (key, kept), name in zip(rows.items(), groups or [""], strict=True):
+        who = f"the group {name!r}" if name else "the table"
+        own = Scaled(weights.values[kept], weights.scale), Scaled(shares.values[kept], shares.scale)
+        tallies[key] = _tally(*own, places[kept], len(scores.values))
+        if not tallies[key].total:
+            raise InputError(f"every row of {who} has weight 0", Place(file))
+        warnings += _doubts(who, tallies[key], scores, *own)
+    tables = {key: tally.table(scores) for key, tally in tallies.items()}
+    return Data(tables, scores, tallies, tuple(f"{path.name}: {each}" for each in warnings))
+
+
+def _listed(
+    column: Column, cells: Scaled, kept: NDArray[np.bool_]
+) -> tuple[Scaled, NDArray[np.intp]]:
+    """The kept rows' scores in rising order and lowest terms, and each kept row's place in it."""
+    used = np.flatnonzero(np.bincount(column.codes[kept]))
+    places = np.zeros(len(cells.values), dtype=np.intp)
+    values, places[used] = ranked(cells.values[used])
+    if len(values) < 2:
+        cause = (
+            f"every row has the score {column.text(used[0])}; thresholds need two to lie between"
+        )
+        raise InputError(cause, Place(column.sheet.file))
+    if (common := math.gcd(cells.scale, *values.tolist())) > 1:
+        values = values // common
+    return Scaled(values, cells.scale // common), places[column.codes]
+
+
+def _tally(weights: Scaled, shares: Scaled, places: NDArray[np.intp], size: int) -> Tally:
+    everyone = product(weights.values, np.array([shares.scale], dtype=object))
+    positives = product(weights.values, shares.values)
+    return Tally(sums(everyone, places, size), sums(positives, places, size))
+
+
+def _doubts(
+    who: str, tally: Tally, scores: Scaled, weights: Scaled, shares: Scaled
+) -> Iterator[str]:
+    if not tally.positives.any():
+        yield f"{who} has no positives, so its burden is undefined"
+    # Whole weights count people. Others say nothing of the sample's size.
+    people = min(tally.total // shares.scale, 10**12) if weights.scale == 1 else len(weights.values)
+    summaries = bool(((shares.values > 0) & (shares.values < shares.scale)).any())
+    if how := fall(tally, scores, people=people, summaries=summaries):
+        yield f"in {who} the outcome doesn't rise with the score: {how}"

@@ -1,0 +1,95 @@
+"""Say where the outcome doesn't rise with the score. Floats serve here, since it only warns."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from verify._language.tables.data import Tally
+from verify._language.tables.integers import product
+from verify._language.tables.numbers import Scaled
+
+# With this few scores each one is a category, and a fall between two of them is worth a word.
+_FEW_SCORES = 12
+_FEW_SUMMARIES = 2000
+_BANDS = 10
+# Chance alone puts one of 45 pairs of bands this far apart in about one flat table in a hundred.
+_STANDARD_ERRORS = 3.7
+
+
+@dataclass(frozen=True)
+class _Band:
+    first: int
+    last: int
+    people: float
+    rate: float
+
+
+def fall(tally: Tally, scores: Scaled, *, people: int, summaries: bool) -> str | None:
+    """How the share of positives fails to rise, or None.
+
+    Rows that are `summaries` give rates, and every fall counts. Rows that are single `people` make
+    a noisy rate, so bands of scores are compared.
+    """
+    held = np.flatnonzero(tally.weights)
+    tally = Tally(tally.weights[held], tally.positives[held])
+    scores = Scaled(scores.values[held], scores.scale)
+    if len(held) <= (_FEW_SUMMARIES if summaries else _FEW_SCORES):
+        return _falling_steps(tally, scores)
+    return _falling_bands(_bands(tally, people), scores)
+
+
+def _falling_steps(tally: Tally, scores: Scaled) -> str | None:
+    weights, positives = tally.weights, tally.positives
+    steps = np.flatnonzero(
+        product(positives[1:], weights[:-1]) < product(positives[:-1], weights[1:])
+    )
+    if not len(steps):
+        return None
+    return (
+        f"it falls at {len(steps)} of {len(weights) - 1} steps, "
+        f"between the scores {_text(scores, steps[0])} and {_text(scores, steps[-1] + 1)}"
+    )
+
+
+def _bands(tally: Tally, people: int) -> list[_Band]:
+    """Runs of scores with about equal weight."""
+    total, running = tally.total, np.cumsum(tally.weights)
+    cuts = [int(np.searchsorted(running, total * k // _BANDS)) + 1 for k in range(1, _BANDS)]
+    bands = []
+    for start, end in pairwise(sorted({0, *cuts, len(running)})):
+        weight, positive = (int(each[start:end].sum()) for each in (tally.weights, tally.positives))
+        bands.append(_Band(start, end - 1, max(people * weight / total, 1), positive / weight))
+    return bands
+
+
+def _falling_bands(bands: list[_Band], scores: Scaled) -> str | None:
+    def fall_in_errors(pair: tuple[_Band, _Band]) -> float:
+        rate = sum(each.people * each.rate for each in pair) / sum(each.people for each in pair)
+        error = math.sqrt(max(rate * (1 - rate), 0) * sum(1 / each.people for each in pair))
+        return (pair[0].rate - pair[1].rate) / error if error else 0
+
+    if len(bands) < 2:
+        return None
+    pair = max(combinations(bands, 2), key=fall_in_errors)
+    if fall_in_errors(pair) < _STANDARD_ERRORS:
+        pair = _joined(bands[: len(bands) // 2]), _joined(bands[len(bands) // 2 :])
+        if pair[0].rate <= pair[1].rate:
+            return None
+    low, high = (
+        f"{each.rate:.1%} at scores of {_text(scores, each.first)} to {_text(scores, each.last)}"
+        for each in pair
+    )
+    return f"the share of positives is {low}, and {high}"
+
+
+def _joined(bands: list[_Band]) -> _Band:
+    people = sum(each.people for each in bands)
+    rate = sum(each.people * each.rate for each in bands) / people
+    return _Band(bands[0].first, bands[-1].last, people, rate)
+
+
+def _text(scores: Scaled, index: int) -> str:
+    return f"{Decimal(int(scores.values[index])) / scores.scale:.6g}"
