@@ -33,11 +33,10 @@ def sums(values: Integers, bins: NDArray[np.intp], size: int) -> Integers:
 
 
 def ranked(values: Integers) -> tuple[Integers, NDArray[np.intp]]:
-    """The distinct values in rising order, and each value's place among them."""
-    # Sorting by the leading bits leaves the exact sort, which is slow on objects, little to do.
-    spare = max(largest(values).bit_length() - _WORD_BITS, 0)
-    order = np.argsort((values >> spare).astype(np.int64))
-    order = order[np.argsort(values[order], kind="stable")]
+    """The distinct values in rising order, and each one's place. It is quick if nearly sorted."""
+    if (values[:-1] < values[1:]).all():
+        return values, np.arange(len(values))
+    order = np.argsort(values, kind="stable")
     rising = values[order]
     new = np.concatenate([[True], rising[1:] != rising[:-1]])
     places = np.empty(len(values), dtype=np.intp)

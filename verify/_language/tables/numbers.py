@@ -21,7 +21,7 @@ _NUMBER = {
     mark: re.compile(
         rf"(?:(?P<fraction>[+-]?\d+ ?/ ?0*[1-9]\d*)|(?P<sign>[+-]?)(?=[{mark}]?\d)"
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+)"
-        rf"(?:[{mark}](?P<places>\d*))?(?:e(?P<exponent>[+-]?\d{{1,3}}))?)(?P<percent> ?%)?",
+        rf"(?:[{mark}](?P<places>\d*))?(?:e(?P<exponent>-\d{{1,3}}|\+?0?\d\d?))?)(?P<percent> ?%)?",
         re.ASCII,
     )
     for mark, other in _OTHER.items()
@@ -34,6 +34,25 @@ class Scaled:
 
     values: Integers
     scale: int
+
+
+@dataclass(frozen=True)
+class Rationals:
+    """The rationals `tops[i]/bottoms[kinds[i]]`, and a common multiple of the bottoms."""
+
+    tops: Integers
+    kinds: NDArray[np.intp]
+    bottoms: tuple[int, ...]
+    scale: int
+
+    def scaled(self, chosen: NDArray[np.intp] | slice = slice(None)) -> Scaled:
+        factors = np.array([self.scale // each for each in self.bottoms], dtype=object)
+        factors = with_room(factors, self.scale)[self.kinds[chosen]]
+        return Scaled(product(self.tops[chosen], factors), self.scale)
+
+    def roughly(self) -> NDArray[np.float64]:
+        units = np.array([1 / each for each in self.bottoms])
+        return np.asarray(self.tops.astype(float) * units[self.kinds])
 
 
 def number(text: str, mark: str) -> Fraction | None:
@@ -73,27 +92,22 @@ def decimal_mark(columns: Sequence[Column]) -> str:
 
 def exact_cells(
     column: Column, mark: str, words: Mapping[str, int] | None = None, advice: str = ""
-) -> Scaled:
-    """The value of each distinct cell. `words` may stand for numbers."""
-    plain, tops, places = _plain_decimals(column.cells, mark)
-    rest = {
-        cell: _value(column, cell, mark, words or {}, advice)
-        for cell in np.flatnonzero(~plain).tolist()
-    }
-    most_places = int(places.max())
-    scale: int = 10**most_places
+) -> Rationals:
+    """The value of each listed cell. `words` may stand for numbers."""
+    plain, tops, kinds = _plain_decimals(column.cells, mark)
+    bottoms = {10**places: places for places in range(int(kinds.max()) + 1)}
+    scale: int = max(bottoms)
     limit = 10 ** min(MOST_DIGITS, MOST_DIGITS_IN_A_COLUMN // len(column.codes))
-    for cell, value in rest.items():
+    others = []
+    for cell in np.flatnonzero(~plain).tolist():
+        value = _value(column, cell, mark, words or {}, advice)
         if (scale := math.lcm(scale, value.denominator)) > limit:
             raise column.error(cell, "makes the column's common denominator too long; round it")
-    factors = np.array([scale // 10**each for each in range(most_places + 1)], dtype=object)
-    values = product(tops, with_room(factors, scale)[places])
-    if rest:
-        others = [value.numerator * (scale // value.denominator) for value in rest.values()]
-        if values.dtype != object:
-            values = with_room(values, max(map(abs, others)))
-        values[list(rest)] = np.array(others, dtype=object)
-    return Scaled(values, scale)
+        kinds[cell] = bottoms.setdefault(value.denominator, len(bottoms))
+        others.append(value.numerator)
+    tops = with_room(tops, max(map(abs, others), default=0))
+    tops[~plain] = np.array(others, dtype=object)
+    return Rationals(tops, kinds, tuple(bottoms), scale)
 
 
 def _plain_decimals(
@@ -119,7 +133,7 @@ def _plain_decimals(
         tops *= is_digit * np.uint8(9) + np.uint8(1)
         tops += digit * is_digit
     plain &= has_digit & (marks <= 1) & (digits <= _WORD_DIGITS)
-    return plain, np.where(negative, -tops, tops) * plain, places * plain
+    return plain, np.where(negative, -tops, tops) * plain, (places * plain).astype(np.intp)
 
 
 def _value(column: Column, cell: int, mark: str, words: Mapping[str, int], advice: str) -> Fraction:

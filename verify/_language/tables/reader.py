@@ -12,7 +12,7 @@ from verify._language.tables import roles
 from verify._language.tables.data import Data, Tally
 from verify._language.tables.header import column_names, find_header, locate, overlooked_weights
 from verify._language.tables.integers import product, ranked, sums
-from verify._language.tables.numbers import Scaled, decimal_mark, exact_cells
+from verify._language.tables.numbers import Rationals, Scaled, decimal_mark, exact_cells
 from verify._language.tables.sheet import Column, Sheet, load_text, read_columns
 from verify._language.tables.trend import fall
 
@@ -64,12 +64,14 @@ def read(
 
 
 def _listed(
-    column: Column, cells: Scaled, kept: NDArray[np.bool_]
+    column: Column, cells: Rationals, kept: NDArray[np.bool_]
 ) -> tuple[Scaled, NDArray[np.intp]]:
     """The kept rows' scores in rising order and lowest terms, and each kept row's place in it."""
     used = np.flatnonzero(np.bincount(column.codes[kept]))
-    places = np.zeros(len(cells.values), dtype=np.intp)
-    values, places[used] = ranked(cells.values[used])
+    # Floats only propose an order, which leaves the exact sort little to do.
+    used = used[np.argsort(cells.roughly()[used])]
+    places = np.zeros(len(column.cells), dtype=np.intp)
+    values, places[used] = ranked(cells.scaled(used).values)
     if len(values) < 2:
         cause = (
             f"every row has the score {column.text(used[0])}; thresholds need two to lie between"

@@ -21,7 +21,7 @@ def shares(column: Column, mark: str, positive: str | None) -> Scaled:
     """Each row's share of positives."""
     if positive is not None:
         return Scaled(_is_positive(column, mark, positive)[column.codes], 1)
-    cells = exact_cells(column, mark, _TRUTH, _NAME_IT)
+    cells = exact_cells(column, mark, _TRUTH, _NAME_IT).scaled()
     if len(bad := np.flatnonzero((cells.values < 0) | (cells.values > cells.scale))):
         raise column.error(bad[0], f"is not 0, 1 or a share such as 0.25 or 25%{_NAME_IT}")
     return Scaled(cells.values[column.codes], cells.scale)
@@ -53,7 +53,7 @@ def _is_positive(column: Column, mark: str, positive: str) -> NDArray[np.int64]:
 
 
 def weights(column: Column, mark: str) -> Scaled:
-    cells = exact_cells(column, mark)
+    cells = exact_cells(column, mark).scaled()
     if len(bad := np.flatnonzero(cells.values < 0)):
         raise column.error(bad[0], "is negative")
     return Scaled(cells.values[column.codes], cells.scale)

@@ -49,7 +49,7 @@ class Sheet:
 class Column:
     """Row i holds the UTF-8 text `cells[codes[i]]`, and is record `records[i]` of the sheet.
 
-    Cells are listed as they first appear, so that each is parsed once and errors come in order.
+    Cells are listed as they first appear, so errors come in order. Few of them are listed twice.
     """
 
     role: str
@@ -148,12 +148,14 @@ def _malformed(sheet: Sheet) -> InputError:
 def _column(
     role: str, cells: NDArray[np.bytes_], records: NDArray[np.intp], sheet: Sheet
 ) -> Column:
-    """Equal cells are found eight bytes at a time, as integers."""
+    """Equal cells are found eight bytes at a time, as integers, unless most of them differ."""
     words = np.ascontiguousarray(cells).view(np.uint64).reshape(len(cells), -1)
     codes, _ = pd.factorize(words[records, 0])
     used = 1
     while used < words.shape[1] and (word := words[records, used]).any():
-        if codes[-1] < len(codes) - 1:
+        if codes.max() > len(codes) // 2:
+            codes = np.arange(len(codes))
+        else:
             more, seen = pd.factorize(word)
             codes, _ = pd.factorize(codes * len(seen) + more)
         used += 1
