@@ -53,10 +53,17 @@ class Hints:
 
 @dataclass(frozen=True)
 class Source:
-    """The file that a claim came from: its path as the user gave it, and its parsed TOML."""
+    """The file that a claim came from: its path as the user gave it, and its parsed TOML.
+
+    Its own paths are relative to `folder`. `definitions` are those that its statements use, and
+    `setting` is what the language needs to read more expressions in its scope.
+    """
 
     file: str = ""
     document: Mapping[str, Any] = field(default_factory=dict)
+    folder: str = "."
+    definitions: tuple[str, ...] = ()
+    setting: object = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

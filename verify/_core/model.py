@@ -107,6 +107,17 @@ class Function:
     body: Term | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class FeatureSpace:
+    """The points 1 to n, `costs[i][j]` to move between two, and a classifier. Empty if unknown."""
+
+    likelihoods: tuple[Fraction, ...] = ()
+    masses: tuple[Fraction, ...] = ()
+    costs: tuple[tuple[Fraction, ...], ...] = ()
+    accepts: tuple[bool, ...] = ()
+    names: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Model:
     """What `Cost`, `Mean` and `Apply` refer to, and values for some or all of the parameters.
@@ -114,7 +125,7 @@ class Model:
     `costs` has "" and any group with a cost of its own. A formula is in `l` and `t`, holds for
     l < t, and may use parameters, functions and (for a group) the top-level cost. `populations` has
     "" for a claim with one group, else "a" and, unless its law is the same, "b". `values` are
-    constants.
+    constants. A feature space is also among `functions`, which is all that engines need of it.
     """
 
     costs: Mapping[str, Term | None]
@@ -122,6 +133,7 @@ class Model:
     functions: Mapping[str, Function] = field(default_factory=dict)
     values: Mapping[str, Term] = field(default_factory=dict)
     span: tuple[Fraction, Fraction] = (Fraction(0), Fraction(1))
+    features: FeatureSpace | None = None
 
     @property
     def is_given(self) -> bool:

@@ -1,6 +1,7 @@
 """Trees and laws as text in the claim language, with definitions folded back into their names."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
@@ -65,6 +66,12 @@ def show_law(law: Mixture) -> str:
     )
 
 
+def show_fraction(value: Fraction) -> str:
+    # Decimal prints integers of any length, which str refuses.
+    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
+    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+
+
 def with_group(name: str, group: str) -> str:
     return f"{name}_{group}" if group else name
 
@@ -86,7 +93,8 @@ def _is_negative(term: Term) -> bool:
 def _term(term: Term) -> tuple[str, int]:
     match term:
         case Num(value):
-            return str(value), _SUM if value < 0 else _ATOM if value.denominator == 1 else _PRODUCT
+            level = _SUM if value < 0 else _ATOM if value.denominator == 1 else _PRODUCT
+            return show_fraction(value), level
         case Pi():
             return "pi", _ATOM
         case Infinity():

@@ -1,0 +1,1 @@
+"""Speed, memory and search power, as ratios measured in one run."""

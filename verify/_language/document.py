@@ -1,0 +1,150 @@
+"""A claim file's TOML: reading it, and checking its keys and the types of their values."""
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from verify._core.errors import InputError, Place
+from verify._language import limits
+from verify._language.primitives import PAYOFFS
+from verify._language.scope import suggestion
+
+FORMAT = 1
+LAW_KEYS = ("population", "positives")
+DATA_KEYS = ("data", "columns", "positive", "decimal")
+MODEL_KEYS = ("cost", *LAW_KEYS, "rate", *PAYOFFS, "a", "b", *DATA_KEYS, "features")
+# The order in which a file is written.
+KEYS = (
+    "format", "title", "source", "notes", "repairs", "expect", "models", "parameters", "functions",
+    "define", *MODEL_KEYS, "assume", "conclude", "hints", "witness",
+)  # fmt: skip
+_TABLES = {
+    "a": ("name", *LAW_KEYS, "rate", "cost", "share"),
+    "b": ("name", *LAW_KEYS, "rate", "cost", "share"),
+    "columns": ("score", "label", "group", "weight"),
+    "features": ("names", "likelihoods", "masses", "costs", "accepts"),
+    "hints": ("split", "witnesses", "lemmas"),
+    "witness": ("conclusion", "at"),
+}
+
+
+def read_text(path: Path) -> str:
+    place = Place(str(path))
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(limits.FILE_BYTES + 1)
+    except UnicodeDecodeError:
+        raise InputError("it isn't UTF-8 text: save it again as UTF-8", place) from None
+    except OSError as error:
+        raise InputError(f"it can't be read: {error.strerror}", place) from None
+
+
+def parse_toml(text: str, file: str) -> dict[str, Any]:
+    if len(text) > limits.FILE_BYTES:
+        cause = f"the file is too large: the limit is {limits.FILE_BYTES // 1024} KiB"
+        raise InputError(cause, Place(file))
+    try:
+        # Decimal keeps 0.1 exact.
+        return tomllib.loads(text, parse_float=Decimal)
+    except tomllib.TOMLDecodeError as error:
+        advice = 'Formulas go in straight quotes: cost = "4*(t - l)"'
+        if "overwrite" in str(error) or "twice" in str(error):
+            advice = "Each key and table may stand only once."
+        elif "\\" in str(error):
+            advice = "Write a backslash inside 'single quotes', or twice."
+        raise InputError(f"it isn't valid TOML: {error}. {advice}", Place(file)) from None
+    except RecursionError:
+        raise limits.too_deep(Place(file)) from None
+    except (ValueError, ArithmeticError):
+        raise InputError("a number is too large: put it in quotes", Place(file)) from None
+
+
+@dataclass(frozen=True)
+class Section:
+    """A table of a claim file. Its readers check types, and say where a wrong one is."""
+
+    file: str
+    items: Mapping[str, Any]
+    prefix: str = ""
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.items
+
+    def place(self, key: str) -> Place:
+        return Place(self.file, self.prefix + key)
+
+    def error(self, key: str, cause: str) -> InputError:
+        return InputError(cause, self.place(key))
+
+    def only(self, keys: Sequence[str]) -> "Section":
+        for key in self.items:
+            if key not in keys:
+                advice = suggestion(key, keys) or f" The keys are {', '.join(keys)}."
+                if self.prefix and key in KEYS:
+                    advice = " A top-level key must come before the first [table]."
+                raise self.error(key, f"unknown key {key}.{advice}")
+        return self
+
+    def table(self, key: str) -> "Section":
+        items = self.items.get(key, {})
+        if not isinstance(items, Mapping):
+            raise self.error(
+                key, f"it must be a table: [{self.prefix}{key}], then name = value lines"
+            )
+        section = Section(self.file, items, f"{self.prefix}{key}.")
+        return section.only(_TABLES[key]) if key in _TABLES else section
+
+    def text(self, key: str, default: str = "") -> str:
+        value = self.items.get(key, default)
+        if not isinstance(value, str):
+            raise self.error(key, "it must be text in quotes")
+        return value
+
+    def label(self, key: str) -> str | None:
+        """Text that names a value in a table, which may be typed as a number or a boolean."""
+        if isinstance(value := self.items.get(key), int | Decimal):
+            return str(value).lower()
+        return self.text(key) if key in self else None
+
+    def choice(self, key: str, words: Sequence[str]) -> str:
+        word = self.text(key, words[0]).strip().lower()
+        if word not in words:
+            raise self.error(key, f"it must be one of {', '.join(words)}.{suggestion(word, words)}")
+        return word
+
+    def formula(self, key: str) -> Place:
+        """The place of a formula, with its text."""
+        return _formula(self.items[key], self.place(key))
+
+    def formulas(self, key: str) -> Iterator[Place]:
+        values = self.items.get(key, [])
+        for index, value in enumerate(values if isinstance(values, list | tuple) else [values], 1):
+            yield _formula(value, self.place(f"{key}[{index}]"))
+
+    def says(self, key: str, word: str) -> bool:
+        value = self.items.get(key)
+        return isinstance(value, str) and value.strip().lower() == word
+
+    def gives(self, key: str) -> bool:
+        return key in self and not self.says(key, "any")
+
+
+def _formula(value: object, place: Place) -> Place:
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
+        raise InputError("it must be a formula in quotes, or a number", place)
+    if not isinstance(value, str):
+        number = Decimal(repr(value) if isinstance(value, float) else value)
+        if not number.is_finite():
+            raise InputError("it must be a finite number", place)
+        value = str(number)
+    return Place(place.file, place.key, value)
+
+
+def top_level(document: Mapping[str, Any], file: str) -> Section:
+    section = Section(file, document)
+    if document.get("format", FORMAT) != FORMAT:
+        raise section.error("format", f"this release reads format {FORMAT}: upgrade verify")
+    return section.only(KEYS)

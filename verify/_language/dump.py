@@ -1,0 +1,101 @@
+"""A claim with its blanks filled in, as the text of a claim file that replays without search."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from verify._core.claim import Claim
+from verify._core.evidence import Failure
+from verify._core.model import FeatureSpace, Mixture, Model
+from verify._core.text import show, show_law
+from verify._language.document import KEYS, LAW_KEYS, Section
+
+
+def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | None = None) -> str:
+    """A counterexample, or with no failure the model that an existence claim asks for.
+
+    The path of a data table is made relative to `folder`, where the text will be saved.
+    """
+    document = {**claim.source.document, **model_keys(claim, model)}
+    for key in ("hints", "repairs"):
+        document.pop(key, None)
+    if folder is not None and "data" in document:
+        table = Path(claim.source.folder, document["data"]).resolve()
+        document["data"] = Path(os.path.relpath(table, folder.resolve())).as_posix()
+    at = {
+        **parameter_values(claim, model),
+        **{k: show(v) for k, v in (failure.at if failure else {}).items()},
+    }
+    document["expect"] = "refuted" if failure else "proved"
+    document["witness"] = {"conclusion": failure.name, "at": at} if failure else {"at": at}
+    ordered = {key: document[key] for key in KEYS if document.get(key) is not None}
+    return toml_text(ordered)
+
+
+def toml_text(document: Mapping[str, Any]) -> str:
+    return tomli_w.dumps(document, multiline_strings=True)
+
+
+def parameter_values(claim: Claim, model: Model) -> dict[str, str]:
+    names = (name for name in claim.parameters if name in model.values and name != claim.share)
+    return {name: show(model.values[name]) for name in names}
+
+
+def model_keys(claim: Claim, model: Model) -> dict[str, Any]:
+    """The keys that describe a model of the claim. Given ones stay word for word."""
+    file = Section(claim.source.file, claim.source.document)
+    keys: dict[str, Any] = {}
+    if "functions" in file:
+        texts = (place.text for place in file.formulas("functions"))
+        keys["functions"] = [
+            _function(text, name, claim, model)
+            for text, name in zip(texts, model.functions, strict=False)
+        ]
+    if model.features is not None:
+        given = claim.model.features is not None and claim.model.features.likelihoods
+        return {**keys, "features": file.items["features"] if given else space_keys(model.features)}
+    keys |= _group(claim, model, "", file)
+    for group in "ab" if claim.two_groups else "":
+        keys[group] = {**file.table(group).items, **_group(claim, model, group, file.table(group))}
+        keys[group] = {key: value for key, value in keys[group].items() if value is not None}
+    if claim.share is not None:
+        keys["a"]["share"] = show(model.values[claim.share])
+        keys["b"].pop("share", None)
+    return keys
+
+
+def _group(claim: Claim, model: Model, group: str, section: Section) -> dict[str, Any]:
+    keys = {
+        key: section.items[key] if section.gives(key) else None
+        for key in ("cost", *LAW_KEYS)
+        if key in section
+    }
+    cost, population = model.costs.get(group), model.populations.get(group)
+    if cost is not None and claim.model.costs[group] is None:
+        keys["cost"] = show(cost)
+    if (
+        population
+        and isinstance(population.law, Mixture)
+        and claim.model.populations[group].law is None
+    ):
+        keys[LAW_KEYS[population.of_positives]] = show_law(population.law)
+    return keys
+
+
+def _function(text: str, name: str, claim: Claim, model: Model) -> str:
+    found = model.functions[name]
+    if claim.model.functions[name].body is not None or found.body is None:
+        return text
+    return f"{name}({', '.join(found.arguments)}) = {show(found.body)}"
+
+
+def space_keys(space: FeatureSpace) -> dict[str, Any]:
+    return {
+        "likelihoods": [str(each) for each in space.likelihoods],
+        "masses": [str(each) for each in space.masses],
+        "costs": [[str(each) for each in row] for row in space.costs],
+        "accepts": list(space.accepts),
+    }

@@ -1,0 +1,55 @@
+"""Laws as they are written, such as `3/4*Beta(2, 2) + 1/4*Atom(0.4)`, to mixtures."""
+
+from collections.abc import Iterator
+
+from verify._core.build import ONE, L, div, mul, neg
+from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Normal, Shape, Uniform
+from verify._core.terms import Term
+from verify._language import lower, syntax
+from verify._language.scope import Scope, suggestion
+from verify._language.syntax import Syntax
+
+_SHAPES = {kind.__name__: kind for kind in (Uniform, Beta, Normal, Atom, Density, Cdf)}
+_USAGE = "Uniform(a, b), Beta(p, q), Normal(m, s), Atom(x), Density(e), Cdf(e) or a mixture of them"
+
+
+def mixture(scope: Scope, node: Syntax) -> Mixture:
+    return Mixture(tuple(_weighted(scope, node, ONE)))
+
+
+def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, Shape]]:
+    match node:
+        case syntax.Call(_, name) if name in _SHAPES and not node.primes:
+            yield weight, _shape(scope, node)
+        case syntax.Sum(_, operands, operators):
+            for sign, operand in zip(["+", *operators], operands, strict=True):
+                yield from _weighted(scope, operand, weight if sign == "+" else neg(weight))
+        case syntax.Product(_, operands, operators):
+            factors = list(zip(["*", *operators], operands, strict=True))
+            laws = [
+                each for each in factors if not _SHAPES.keys().isdisjoint(syntax.names(each[1]))
+            ]
+            if len(laws) != 1 or laws[0][0] != "*":
+                raise _not_a_law(scope, node)
+            for operator, operand in factors:
+                if operand is not laws[0][1]:
+                    weight = (mul if operator == "*" else div)(weight, lower.term(scope, operand))
+            yield from _weighted(scope, laws[0][1], weight)
+        case _:
+            raise _not_a_law(scope, node)
+
+
+def _not_a_law(scope: Scope, node: Syntax) -> Exception:
+    unknown = (name for name in syntax.names(node) if name not in _SHAPES)
+    advice = next(
+        filter(None, (suggestion(name, [*_SHAPES, "any", "same"]) for name in unknown)), ""
+    )
+    return scope.error(f"a law is {_USAGE}.{advice}", node)
+
+
+def _shape(scope: Scope, node: syntax.Call) -> Shape:
+    kind = _SHAPES[node.name]
+    if len(node.arguments) != len(kind.__match_args__):
+        raise scope.error(f"{node.name} has the wrong number of arguments: a law is {_USAGE}", node)
+    inner = scope.let({"l": L}) if kind in (Density, Cdf) else scope
+    return kind(*(lower.term(inner, each) for each in node.arguments))

@@ -1,0 +1,83 @@
+"""From a path, a library name, text or a document to a claim."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from verify._core import library
+from verify._core.claim import Claim, Source
+from verify._core.errors import InputError, Place
+from verify._language.claims import constant, lowered
+from verify._language.document import Section, parse_toml, read_text
+from verify._language.merge import merged
+from verify._language.scope import suggestion
+
+
+def load(path: Path | str, *, model: Path | str | None = None) -> Claim:
+    claim = _load(path, ())
+    return claim if model is None else applied(claim, _load(model, ()))
+
+
+def loads(text: str, *, file: str = "claim.toml") -> Claim:
+    return from_document(parse_toml(text, file), file=file)
+
+
+def from_document(document: Mapping[str, Any], *, file: str = "claim.toml") -> Claim:
+    return _with_lemmas(
+        lowered(Source(file, document, str(Path(file).parent)), Path(file).stem), ()
+    )
+
+
+def revised(claim: Claim, **keys: Any) -> Claim:
+    """The claim with some top-level keys replaced, or removed by None."""
+    document = {k: v for k, v in {**claim.source.document, **keys}.items() if v is not None}
+    again = lowered(
+        replace(claim.source, document=document), claim.name, two_groups=claim.two_groups
+    )
+    values = {**claim.model.values, **again.model.values}
+    hints = replace(again.hints, lemmas=claim.hints.lemmas)
+    return replace(again, model=replace(again.model, values=values), hints=hints)
+
+
+def applied(claim: Claim, model: Claim) -> Claim:
+    """The claim about the given model."""
+    folder = (model if "data" in model.source.document else claim).source.folder
+    source = Source(f"{claim.source.file} with {model.source.file}", merged(claim, model), folder)
+    both = lowered(source, claim.name, two_groups=claim.two_groups or model.two_groups)
+    hints = replace(both.hints, lemmas=claim.hints.lemmas)
+    return replace(both, model=replace(both.model, values=model.model.values), hints=hints)
+
+
+def with_values(claim: Claim, values: Mapping[str, str]) -> Claim:
+    """The claim with those of its parameters that are named set to constant expressions."""
+    fixed = {
+        name: constant(claim, Place(key=f"the value of {name}", text=text))
+        for name, text in values.items()
+        if name in claim.parameters
+    }
+    return replace(claim, model=replace(claim.model, values={**claim.model.values, **fixed}))
+
+
+def _load(target: Path | str, users: tuple[Path, ...]) -> Claim:
+    path, name = library.locate(target)
+    file = str(target) if path == Path(target) else name
+    document = parse_toml(read_text(path), file)
+    claim = lowered(Source(file, document, str(path.parent)), name)
+    return _with_lemmas(claim, (*users, path.resolve()))
+
+
+def _with_lemmas(claim: Claim, users: tuple[Path, ...]) -> Claim:
+    lemmas = []
+    for place in (
+        Section(claim.source.file, claim.source.document).table("hints").formulas("lemmas")
+    ):
+        beside = Path(claim.source.folder, place.text)
+        if not beside.is_file() and place.text not in library.entries():
+            advice = suggestion(place.text, library.entries())
+            raise InputError(f"{place.text} is no file or library entry.{advice}", place)
+        target = beside if beside.is_file() else library.entries()[place.text]
+        if target.resolve() in users:
+            raise InputError("a lemma refers to itself", place)
+        lemmas.append(_load(target, users))
+    return replace(claim, hints=replace(claim.hints, lemmas=tuple(lemmas)))

@@ -1,0 +1,286 @@
+"""The surface tree to the core: names are resolved and definitions expanded."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import cast
+
+from verify._core import build
+from verify._core.terms import Apply, Derivative, Iff, Node, Relation, Statement, Term, Var
+from verify._language import limits, syntax
+from verify._language.extent import ANYWHERE, extent, inside
+from verify._language.scope import (
+    Form,
+    Function,
+    Hole,
+    Meaning,
+    NeedsGroupsError,
+    Scope,
+    Setting,
+    suggestion,
+)  # fmt: skip
+from verify._language.syntax import Definition, Syntax
+
+_FLIPPED = {">": "<", ">=": "<="}
+_UNBOUND = {
+    "t": " Quantify it, as in: forall 0 <= t <= 1: ...",
+    "l": " It is bound inside E(...), in a cost or a density, or by forall.",
+    "y": " It is bound only inside E(...).",
+}
+
+
+def term(scope: Scope, node: Syntax) -> Term:
+    return as_term(scope, meaning(scope, node), node)
+
+
+def as_term(scope: Scope, found: Meaning, node: Syntax | None = None) -> Term:
+    match found:
+        case Hole(name):
+            return Var(name)
+        case Function(name) | Form(name):
+            raise scope.error(f"{name} is a function: give it arguments, as in {name}(...)", node)
+    if isinstance(found, Statement):
+        raise scope.error("a number is needed here, but this is a statement", node)
+    return found
+
+
+def statement(scope: Scope, node: Syntax) -> Statement:
+    found = meaning(scope, node)
+    if isinstance(found, Statement):
+        return found
+    number = as_term(scope, found, node)
+    if isinstance(found, Hole):
+        return build.compare("<", build.ZERO, number)
+    raise scope.error("a statement is needed here, but this is a number: compare it", node)
+
+
+def meaning(scope: Scope, node: Syntax) -> Meaning:
+    scope.setting.steps += 1
+    if scope.setting.steps > limits.EXPANDED_SIZE:
+        raise limits.too_long(scope.at(node))
+    if isinstance(node, syntax.Number):
+        return build.num(node.value)
+    if scope.depth > limits.EXPANDED_NESTING:
+        raise limits.too_deep(scope.at(node), limits.EXPANDED_NESTING)
+    found = _lowered(replace(scope, depth=scope.depth + 1), node)
+    if isinstance(found, Node):
+        limits.checked(found, scope.at(node))
+    return found
+
+
+def _lowered(scope: Scope, node: Syntax) -> Meaning:
+    match node:
+        case syntax.Name():
+            return _named(scope, node)
+        case syntax.Call():
+            return _called(scope, node)
+        case syntax.Bounded(_, name) | syntax.Quantifier(_, name):
+            if name not in scope.setting.binders:
+                advice = suggestion(name, scope.setting.binders) or " Try maximum, argmax or sup."
+                raise scope.error(f"{name} doesn't take a range.{advice}", node)
+            return scope.setting.binders[name](scope, node)
+        case syntax.Negative(_, operand):
+            return build.neg(term(scope, operand))
+        case syntax.Sum(_, operands, operators):
+            signed = zip(["+", *operators], [term(scope, each) for each in operands], strict=True)
+            return build.add(*(each if sign == "+" else build.neg(each) for sign, each in signed))
+        case syntax.Product(_, operands, operators):
+            product = term(scope, operands[0])
+            for operator, operand in zip(operators, operands[1:], strict=True):
+                product = (build.mul if operator == "*" else build.div)(
+                    product, term(scope, operand)
+                )
+                limits.checked(product, scope.at(operand))
+            return product
+        case syntax.Power(_, base, exponent):
+            return build.power(term(scope, base), term(scope, exponent))
+        case syntax.Chain(_, operands, operators):
+            pairs = pairwise([term(scope, each) for each in operands])
+            return build.all_of(map(_compared, operators, pairs))
+        case syntax.Logic(_, operator, parts):
+            return _connected(operator, [statement(scope, part) for part in parts])
+        case syntax.Conditional():
+            return _conditional(scope, node)
+    raise AssertionError(node)
+
+
+def _compared(operator: str, sides: tuple[Term, Term]) -> Statement:
+    relation = cast(Relation, _FLIPPED.get(operator, operator))
+    return build.compare(relation, *(sides[::-1] if operator in _FLIPPED else sides))
+
+
+def _connected(operator: str, parts: Sequence[Statement]) -> Statement:
+    match operator:
+        case "not":
+            return build.negate(*parts)
+        case "and":
+            return build.all_of(parts)
+        case "or":
+            return build.any_of(parts)
+        case "implies":
+            return build.implies(*parts)
+    return Iff(*parts)
+
+
+def _conditional(scope: Scope, node: syntax.Conditional) -> Meaning:
+    test = statement(scope, node.test)
+    then, otherwise = meaning(scope, node.then), meaning(scope, node.otherwise)
+    if isinstance(then, Hole) or isinstance(otherwise, Hole):
+        return otherwise if isinstance(then, Hole) else then
+    if isinstance(then, Statement) and isinstance(otherwise, Statement):
+        return build.any_of(map(build.all_of, [(test, then), (build.negate(test), otherwise)]))
+    if isinstance(then, Statement) or isinstance(otherwise, Statement):
+        cause = "one branch is a statement and the other a number: if ... else needs brackets here"
+        raise scope.error(cause, node)
+    return build.choose(test, as_term(scope, then, node), as_term(scope, otherwise, node.otherwise))
+
+
+def _called(scope: Scope, node: syntax.Call) -> Meaning:
+    called = _named(scope, node)
+    if isinstance(called, Form) and not node.primes:
+        return called.apply(scope, node)
+    function = as_function(scope, called, node)
+    arguments = [meaning(scope, each) for each in node.arguments]
+    if not node.primes:
+        return call(scope, function, arguments, node)
+    if len(arguments) != 1 or function.arity not in (1, None):
+        raise scope.error("a prime needs a function of one argument: use diff(e, x)", node)
+    at = as_term(scope, arguments[0], node)
+    inner, variable = near(replace(scope, local={}), "t", at)
+    body = as_term(scope, call(inner, function, [Var(variable)], node), node)
+    for _ in range(node.primes - 1):
+        body = Derivative(variable, body, Var(variable))
+        limits.checked(body, scope.at(node))
+    return Derivative(variable, body, at)
+
+
+def near(scope: Scope, name: str, at: Term) -> tuple[Scope, str]:
+    """Bind the variable of a derivative that is taken at `at`."""
+    span = scope.setting.span
+    known = extent(at, scope.all_extents())
+    return scope.bind(
+        name, span if inside(known, span) else known if scope.setting.data else ANYWHERE
+    )
+
+
+def as_function(scope: Scope, found: Meaning, node: Syntax | None) -> Function:
+    match found:
+        case Function():
+            return found
+        case Hole(name):
+            return Function(name, None, lambda _scope, _arguments: Hole(name))
+        case Form(name):
+            raise scope.error(f"{name} can't be used as a function of a number", node)
+    what = node.name if isinstance(node, syntax.Name | syntax.Call) else "this"
+    raise scope.error(f"a function is needed here, and {what} isn't one (products need a *)", node)
+
+
+def call(
+    scope: Scope, function: Function, arguments: Sequence[Meaning], node: Syntax | None = None
+) -> Meaning:
+    if function.arity not in (None, len(arguments)):
+        plural = "" if function.arity == 1 else "s"
+        cause = f"{function.name} takes {function.arity} argument{plural}, not {len(arguments)}"
+        raise scope.error(cause, node)
+    return function.apply(replace(scope, place=scope.at(node)), arguments)
+
+
+def declared(name: str, arity: int) -> Function:
+    def apply(scope: Scope, arguments: Sequence[Meaning]) -> Term:
+        return Apply(name, tuple(as_term(scope, each) for each in arguments))
+
+    return Function(name, arity, apply)
+
+
+def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
+    name, setting = node.name, scope.setting
+    if name in scope.captured:
+        cause = (
+            f"{name} is bound by E and also by an enclosing quantifier or definition: rename that"
+        )
+        raise scope.error(cause, node)
+    if name in scope.local:
+        return scope.local[name]
+    if found := resolve(setting, name, scope.in_builtin):
+        return lookup(replace(scope, place=scope.at(node)), *found)
+    stems = [*setting.definitions, *setting.builtins, *setting.primitives]
+    known = [*scope.local, *setting.parameters, *setting.functions, *stems]
+    if name[-2:] in ("_a", "_b") and name[:-2] in known:
+        raise scope.error(f"{name[:-2]} depends on no law or cost, so there is no {name}", node)
+    advice = _UNBOUND.get(name) or suggestion(
+        name, known + [each + name[-2:] for each in stems if name[-2:] in ("_a", "_b")]
+    )
+    if not advice and isinstance(node, syntax.Name):
+        advice = f' Bind it with forall, or declare it: parameters = ["{name} > 0"]'
+    raise scope.error(f"unknown name {name}.{advice}", node)
+
+
+def resolve(setting: Setting, name: str, in_builtin: bool) -> tuple[str, str, bool] | None:
+    """A global name's stem, its group ending, and whether it is the claim's own."""
+    stem, group = (name[:-2], name[-1]) if name[-2:] in ("_a", "_b") else (name, "")
+    if not in_builtin and setting.own(name):
+        return name, "", True
+    if group and not in_builtin and stem in setting.definitions:
+        return (stem, group, True) if _depends(setting, stem, True, set()) else None
+    if setting.built_in(name) and (in_builtin or not name.startswith("_")):
+        return name, "", False
+    if group and setting.built_in(stem) and _depends(setting, stem, False, set()):
+        return stem, group, False
+    return None
+
+
+def _depends(setting: Setting, name: str, own: bool, seen: set[tuple[str, bool]]) -> bool:
+    """Whether a name's meaning involves a law or a cost."""
+    definition = (setting.definitions if own else setting.builtins).get(name)
+    if definition is None or definition.body is None:
+        return not own and name in setting.primitives and setting.primitives[name].has_group_forms
+    if (name, own) in seen:
+        return False
+    seen.add((name, own))
+    used = (each for each in syntax.names(definition.body) if each not in definition.arguments)
+    stems = (
+        each[:-2] if each[-2:] in ("_a", "_b") and not setting.own(each) else each for each in used
+    )
+    return any(_depends(setting, each, own and setting.own(each), seen) for each in stems)
+
+
+def lookup(scope: Scope, name: str, group: str = "", own: bool = False) -> Meaning:
+    """What a global name means here, in the form with the given ending."""
+    setting = scope.setting
+    if group and not setting.two_groups:
+        raise NeedsGroupsError(scope.place)
+    if own and name in setting.parameters:
+        return Var(name)
+    if own and name in setting.functions:
+        return declared(name, len(setting.functions[name].arguments))
+    if not own and name not in setting.builtins:
+        return setting.primitives[name].meaning(scope, group)
+    definition = (setting.definitions if own else setting.builtins)[name]
+
+    def apply(caller: Scope, arguments: Sequence[Meaning]) -> Meaning:
+        groups = replace(caller, population=group or scope.population, person=group or scope.person)
+        return _expanded(groups, definition, arguments, own)
+
+    arity = len(definition.arguments)
+    return Function(name, arity, apply) if arity else apply(scope, ())
+
+
+def _expanded(
+    caller: Scope, definition: Definition, arguments: Sequence[Meaning], own: bool
+) -> Meaning:
+    if any(definition is each for each in caller.calls):
+        route = [each.name for each in caller.calls[caller.calls.index(definition) :]]
+        cause = f"{definition.name} refers to itself: {' -> '.join([*route, definition.name])}"
+        raise caller.error(cause)
+    caller.setting.used.setdefault(definition.place.text, definition)
+    inner = replace(
+        caller,
+        place=definition.place if own else caller.place,
+        local=dict(zip(definition.arguments, arguments, strict=True)),
+        in_builtin=not own,
+        calls=(*caller.calls, definition),
+        of_person=frozenset(),
+        captured=frozenset(),
+    )
+    assert definition.body is not None
+    return meaning(inner, definition.body)

@@ -1,0 +1,164 @@
+"""Text to the surface tree, with errors that point at the column."""
+
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+
+from verify._core.errors import InputError, Place
+from verify._language import limits, syntax
+from verify._language.syntax import Definition, Syntax
+
+_PLAIN = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*"}
+_ADVICE = {
+    "=": "write == to compare",
+    "&": "write `and`",
+    "|": "write `or`, or abs(x)",
+    "[": "only round brackets group",
+    "{": "only round brackets group",
+    ",": "decimals take a point, as in 0.5",
+    "²": "write ^2",
+    "³": "write ^3",
+}
+
+
+def parse(text: str, place: Place | None = None) -> Syntax:
+    place = _with_text(place, text)
+    return _shallow(_parsed(text, "formula", place), place)
+
+
+def parse_definition(text: str, place: Place | None = None) -> Definition:
+    place = _with_text(place, text)
+    name, arguments, body = _parsed(text, "definition", place)
+    if len(set(arguments)) < len(arguments):
+        raise InputError(f"{name} has two arguments with the same name", place)
+    return Definition(name, arguments, body and _shallow(body, place), place)
+
+
+def _with_text(place: Place | None, text: str) -> Place:
+    return Place(place.file, place.key, text) if place else Place(text=text)
+
+
+def _parsed(text: str, start: str, place: Place) -> Any:
+    brackets = accumulate((character == "(") - (character == ")") for character in text)
+    if max(brackets, default=0) > limits.NESTING:
+        raise limits.too_deep(place)
+    try:
+        return _parser().parse(text, start=start)
+    except UnexpectedInput as error:
+        raise _explained(error, text, place) from None
+    except InputError as error:
+        raise InputError(error.cause, place.at(error.place.column or 1)) from None
+
+
+def _explained(error: UnexpectedInput, text: str, place: Place) -> InputError:
+    token = error.token if isinstance(error, UnexpectedToken) else None
+    if token is not None and token.type == "$END":
+        unclosed = text.count("(") > text.count(")")
+        cause = "a bracket is never closed" if unclosed else "the formula ends too soon"
+        return InputError(cause if text.strip() else "it is empty", place.at(len(text) + 1))
+    position = error.pos_in_stream or 0
+    found = str(token or text[position])
+    advice = _ADVICE.get(found)
+    if token is not None and token.type in ("NAME", "NUMBER", "LPAR"):
+        advice = "an operator is missing before it; products need a *"
+    cause = f"unexpected {found!r}" + (f": {advice}" if advice else "")
+    return InputError(cause, place.at(position + 1))
+
+
+def _shallow(tree: Syntax, place: Place) -> Syntax:
+    level = [tree]
+    for _ in range(limits.NESTING):
+        level = [part for node in level for part in syntax.parts(node)]
+    if level:
+        raise limits.too_deep(place)
+    return tree
+
+
+@cache
+def _parser() -> Lark:
+    return Lark.open(
+        "grammar.lark", rel_to=__file__, parser="lalr", start=["formula", "definition"],
+        transformer=_Builder(),
+    )  # fmt: skip
+
+
+def _column(token: Token) -> int:
+    return (token.start_pos or 0) + 1
+
+
+def _name(token: Token) -> str:
+    return str(token).replace("λ", "lambda")
+
+
+def _alternating(kind: type[Any], items: tuple[Any, ...]) -> Any:
+    operators = tuple(_PLAIN.get(each, str(each)) for each in items[1::2])
+    return kind(items[0].column, items[::2], operators)
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Any]):
+    def formula(self, tree: Syntax) -> Syntax:
+        return tree
+
+    def definition(self, name: Token, *rest: Any) -> tuple[str, tuple[str, ...], Syntax | None]:
+        return _name(name), tuple(_name(each) for each in rest[:-1] if each), rest[-1]
+
+    def number(self, token: Token) -> Syntax:
+        digits, _, exponent = token.lower().partition("e")
+        if len(exponent) > 7 or len(digits) + abs(int(exponent or 0)) > limits.DIGITS:
+            raise limits.too_large(Place(column=_column(token)))
+        return syntax.Number(_column(token), Fraction(Decimal(str(token))), str(token))
+
+    def name(self, token: Token) -> Syntax:
+        return syntax.Name(_column(token), _name(token))
+
+    def call(self, name: Token, primes: Token | None, arguments: tuple[Syntax, ...]) -> Syntax:
+        return syntax.Call(_column(name), _name(name), arguments, len(primes or ""))
+
+    def bounded(self, name: Token, primes: Token | None, ranges: Any, body: Syntax) -> Syntax:
+        return syntax.Bounded(_column(name), f"{name}{primes or ''}", ranges, body)
+
+    def quantifier(self, word: Any, ranges: tuple[Syntax, ...], body: Syntax) -> Syntax:
+        return syntax.Quantifier(_column(word), word.value, ranges, body)
+
+    def arguments(self, *items: Syntax) -> tuple[Syntax, ...]:
+        return items
+
+    ranges = arguments
+
+    def sign(self, sign: Token, operand: Syntax) -> Syntax:
+        return operand if sign == "+" else syntax.Negative(_column(sign), operand)
+
+    def power(self, base: Syntax, exponent: Syntax) -> Syntax:
+        return syntax.Power(base.column, base, exponent)
+
+    def product(self, *items: Any) -> Any:
+        return _alternating(syntax.Product, items)
+
+    def sum(self, *items: Any) -> Any:
+        return _alternating(syntax.Sum, items)
+
+    def chain(self, *items: Any) -> Any:
+        return _alternating(syntax.Chain, items)
+
+    def not_(self, word: Token, part: Syntax) -> Syntax:
+        return syntax.Logic(_column(word), "not", (part,))
+
+    def conjunction(self, *parts: Syntax) -> Syntax:
+        return syntax.Logic(parts[0].column, "and", parts)
+
+    def disjunction(self, *parts: Syntax) -> Syntax:
+        return syntax.Logic(parts[0].column, "or", parts)
+
+    def implication(self, *parts: Syntax) -> Syntax:
+        return syntax.Logic(parts[0].column, "implies", parts)
+
+    def iff(self, *parts: Syntax) -> Syntax:
+        return syntax.Logic(parts[0].column, "iff", parts)
+
+    def conditional(self, then: Syntax, test: Syntax, otherwise: Syntax) -> Syntax:
+        return syntax.Conditional(then.column, then, test, otherwise)

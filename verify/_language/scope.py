@@ -1,0 +1,190 @@
+"""What names mean while a formula is lowered: the claim's setting, and the place within it."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, TypeAlias
+
+from verify._core.build import ONE, L
+from verify._core.errors import InputError, Place
+from verify._core.model import FeatureSpace
+from verify._core.terms import Node, Term, Var
+from verify._core.tree import free, fresh
+from verify._language.extent import Extent
+from verify._language.parser import parse_definition
+from verify._language.syntax import Bounded, Call, Definition, Quantifier, Syntax
+
+if TYPE_CHECKING:
+    from verify._language.tables import Data
+
+
+class NeedsGroupsError(Exception):
+    """A group's form of a name was met while lowering for one group."""
+
+
+@dataclass(frozen=True)
+class Function:
+    """Something that can be called or passed on, such as `B_a`, `c` or `sqrt`."""
+
+    name: str
+    arity: int | None
+    apply: Callable[[Scope, Sequence[Meaning]], Meaning]
+
+
+@dataclass(frozen=True)
+class Form:
+    """A built-in that binds names in its arguments, and so takes them as they are written."""
+
+    name: str
+    apply: Callable[[Scope, Call], Node]
+
+
+@dataclass(frozen=True)
+class Hole:
+    """An argument of a definition that is being checked on its own. It fits any use."""
+
+    name: str
+
+
+Meaning: TypeAlias = Node | Function | Form | Hole
+
+
+@dataclass(frozen=True)
+class Primitive:
+    """A built-in that isn't written in the language. It gets the ending it was used with."""
+
+    meaning: Callable[[Scope, str], Meaning]
+    has_group_forms: bool = False
+
+
+@dataclass(frozen=True)
+class Group:
+    """Where a group's means and cost come from. `same` is the key by which it shares a's law."""
+
+    law: str = ""
+    owner: str = ""
+    rate: Term = L
+    same: str | None = None
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The built-in names."""
+
+    primitives: Mapping[str, Primitive]
+    binders: Mapping[str, Callable[[Scope, Bounded | Quantifier], Node]]
+    definitions: Mapping[str, Definition]
+
+
+@dataclass
+class Setting:
+    """Everything about one claim that lowering needs. It fills up as the claim's keys are read."""
+
+    vocabulary: Callable[[FeatureSpace | None], Vocabulary]
+    groups: dict[str, Group]
+    span: tuple[Fraction, Fraction]
+    data: Data | None = None
+    features: FeatureSpace | None = None
+    parameters: dict[str, Extent] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    functions: dict[str, Definition] = field(default_factory=dict)
+    payoffs: dict[str, Term] = field(default_factory=dict)
+    share: Term = ONE
+    used: dict[str, Definition] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    steps: int = 0
+
+    # These are looked up each time, so that a setting holds only what can go to another process.
+    @property
+    def primitives(self) -> Mapping[str, Primitive]:
+        return self.vocabulary(self.features).primitives
+
+    @property
+    def binders(self) -> Mapping[str, Callable[[Scope, Bounded | Quantifier], Node]]:
+        return self.vocabulary(self.features).binders
+
+    @property
+    def builtins(self) -> Mapping[str, Definition]:
+        return self.vocabulary(self.features).definitions
+
+    @property
+    def two_groups(self) -> bool:
+        return "a" in self.groups
+
+    def own(self, name: str) -> bool:
+        return name in self.parameters or name in self.definitions or name in self.functions
+
+    def built_in(self, name: str) -> bool:
+        return name in self.builtins or name in self.primitives
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One position in a formula.
+
+    `population` is the group that `E` averages over and `person` the one whose cost `c` is; ""
+    means pooled, and the top-level cost. A built-in definition doesn't see the claim's names.
+    """
+
+    setting: Setting
+    place: Place
+    local: Mapping[str, Meaning] = field(default_factory=dict)
+    extents: Mapping[str, Extent] = field(default_factory=dict)
+    population: str = ""
+    person: str = ""
+    in_builtin: bool = False
+    calls: tuple[Definition, ...] = ()
+    depth: int = 0
+    of_person: frozenset[str] = frozenset()
+    captured: frozenset[str] = frozenset()
+
+    def error(self, cause: str, node: Syntax | None = None) -> InputError:
+        return InputError(cause, self.at(node))
+
+    def at(self, node: Syntax | None) -> Place:
+        """The place to blame. Inside a built-in, that is where the claim called it."""
+        return self.place if node is None or self.in_builtin else self.place.at(node.column)
+
+    def let(self, meanings: Mapping[str, Meaning]) -> Scope:
+        return replace(
+            self,
+            local={**self.local, **meanings},
+            of_person=self.of_person.difference(meanings),
+            captured=self.captured.difference(meanings),
+        )
+
+    def bind(self, name: str, extent: Extent) -> tuple[Scope, str]:
+        """A new variable for the name, called something else only if it would capture."""
+        others = (value for key, value in self.local.items() if key != name)
+        taken = set(self.setting.parameters).union(*(_mentioned(value) for value in others))
+        variable = fresh(name, taken)
+        inner = self.let({name: Var(variable)})
+        return replace(inner, extents={**self.extents, variable: extent}), variable
+
+    def all_extents(self) -> Mapping[str, Extent]:
+        return {**self.setting.parameters, **self.extents}
+
+
+def _mentioned(meaning: Meaning) -> frozenset[str]:
+    if isinstance(meaning, Hole):
+        return frozenset([meaning.name])
+    return free(meaning) if isinstance(meaning, Node) else frozenset()
+
+
+@cache
+def builtin_definitions(section: str) -> Mapping[str, Definition]:
+    text = files(__package__).joinpath("builtins.toml").read_text(encoding="utf-8")
+    return {each.name: each for each in map(parse_definition, tomllib.loads(text)[section])}
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or nothing."""
+    by_case = {each.lower(): each for each in known if not each.startswith("_")}
+    nearest = get_close_matches(word.lower(), by_case, n=1)
+    return f" Did you mean {by_case[nearest[0]]}?" if nearest else ""

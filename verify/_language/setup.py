@@ -1,0 +1,273 @@
+"""A claim file's model keys and declarations, to the setting that its statements are lowered in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verify._core import build
+from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
+from verify._core.errors import InputError, Place
+from verify._core.model import FeatureSpace, Function, Mixture, Model, Population
+from verify._core.terms import Apply, Cost, Mean, Num, Rate, Statement, Term, Var
+from verify._core.tree import fresh, walk
+from verify._language import features, laws, lower, syntax
+from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
+from verify._language.document import DATA_KEYS, LAW_KEYS, Section
+from verify._language.extent import ANYWHERE, narrowed
+from verify._language.parser import parse, parse_definition
+from verify._language.primitives import PAYOFFS, PRIMITIVES
+from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions
+
+if TYPE_CHECKING:
+    from verify._language.tables import Data
+
+_UNIT = (Fraction(0), Fraction(1))
+
+
+@dataclass(frozen=True)
+class Setup:
+    setting: Setting
+    model: Model
+    ranges: Statement
+    share: str | None
+
+
+def set_up(file: Section, folder: Path, two_groups: bool) -> Setup:
+    groups = {name: file.table(name) for name in "ab"} if two_groups else {}
+    data = _data(file, groups, folder)
+    span = data.span if data else _UNIT
+    setting = Setting(_vocabulary, dict.fromkeys(["", *groups], Group()), span, data)
+    setting.warnings += data.warnings if data else ()
+    if "features" in file:
+        features.prepare(setting, file, two_groups)
+    ranges = [*_declare(setting, file), *_payoffs(setting, file)]
+    functions = {name: _function(setting, each) for name, each in setting.functions.items()}
+    if setting.features is not None:
+        return Setup(setting, features.model(setting, functions), build.all_of(ranges), None)
+    costs = _costs(setting, file, groups)
+    populations = _populations(setting, file, groups)
+    share = _share(setting, groups, populations) if groups else None
+    if not isinstance(setting.share, Num):
+        ranges += [compare("<", ZERO, setting.share), compare("<", setting.share, ONE)]
+    model = Model(costs, populations, functions, span=setting.span)
+    return Setup(setting, model, build.all_of(ranges), share)
+
+
+@lru_cache(maxsize=8)
+def _vocabulary(space: FeatureSpace | None) -> Vocabulary:
+    general = Vocabulary(PRIMITIVES, BINDERS, builtin_definitions("general"))
+    return general if space is None else features.vocabulary(general, space)
+
+
+def _data(file: Section, groups: dict[str, Section], folder: Path) -> "Data | None":
+    if "data" not in file:
+        for section, key in [
+            *((file, key) for key in DATA_KEYS),
+            *((g, "name") for g in groups.values()),
+        ]:
+            if key in section:
+                raise section.error(key, f'{key} describes a table: add data = "scores.csv"')
+        return None
+    for section in (file, *groups.values()):
+        for key in (*LAW_KEYS, "rate", "share"):
+            if key in section:
+                raise section.error(key, f"{key} comes from the data: leave it out")
+    names = [each.label("name") for each in groups.values()]
+    for section, name in zip(groups.values(), names, strict=True):
+        if name is None:
+            raise section.error("name", 'with data, [a] and [b] each pick their rows: name = "..."')
+    columns = file.table("columns")
+    from verify._language.tables import read  # pandas is slow to import
+
+    return read(
+        folder / file.text("data"),
+        groups=[name for name in names if name is not None],
+        columns={key: columns.text(key) for key in columns.items},
+        positive=file.label("positive"),
+        decimal=file.choice("decimal", (".", ",")) if "decimal" in file else None,
+    )
+
+
+def _claim_name(setting: Setting, name: str, place: Place) -> None:
+    if name in ("l", "t", "y"):
+        raise InputError(
+            f"{name} can't be declared: l, t and y name a person and a threshold", place
+        )
+    if setting.own(name):
+        raise InputError(f"{name} is declared twice", place)
+    if setting.built_in(name):
+        setting.warnings.append(f"the claim's own {name} hides the built-in {name}")
+
+
+def _declare(setting: Setting, file: Section) -> list[Statement]:
+    """Enter the claim's own names, and return the parameters' ranges."""
+    for key, known in (("define", setting.definitions), ("functions", setting.functions)):
+        for place in file.formulas(key):
+            found = parse_definition(place.text, place)
+            if found.body is None if key == "define" else not found.arguments:
+                form = "C(t) = E_pos(c(l, t))" if key == "define" else "phi(x)"
+                raise InputError(f"write it in the form {form}", place)
+            _claim_name(setting, found.name, place)
+            known[found.name] = found
+    written = [(parse(place.text, place), place) for place in file.formulas("parameters")]
+    for tree, place in written:
+        for name in _new_parameters(setting, tree, place):
+            _claim_name(setting, name, place)
+            setting.parameters[name] = ANYWHERE
+    ranges: list[Statement] = []
+    for tree, place in written:
+        if not isinstance(tree, syntax.Name):
+            ranges += build.conjuncts(lower.statement(Scope(setting, place), tree))
+            if any(isinstance(each, Mean | Cost | Apply) for each in walk(build.all_of(ranges))):
+                raise InputError(
+                    "a parameter's range can't depend on the model: use [assume]", place
+                )
+    setting.parameters.update(narrowed(list(setting.parameters), ranges, {}))
+    return ranges
+
+
+def _new_parameters(setting: Setting, tree: syntax.Syntax, place: Place) -> list[str]:
+    if isinstance(tree, syntax.Chain) and is_chain_of_inequalities(tree):
+        operands = tree.operands
+    elif isinstance(tree, syntax.Name):
+        operands = (tree,)
+    else:
+        cause = "a parameter's range is a chain of inequalities, such as 0 < p < q <= 1"
+        raise InputError(f"{cause}; to fix a value, use define", place)
+    bare = [each.name for each in operands if isinstance(each, syntax.Name)]
+    unbound = [name for name in dict.fromkeys(bare) if not setting.own(name)]
+    new = [name for name in unbound if not _is_constant(name)]
+    if new or not setting.parameters.keys().isdisjoint(syntax.names(tree)):
+        return new
+    if hidden := [name for name in unbound if name not in ("lo", "hi", "oo")]:
+        return hidden
+    raise InputError("this range binds no parameter", place)
+
+
+def _is_constant(name: str) -> bool:
+    return name in CONSTANTS or (name[-2:] in ("_a", "_b") and name[:-2] in CONSTANTS[4:])
+
+
+def formula(setting: Setting, place: Place, *variables: str, costs: tuple[str, ...] = ()) -> Term:
+    """A part of a model, which may not depend on the model's laws, nor on costs but those given."""
+    scope = Scope(setting, place, {name: Var(name) for name in variables})
+    return _plain(lower.term(scope, parse(place.text, place)), place, costs)
+
+
+def _plain(term: Term, place: Place, costs: tuple[str, ...] = ()) -> Term:
+    for node in walk(term):
+        if isinstance(node, Mean | Rate):
+            raise InputError("a part of the model can't use a mean over the population", place)
+        if isinstance(node, Cost) and node.owner not in costs:
+            raise InputError(
+                "it refers to itself or to a cost: only a group's cost may call c", place
+            )
+    return term
+
+
+def _payoffs(setting: Setting, file: Section) -> Iterator[Statement]:
+    for key in PAYOFFS:
+        if key in file:
+            setting.payoffs[key] = formula(setting, file.formula(key))
+            if (positive := compare("<", ZERO, setting.payoffs[key])) == build.FALSE:
+                raise file.error(key, "it must be positive")
+            yield positive
+
+
+def _function(setting: Setting, declared: syntax.Definition) -> Function:
+    if declared.body is None:
+        return Function(declared.arguments)
+    scope, variables = Scope(setting, declared.place), []
+    for name in declared.arguments:
+        scope, variable = scope.bind(name, ANYWHERE)
+        variables.append(variable)
+    body = _plain(lower.term(scope, declared.body), declared.place)
+    if any(isinstance(node, Apply) for node in walk(body)):
+        raise InputError(
+            "a declared function can't call itself or another: use define", declared.place
+        )
+    return Function(tuple(variables), body)
+
+
+def _costs(setting: Setting, file: Section, groups: dict[str, Section]) -> dict[str, Term | None]:
+    for name, section in groups.items():
+        setting.groups[name] = Group(owner=name if "cost" in section else "")
+    costs: dict[str, Term | None] = {}
+    for name, section in {"": file, **groups}.items():
+        if section.gives("cost"):
+            place = section.formula("cost")
+            costs[name] = formula(setting, place, L.name, T.name, costs=tuple(costs))
+        elif not name or "cost" in section:
+            costs[name] = None
+    return costs
+
+
+def _populations(
+    setting: Setting, file: Section, groups: dict[str, Section]
+) -> dict[str, Population]:
+    for key in LAW_KEYS:
+        if groups and file.gives(key):
+            cause = f"the claim has two groups, so {key} belongs under [a] and [b], not at the top"
+            raise file.error(key, cause)
+    populations: dict[str, Population] = {}
+    for name, section in (groups or {"": file}).items():
+        rated = section if "rate" in section else file
+        rate = formula(setting, rated.formula("rate"), L.name) if "rate" in rated else L
+        keys = [key for key in LAW_KEYS if key in section]
+        if len(keys) > 1:
+            raise section.error("positives", "give population or positives, not both")
+        same = next((key for key in keys if section.says(key, "same")), None)
+        if same and name != "b":
+            raise section.error(same, 'only [b] can say "same", to take the law of [a]')
+        law = "a" if same else name
+        setting.groups[name] = replace(setting.groups[name], law=law, rate=rate, same=same)
+        if setting.data:
+            populations[name] = Population(setting.data.tables[name])
+        elif keys and not same and section.gives(keys[0]):
+            given = _law(setting, section.formula(keys[0]))
+            populations[name] = Population(given, keys[0] == "positives", rate)
+        elif not same:
+            populations[name] = Population(rate=rate)
+    return populations
+
+
+def _law(setting: Setting, place: Place) -> Mixture:
+    law = laws.mixture(Scope(setting, place), parse(place.text, place))
+    for term in Model({}, {"": Population(law)}).formulas():
+        _plain(term, place)
+    return law
+
+
+def _share(
+    setting: Setting, groups: dict[str, Section], populations: dict[str, Population]
+) -> str | None:
+    """Fix group a's share, and return its name if it is one more parameter."""
+    given = {
+        name: formula(setting, section.formula("share"))
+        for name, section in groups.items()
+        if section.gives("share")
+    }
+    for name, share in given.items():
+        if isinstance(share, Num) and not 0 < share.value < 1:
+            raise groups[name].error("share", "a share lies strictly between 0 and 1")
+    if (
+        len(given) == 2
+        and given["a"] != sub(ONE, given["b"])
+        and given["b"] != sub(ONE, given["a"])
+    ):
+        raise groups["b"].error("share", "the shares must sum to 1: giving one fixes the other")
+    left_open = any("share" in section for section in groups.values())
+    if setting.data and setting.data.share is not None:
+        setting.share = num(setting.data.share)
+    elif given:
+        setting.share = given["a"] if "a" in given else sub(ONE, given["b"])
+    elif not left_open and all(each.law is not None for each in populations.values()):
+        setting.share = HALF
+    else:
+        name = fresh("share_a", {*setting.parameters, *setting.definitions, *setting.functions})
+        setting.parameters[name], setting.share = _UNIT, Var(name)
+        return name
+    return None
