@@ -1,0 +1,191 @@
+"""The calculus that sympy lacks: integrals against a law, sums over jumps and one-sided values."""
+
+from collections.abc import Collection
+from typing import Literal
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from verify._derive.bridge import Expr
+
+_ENTIRE = (sp.Add, sp.Mul, sp.Min, sp.Max, sp.Abs, sp.exp, sp.sin, sp.cos, sp.erf)
+_CONTINUOUS_WHERE_FINITE = (*_ENTIRE, sp.Pow, sp.log, sp.gamma)
+
+
+class OneSided(sp.Limit):  # type: ignore[misc]
+    """A limit that is known to be a number, so that it can be compared and moved in a product."""
+
+    is_commutative = True
+    is_extended_real = True
+
+
+class Indicator(sp.Expr):  # type: ignore[misc]
+    """1 where the condition holds, and else 0.
+
+    sympy would lift a `Piecewise` out of an integral in a condition, bound variable and all.
+    """
+
+    is_commutative = True
+    is_nonnegative = True
+
+    def __new__(cls, condition: Expr) -> Expr:
+        if condition in (sp.true, sp.false):
+            return sp.Integer(bool(condition))
+        return super().__new__(cls, condition)
+
+    def _eval_derivative(self, _variable: Expr) -> Expr:
+        return sp.S.Zero
+
+
+class _OverPeople(sp.Expr):  # type: ignore[misc]
+    """An operator with the arguments (body, variable, lower, upper, ...), binding the variable."""
+
+    is_commutative = True
+    is_extended_real = True
+    body = property(lambda self: self.args[0])
+    variable = property(lambda self: self.args[1])
+    lower = property(lambda self: self.args[2])
+    upper = property(lambda self: self.args[3])
+
+    def __new__(cls, *args: Expr) -> Expr:
+        return super().__new__(cls, *sp.Tuple(*args))
+
+    @property
+    def free_symbols(self) -> set[Expr]:
+        return set().union(*(each.free_symbols for each in self.args)) - {self.variable}
+
+    def _latex(self, _printer: object) -> str:
+        from verify._derive.printing import formula
+
+        return formula(self).latex
+
+
+class Stieltjes(_OverPeople):
+    """`Stieltjes(h, l, a, b, F(l), a_included, b_included)` is the integral of h dF from a to b."""
+
+    cdf = property(lambda self: self.args[4].func)
+    lower_closed = property(lambda self: bool(self.args[5]))
+    upper_closed = property(lambda self: bool(self.args[6]))
+
+    def of(self, body: Expr) -> Expr:
+        """The integral of another body, with its constant factor in front."""
+        constant, rest = constant_factor(body, self.variable)
+        return constant * Stieltjes(rest, *self.args[1:])
+
+    def against(self, cdf: Expr) -> Expr:
+        return Stieltjes(*self.args[:4], cdf(self.variable), *self.args[5:])
+
+
+class Jumps(_OverPeople):
+    """`Jumps(e, x, a, b, h(x))` is the sum of e over the points a < x < b at which h jumps."""
+
+    jumping = property(lambda self: self.args[4])
+
+
+def constant_factor(body: Expr, variable: Expr) -> tuple[Expr, Expr]:
+    """The factor that doesn't depend on the variable, and the rest, with `t − l` for `l − t`."""
+    constant, rest = tidy(body).as_independent(variable, as_Add=False)
+    for factor in sp.Mul.make_args(rest):
+        other = variable - factor
+        if factor.is_Add and other.is_Symbol:
+            return -constant, rest / factor * (other - variable)
+    return constant, rest
+
+
+def tidy(expr: Expr) -> Expr:
+    """Take common factors out of sums, without looking inside limits and derivatives."""
+    hidden = {each: sp.Dummy(real=True) for each in expr.atoms(sp.Limit, sp.Derivative, sp.Subs)}
+    factored = sp.factor_terms(expr.xreplace(hidden), sign=False)
+    return factored.xreplace({dummy: each for each, dummy in hidden.items()})
+
+
+def is_cost(expr: Expr) -> bool:
+    return isinstance(expr, AppliedUndef) and hasattr(expr, "cost_owner")
+
+
+def is_own_cost(expr: Expr, person: Expr) -> bool:
+    """Whether this is what the person pays to reach a threshold that is the same for everyone."""
+    return is_cost(expr) and expr.args[0] == person and not expr.args[1].has(person)
+
+
+def slope(expr: Expr, variable: Expr) -> Expr:
+    """The derivative. At a tie in a `min` or `max`, exactly one side counts."""
+
+    def indicator(step: Expr) -> Expr:
+        excess = step.args[0]
+        high = sp.Add(*(x for x in sp.Add.make_args(excess) if not x.could_extract_minus_sign()))
+        low = high - excess
+        test = low < high if excess.could_extract_minus_sign() else low <= high
+        return Indicator(test)
+
+    found = sp.diff(expr, variable).replace(lambda each: isinstance(each, sp.Heaviside), indicator)
+    return found.replace(lambda each: each.is_Mul, lambda each: sp.powsimp(each, combine="exp"))
+
+
+def value_at(expr: Expr, variable: Expr, point: Expr) -> Expr:
+    """Substitute so that a partial derivative stays partial, whatever the point depends on."""
+    partials = {
+        each: sp.Subs(each, variable, point)
+        for each in expr.atoms(sp.Derivative)
+        if each.has(variable)
+    }
+    return expr.xreplace({**partials, variable: point})
+
+
+def one_sided(
+    expr: Expr, variable: Expr, point: Expr, side: Literal["-", "+"], finite: Collection[Expr] = ()
+) -> Expr:
+    """The limit from one side, taken inside as many continuous operations as is certainly right.
+
+    `finite` holds subexpressions whose limits may be taken to be finite.
+    """
+    if is_finite_at(expr, variable, point):
+        return expr.xreplace({variable: point})
+    if isinstance(expr, _CONTINUOUS_WHERE_FINITE) and is_bounded(expr, variable, finite):
+        return expr.func(*(one_sided(each, variable, point, side, finite) for each in expr.args))
+    return OneSided(expr, variable, point, side)
+
+
+def is_finite_at(expr: Expr, variable: Expr, point: Expr) -> bool:
+    """Whether the expression is an explicit formula that is finite, so continuous, at the point."""
+    if expr == variable or not expr.has(variable):
+        return True
+    if not isinstance(expr, _CONTINUOUS_WHERE_FINITE):
+        return False
+    if not all(is_finite_at(each, variable, point) for each in expr.args):
+        return False
+    value = expr.xreplace({variable: point})
+    powers_of_zero = any(each.base.is_zero for each in value.atoms(sp.Pow))
+    return not powers_of_zero and not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo)
+
+
+def is_bounded(expr: Expr, person: Expr, finite: Collection[Expr] = ()) -> bool:
+    """Whether its shape alone bounds the expression. Unknown costs and functions are bounded."""
+    if expr == person or expr in finite or isinstance(expr, Indicator) or not expr.has(person):
+        return True
+    if isinstance(expr, sp.Piecewise):
+        return all(is_bounded(value, person, finite) for value, _ in expr.args)
+    if not all(is_bounded(each, person, finite) for each in expr.args):
+        return False
+    if isinstance(expr, AppliedUndef):
+        return not hasattr(expr, "opaque")
+    if isinstance(expr, sp.Pow) and expr.exp.is_nonnegative and not expr.exp.has(person):
+        return True
+    if isinstance(expr, sp.Pow | sp.log | sp.gamma):
+        costs = {each: sp.Dummy(nonnegative=True) for each in expr.find(is_cost)}
+        return bool(expr.args[0].xreplace(costs).is_positive)
+    return isinstance(expr, _ENTIRE)
+
+
+def sources_of_jumps(expr: Expr, person: Expr) -> set[Expr]:
+    """The subexpressions that may jump. Wherever none of them does, a finite whole doesn't."""
+    if expr == person or not expr.has(person):
+        return set()
+    if isinstance(expr, _CONTINUOUS_WHERE_FINITE):
+        return set().union(*(sources_of_jumps(each, person) for each in expr.args))
+    return {expr}
+
+
+def in_order(exprs: Collection[Expr]) -> list[Expr]:
+    """An order that is the same in every process."""
+    return sorted(exprs, key=sp.default_sort_key)

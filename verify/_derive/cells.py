@@ -1,0 +1,186 @@
+"""Split an integral where its integrand changes formula: at thresholds, and where a cost crosses
+a level. The order of those points is a proviso."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby, pairwise
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from verify._derive.bridge import Expr
+from verify._derive.calculus import (
+    Stieltjes,
+    in_order,
+    is_cost,
+    is_own_cost,
+    sources_of_jumps,
+    value_at,
+)
+from verify._derive.definition import paid, price
+from verify._derive.printing import text
+from verify._derive.scope import Move, Root, Scope
+
+# Sample values only choose an order for the cuts. The order is then stated as a proviso.
+_SAMPLE_SCALES = (sp.Rational(97, 101), sp.Rational(23, 103), sp.Rational(409, 107))
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A point, or the open interval between two, with a sample position inside it."""
+
+    lower: Expr
+    upper: Expr
+    sample: Expr
+
+
+def split(expr: Expr, scope: Scope) -> Move | None:
+    """None if some integrand is infinite or undefined somewhere, so that no rule is safe."""
+    pieces: dict[Expr, Expr] = {}
+    chains: list[str] = []
+    for integral in in_order(expr.atoms(Stieltjes)):
+        body = _in_likelihoods(integral.body, scope)
+        tests = dict(_cuts(body, scope.person))
+        thresholds = {root.cost.args[1] for m, root in scope.roots.items() if body.has(m)}
+        ranks = _ranks({*tests.values(), *thresholds}, scope)
+        if ranks is None or body.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+            return None
+        pieces[integral] = sp.Add(*_cells(integral, body, tests, ranks, scope))
+        chains.extend(_chain(ranks, pieces[integral], scope))
+    assumptions, provisos = [], []
+    for point, root in scope.roots.items():
+        crossing = f"{text(root.cost)} passes through {text(root.level)}"
+        provisos.append(f"{crossing} at a point {scope.person} = {text(point)}")
+        if name := _why_falling(root.cost, scope):
+            assumptions.append(name)
+        else:
+            provisos.append(f"{text(root.cost)} falls strictly as {scope.person} rises")
+    costs = {cost.cost_owner for integral in pieces for cost in integral.find(is_cost)}
+    remarks = ["Nobody at or above a threshold pays to reach it."] if costs else []
+    if any(scope.model.costs[owner] is not None for owner in costs):
+        remarks.append("Below it, the cost is the claim's formula.")
+    result, remark = expr.xreplace(pieces), " ".join(remarks)
+    return Move("Split into cases", result, remark, tuple(assumptions), (*provisos, *chains))
+
+
+def _in_likelihoods(body: Expr, scope: Scope) -> Expr:
+    """The body with each cost's cases spelled out, and with c(l, t) <= K read as l >= m."""
+    crossings = {}
+    for test in in_order(body.atoms(sp.Rel)):
+        for cost in test.find(lambda each: is_own_cost(each, scope.person)):
+            match _solved(test, cost, scope.person):
+                case (sign, level) if not level.is_nonpositive:
+                    root = _root(Root(cost, level), scope)
+                    crossings[test] = test.func(sign * root, sign * scope.person)
+    return body.xreplace(crossings).replace(is_cost, lambda cost: paid(cost, scope))
+
+
+def _solved(test: Expr, unknown: Expr, person: Expr) -> tuple[Expr, Expr] | None:
+    """(s, K) if the left side minus the right has the sign of s*(unknown - K) for everyone."""
+    x = sp.Dummy(real=True)
+    excess = (test.lhs - test.rhs).xreplace({unknown: x})
+    rate = excess.diff(x)
+    if excess.has(person) or not excess.is_polynomial(x) or rate.has(x):
+        return None
+    if not (rate.is_positive or rate.is_negative):
+        return None
+    return sp.sign(rate), sp.expand(-excess.xreplace({x: sp.S.Zero}) / rate)
+
+
+def _root(root: Root, scope: Scope) -> Expr:
+    for point, known in scope.roots.items():
+        if known == root:
+            return point
+    equation = sp.Tuple(root.cost, root.level, price(root.cost, scope))
+    name, variables = scope.name("m"), in_order(equation.free_symbols & scope.variables)
+    point = sp.Function(name, real=True, bare=True)(*variables) if variables else scope.symbol(name)
+    scope.roots[point] = root
+    defining = sp.Eq(value_at(root.cost, scope.person, point), root.level, evaluate=False)
+    scope.notation[defining] = f"the equation that defines {name}"
+    return point
+
+
+def _why_falling(cost: Expr, scope: Scope) -> str | None:
+    factor, rest = price(cost, scope).as_independent(scope.person, as_Add=False)
+    owners = [cost.cost_owner]
+    if factor.is_positive and is_own_cost(rest, scope.person):
+        owners.append(rest.cost_owner)
+    return next((scope.facts.falling[x] for x in owners if x in scope.facts.falling), None)
+
+
+def _cuts(body: Expr, person: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Each test that is linear in the likelihood, with the point at which it turns."""
+    for test in in_order(body.atoms(sp.Rel)):
+        if solved := _solved(test, person, person):
+            yield test, solved[1]
+
+
+def _ranks(cuts: Collection[Expr], scope: Scope) -> dict[Expr, Expr] | None:
+    """A number for each cut and each end of the span, inside the span if that is easily had."""
+    width = scope.hi - scope.lo
+    nearby = {
+        point: root.cost.args[1] - width * (abs(root.level) / (1 + abs(root.level)) + i / 997) / 50
+        for i, (point, root) in enumerate(scope.roots.items())
+    }
+    formulas = {cut: cut.xreplace(nearby) for cut in [*in_order(cuts), scope.lo, scope.hi]}
+    together = sp.Tuple(*formulas.values())
+    unknowns = in_order(together.free_symbols) + in_order(together.atoms(AppliedUndef))
+    found = []
+    for scale in _SAMPLE_SCALES:
+        step = scale * width / (len(unknowns) + 1)
+        sample = {x: scope.lo + step * (index + 1) for index, x in enumerate(unknowns)}
+        values = {cut: formula.xreplace(sample) for cut, formula in formulas.items()}
+        if all(value.is_real and value.is_number for value in values.values()):
+            found.append({cut: sp.Rational(Fraction(str(x.n(30)))) for cut, x in values.items()})
+    return min(found, key=lambda ranks: len(ranks) - len(_inside(ranks, scope)), default=None)
+
+
+def _inside(ranks: Mapping[Expr, Expr], scope: Scope) -> dict[Expr, Expr]:
+    """One point for each rank in the span, in rising order."""
+    low, high = ranks[scope.lo], ranks[scope.hi]
+    points = {rank: cut for cut, rank in ranks.items() if low < rank < high}
+    return dict(sorted({**points, low: scope.lo, high: scope.hi}.items()))
+
+
+def _cells(
+    integral: Expr, body: Expr, tests: Mapping[Expr, Expr], ranks: Mapping[Expr, Expr], scope: Scope
+) -> Iterator[Expr]:
+    """An integral for each run of places over which the body has one formula."""
+    person, cdf = scope.person, integral.cdf
+    places = [_Place(scope.lo, scope.lo, ranks[scope.lo])] if integral.lower_closed else []
+    for (low, lower), (high, upper) in pairwise(_inside(ranks, scope).items()):
+        places += [_Place(lower, upper, (low + high) / 2), _Place(upper, upper, high)]
+
+    def formula_in(place: _Place) -> Expr:
+        truths = {
+            test: test.func(sp.sign((test.lhs - test.rhs).diff(person)) * (place.sample - rank), 0)
+            for test, rank in ((test, ranks[cut]) for test, cut in tests.items())
+        }
+        return body.xreplace(truths)
+
+    for formula, run in groupby(places, formula_in):
+        first, *rest = run
+        last = rest[-1] if rest else first
+        lower, upper = first.lower, last.upper
+        if lower == upper:
+            mass = scope.up_to(cdf, upper) - scope.below(cdf, upper)
+            yield value_at(formula, person, upper) * mass
+        else:
+            closed = first.upper == lower, last.lower == upper
+            yield Stieltjes(formula, person, lower, upper, cdf(person), *closed).of(formula)
+
+
+def _chain(ranks: Mapping[Expr, Expr], cells: Expr, scope: Scope) -> Iterator[str]:
+    """The order of the cuts, unless all of them are numbers."""
+    if all(cut.is_number for cut in ranks):
+        return
+    ordered = sorted(ranks, key=ranks.__getitem__)
+    # The last cell may shrink to nothing if its body is a plain formula.
+    last = [each.body for each in cells.atoms(Stieltjes) if each.upper == scope.hi]
+    plain = not any(sources_of_jumps(body, scope.person) for body in last)
+    chain = text(ordered[0])
+    for lower, upper in pairwise(ordered):
+        relation = "≤" if upper == scope.hi and plain else "<"
+        chain += f" {'=' if ranks[lower] == ranks[upper] else relation} {text(upper)}"
+    yield chain

@@ -1,0 +1,122 @@
+"""Differentiation: under the integral sign, at its moving ends, and of a root."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from verify._core.model import Model
+from verify._core.tree import free
+from verify._derive.bridge import Expr
+from verify._derive.calculus import (
+    Indicator,
+    Jumps,
+    Stieltjes,
+    in_order,
+    is_bounded,
+    is_cost,
+    one_sided,
+    slope,
+    sources_of_jumps,
+    tidy,
+    value_at,
+)
+from verify._derive.definition import price
+from verify._derive.linearity import collected
+from verify._derive.printing import text
+from verify._derive.scope import Move, Scope
+
+
+def is_pending(expr: Expr) -> bool:
+    """Whether this is a derivative that a rule has yet to carry out."""
+    done = AppliedUndef | Jumps | sp.Limit | sp.Subs
+    return isinstance(expr, sp.Derivative) and not isinstance(expr.expr, done)
+
+
+def leibniz(expr: Expr, scope: Scope) -> Move | None:
+    """None for a derivative in a parameter that a named part depends on without showing it."""
+    pending = expr.find(is_pending)
+    if any(_is_hidden(x, expr, scope) for each in pending for x in each.variables):
+        return None
+    provisos: list[str] = []
+
+    def carried_out(derivative: Expr) -> Expr:
+        result = derivative.expr
+        for variable in derivative.variables:
+            provisos.extend(_provisos(result, variable, scope))
+            result = _derivative(result, variable, scope)
+        return result
+
+    rule = "Leibniz's rule" if any(each.has(Stieltjes) for each in pending) else "Differentiation"
+    result = collected(expr.replace(is_pending, carried_out), scope) if pending else expr
+    return Move(rule, result, provisos=tuple(provisos))
+
+
+def implicit(expr: Expr, scope: Scope) -> Move:
+    """c(m, t) = K all along, so m moves at the speed −(c − K)_t / c_l."""
+    l, speeds, provisos = scope.person, {}, []
+    for speed in in_order(expr.atoms(sp.Derivative)):
+        if (root := scope.roots.get(speed.expr)) and speed.derivative_count == 1:
+            excess, point = price(root.cost, scope) - root.level, speed.expr
+            across, along = (value_at(slope(excess, x), l, point) for x in (l, *speed.variables))
+            speeds[speed] = sp.powsimp(-sp.signsimp(tidy(along)) / sp.signsimp(tidy(across)))
+            cost, where = text(root.cost), f"{l} = {text(point)}"
+            provisos.append(f"{cost} is smooth near {where}, and its slope in {l} is not 0 there")
+    points = " and ".join(dict.fromkeys(text(speed.expr) for speed in speeds))
+    remark = f"Differentiate both sides of the equation that defines {points}."
+    result = collected(expr.xreplace(speeds), scope) if speeds else expr
+    return Move("Implicit differentiation", result, remark, provisos=tuple(provisos))
+
+
+def _is_hidden(variable: Expr, expr: Expr, scope: Scope) -> bool:
+    if variable.name not in scope.claim.parameters:
+        return False
+    model = scope.claim.model
+    laws = Model({}, model.populations).formulas()
+    given_cost = any(model.costs[each.cost_owner] is not None for each in expr.find(is_cost))
+    return (
+        any(variable.name in free(formula) for formula in laws) or given_cost or bool(scope.opaque)
+    )
+
+
+def _derivative(expr: Expr, variable: Expr, scope: Scope) -> Expr:
+    """sympy applies the chain rule around the integrals, and Leibniz's rule gives theirs."""
+    moving = (each for each in expr.find(scope.is_below) if each.args[2].has(variable))
+    expr = expr.xreplace({each: each.args[0].func(each.args[2]) for each in moving})
+    integrals = in_order(expr.atoms(Stieltjes))
+    named = {x: sp.Function(f"#{index}", real=True)(variable) for index, x in enumerate(integrals)}
+    back = {name: integral for integral, name in named.items()}
+    slopes = {name.diff(variable): _of_integral(x, variable, scope) for x, name in named.items()}
+    return slope(expr.xreplace(named), variable).xreplace({**slopes, **back})
+
+
+def _of_integral(integral: Expr, variable: Expr, scope: Scope) -> Expr:
+    h, l, x, cdf = integral.body, scope.person, scope.jump, integral.cdf
+    lower, upper = integral.lower, integral.upper
+    total = integral.of(slope(h, variable))
+    total += one_sided(h, l, upper, "-") * slope(cdf(upper), variable)
+    total -= one_sided(h, l, lower, "+") * slope(cdf(lower), variable)
+    if any(source.has(variable) for source in sources_of_jumps(h, l)):
+        fall = one_sided(h, l, x, "-") - one_sided(h, l, x, "+")
+        total += Jumps(fall * cdf(x).diff(x) * scope.speed(x), x, lower, upper, value_at(h, l, x))
+        scope.notation[scope.speed(x)] = f"the speed at which a jump at {x} moves with {variable}"
+    return total
+
+
+def _provisos(expr: Expr, variable: Expr, scope: Scope) -> Iterator[str]:
+    l = scope.person
+    integrals = in_order(expr.atoms(Stieltjes))
+    points = [each.cdf(end) for each in integrals for end in (each.lower, each.upper)]
+    points += [each.args[0].func(each.args[2]) for each in in_order(expr.find(scope.is_below))]
+    points += in_order(expr.atoms(*scope.measures)) if scope.measures else []
+    for value in (each for each in points if each.has(variable)):
+        scope.without_atom.add(value)
+        yield f"{value.func} has a derivative at {text(value.args[0])}, and so no atom there"
+    for h in (each.body for each in integrals if each.body.has(variable)):
+        if sources_of_jumps(h, l) or h.has(sp.Min, sp.Max, sp.Abs, sp.Piecewise, Indicator):
+            yield f"the people for whom {text(h)} has a kink or a jump at {variable} have no mass"
+        if not is_bounded(h, l):
+            yield f"{text(h)} may be differentiated under the integral sign"
+    outside = expr.xreplace({each: sp.Dummy(real=True) for each in integrals})
+    if outside.has(sp.Min, sp.Max, sp.Abs, sp.Piecewise, Indicator):
+        yield f"{variable} is not a point at which the formula changes from one case to another"

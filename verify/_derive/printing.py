@@ -1,0 +1,258 @@
+"""sympy expressions as plain text and as LaTeX, in the order in which a person would write them.
+
+The text of an explicit formula reads back in the claim language.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from verify._core import notation
+from verify._core.notation import Level, Tex
+from verify._derive.bridge import Expr
+from verify._derive.calculus import Indicator, Jumps, Stieltjes
+from verify._derive.derivation import Formula
+from verify._derive.ordering import factors, is_negative, summands, without_leading_minus
+
+_COSTS = ("c", "c_a", "c_b")
+_RELATIONS = {"<": "<", "<=": "≤", "==": "=", "!=": "≠"}
+_CONSTANTS = {
+    sp.pi: ("pi", r"\pi "),
+    sp.E: ("exp(1)", "e"),
+    sp.oo: ("oo", r"\infty "),
+    sp.nan: ("undefined", r"\text{undefined}"),
+    sp.zoo: ("undefined", r"\text{undefined}"),
+}
+
+
+@dataclass(frozen=True)
+class _Both:
+    """The two forms. `level` is how tightly the text's outermost operator binds."""
+
+    text: str
+    tex: Tex
+    level: Level = Level.ATOM
+
+    def within(self, level: Level) -> str:
+        return self.text if self.level >= level else f"({self.text})"
+
+
+def formula(expr: Expr) -> Formula:
+    whole = _print(expr)
+    if expr.is_Add:
+        first, rest = _signed(expr)
+        texts = [first.within(Level.SUM), *(_joined(sign, term) for sign, term in rest)]
+        latex = [first.tex.within(Level.SUM)]
+        latex += [f"{sign} {term.tex.within(Level.PRODUCT)}" for sign, term in rest]
+    else:
+        cases = isinstance(expr, sp.Piecewise) and not _is_indicator(expr)
+        texts, latex = _case_lines(expr) if cases else [whole.text], [whole.tex.latex]
+    return Formula(expr, tuple(texts), tuple(map(notation.unbroken, latex)))
+
+
+def text(expr: Expr) -> str:
+    return _print(expr).text
+
+
+def _print(expr: Expr) -> _Both:
+    if expr in _CONSTANTS:
+        return _Both(_CONSTANTS[expr][0], Tex(_CONSTANTS[expr][1]))
+    if not isinstance(expr, sp.Expr):
+        return _condition(expr)
+    if is_negative(expr):
+        if (turned := without_leading_minus(expr)) is not None:
+            return _print(turned)
+        size = _print(-expr)
+        return _Both(f"−{size.within(Level.PRODUCT)}", notation.negative(size.tex), Level.SUM)
+    match expr:
+        case sp.Rational():
+            level = Level.ATOM if expr.is_Integer else Level.PRODUCT
+            return _Both(str(expr), notation.number(Fraction(expr.p, expr.q)), level)
+        case sp.Symbol():
+            return _Both(expr.name, notation.name(expr.name))
+        case sp.Add():
+            first, rest = _signed(expr)
+            line = " ".join([first.within(Level.SUM), *(_joined(*each) for each in rest)])
+            return _Both(line, notation.total(first.tex, [(s, x.tex) for s, x in rest]), Level.SUM)
+        case sp.Mul() | sp.Pow():
+            return _quotient(expr)
+        case sp.Piecewise():
+            return _cases(expr)
+        case Indicator():
+            return _indicator(_print(expr.args[0]))
+        case sp.Limit():
+            return _limit(expr)
+        case sp.Derivative() | sp.Subs():
+            return _derivative(expr)
+        case Stieltjes() | sp.Integral() | Jumps():
+            return _over_people(expr)
+    return _applied(expr, [_print(each) for each in expr.args])
+
+
+def _signed(total: Expr) -> tuple[_Both, list[tuple[str, _Both]]]:
+    first, *rest = summands(total)
+    return _print(first), [("-", _print(-x)) if is_negative(x) else ("+", _print(x)) for x in rest]
+
+
+def _joined(sign: str, term: _Both) -> str:
+    return f"{sign.replace('-', '−')} {term.within(Level.PRODUCT)}"
+
+
+def _quotient(expr: Expr) -> _Both:
+    top, bottom, operators = factors(expr)
+    parts = [_power(each) for each in top]
+    if bottom:
+        over, under = _product(parts), _product([_power(each) for each in bottom])
+        line = f"{over.within(Level.PRODUCT)}/{under.within(Level.POWER)}"
+        parts = [_Both(line, notation.quotient(over.tex, under.tex), Level.PRODUCT)]
+    return _product([*parts, *map(_print, operators)])
+
+
+def _product(parts: Sequence[_Both]) -> _Both:
+    if len(parts) < 2:
+        return parts[0] if parts else _print(sp.S.One)
+    line = "·".join(part.within(Level.PRODUCT) for part in parts)
+    return _Both(line, notation.product([part.tex for part in parts]), Level.PRODUCT)
+
+
+def _power(expr: Expr) -> _Both:
+    if not expr.is_Pow:
+        return _print(expr)
+    base, exponent = _print(expr.base), _print(expr.exp)
+    if expr.exp == sp.S.Half:
+        return _Both(f"sqrt({base.text})", notation.call("sqrt", [base.tex]))
+    line = f"{base.within(Level.ATOM)}^{exponent.within(Level.ATOM)}"
+    return _Both(line, notation.power(base.tex, exponent.tex), Level.POWER)
+
+
+def _applied(expr: Expr, arguments: Sequence[_Both], primes: int = 0, name: str = "") -> _Both:
+    name = name or expr.func.__name__
+    if not isinstance(expr, AppliedUndef):
+        name = name.lower()
+    if isinstance(expr, sp.Min | sp.Max):
+        arguments = sorted(arguments, key=lambda each: each.text[0].isdigit())
+    if hasattr(expr, "bare"):
+        return _Both(name + "′" * primes, notation.name(name, primes))
+    line = f"{name}{'′' * primes}({', '.join(each.text for each in arguments)})"
+    if notation.is_mean(name) and len(arguments) == 1:
+        return _Both(line, notation.mean(name, arguments[0].tex))
+    return _Both(line, notation.call(name, [each.tex for each in arguments], primes))
+
+
+def _limit(limit: Expr) -> _Both:
+    """`c(t⁻, t)` where the variable is one argument of a function, and else in full."""
+    body, variable, point, side = limit.args
+    place, mark = _print(point), "⁺" if str(side) == "+" else "⁻"
+    near = _Both(place.within(Level.ATOM) + mark, notation.power(place.tex, Tex(str(side))))
+    if (call := _call_with(body, {variable: near})) is not None:
+        return call
+    inside, name = _print(body), _print(variable)
+    latex = rf"\lim_{{{name.tex.latex} \to {near.tex.latex}}} {inside.tex.within(Level.PRODUCT)}"
+    return _Both(f"lim[{name.text} → {near.text}]({inside.text})", Tex(notation.fenced(latex)))
+
+
+def _call_with(expr: Expr, values: Mapping[Expr, _Both]) -> _Both | None:
+    """A function or one of its derivatives, if each variable is just one of its arguments."""
+    call, varied = (expr.expr, expr.variables) if isinstance(expr, sp.Derivative) else (expr, ())
+    if not isinstance(call, AppliedUndef):
+        return None
+    for each in (*values, *varied):
+        if [argument for argument in call.args if argument.has(each)] != [each]:
+            return None
+    arguments = [values.get(each) or _print(each) for each in call.args]
+    if len(call.args) == 1 or not varied:
+        return _applied(call, arguments, len(varied))
+    name = call.func.__name__
+    slots = sorted(call.args.index(each) for each in varied)
+    letters = "".join("lt"[slot] if name in _COSTS else str(slot + 1) for slot in slots)
+    return _applied(call, arguments, name=f"{name}_{letters}")
+
+
+def _derivative(expr: Expr) -> _Both:
+    if isinstance(expr, sp.Subs):
+        points = dict(zip(expr.variables, map(_print, expr.point), strict=True))
+        if call := _call_with(expr.expr, points):
+            return call
+        inside = _print(expr.expr)
+        places = [_print(sp.Eq(*x, evaluate=False)) for x in zip(*expr.args[1:], strict=True)]
+        below = ", ".join(place.tex.latex for place in places)
+        latex = notation.unbroken(rf"\left. {inside.tex.latex} \right\rvert_{{{below}}}")
+        line = f"({inside.text} at {', '.join(place.text for place in places)})"
+        return _Both(line, Tex(latex, Level.POWER))
+    if call := _call_with(expr, {}):
+        return call
+    result = _print(expr.expr)
+    for variable in expr.variables:
+        line = f"∂/∂{text(variable)} {result.within(Level.ATOM)}"
+        result = _Both(line, notation.derivative(result.tex, text(variable)), Level.SUM)
+    return result
+
+
+def _over_people(expr: Expr) -> _Both:
+    variable, *ends = expr.limits[0] if isinstance(expr, sp.Integral) else expr.args[1:4]
+    body, name, (lower, upper) = _print(expr.args[0]), text(variable), map(_print, ends)
+    if isinstance(expr, Jumps):
+        stretch = notation.chain(lower.tex, [("<", notation.name(name)), ("<", upper.tex)])
+        head = rf"\sum_{{\text{{jumps}}\;{notation.unbroken(stretch.latex)}}}"
+        line = f"Σ[jumps {lower.text} < {name} < {upper.text}]({body.text})"
+        return _Both(line, Tex(f"{head} {body.tex.within(Level.PRODUCT)}", Level.PRODUCT))
+    brackets, against = "()", _print(variable)
+    if isinstance(expr, Stieltjes):
+        brackets = "(["[expr.lower_closed] + ")]"[expr.upper_closed]
+        against = _print(expr.cdf(variable))
+        ends_latex = notation.unbroken(f"{lower.tex.latex}, {upper.tex.latex}")
+        head = rf"\int_{{{brackets[0]}{ends_latex}{brackets[1]}}}"
+        latex = rf"{head} {body.tex.within(Level.PRODUCT)}\,\mathrm{{d}}{against.tex.latex}"
+        tex = Tex(latex, Level.PRODUCT)
+    else:
+        tex = notation.integral(body.tex, name, lower.tex, upper.tex)
+    stretch_text = f"{brackets[0]}{lower.text}, {upper.text}{brackets[1]}"
+    line = f"∫{stretch_text} {body.within(Level.PRODUCT)} d{against.text}"
+    return _Both(line, tex, Level.PRODUCT)
+
+
+def _indicator(test: _Both) -> _Both:
+    return _Both(f"1[{test.text}]", notation.cases([(Tex("1"), test.tex)], Tex("0")))
+
+
+def _is_indicator(cases: Expr) -> bool:
+    return [value for value, _ in cases.args] == [1, 0] and cases.args[1].cond is sp.true
+
+
+def _rows(cases: Expr) -> tuple[list[tuple[_Both, _Both]], _Both]:
+    rows = [(_print(value), _print(test)) for value, test in cases.args if test is not sp.true]
+    return rows, _print(cases.args[-1].expr if len(rows) < len(cases.args) else sp.nan)
+
+
+def _case_lines(cases: Expr) -> list[str]:
+    rows, otherwise = _rows(cases)
+    lines = [f"{value.within(Level.SUM)} if {test.text}" for value, test in rows]
+    return [lines[0], *(f"else {line}" for line in [*lines[1:], otherwise.text])]
+
+
+def _cases(cases: Expr) -> _Both:
+    rows, otherwise = _rows(cases)
+    if _is_indicator(cases):
+        return _indicator(rows[0][1])
+    tex = notation.cases([(value.tex, test.tex) for value, test in rows], otherwise.tex)
+    return _Both(" ".join(_case_lines(cases)), tex, Level.LOOSE)
+
+
+def _condition(test: Expr) -> _Both:
+    match test:
+        case sp.Gt() | sp.Ge():
+            return _condition(test.reversed)
+        case sp.Rel():
+            left, right = _print(test.lhs), _print(test.rhs)
+            line = f"{left.within(Level.SUM)} {_RELATIONS[test.rel_op]} {right.within(Level.SUM)}"
+            return _Both(line, notation.chain(left.tex, [(test.rel_op, right.tex)]), Level.COMPARE)
+        case sp.And() | sp.Or():
+            level = Level.AND if isinstance(test, sp.And) else Level.OR
+            parts = [_condition(each) for each in test.args]
+            line = f" {level.name.lower()} ".join(part.within(level) for part in parts)
+            return _Both(line, notation.connected(level, [part.tex for part in parts]), level)
+    # What is left is a negation, an equivalence or a choice between conditions.
+    return _condition(test.to_nnf(simplify=False))
