@@ -1,6 +1,7 @@
 """Find the header below any title, its separator, and the column that plays each role."""
 
 import csv
+import math
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -44,17 +45,17 @@ def nearest(name: str, known: Sequence[str]) -> str:
     return f"It has {listed}{', ...' if len(spelling) > 12 else ''}."
 
 
-def find_header(text: str, names: Mapping[str, str], file: str) -> Header:
-    """The first line to name both score and label, else the likeliest, for the error to quote."""
+def find_header(text: str, names: Sequence[str], file: str) -> Header:
+    """The first line that has all the names, else the likeliest, for an error to quote."""
 
-    def merit(header: Header) -> tuple[int, bool, int]:
-        found = sum(bool(header.positions(names[role])) for role in ("score", "label"))
-        filled = sum(map(bool, header.names))
-        return (found, True, 0) if found == 2 else (0, filled > 1, filled)
+    def merit(header: Header) -> float:
+        return math.inf if all(map(header.positions, names)) else sum(map(bool, header.names))
 
     header = max(_candidates(text), key=merit, default=None)
     if header is None:
-        raise InputError("the table is empty; it needs the columns score and label", Place(file))
+        raise InputError(
+            f"the table is empty; it needs the columns {', '.join(names)}", Place(file)
+        )
     if len(header.names) > MOST_COLUMNS:
         raise InputError(f"a table may have at most {MOST_COLUMNS:,} columns", Place(file))
     return header
@@ -81,27 +82,29 @@ def column_names(columns: Mapping[str, str], file: str) -> dict[str, str]:
     return {role: role for role in ROLES if role not in taken or role in ROLES[:2]} | dict(columns)
 
 
+def position(header: Header, name: str, file: str, advice: str = "") -> int:
+    match header.positions(name):
+        case [only]:
+            return only
+        case []:
+            cause = f"the table has no column {name!r}. {nearest(name, header.names)}{advice}"
+        case _:
+            cause = f"two columns are called {name!r}; rename one"
+    raise InputError(cause, Place(file, f"line {header.line}"))
+
+
 def locate(
     header: Header, names: Mapping[str, str], required: Sequence[str], file: str
 ) -> dict[str, int]:
     """The position of each role's column. An optional role with no column is left out."""
-    place = Place(file, f"line {header.line}")
     found: dict[str, int] = {}
     for role in dict.fromkeys([*required, *names]):
         name = names.get(role, role)
-        match header.positions(name):
-            case [position] if position not in found.values():
-                found[role] = position
-            case [_]:
-                raise InputError(f"the column {name!r} has two roles; set `columns`", place)
-            case [] if role in required:
-                raise InputError(
-                    f"the table has no column {name!r}. {nearest(name, header.names)} "
-                    f'Name the right one with columns = {{ {role} = "..." }}',
-                    place,
-                )
-            case [_, _, *_]:
-                raise InputError(f"two columns are called {name!r}; rename one", place)
+        if role in required or header.positions(name):
+            at = position(header, name, file, f' Name the right one with columns.{role} = "..."')
+            if at in found.values():
+                raise InputError(f"the column {name!r} has two roles; set `columns`", Place(file))
+            found[role] = at
     return found
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,13 @@ from numpy.typing import NDArray
 from verify._core.errors import InputError, Place
 from verify._language.tables import roles
 from verify._language.tables.data import Data, Tally
-from verify._language.tables.header import column_names, find_header, locate, overlooked_weights
+from verify._language.tables.header import (
+    column_names,
+    find_header,
+    locate,
+    overlooked_weights,
+    position,
+)
 from verify._language.tables.integers import product, ranked, sums
 from verify._language.tables.numbers import Rationals, Scaled, decimal_mark, exact_cells
 from verify._language.tables.sheet import Column, Sheet, load_text, read_columns
@@ -34,7 +41,7 @@ def read(
     if decimal not in (None, ".", ","):
         raise InputError(f'`decimal` must be "." or ",", not {decimal!r}', Place(file))
     names, text = column_names(columns or {}, file), load_text(path)
-    header = find_header(text, names, file)
+    header = find_header(text, [names["score"], names["label"]], file)
     required = ["score", "label", *(["group"] if groups else []), *(columns or {})]
     positions = locate(header, names, required, file)
     warnings = list(overlooked_weights(header, positions))
@@ -61,6 +68,20 @@ def read(
         warnings += _doubts(who, tallies[key], scores, *own)
     tables = {key: tally.table(scores) for key, tally in tallies.items()}
     return Data(tables, scores, tallies, tuple(f"{path.name}: {each}" for each in warnings))
+
+
+def read_numbers(path: Path, names: Sequence[str]) -> dict[str, list[Fraction]]:
+    """The named columns of any table, row by row."""
+    file, text = str(path), load_text(path)
+    header = find_header(text, names, file)
+    positions = {name: position(header, name, file) for name in names}
+    found = read_columns(Sheet(file, text, header), positions)
+    mark = decimal_mark(list(found.values()))
+    exact = {name: exact_cells(each, mark).scaled(each.codes) for name, each in found.items()}
+    return {
+        name: [Fraction(value, each.scale) for value in each.values.tolist()]
+        for name, each in exact.items()
+    }
 
 
 def _listed(

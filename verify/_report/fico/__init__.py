@@ -1,0 +1,1 @@
+"""The case study of section 5, from the public TransRisk tables."""

@@ -1,0 +1,203 @@
+"""The written study. Each finding is computed, and each sentence follows from what was found."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+from verify._core.claim import Claim
+from verify._core.errors import InputError
+from verify._core.evidence import Fails, Holds, Value
+from verify._core.terms import Num, Statement, Term
+from verify._core.text import show
+from verify._evaluate import decide, value
+from verify._language import expression
+from verify._report.document.model import (
+    Block,
+    Document,
+    Figure,
+    Heading,
+    Items,
+    Listing,
+    Paragraph,
+    Table,
+)  # fmt: skip
+from verify._report.fico import charts
+from verify._report.fico.transrisk import Borrowers, Row, decimal
+from verify._report.plots import standard
+from verify._report.typeset.inline import Code, Line, Math
+
+# What the paper says of its sample, and the threshold that it calls usual for prime loans.
+PAPER_SAMPLE = 301_536
+PRIME = 58
+_TRADE_OFF_ALPHAS = ("1/20", "1/10", "1/2", "1")
+_DRAWN_ALPHA = "1/10"
+
+
+def study(model: Claim, borrowers: Borrowers) -> Document:
+    blocks = (
+        *_introduction(borrowers),
+        *_assumptions(model, borrowers),
+        *_gap(model),
+        *_trade_off(charts.common_cost(model)),
+        *_differences(borrowers),
+    )
+    return Document("Credit scores: the case study of section 5", blocks)
+
+
+def _introduction(borrowers: Borrowers) -> Iterator[Block]:
+    rows = borrowers["white"]
+    yield Paragraph((
+        "This repeats section 5 of Milli, Miller, Dragan and Hardt (2019) on the public TransRisk "
+        f"tables. Group a is {_people(rows):,} white borrowers and group b is "
+        f"{_people(borrowers['black']):,} black borrowers, at {len(rows)} scores from "
+        f"{decimal(rows[0].score)} to {decimal(rows[-1].score)}. A positive is one who repays. "
+        "A point of score costs ", Math(r"\alpha"), " in a and ", Math(r"\kappa\alpha"), " in b, "
+        "where a loan is worth 1. Every check covers all thresholds in exact arithmetic, and "
+        "numbers are rounded only to be printed. To ask questions of your own:",
+    ))  # fmt: skip
+    yield Listing(
+        f'verify eval fico.toml "G({PRIME})" --set alpha=1 --set kappa=2\n'
+        "verify check section-5 --model fico.toml"
+    )
+
+
+def _assumptions(model: Claim, borrowers: Borrowers) -> Iterator[Block]:
+    plain = charts.at(model)
+    yield Heading(1, "The assumptions")
+    checks: list[tuple[Line, Line]] = [
+        ((words, Math(formula)), _finding(plain, text))
+        for words, formula, text in (
+            ("Dominance: ", r"F_b \ge F_a", "first_order_dominance"),
+            ("Strictly, between the ends: ", "F_b > F_a", "disadvantaged_in_features"),
+        )
+    ]
+    for group in ("white", "black"):
+        falls = _falls(borrowers[group])
+        words = f"Repayment never falls with the score, for {group} borrowers"
+        checks.append((words, f"fails: it falls {falls}" if falls else "holds"))
+    yield Table(("Check", "Result"), checks, (3, 2))
+    below_a, below_b = (float(_exact(plain, f"F_{group}({PRIME})")) for group in "ab")
+    yield Figure(
+        "figure-2",
+        standard.distributions(plain),
+        f"Figure 2. The scores of those who repay: {below_b:.1%} of black and {below_a:.1%} of "
+        f"white ones are at most {PRIME}, the usual threshold for a prime loan.",
+    )
+    yield Figure("figure-3", charts.repayment(model), "Figure 3. The share who repay, by score.")
+
+
+def _gap(model: Claim) -> Iterator[Block]:
+    yield Heading(1, "The social gap")
+    rows = []
+    for number, sweep, words in (
+        (4, charts.ALPHAS, ("on a common cost, for several ", Math(r"\alpha"))),
+        (5, charts.KAPPAS, ("with ", Math(r"\alpha = 1"), ", for several ", Math(r"\kappa"))),
+    ):
+        caption = (f"Figure {number}. The gap ", words, ".")
+        yield Figure(f"figure-{number}", charts.gap(model, sweep), caption)
+        for setting in sweep.values:
+            one = charts.at(model, **{sweep.name: show(setting)})
+            alpha, kappa = (show(one.model.values[name]) for name in ("alpha", "kappa"))
+            prime = f"{float(_exact(one, f'G({PRIME})')):.3f}"
+            rows.append((alpha, kappa, prime, _finding(one, "increasing(G)")))
+    header = ("α", "κ", f"Gap at {PRIME}", "The gap grows")
+    yield Table(header, list(dict.fromkeys(rows)), (1, 1, 2, 3))
+    plain = charts.at(model)
+    features, costs = (_exact(plain, text) for text in (f"G({PRIME})", f"B_a({PRIME})"))
+    both = _exact(charts.at(model, kappa="2"), f"G({PRIME})")
+    yield Paragraph((
+        f"At {PRIME}, with ", Math(r"\alpha = 1"), ", the difference in scores alone makes a gap "
+        f"of {float(features):.2f}, and doubling the cost of a group with a's scores makes one of "
+        f"{float(costs):.2f}. Together they make {float(both):.2f}, against a sum of "
+        f"{float(features + costs):.2f}.",
+    ))  # fmt: skip
+
+
+def _trade_off(model: Claim) -> Iterator[Block]:
+    yield Heading(1, "Accuracy against burden")
+    yield Paragraph((
+        "The paper doesn't show this for its data. On a common cost, a lender who ignores gaming "
+        "uses ", Math(r"\tau_0"), ", and one who anticipates it uses ", Math(r"\tau^*"), ". "
+        "Each cell gives the value at the first and then at the second.",
+    ))  # fmt: skip
+    rows = []
+    for alpha in _TRADE_OFF_ALPHAS:
+        one = charts.at(model, alpha)
+        ends = [_exact(one, name) for name in ("tau_0", "tau_star")]
+        cells = [
+            " to ".join(format(float(_exact(one, f"{measure}({t})")), form) for t in ends)
+            for measure, form in (("U", ".2%"), ("B", ".3f"), ("G", ".3f"))
+        ]
+        rows.append((alpha, " to ".join(map(decimal, ends)), *cells))
+    yield Table(("α", "Threshold", "Accuracy", "Burden", "Gap"), rows, (1, 2, 3, 3, 3))
+    drawn, setting = charts.at(model, _DRAWN_ALPHA), Math(rf"\alpha = {_DRAWN_ALPHA}")
+    caption = ("Accuracy and each group's burden, with ", setting, ".")
+    yield Figure("accuracy-and-burden", standard.accuracy_and_burden(drawn), caption)
+    caption = ("Accuracy against the burden on both groups' positives, with ", setting, ".")
+    yield Figure("trade-off", standard.trade_off(drawn), caption)
+
+
+def _differences(borrowers: Borrowers) -> Iterator[Block]:
+    found: list[Line] = []
+    if (total := sum(map(_people, borrowers.values()))) != PAPER_SAMPLE:
+        found.append(
+            f"The paper speaks of {PAPER_SAMPLE:,} scores. The totals of these tables' "
+            f"{len(borrowers)} groups sum to {total:,}."
+        )
+    for group in ("white", "black"):
+        if falls := _falls(borrowers[group]):
+            found.append((
+                f"The paper says that repayment rises with the score. For {group} borrowers it "
+                f"falls {falls}. So a cost that is linear in the score is not outcome monotonic "
+                "in the likelihood there, and Theorem 4.1 doesn't apply as it stands. The library's ",
+                Code("section-5"), " gets the same conclusion from dominance of the scores alone.",
+            ))  # fmt: skip
+    if missing := _missing([row.score for row in borrowers["white"]]):
+        found.append(
+            f"The tables have no row for {', '.join(map(decimal, missing))}. Each row is read as "
+            "an atom at its score, with the step of the cumulative table as its mass."
+        )
+    yield Heading(1, "Where the data and the paper differ")
+    yield Items(tuple(found)) if found else Paragraph("No difference was found.")
+
+
+def _people(rows: tuple[Row, ...]) -> int:
+    return round(sum(row.people for row in rows))
+
+
+def _falls(rows: tuple[Row, ...]) -> str | None:
+    steps = [(x, z) for x, z in pairwise(row for row in rows if row.people) if z.repaid < x.repaid]
+    if not steps:
+        return None
+    first, last = steps[0][0], steps[-1][1]
+    return (
+        f"at {len(steps)} step{'s' * (len(steps) > 1)}, from {float(first.repaid):.2%} at a score "
+        f"of {decimal(first.score)} to {float(last.repaid):.2%} at {decimal(last.score)}"
+    )
+
+
+def _missing(scores: list[Fraction]) -> list[Fraction]:
+    """The scores whose absence doubles the usual step."""
+    step = min(z - x for x, z in pairwise(scores))
+    return [x + step for x, z in pairwise(scores) if z - x == 2 * step]
+
+
+def _exact(model: Claim, text: str) -> Fraction:
+    term = expression(model, text)
+    assert isinstance(term, Term)
+    match value(term, model.model):
+        case Value(exact=Num(number)):
+            return number
+    raise InputError(f"{text} is undefined for these tables: does anyone in each group repay?")
+
+
+def _finding(model: Claim, text: str) -> str:
+    statement = expression(model, text)
+    assert isinstance(statement, Statement)
+    match decide(statement, model.model):
+        case Holds():
+            return "holds"
+        case Fails(at):
+            return "fails at " + ", ".join(f"{name} = {show(each)}" for name, each in at.items())
+        case undecided:
+            return f"undecided: {undecided.reason}"
