@@ -9,7 +9,7 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
@@ -34,7 +34,7 @@ class Stopped:
 
 def run(
     tasks: Iterable[Callable[[], T]], *, timeout: float, jobs: int
-) -> Iterator[tuple[int, T | Stopped]]:
+) -> Generator[tuple[int, T | Stopped], None, None]:
     """Each task's position and result as it finishes. A task's own exception is raised here.
 
     Tasks must be picklable, and are taken only as workers come free. Closing the iterator, as
@@ -42,9 +42,11 @@ def run(
     """
     waiting = enumerate(tasks)
     first = list(islice(waiting, jobs))
+    if not first:
+        return
     # Forking needs no `if __name__` guard in a user's script, and keeps what is already imported.
     context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
-    pool = ProcessPool(max(len(first), 1), initializer=_prepare, context=context)
+    pool: Any = ProcessPool(len(first), initializer=_prepare, context=context)
     running: dict[Future[T], int] = {}
     try:
         for index, task in [*first, *islice(waiting, jobs)]:

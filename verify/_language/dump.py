@@ -82,6 +82,8 @@ def _group(claim: Claim, model: Model, group: str, section: Section) -> dict[str
         and claim.model.populations[group].law is None
     ):
         keys[LAW_KEYS[population.of_positives]] = show_law(population.law)
+    if section.says("rate", "any") and (rate := model.functions[section.place("rate").key].body):
+        keys["rate"] = show(rate)
     return keys
 
 

@@ -32,12 +32,17 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     }
     if claim.two_groups and not model.two_groups:
         theirs = _as_group_a(top, ours, theirs)
+    gives_people = any(each.law for each in model.model.populations.values())
+    if gives_people and ours.says("rate", "any"):
+        del document["rate"]
     _fill(document, top, ours, "", assume)
     for group in ("a", "b"):
         if group in theirs or group in ours:
             table, given = dict(ours.table(group).items), _given(theirs.table(group))
             if model.two_groups and "cost" in table and "cost" not in theirs.table(group):
                 given["cost"] = "c(l, t)"
+            if gives_people and ours.table(group).says("rate", "any"):
+                del table["rate"]
             if "data" in document:
                 given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
             _fill(table, given, ours.table(group), group, assume)

@@ -48,7 +48,7 @@ def set_up(file: Section, folder: Path, two_groups: bool) -> Setup:
     if setting.features is not None:
         return Setup(setting, features.model(setting, functions), build.all_of(ranges), None)
     costs = _costs(setting, file, groups)
-    populations = _populations(setting, file, groups)
+    populations = _populations(setting, file, groups, functions)
     share = _share(setting, groups, populations) if groups else None
     if not isinstance(setting.share, Num):
         ranges += [compare("<", ZERO, setting.share), compare("<", setting.share, ONE)]
@@ -206,7 +206,7 @@ def _costs(setting: Setting, file: Section, groups: dict[str, Section]) -> dict[
 
 
 def _populations(
-    setting: Setting, file: Section, groups: dict[str, Section]
+    setting: Setting, file: Section, groups: dict[str, Section], functions: dict[str, Function]
 ) -> dict[str, Population]:
     for key in LAW_KEYS:
         if groups and file.gives(key):
@@ -215,7 +215,7 @@ def _populations(
     populations: dict[str, Population] = {}
     for name, section in (groups or {"": file}).items():
         rated = section if "rate" in section else file
-        rate = formula(setting, rated.formula("rate"), L.name) if "rate" in rated else L
+        rate = _rate(setting, rated, functions)
         keys = [key for key in LAW_KEYS if key in section]
         if len(keys) > 1:
             raise section.error("positives", "give population or positives, not both")
@@ -232,6 +232,17 @@ def _populations(
         elif not same:
             populations[name] = Population(rate=rate)
     return populations
+
+
+def _rate(setting: Setting, section: Section, functions: dict[str, Function]) -> Term:
+    """An unknown rate is one more unknown function, named for its key."""
+    if section.says("rate", "any"):
+        name = section.place("rate").key
+        if name in setting.functions:
+            raise section.error("rate", "a declared function is called rate too: rename it")
+        functions[name] = Function((L.name,))
+        return Apply(name, (L,))
+    return formula(setting, section.formula("rate"), L.name) if "rate" in section else L
 
 
 def _law(setting: Setting, place: Place) -> Mixture:

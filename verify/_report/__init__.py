@@ -1,1 +1,1 @@
-""" """
+"""Results for people and programs: terminal, JSON, JUnit, documents and plots."""

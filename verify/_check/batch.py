@@ -1,0 +1,122 @@
+"""Check many claims side by side, each under a hard time limit."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+from verify._check import existence, workers
+from verify._check.claim import check, elaborate, has_more_to_say
+from verify._check.general import concluded
+from verify._check.settings import EXAMPLES, Settings
+from verify._check.workers import Stopped
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+from verify._core.verdict import Proved, Result, Tested, Unknown
+from verify._search import Findings
+
+_TOO_SLOW = "raise --timeout, lower --examples, or simplify the model"
+_TOO_BIG = "simplify the model or the statement"
+
+
+def check_all(
+    claims: Sequence[Claim], settings: Settings, progress: Callable[[int], None] | None = None
+) -> Iterator[Result]:
+    """Each claim's result, in order. `progress` hears how many models a campaign has done.
+
+    On Ctrl-C the finished results still come, and then the KeyboardInterrupt. A claim that turns
+    out to be bad input doesn't stop the others: its InputError is raised last.
+    """
+    claims = [_as_asked(claim, settings) for claim in claims]
+    if len(claims) > 1:
+        import verify._prove.family  # noqa: F401  (once here, not once in each worker)
+    finished: dict[int, Result | InputError] = {}
+    errors: list[InputError] = []
+    tasks = [partial(_attempt, claim, settings) for claim in claims]
+    due = 0
+    try:
+        with closing(workers.run(tasks, timeout=settings.timeout, jobs=settings.jobs)) as running:
+            for index, found in running:
+                finished[index] = (
+                    _stopped(claims[index], found, settings)
+                    if isinstance(found, Stopped)
+                    else found
+                )
+                while due in finished:
+                    if isinstance(result := finished[due], Result):
+                        for finished[due] in _deepened(result, settings, progress):
+                            pass
+                    ready, due = finished.pop(due), due + 1
+                    if isinstance(ready, InputError):
+                        errors.append(ready)
+                    else:
+                        yield ready
+    except KeyboardInterrupt:
+        yield from (each for _, each in sorted(finished.items()) if isinstance(each, Result))
+        raise
+    if errors:
+        raise errors[0] if len(errors) == 1 else InputError("\n".join(map(str, errors)))
+
+
+def _as_asked(claim: Claim, settings: Settings) -> Claim:
+    if not claim.conclusions:
+        cause = "there is nothing to check: add a [conclude] table, or pass this file as --model"
+        raise InputError(f"{cause}, since it has no conclusions", Place(claim.source.file))
+    wants_proof = settings.require_proof and claim.expect == "holds"
+    return replace(claim, expect="proved") if wants_proof else claim
+
+
+def _attempt(claim: Claim, settings: Settings) -> Result | InputError:
+    try:
+        return check(claim, settings)
+    except InputError as error:
+        return error
+
+
+def _stopped(claim: Claim, stopped: Stopped, settings: Settings) -> Result:
+    verdict = Unknown(stopped.reason, _TOO_SLOW if stopped.timed_out else _TOO_BIG)
+    words = {each.name: verdict.word for each in claim.conclusions}
+    seconds = settings.timeout if stopped.timed_out else 0.0
+    return Result(claim, verdict, words, warnings=claim.warnings, seconds=seconds)
+
+
+def _deepened(
+    result: Result, settings: Settings, progress: Callable[[int], None] | None
+) -> Iterator[Result]:
+    """Ever better results for a claim, so that an interruption can keep the last."""
+    if settings.is_campaign and _can_campaign(result):
+        from verify._check.campaign import Interrupted, campaign
+
+        claim = result.claim
+        searched = existence.denial(claim) if claim.existential else claim
+        try:
+            findings = campaign(searched, settings, progress)
+        except Interrupted as interrupted:
+            if interrupted.findings.coverage.models > result.coverage.models:
+                yield _after_campaign(result, searched, interrupted.findings)
+            raise
+        yield (result := _after_campaign(result, searched, findings))
+    if has_more_to_say(result):
+        briefly = replace(settings, examples=min(settings.examples, EXAMPLES), scheduler=None)
+        more = workers.run_one(
+            partial(elaborate, result, briefly), timeout=max(settings.timeout - result.seconds, 0.1)
+        )
+        if isinstance(more, Result):
+            yield more
+
+
+def _can_campaign(result: Result) -> bool:
+    claim = result.claim
+    searchable = not claim.is_one_model and claim.model.features is None and not claim.witness
+    if claim.existential or isinstance(result.verdict, Unknown):
+        return searchable and isinstance(result.verdict, Unknown) and result.coverage.models > 0
+    return searchable and isinstance(result.verdict, Proved | Tested)
+
+
+def _after_campaign(result: Result, searched: Claim, findings: Findings) -> Result:
+    proofs = result.verdict.proofs if isinstance(result.verdict, Proved | Tested) else ()
+    after = concluded(searched, {each.conclusion or "": each for each in proofs}, findings)
+    if result.claim.existential:
+        after = existence.answered(result.claim, after)
+    short = [f"the campaign ended early: {findings.stopped}"] if findings.stopped else []
+    return replace(after, warnings=(*result.warnings, *short), seconds=result.seconds)

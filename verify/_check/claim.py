@@ -1,0 +1,75 @@
+"""From a claim to its result, in this process and with no time limit."""
+
+import time
+from dataclasses import replace
+
+from verify._check import existence
+from verify._check.general import check_general
+from verify._check.given import check_model, false_witness
+from verify._check.settings import Settings
+from verify._check.spaces import search_spaces
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+from verify._core.verdict import Impossible, Refuted, Result, Tested, Vacuous, Word
+from verify._search import search
+
+
+def check(claim: Claim, settings: Settings) -> Result:
+    start = time.perf_counter()
+    try:
+        result = _verdict(claim, settings)
+    except InputError as error:
+        raise InputError(
+            error.cause, error.place if error.place.file else Place(claim.source.file)
+        ) from None
+    idle = (name for name in result.coverage.idle if result.conclusions.get(name) == "proved")
+    warnings = [f"{name} is proved, but its premise was never seen to hold" for name in idle]
+    return replace(
+        result, warnings=(*claim.warnings, *warnings), seconds=time.perf_counter() - start
+    )
+
+
+def _verdict(claim: Claim, settings: Settings) -> Result:
+    if claim.existential:
+        result = existence.answered(claim, _verdict(existence.denial(claim), settings))
+        if claim.witness and isinstance(result.verdict, Impossible | Vacuous):
+            raise false_witness(claim, "its model doesn't meet every statement")
+        return result
+    if claim.is_one_model:
+        return check_model(claim)
+    space = claim.model.features
+    return check_general(
+        claim, settings, search_spaces if space and not space.likelihoods else search
+    )
+
+
+def has_more_to_say(result: Result) -> bool:
+    """Whether `elaborate` can add to a result."""
+    claim = result.claim
+    if not isinstance(result.verdict, Refuted | Tested) or claim.is_one_model:
+        return False
+    return _has_one_parameter(claim) or "unknown" in result.conclusions.values()
+
+
+def elaborate(result: Result, settings: Settings) -> Result:
+    """Check the conclusions that a refutation cut short, and find where a family's claim holds.
+
+    The verdict never changes, so running out of time here loses nothing.
+    """
+    claim = result.claim
+    words: dict[str, Word] = dict(result.conclusions)
+    for each in claim.conclusions:
+        if words[each.name] == "unknown":
+            words |= _verdict(
+                replace(claim, conclusions=(each,), witness=None), settings
+            ).conclusions
+    result = replace(result, conclusions=words)
+    if _has_one_parameter(claim):
+        from verify._prove.family import holding_set
+
+        result = replace(result, holds_for=holding_set(claim))
+    return result
+
+
+def _has_one_parameter(claim: Claim) -> bool:
+    return claim.model.is_given and len(claim.open_parameters) == 1 and not claim.existential

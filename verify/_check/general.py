@@ -1,0 +1,177 @@
+"""The verdict on a claim that leaves something open: prove it, or search it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Literal, TypeAlias
+
+from verify._check.given import check_model, failure, false_witness
+from verify._check.proving import disagreement, proofs
+from verify._check.settings import EXAMPLES, Settings
+from verify._check.validity import (
+    filled_with_anything,
+    refuse_outside_data,
+    refuse_values_out_of_range,
+    validate,
+)
+from verify._core.claim import Claim
+from verify._core.evidence import Counterexample, Coverage, Fails, Failure, Proof
+from verify._core.tree import instantiate
+from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
+from verify._evaluate import decide
+from verify._search import Findings, examine, search
+from verify._search.needs import needs
+
+Searcher: TypeAlias = Callable[..., Findings]
+
+# A look this long comes before the provers, and another after them as a second opinion.
+_BRIEF = 15
+_CANDIDATES = 20
+
+
+def check_general(claim: Claim, settings: Settings, searcher: Searcher = search) -> Result:
+    refuse_values_out_of_range(claim)
+    if claim.witness:
+        return _completed_witness(claim, settings, searcher)
+    if failures := _given_parts_fail(claim):
+        validate(claim)
+        return _vacuous(claim, Vacuous(failures, _anyway(claim, settings)))
+    examples = EXAMPLES if settings.is_campaign else settings.examples
+    glance = searcher(claim, seed=settings.seed, examples=min(examples, _BRIEF))
+    if glance.counterexample:
+        return concluded(claim, {}, glance)
+    if glance.example is None:
+        from verify._prove import contradiction
+
+        if proof := contradiction(claim):
+            return _vacuous(claim, Vacuous(proof))
+    proved = proofs(claim)
+    if len(proved) == len(claim.conclusions) and glance.example:
+        second = searcher(claim, seed=settings.seed + 1, examples=min(examples, _BRIEF))
+        idle = tuple(name for name in second.coverage.idle if name in glance.coverage.idle)
+        if not idle or second.counterexample:
+            second = replace(
+                second, example=glance.example, coverage=replace(second.coverage, idle=())
+            )
+            return concluded(claim, proved, second)
+    findings = searcher(claim, seed=settings.seed, examples=examples)
+    if not findings.counterexample and len(proved) < len(claim.conclusions):
+        findings = replace(findings, counterexample=_broken_by_solver(claim))
+    return concluded(claim, proved, findings)
+
+
+def concluded(claim: Claim, proved: Mapping[str, Proof], findings: Findings) -> Result:
+    """The verdict that these proofs and this search support."""
+    coverage, names = findings.coverage, [each.name for each in claim.conclusions]
+    if found := findings.counterexample:
+        if found.failure.name in proved:
+            raise disagreement(claim, proved[found.failure.name], found)
+        refuse_outside_data(claim, found.failure)
+        rest: dict[str, Word] = {name: "proved" if name in proved else "unknown" for name in names}
+        return Result(claim, Refuted(found), {**rest, found.failure.name: "refuted"}, coverage)
+    if findings.example is None:
+        return Result(
+            claim,
+            _no_model(coverage, len(proved) == len(names)),
+            dict.fromkeys(names, "unknown"),
+            coverage,
+        )
+    doubts = {
+        name: doubt for name in names if name not in proved and (doubt := _doubt(name, coverage))
+    }
+    words: dict[str, Word] = {
+        name: "proved" if name in proved else "unknown" if name in doubts else "tested"
+        for name in names
+    }
+    ordered = tuple(proved[name] for name in names if name in proved)
+    verdict: Verdict = (
+        Proved(ordered, findings.example)
+        if len(ordered) == len(names)
+        else Tested(coverage, ordered)
+    )
+    return Result(claim, next(iter(doubts.values()), verdict), words, coverage)
+
+
+def _doubt(name: str, coverage: Coverage) -> Unknown | None:
+    if name in coverage.undecided:
+        reason = f"{name} could not be checked: {coverage.undecided[name]}"
+        return Unknown(
+            reason, "try a piecewise polynomial cost and laws, which are decided exactly"
+        )
+    if name in coverage.idle:
+        reason = f"the premise of {name} held in none of the {coverage.models} models searched"
+        return Unknown(reason, "check the premise, move it to [assume], or raise --examples")
+    return None
+
+
+def _no_model(coverage: Coverage, all_proved: bool) -> Unknown:
+    proved = "the conclusions follow from the assumptions, but " if all_proved else ""
+    return Unknown(
+        f"{proved}none of the {coverage.drawn} models drawn was shown to meet the assumptions",
+        "they may contradict each other; if you know a model that meets them, try it with --model",
+    )
+
+
+def _vacuous(claim: Claim, verdict: Vacuous) -> Result:
+    return Result(claim, verdict, {each.name: "vacuous" for each in claim.conclusions})
+
+
+def _given_parts_fail(claim: Claim) -> tuple[Failure, ...]:
+    """Assumptions that are false however the blanks are filled, since they speak of none."""
+    model, blanks = claim.model, claim.open_parameters
+    settled = [each for each in claim.assumptions if not needs(each.statement, model, blanks)]
+    filled = replace(claim, model=filled_with_anything(claim))
+    decisions = [(each, decide(each.statement, filled.model)) for each in settled]
+    return tuple(
+        failure(filled, each, found) for each, found in decisions if isinstance(found, Fails)
+    )
+
+
+def _anyway(claim: Claim, settings: Settings) -> dict[str, Failure | Literal[True] | None]:
+    """For a given family, whether each conclusion holds without the assumptions."""
+    found: dict[str, Failure | Literal[True] | None] = {}
+    for each in claim.conclusions if claim.model.is_given else ():
+        alone = replace(claim, assumptions=(), conclusions=(each,))
+        match check_general(alone, replace(settings, examples=_BRIEF, scheduler=None)).verdict:
+            case Refuted(Counterexample(model, broken)):
+                values = {name: model.values[name] for name in claim.open_parameters}
+                found[each.name] = replace(broken, at={**values, **broken.at})
+            case other:
+                found[each.name] = True if isinstance(other, Proved) else None
+    return found
+
+
+def _broken_by_solver(claim: Claim) -> Counterexample | None:
+    """Values of a family's parameters that the search missed, proposed by algebra and re-checked."""
+    if not claim.model.is_given:
+        return None
+    from verify._prove.family import breaking_values
+
+    for values in islice(breaking_values(claim), _CANDIDATES):
+        found = examine(claim, replace(claim.model, values={**claim.model.values, **values}))
+        if isinstance(found, Counterexample):
+            return found
+    return None
+
+
+def _completed_witness(claim: Claim, settings: Settings, searcher: Searcher) -> Result:
+    """What a witness leaves out is searched for again."""
+    assert claim.witness is not None
+    [whole] = (each for each in claim.conclusions if each.name == claim.witness.conclusion)
+    there = replace(whole, statement=instantiate(whole.statement, claim.witness.at))
+    result = check_general(replace(claim, conclusions=(there,), witness=None), settings, searcher)
+    words: dict[str, Word] = {each.name: "unknown" for each in claim.conclusions}
+    match result.verdict:
+        case Refuted(Counterexample(model, broken)):
+            filled = replace(
+                claim,
+                model=model,
+                witness=replace(claim.witness, at={**claim.witness.at, **broken.at}),
+            )
+            return replace(check_model(filled), claim=claim, coverage=result.coverage)
+        case Proved() | Vacuous():
+            raise false_witness(claim, "no way of filling in what it leaves out refutes the claim")
+    verdict = Unknown(
+        "the witness leaves blanks, and no way of filling them in was found", "fill them in"
+    )
+    return Result(claim, verdict, words, result.coverage)

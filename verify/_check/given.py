@@ -1,0 +1,155 @@
+"""The verdict on one model with no blanks, and the replay of a witness."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+
+from verify._check.proving import proofs
+from verify._check.validity import refuse_outside_data, validate
+from verify._core.claim import Claim, Named, Witness
+from verify._core.errors import InputError, Place
+from verify._core.evidence import (
+    Counterexample,
+    Coverage,
+    Decision,
+    Fails,
+    Failure,
+    Holds,
+    NoValue,
+    Proof,
+    Step,
+    Undecided,
+)  # fmt: skip
+from verify._core.tree import instantiate
+from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
+from verify._evaluate import decide, explain, value
+from verify._search.premises import idlers
+
+_SIMPLER = "try a piecewise polynomial model, which is decided exactly"
+_ONE = Coverage(models=1, drawn=1)
+
+
+def check_model(claim: Claim) -> Result:
+    doubt = validate(claim)
+    premises = {each.name: decide(each.statement, claim.model) for each in claim.assumptions}
+    failures = tuple(
+        failure(claim, each, found)
+        for each in claim.assumptions
+        if isinstance(found := premises[each.name], Fails)
+    )
+    if failures and claim.witness:
+        raise false_witness(claim, f"its model breaks the assumption {failures[0].name}")
+    open_premises = _still_open(claim, premises) if not failures else {}
+    # The provers may lean on the assumptions, so they get only those that are established.
+    met = tuple(each for each in claim.assumptions if isinstance(premises[each.name], Holds))
+    found = _conclusions(replace(claim, assumptions=met), may_prove=doubt is None)
+    if failures:
+        anyway = {name: _anyway(each) for name, each in found.items()}
+        return Result(claim, Vacuous(failures, anyway), dict.fromkeys(found, "vacuous"))
+    if open_premises:
+        name, reason = next(iter(open_premises.items()))
+        verdict = Unknown(f"the assumption {name} could not be decided: {reason}", _SIMPLER)
+        return Result(claim, verdict, dict.fromkeys(found, "unknown"))
+    if doubt:
+        return Result(claim, Unknown(doubt, _SIMPLER), dict.fromkeys(found, "unknown"))
+    return _result(claim, found)
+
+
+def failure(claim: Claim, named: Named, fails: Fails) -> Failure:
+    found = explain(named.name, named.statement, claim.model, fails)
+    refuse_outside_data(claim, found)
+    return found
+
+
+def false_witness(claim: Claim, why: str) -> InputError:
+    return InputError(f"the witness doesn't hold: {why}", Place(claim.source.file, "witness"))
+
+
+def _still_open(claim: Claim, premises: Mapping[str, Decision]) -> dict[str, str]:
+    """The assumptions that neither evaluation nor a proof establishes, with the reason."""
+    reasons = {name: each.reason for name, each in premises.items() if isinstance(each, Undecided)}
+    if not reasons:
+        return {}
+    wanted = tuple(each for each in claim.assumptions if each.name in reasons)
+    met = tuple(each for each in claim.assumptions if each.name not in reasons)
+    proved = proofs(replace(claim, assumptions=met, conclusions=wanted))
+    return {name: reason for name, reason in reasons.items() if name not in proved}
+
+
+def _conclusions(claim: Claim, *, may_prove: bool) -> dict[str, Proof | Failure | Undecided]:
+    found: dict[str, Proof | Failure | Undecided] = {}
+    for each in claim.conclusions:
+        witnessed = claim.witness is not None and claim.witness.conclusion == each.name
+        match (
+            _replayed(claim, each, claim.witness)
+            if claim.witness and witnessed
+            else decide(each.statement, claim.model)
+        ):
+            case Holds(exactly):
+                rule = "exact evaluation" if exactly else "certified enclosures"
+                step = Step(rule, f"decided in the given model: {each.text}", each.statement)
+                found[each.name] = Proof(each.name, (step,), ())
+            case Fails() as fails:
+                found[each.name] = failure(claim, each, fails)
+            case Undecided() as undecided:
+                found[each.name] = undecided
+    rest = tuple(each for each in claim.conclusions if isinstance(found[each.name], Undecided))
+    if rest and may_prove and not any(isinstance(each, Failure) for each in found.values()):
+        found |= proofs(replace(claim, conclusions=rest))
+    return found
+
+
+def _replayed(claim: Claim, conclusion: Named, witness: Witness) -> Fails | Undecided:
+    for name, term in witness.at.items():
+        match value(term, claim.model):
+            case Undecided() as undecided:
+                return undecided
+            case found if isinstance(found, NoValue) or float in map(
+                type, (found.lower, found.upper)
+            ):
+                raise false_witness(claim, f"{name} is not a finite number")
+    match decide(instantiate(conclusion.statement, witness.at), claim.model):
+        case Fails(at, exactly):
+            return Fails({**witness.at, **at}, exactly)
+        case Undecided(reason):
+            return Undecided(reason)
+    raise false_witness(claim, f"{conclusion.name} is true there")
+
+
+def _anyway(found: Proof | Failure | Undecided) -> Failure | Literal[True] | None:
+    return found if isinstance(found, Failure) else True if isinstance(found, Proof) else None
+
+
+def _result(claim: Claim, found: Mapping[str, Proof | Failure | Undecided]) -> Result:
+    idle = tuple(
+        each.name
+        for each in claim.conclusions
+        if not isinstance(found[each.name], Failure)
+        and any(
+            not isinstance(decide(never, claim.model, quick=True), Fails)
+            for never in idlers(each.statement)
+        )
+    )
+    words = {name: _word(each, name in idle) for name, each in found.items()}
+    coverage = replace(_ONE, idle=idle)
+    failures = [each for each in found.values() if isinstance(each, Failure)]
+    failures.sort(key=lambda each: claim.witness is None or each.name != claim.witness.conclusion)
+    proved = tuple(each for each in found.values() if isinstance(each, Proof))
+    verdict: Verdict
+    if unsettled := [name for name in words if words[name] == "unknown"]:
+        why = found[unsettled[0]]
+        assert isinstance(why, Undecided)
+        verdict = Unknown(f"{unsettled[0]} could not be decided: {why.reason}", _SIMPLER)
+    else:
+        verdict = (
+            Proved(proved, claim.model) if len(proved) == len(found) else Tested(coverage, proved)
+        )
+    if failures:
+        verdict = Refuted(Counterexample(claim.model, failures[0]))
+    return Result(claim, verdict, words, coverage)
+
+
+def _word(found: Proof | Failure | Undecided, idle: bool) -> Word:
+    if isinstance(found, Undecided):
+        return "tested" if found.samples and not idle else "unknown"
+    return "proved" if isinstance(found, Proof) else "refuted"

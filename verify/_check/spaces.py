@@ -1,0 +1,62 @@
+"""Search an unknown feature space among small finite ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from random import Random
+
+from verify._core.claim import Claim
+from verify._core.evidence import Coverage
+from verify._core.model import FeatureSpace, Model
+from verify._language import revised
+from verify._language.dump import space_keys
+from verify._search import Findings, search
+
+_LARGEST = 4
+_DRAWS_FOR_EACH = 10
+_LIKELIHOODS = [Fraction(top, 4) for top in (1, 2, 3, 4)] + [Fraction(1, 3), Fraction(2, 3)]
+
+
+def search_spaces(claim: Claim, *, seed: int, examples: int) -> Findings:
+    """Spaces come smallest first, so the first counterexample needs no shrinking."""
+    example: Model | None = None
+    seen: set[str] = set()
+    met, idle = 0, {each.name for each in claim.conclusions}
+    undecided: dict[str, str] = {}
+    for drawn, space in enumerate(_spaces(Random(seed), examples * _DRAWS_FOR_EACH), 1):
+        if (key := repr(space)) in seen:
+            continue
+        seen.add(key)
+        found = search(revised(claim, features=space_keys(space)), seed=seed + drawn, examples=1)
+        if found.counterexample:
+            return replace(found, coverage=Coverage(met + 1, drawn))
+        if found.example:
+            example, met = example or found.example, met + 1
+            idle &= set(found.coverage.idle)
+            undecided |= found.coverage.undecided
+        if met == examples:
+            break
+    kinds = {"feature space: finite": met}
+    return Findings(None, example, Coverage(met, drawn, kinds, tuple(sorted(idle)), undecided))
+
+
+def _spaces(random: Random, count: int) -> Iterator[FeatureSpace]:
+    for index in range(count):
+        size = min(2 + index // 8, random.randint(2, _LARGEST))
+        likelihoods = tuple(sorted(random.choices(_LIKELIHOODS, k=size)))
+        weights = random.choices((1, 1, 2, 3), k=size)
+        slope, fee = random.choice((1, 2, 4, 12)), random.choice((0, 0, Fraction(1, 2), 1))
+        costs = [
+            [fee + slope * (t - l) if l < t else Fraction(0) for t in likelihoods]
+            for l in likelihoods
+        ]
+        if random.random() < 1 / 3:
+            costs[random.randrange(size)][random.randrange(size)] = Fraction(
+                random.randint(0, 4), 2
+            )
+        yield FeatureSpace(
+            likelihoods,
+            tuple(Fraction(weight, sum(weights)) for weight in weights),
+            tuple(map(tuple, costs)),
+            tuple(random.random() < 1 / 2 for _ in range(size)),
+        )

@@ -1,0 +1,73 @@
+"""Refuse given costs, laws and values that are outside the class of models."""
+
+from dataclasses import replace
+
+from verify._core.build import ONE, ZERO, L, T, conjuncts, sub
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+from verify._core.evidence import Fails, Failure, NoValue, Undecided
+from verify._core.model import Mixture, Model, Population, Uniform
+from verify._core.terms import Undefined
+from verify._core.text import show
+from verify._core.tree import free, substitute, walk
+from verify._evaluate import decide
+from verify._language.means import outside_data
+from verify._search import search
+from verify._search.examine import Examiner, Outside
+
+_SAMPLES = 8
+
+
+def validate(claim: Claim) -> str | None:
+    """Raise InputError for a flaw. Return why, if one model could not be shown to have none."""
+    refuse_values_out_of_range(claim)
+    bare = replace(claim, assumptions=(), conclusions=())
+    if not claim.is_one_model:
+        search(bare, seed=0, examples=_SAMPLES)
+        return None
+    match Examiner(bare).obstacle(claim.model):
+        case Outside(Undecided(reason)):
+            return f"the model could not be shown to be in the class of models: {reason}"
+    return None
+
+
+def refuse_values_out_of_range(claim: Claim) -> None:
+    values = claim.model.values
+    for limit in conjuncts(claim.ranges):
+        is_set = free(limit) <= values.keys()
+        if is_set and isinstance(decide(substitute(limit, values), Model({}, {})), Fails):
+            given = ", ".join(f"{name} = {show(values[name])}" for name in sorted(free(limit)))
+            place = Place(claim.source.file, "witness" if claim.witness else "parameters")
+            raise InputError(f"the range {show(limit)} isn't met by {given}", place)
+
+
+def refuse_outside_data(claim: Claim, failure: Failure) -> None:
+    """On data, a failure that comes of a threshold beyond the scores is a slip in the claim."""
+    if "data" not in claim.source.document:
+        return
+    for reading in failure.readings:
+        for side, found in (
+            (reading.left, reading.left_value),
+            (reading.right, reading.right_value),
+        ):
+            # Lowering guards a mean with `Undefined` wherever its threshold may leave the span.
+            if isinstance(found, NoValue) and any(isinstance(n, Undefined) for n in walk(side)):
+                cause = outside_data(*map(float, claim.model.span))
+                raise InputError(cause, Place(claim.source.file, failure.name))
+
+
+def filled_with_anything(claim: Claim) -> Model:
+    """A model in which to evaluate what depends on none of the claim's blanks."""
+    model = claim.model
+    uniform = Population(Mixture.of(Uniform(ZERO, ONE)))
+    return replace(
+        model,
+        costs={name: cost or sub(T, L) for name, cost in model.costs.items()},
+        populations={
+            name: each if each.law else uniform for name, each in model.populations.items()
+        },
+        functions={
+            name: replace(each, body=each.body or ONE) for name, each in model.functions.items()
+        },
+        values={**dict.fromkeys(claim.parameters, ONE), **model.values},
+    )

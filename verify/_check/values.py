@@ -1,0 +1,111 @@
+"""The value of an expression in a claim's model: a number, a truth value, a set or a formula."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
+
+from verify._check import workers
+from verify._check.validity import filled_with_anything, validate
+from verify._check.workers import Stopped
+from verify._core.build import all_of, between, num
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Undecided, Value
+from verify._core.terms import Node, Term, Var
+from verify._core.tree import free
+from verify._evaluate import decide, explain, value, where
+from verify._language import constant, expression, with_groups_for, with_values
+from verify._language.scope import suggestion
+from verify._search.needs import VALUES, needs
+
+# A closed form of a number that is already enclosed is only a courtesy, so it gets little time.
+_COURTESY = 8.0
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A term with free variables, in closed form if one was found and checked."""
+
+    term: Term
+    closed: bool
+
+
+Answer = Value | NoValue | Formula | Holds | Failure | tuple[Interval, ...] | Undecided
+
+
+def prepared(
+    claim: Claim, texts: Sequence[str], values: Mapping[str, str]
+) -> tuple[Claim, list[Node]]:
+    """The claim with its parameters set, and each expression with its free variables set."""
+    values = {name.replace("λ", "lambda"): text for name, text in values.items()}
+    claim = with_values(with_groups_for(claim, texts), values)
+    known = {*claim.parameters, *(name for text in texts for name in free(expression(claim, text)))}
+    others = {}
+    for name, text in values.items():
+        place = Place(key=f"the value of {name}", text=text)
+        if name not in known:
+            raise InputError(
+                f"there is no parameter or free variable {name}.{suggestion(name, known)}", place
+            )
+        if name not in claim.parameters:
+            others[name] = constant(claim, place, measures=True)
+    return claim, [expression(claim, text, others) for text in texts]
+
+
+def answers(
+    claim: Claim, nodes: Sequence[Node], *, digits: int, timeout: float, jobs: int
+) -> list[Answer]:
+    for node in nodes:
+        if needs(node, claim.model, claim.open_parameters) - {VALUES}:
+            cause = "the expression needs a cost, a law or a function that this file leaves unknown"
+            raise InputError(f"{cause}: give it, or use `verify derive`", Place(claim.source.file))
+    workers.run_one(partial(validate, claim), timeout=timeout)
+    found: dict[int, Answer] = {}
+    tasks = [partial(_answer, claim, node, digits) for node in nodes]
+    for index, each in workers.run(tasks, timeout=timeout, jobs=jobs):
+        found[index] = Undecided(each.reason) if isinstance(each, Stopped) else each
+    return _with_closed_forms(claim, nodes, [found[i] for i in range(len(nodes))], timeout, jobs)
+
+
+def _answer(claim: Claim, node: Node, digits: int) -> Answer:
+    variables = sorted(free(node).difference(claim.parameters))
+    is_open = bool(needs(node, claim.model, claim.open_parameters))
+    model = filled_with_anything(claim)
+    if isinstance(node, Term):
+        return Formula(node, False) if variables or is_open else value(node, model, digits=digits)
+    if is_open or variables[1:]:
+        unset = ", ".join([*claim.open_parameters, *variables[1:]])
+        raise InputError(f"a statement may leave one variable free, and no parameter: set {unset}")
+    if variables:
+        lo, hi = map(num, model.span)
+        return where(all_of([between(lo, Var(variables[0]), hi), node]), variables[0], model)
+    decision = decide(node, model)
+    return explain("", node, model, decision) if isinstance(decision, Fails) else decision
+
+
+def _with_closed_forms(
+    claim: Claim, nodes: Sequence[Node], found: list[Answer], timeout: float, jobs: int
+) -> list[Answer]:
+    formulas = [i for i, each in enumerate(found) if isinstance(each, Formula)]
+    numbers = [i for i, each in enumerate(found) if isinstance(each, Value) and not each.exact]
+    for wanted, seconds in ((formulas, timeout), (numbers, min(timeout, _COURTESY))):
+        tasks = [partial(_closed_form, nodes[index], claim) for index in wanted]
+        deadline = time.monotonic() + 2 * seconds
+        in_time = takewhile(lambda _, end=deadline: time.monotonic() < end, tasks)  # type: ignore[misc]
+        for position, term in workers.run(in_time, timeout=seconds, jobs=jobs):
+            if isinstance(term, Term):
+                known = found[wanted[position]]
+                found[wanted[position]] = (
+                    replace(known, exact=term) if isinstance(known, Value) else Formula(term, True)
+                )
+    return found
+
+
+def _closed_form(node: Node, claim: Claim) -> Term | None:
+    from verify._derive.closed import closed_form
+
+    assert isinstance(node, Term)
+    form = closed_form(node, claim)
+    return form.term if form else None

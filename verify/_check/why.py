@@ -1,0 +1,136 @@
+"""Which assumptions a claim needs, and which standard conditions would repair a refuted one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+from verify._check import workers
+from verify._check.batch import check_all
+from verify._check.settings import EXAMPLES, Settings
+from verify._core.build import conjuncts
+from verify._core.claim import Claim
+from verify._core.evidence import Counterexample, Holds
+from verify._core.terms import Cost, Mean
+from verify._core.tree import canonical, walk
+from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Result, Tested
+from verify._evaluate import decide
+from verify._language import revised
+
+_OF_A_COST = (
+    "outcome_monotonic",
+    "continuous(c)",
+    "likelihood_condition",
+    "c(tau_0, hi) >= benefit",
+)
+_OF_A_LAW = ("atomless", "full_support")
+_OF_TWO_LAWS = ("first_order_dominance", "disadvantaged_in_features")
+
+
+def why(claim: Claim, settings: Settings, result: Result | None = None) -> Explanation:
+    """Explain a claim, whose result may be passed in if it is already known."""
+    settings = replace(settings, examples=min(settings.examples, 5 * EXAMPLES), scheduler=None)
+    if result is None:
+        [result] = check_all([claim], settings)
+    if claim.existential:
+        return Explanation(result)
+    needs = tuple(_needs(result, settings))
+    repairs = tuple(_repairs(result, settings)) if isinstance(result.verdict, Refuted) else ()
+    return Explanation(result, needs, repairs)
+
+
+def _narrowed(
+    claim: Claim, assume: Mapping[str, str], conclusions: Sequence[str], **keys: str | None
+) -> Claim:
+    conclude = {name: claim.source.document["conclude"][name] for name in conclusions}
+    keys |= {"expect": None, "witness": None, "hints": None}
+    # The hints are put back as they were lowered, since they may speak of conclusions left out.
+    variant = revised(claim, assume=dict(assume) or None, conclude=conclude, **keys)
+    return replace(variant, hints=claim.hints)
+
+
+def _without(claim: Claim, dropped: str, conclusion: str) -> Claim:
+    assume = {k: v for k, v in claim.source.document["assume"].items() if k != dropped}
+    title = f"{claim.title or claim.name}: `{conclusion}` without `{dropped}`"
+    variant = _narrowed(claim, assume, [conclusion], title=title, notes=None, repairs=None)
+    return replace(variant, name=f"{claim.name}-{conclusion}-without-{dropped}".replace("_", "-"))
+
+
+def _needs(result: Result, settings: Settings) -> Iterator[Need]:
+    claim = result.claim
+    assume = claim.source.document.get("assume", {})
+    holding = [name for name, word in result.conclusions.items() if word in ("proved", "tested")]
+    variants = {
+        (dropped, name): _without(claim, dropped, name) for dropped in assume for name in holding
+    }
+    found = check_all(list(variants.values()), settings)
+    for (dropped, name), without in zip(variants, found, strict=True):
+        yield Need(dropped, name, without)
+
+
+def _conditions(claim: Claim) -> list[str]:
+    """The standard conditions that the claim doesn't assume yet, about what it leaves open."""
+    if claim.model.features is not None:
+        texts = ["outcome_monotonic", "exists feature(z): accepts(z)"]
+    else:
+        nodes = [node for each in claim.conclusions for node in walk(each.statement)]
+        texts = list(_OF_A_LAW) if any(isinstance(node, Mean) for node in nodes) else []
+        if any(isinstance(node, Cost) for node in nodes):
+            texts = [*_OF_A_COST, *texts]
+        if len(claim.model.populations) > 1:
+            texts += _OF_TWO_LAWS
+    have = {canonical(part) for each in claim.assumptions for part in conjuncts(each.statement)}
+    trial = _with(claim, texts).assumptions[len(claim.assumptions) :]
+    return [
+        each.text
+        for each in trial
+        if not have.issuperset(map(canonical, conjuncts(each.statement)))
+    ]
+
+
+def _with(claim: Claim, conditions: Sequence[str]) -> Claim:
+    added = {f"added: {text}": text for text in conditions}
+    assume = {**claim.source.document.get("assume", {}), **added}
+    return _narrowed(claim, assume, [each.name for each in claim.conclusions])
+
+
+def _repairs(result: Result, settings: Settings) -> Iterator[Repair]:
+    claim = result.claim
+    if claim.is_one_model:
+        return
+    conditions = _conditions(claim)
+    results, enough = [result], set[str]()
+    for count in (1, 2):
+        # Conditions that a known counterexample meets can't be a repair, so they need no search.
+        found = [
+            each.verdict.counterexample for each in results if isinstance(each.verdict, Refuted)
+        ]
+        met = workers.run_one(
+            partial(_met, _with(claim, conditions), found), timeout=settings.timeout
+        )
+        useless = [] if isinstance(met, workers.Stopped) else met
+        sets = [
+            each
+            for each in combinations([text for text in conditions if text not in enough], count)
+            if not any(known.issuperset(each) for known in useless)
+        ]
+        repaired = list(check_all([_with(claim, each) for each in sets], settings))
+        for each, outcome in zip(sets, repaired, strict=True):
+            if isinstance(outcome.verdict, Proved | Tested):
+                enough.update(each)
+                yield Repair(each, outcome)
+        results += repaired
+
+
+def _met(claim: Claim, found: Sequence[Counterexample]) -> list[set[str]]:
+    """For each counterexample, the texts of the assumptions that it meets."""
+    if claim.model.features is not None:
+        return []
+    return [
+        {
+            each.text
+            for each in claim.assumptions
+            if isinstance(decide(each.statement, one.model), Holds)
+        }
+        for one in found
+    ]

@@ -1,0 +1,92 @@
+"""Choose a command, run it, and turn whatever goes wrong into an exit code."""
+
+import argparse
+import io
+import os
+import re
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+
+from verify._core.errors import InputError
+from verify._core.version import __version__
+
+BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
+
+COMMANDS = {
+    "check": "prove, test or refute claims",
+    "eval": "evaluate expressions in a model, exactly or within certified bounds",
+    "derive": "derive the burden, the gap or your own measure step by step",
+    "why": "show which assumptions a claim needs, or what would repair it",
+    "report": "write a report as HTML, Markdown or LaTeX",
+    "plot": "plot a model's accuracy, burden, gap or any expression in t",
+    "fico": "write the FICO case study",
+    "list": "list the bundled theorems and counterexamples",
+    "show": "print a library entry",
+    "new": "start a commented claim file",
+}
+_EPILOG = """\
+start with:  verify check theorem-4-1      or:  verify new mine.toml --from theorem-4-1
+
+exit codes:  0 as expected; 1 a claim came out otherwise; 2 bad input;
+             3 a claim is unknown, or only tested where a proof is expected; 4 internal error"""
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    sys.setrecursionlimit(10_000)
+    sys.set_int_max_str_digits(0)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(words)
+        sys.stdout.flush()
+    except InputError as error:
+        print(described(error), file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception:
+        traceback.print_exc()
+        print("internal error: this is a fault in verify, not in your input", file=sys.stderr)
+        return INTERNAL_ERROR
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
+    if words and words[0] in COMMANDS:
+        command = import_module(f"verify._cli.{words[0]}")
+        parser = argparse.ArgumentParser(f"verify {words[0]}", description=COMMANDS[words[0]])
+        command.configure(parser)
+        status: int = command.run(parser.parse_intermixed_args(words[1:]))
+        return status
+    parser = argparse.ArgumentParser(
+        "verify",
+        description="Prove, test or exactly refute claims about strategic classification.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"verify {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(words)
+    parser.print_help()
+    return BAD_INPUT
+
+
+def described(error: InputError) -> str:
+    """The message, and under it the formula with a caret at the column."""
+    lines, place = [f"error: {error}"], error.place
+    if place.text and place.column:
+        start = max(place.column - 60, 0)
+        lines += [
+            "  " + re.sub(r"\s", " ", place.text[start : start + 100]),
+            " " * (place.column - start + 1) + "^",
+        ]
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "�", "\n".join(lines))

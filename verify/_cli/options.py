@@ -1,0 +1,116 @@
+"""Options that several commands share, and the claims that they name."""
+
+import argparse
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from verify._check.settings import CAMPAIGN, Settings
+from verify._core import library
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+
+_N = TypeVar("_N", int, float)
+_LONGEST = 10**6
+
+
+def ranged(kind: Callable[[str], _N], least: float, most: float = math.inf) -> Callable[[str], _N]:
+    def number(text: str) -> _N:
+        if not least <= (value := kind(text)) <= most:
+            limit = f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+            raise argparse.ArgumentTypeError(f"it must be {limit}")
+        return value
+
+    return number
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="FILE", help="apply the claims to this model")
+
+
+def add_set(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="fix a parameter or variable",
+    )
+
+
+def add_timeout(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout", type=ranged(float, 0.001, _LONGEST), default=Settings().timeout, metavar="SECONDS",
+        help="the hard limit for each claim or expression (default: %(default)g)",
+    )  # fmt: skip
+
+
+def add_check_options(parser: argparse.ArgumentParser) -> None:
+    """--seed, --examples, --timeout, --jobs, --scheduler, --require-proof, --model and --set."""
+    default = Settings()
+    parser.add_argument(
+        "--seed", type=ranged(int, 0), default=default.seed, metavar="N",
+        help="the same seed gives the same result (default: %(default)s)",
+    )  # fmt: skip
+    parser.add_argument(
+        "--examples", type=ranged(int, 1), default=default.examples, metavar="N",
+        help=f"how many models to search (default: %(default)s); from {CAMPAIGN} on, a campaign",
+    )  # fmt: skip
+    add_timeout(parser)
+    parser.add_argument(
+        "--jobs", type=ranged(int, 1, 1024), default=default.jobs, metavar="N",
+        help="how many processes to use (default: one for each core)",
+    )  # fmt: skip
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run campaigns on this Dask cluster")
+    parser.add_argument(
+        "--require-proof", action="store_true", help='read every "holds" as "proved"'
+    )
+    add_model(parser)
+    add_set(parser)
+
+
+def settings(arguments: argparse.Namespace) -> Settings:
+    return Settings(**{name: getattr(arguments, name) for name in Settings.__match_args__})
+
+
+def values(assignments: Sequence[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for each in assignments:
+        name, equals, text = (part.strip() for part in each.partition("="))
+        name = name.replace("λ", "lambda")
+        if not (name and equals) or name in found:
+            cause = f"{name} is set twice" if name in found else "write NAME=VALUE, as in alpha=1/2"
+            raise InputError(cause, Place(key=f"--set {each}"))
+        found[name] = text
+    return found
+
+
+def claims(targets: Sequence[str], arguments: argparse.Namespace) -> list[Claim]:
+    """The claims in these files, folders and library entries, with --model and --set applied."""
+    from verify._language import applied, load, with_values
+    from verify._language.finding import claims_in
+    from verify._language.scope import suggestion
+
+    found = [
+        claim
+        for target in targets or library.entries()
+        for claim in (claims_in(Path(target)) if Path(target).is_dir() else [load(target)])
+    ]
+    if arguments.model:
+        if not targets:
+            raise InputError("name the claims to apply the model to, such as theorem-4-1")
+        model = load(arguments.model)
+        found = [applied(claim, model) for claim in found]
+    given = values(arguments.set)
+    known = [name for claim in found for name in claim.parameters]
+    for name in given:
+        if name not in known:
+            raise InputError(
+                f"there is no parameter {name}.{suggestion(name, known)}", Place(key="--set")
+            )
+    return [with_values(claim, given) for claim in found]

@@ -1,0 +1,133 @@
+"""Results as the JSON objects of the public contract."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from verify._core.claim import Claim
+from verify._core.evidence import Failure, Interval, Proof
+from verify._core.model import Model
+from verify._core.text import show
+from verify._core.verdict import (
+    Exhibited,
+    Explanation,
+    Impossible,
+    Proved,
+    Refuted,
+    Result,
+    Tested,
+    Unknown,
+    Vacuous,
+)  # fmt: skip
+from verify._core.version import JSON_FORMAT, __version__
+from verify._language import dump
+from verify._report import numbers, wording
+
+Json = dict[str, Any]
+
+
+def envelope(seed: int, **contents: Any) -> Json:
+    return {"format": JSON_FORMAT, "version": __version__, "seed": seed, **contents}
+
+
+def claim_entry(result: Result) -> Json:
+    claim, verdict = result.claim, result.verdict
+    proofs = {each.conclusion: each for each in proofs_of(result)}
+    found = verdict.counterexample if isinstance(verdict, Refuted) else None
+    entry: Json = {
+        "name": claim.name,
+        "verdict": verdict.word,
+        "expect": claim.expect,
+        "rests_on": wording.rests_on(result),
+        "examples": result.coverage.models,
+        "kinds": dict(sorted(result.coverage.kinds.items())),
+        "seconds": round(result.seconds, 3),
+        "conclusions": [
+            {"name": name, "verdict": word, **(_proof(proofs[name]) if name in proofs else {})}
+            for name, word in result.conclusions.items()
+        ],
+        "counterexample": found and dump(claim, found.model, found.failure),
+        "warnings": list(result.warnings),
+    }
+    if result.holds_for is not None:
+        entry["holds_for"] = {claim.open_parameters[0]: interval_list(result.holds_for, 15)}
+    return entry | _evidence(result)
+
+
+def proofs_of(result: Result) -> tuple[Proof, ...]:
+    match result.verdict:
+        case Proved(proofs) | Tested(_, proofs):
+            return proofs
+        case Impossible(proof) | Vacuous(Proof() as proof):
+            return (proof,)
+    return ()
+
+
+def _evidence(result: Result) -> Json:
+    claim = result.claim
+    match result.verdict:
+        case Proved(_, model) | Exhibited(model):
+            return {"model": _model(claim, model)}
+        case Refuted(found):
+            return {"failure": failure_entry(found.failure, claim)}
+        case Impossible(proof) | Vacuous(Proof() as proof):
+            return _proof(proof)
+        case Vacuous(tuple() as failures, anyway):
+            return {
+                "failed_assumptions": [failure_entry(each, claim) for each in failures],
+                "holds_anyway": {name: each and each is True for name, each in anyway.items()},
+            }
+        case Unknown(reason, advice):
+            return {"reason": reason, "advice": advice}
+    return {}
+
+
+def _model(claim: Claim, model: Model) -> Json:
+    return dict(wording.model_lines(claim, model))
+
+
+def _proof(proof: Proof) -> Json:
+    steps = [
+        {"step": number, "rule": step.rule, "text": step.text, "uses": list(step.uses)}
+        for number, step in enumerate(proof.steps, 1)
+    ]
+    return {"proof": steps, "assumptions_used": list(proof.assumptions)}
+
+
+def failure_entry(failure: Failure, claim: Claim) -> Json:
+    return {
+        "name": failure.name,
+        "at": {name: show(term) for name, term in failure.at.items()},
+        "because": [
+            t.strip() for each in failure.readings for t in wording.reading_lines(each, claim)
+        ],
+    }
+
+
+def interval_list(found: Sequence[Interval], digits: int) -> list[Json]:
+    return [
+        {
+            "from": numbers.enclosure(each.lower, digits),
+            "to": numbers.enclosure(each.upper, digits),
+            "closed": [each.lower_closed, each.upper_closed],
+        }
+        for each in found
+    ]
+
+
+def explanation_entry(found: Explanation) -> Json:
+    return {
+        "claim": claim_entry(found.result),
+        "needs": [
+            {
+                "assumption": each.assumption,
+                "conclusion": each.conclusion,
+                "answer": each.answer,
+                "without": claim_entry(each.without),
+            }
+            for each in found.needs
+        ],
+        "repairs": [
+            {"add": list(each.conditions), "verdict": each.result.verdict.word}
+            for each in found.repairs
+        ],
+    }

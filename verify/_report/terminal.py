@@ -1,0 +1,212 @@
+"""Results for a terminal. Everything is built as rich Text, so users' text is never markup."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from verify._core.claim import Claim
+from verify._core.evidence import Counterexample, Coverage, Failure, Proof
+from verify._core.model import Model
+from verify._core.verdict import (
+    Exhibited,
+    Explanation,
+    Impossible,
+    Proved,
+    Refuted,
+    Result,
+    Tested,
+    Unknown,
+    Vacuous,
+)  # fmt: skip
+from verify._report import wording
+
+_COLOURS = {
+    "proved": "green", "tested": "cyan", "refuted": "magenta", "vacuous": "blue", "unknown": "yellow",
+    "needed": "magenta", "not needed": "green", "undecided": "yellow",
+}  # fmt: skip
+_MARKS = {"expected": ("✓", "green"), "unsettled": ("?", "yellow"), "unexpected": ("✗", "red")}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub("�", text), style)
+
+
+def line(result: Result, width: int) -> Text:
+    word, claim = result.verdict.word, result.claim
+    surprise = "" if result.outcome == "expected" else f" (expected: {claim.expect})"
+    return Text.assemble(
+        _MARKS[result.outcome],
+        " ",
+        plain(claim.name.ljust(width), "bold"),
+        "  ",
+        (word.ljust(7), _COLOURS[word]),
+        "  ",
+        plain(wording.rests_on(result)),
+        (surprise, _MARKS[result.outcome][1]),
+    )
+
+
+def warnings(result: Result) -> Iterator[Text]:
+    return (plain(f"  warning: {each}", "yellow") for each in result.warnings)
+
+
+def summary(results: Sequence[Result], total: int) -> Text:
+    words = Counter(each.verdict.word for each in results)
+    counts = ", ".join(f"{words[word]} {word}" for word in _COLOURS if word in words)
+    surprises = sum(each.outcome != "expected" for each in results)
+    done = (
+        wording.plural(total, "claim")
+        if len(results) == total
+        else f"{len(results)} of {total} claims"
+    )
+    ending = f"{surprises} not as expected" if surprises else "all as expected"
+    return Text(f"{done}: {counts}; {ending}" if results else done, "bold")
+
+
+def section(title: str, rows: Iterable[Sequence[str | Text]]) -> Iterator[RenderableType]:
+    table = Table.grid(padding=(0, 2))
+    for row in rows:
+        cells = [cell if isinstance(cell, Text) else plain(cell) for cell in row]
+        if len(cells) > 1:
+            cells[0].stylize("dim")
+        table.add_row(*cells)
+    for column in table.columns:
+        column.overflow = "fold"
+    if table.rows:
+        yield Text()
+        yield Padding(plain(title, "bold"), (0, 0, 0, 2), expand=False)
+        yield Padding(table, (0, 0, 0, 4), expand=False)
+
+
+def details(result: Result) -> Iterator[RenderableType]:
+    """The claim as it was understood, and the evidence."""
+    claim = result.claim
+    yield from section(claim.title or "The claim", wording.understood(claim))
+    yield from section("Assuming", ((each.name, each.text) for each in claim.assumptions))
+    words = [result.conclusions[each.name] for each in claim.conclusions]
+    rows = zip(claim.conclusions, words, strict=True)
+    yield from section("Conclusions", ((c.name, Text(w, _COLOURS[w]), c.text) for c, w in rows))
+    yield from _evidence(result)
+    if text := wording.holds_for(result):
+        yield from section("The family", [[text]])
+
+
+def as_text(result: Result) -> str:
+    """The verdict and its details with no colour."""
+    console = Console(file=StringIO(), width=100, color_system=None)
+    with console.capture() as captured:
+        for part in (line(result, 0), *warnings(result), *details(result)):
+            console.print(part)
+    return "\n".join(each.rstrip() for each in captured.get().splitlines())
+
+
+def _evidence(result: Result) -> Iterator[RenderableType]:
+    claim = result.claim
+    match result.verdict:
+        case Proved(proofs, model):
+            yield from _proofs(proofs)
+            if not claim.is_one_model:
+                yield from _model("A model that meets the assumptions", claim, model)
+        case Exhibited(model):
+            yield from _model("The model", claim, model)
+        case Tested(coverage, proofs):
+            yield from _proofs(proofs)
+            yield from _coverage(coverage, claim)
+        case Refuted(found):
+            yield from counterexample("Counterexample", claim, found)
+        case Impossible(proof) | Vacuous(Proof() as proof):
+            yield from _proofs([proof])
+        case Vacuous(tuple() as failures, anyway):
+            for each in failures:
+                yield from _failure("The assumption ", claim, claim.model, each)
+            yield from section("Without the assumptions", (
+                (name, "holds anyway" if found is True else "undecided" if found is None
+                 else f"fails{wording.location(found, claim.model)}")
+                for name, found in anyway.items()
+            ))  # fmt: skip
+        case Unknown(_, advice):
+            yield from section("What to try", [[advice]] if advice else [])
+
+
+def counterexample(title: str, claim: Claim, found: Counterexample) -> Iterator[RenderableType]:
+    if not claim.is_one_model:
+        yield from _model(title, claim, found.model)
+    yield from _failure("", claim, found.model, found.failure)
+
+
+def _model(title: str, claim: Claim, model: Model) -> Iterator[RenderableType]:
+    yield from section(title, wording.model_lines(claim, model))
+
+
+def _failure(what: str, claim: Claim, model: Model, failure: Failure) -> Iterator[RenderableType]:
+    lines = [[text] for each in failure.readings for text in wording.reading_lines(each, claim)]
+    if wording.rests_on_undefined(failure):
+        lines.append(["This rests on the rule that a comparison with an undefined side is false."])
+    title = f"{what}{failure.name} fails{wording.location(failure, model)}"
+    yield from section(title, lines or [["It was decided over its whole range."]])
+
+
+def _proofs(proofs: Iterable[Proof]) -> Iterator[RenderableType]:
+    for proof in proofs:
+        goal = f"of {proof.conclusion}" if proof.conclusion else "that the assumptions contradict"
+        using = f", using {', '.join(proof.assumptions)}" if proof.assumptions else ""
+        yield from section(f"Proof {goal}{using}", (
+            (f"{number}.", Text.assemble(plain(step.text), (f"  [{_cited(step.rule, step.uses)}]", "dim")))
+            for number, step in enumerate(proof.steps, 1)
+        ))  # fmt: skip
+
+
+def _cited(rule: str, uses: Sequence[int]) -> str:
+    return f"{rule}; from {', '.join(map(str, uses))}" if uses else rule
+
+
+def _coverage(coverage: Coverage, claim: Claim) -> Iterator[RenderableType]:
+    if claim.is_one_model:
+        return
+    title = f"Search: {coverage.models:,} distinct models met the assumptions, of {coverage.drawn:,} drawn"
+    yield from section(title, ((f"{n:,}", kind) for kind, n in sorted(coverage.kinds.items())))
+    if close := coverage.closest:
+        title = f"Closest call: {close.conclusion}, by a margin of about {close.margin:.2g}"
+        yield from _model(title, claim, close.model)
+
+
+def explanation(found: Explanation) -> Iterator[RenderableType]:
+    """A table of what is needed, then the evidence for each entry, then the repairs."""
+    rows = (
+        (
+            need.conclusion,
+            need.assumption,
+            Text(need.answer, _COLOURS[need.answer]),
+            wording.rests_on(need.without),
+        )
+        for need in sorted(
+            found.needs, key=lambda need: list(found.result.conclusions).index(need.conclusion)
+        )
+    )
+    yield from section("Does the conclusion need the assumption?", rows)
+    for need in found.needs:
+        match need.without.verdict:
+            case Refuted(example):
+                title = f"Without {need.assumption}"
+                yield from counterexample(title, need.without.claim, example)
+    proofs = (
+        need.without.verdict for need in found.needs if isinstance(need.without.verdict, Proved)
+    )
+    yield from _proofs(
+        {(p.conclusion, p.assumptions): p for each in proofs for p in each.proofs}.values()
+    )
+    if isinstance(verdict := found.result.verdict, Refuted):
+        yield from counterexample("Counterexample", found.result.claim, verdict.counterexample)
+        repairs = [
+            (Text(word := each.result.verdict.word, _COLOURS[word]), " and ".join(each.conditions))
+            for each in found.repairs
+        ]
+        none = [["No standard condition, alone or in a pair, was found to repair it."]]
+        yield from section("Add to [assume] to repair it", repairs or none)

@@ -1,0 +1,200 @@
+"""Sentences about claims and verdicts, shared by the terminal and the reports."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from verify._core.build import TRUE, L, all_of, conjuncts
+from verify._core.claim import Claim
+from verify._core.evidence import Counterexample, Failure, NoValue, Proof, Reading
+from verify._core.model import Model, Population, Table
+from verify._core.terms import Compare, Num, Term
+from verify._core.text import show, show_fraction, show_law
+from verify._core.tree import free
+from verify._core.verdict import (
+    Exhibited,
+    Impossible,
+    Proved,
+    Refuted,
+    Result,
+    Tested,
+    Unknown,
+    Vacuous,
+)  # fmt: skip
+from verify._language import model_keys, parameter_values
+from verify._report.numbers import digits_to_tell_apart, intervals, number
+
+_ANY_COST = (
+    "every bounded cost that is never negative, never falls as t rises and is piecewise smooth; "
+    "it may jump"
+)
+_ANY_LAW = "every population on (0, 1] with a piecewise continuous density and finitely many atoms"
+_DEFAULTS = ("benefit", "false_positive_penalty", "false_negative_penalty")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rests_on(result: Result) -> str:
+    """One line on what the verdict rests on."""
+    claim = result.claim
+    match result.verdict:
+        case Proved(proofs) if claim.is_one_model:
+            rules = {step.rule for proof in proofs for step in proof.steps}
+            direct = sorted(rules) if all(len(proof.steps) == 1 for proof in proofs) else []
+            return f"in the given model, by {' and '.join(direct) or _steps(proofs)}"
+        case Proved(proofs):
+            scope = "all values of the parameters" if claim.model.is_given else "all models"
+            return f"for {scope}, by {_steps(proofs)}"
+        case Exhibited():
+            return "by a model that meets every statement"
+        case Tested(_, proofs) if claim.is_one_model:
+            return "no failure at the points of the given model that were evaluated"
+        case Tested(coverage, proofs):
+            some = (
+                f"; {', '.join(each.conclusion or '' for each in proofs)} proved" if proofs else ""
+            )
+            return f"no failure in {plural(coverage.models, 'distinct model')}{some}"
+        case Refuted(Counterexample(model, failure)):
+            how = "in exact arithmetic" if failure.exactly else "by certified enclosures"
+            undefined = ", where a value is undefined" if rests_on_undefined(failure) else ""
+            return f"{failure.name} fails{location(failure, model)}{undefined}, {how}"
+        case Impossible(proof):
+            return f"no such model exists, by {_steps([proof])}"
+        case Vacuous(Proof() as proof):
+            return f"no model meets {', '.join(proof.assumptions) or 'the ranges'}, by {_steps([proof])}"
+        case Vacuous(tuple() as failures):
+            first = f"{failures[0].name}{location(failures[0], claim.model)}"
+            return (
+                f"the model breaks {', and '.join([first, *(each.name for each in failures[1:])])}"
+            )
+        case Unknown(reason):
+            return reason
+    raise AssertionError(result.verdict)
+
+
+def _steps(proofs: Sequence[Proof]) -> str:
+    return plural(sum(len(each.steps) for each in proofs), "checked step")
+
+
+def rests_on_undefined(failure: Failure) -> bool:
+    values = (side for each in failure.readings for side in (each.left_value, each.right_value))
+    return any(isinstance(each, NoValue) for each in values)
+
+
+def location(failure: Failure, model: Model) -> str:
+    """` at t = 1/2, u = 1`, or nothing. A feature goes by its name."""
+
+    def point(term: Term) -> str:
+        names = model.features.names if model.features else ()
+        if isinstance(term, Num) and term.value in range(1, len(names) + 1):
+            return f"{show(term)} ({names[int(term.value) - 1]})"
+        return show(term)
+
+    at = ", ".join(f"{name} = {point(term)}" for name, term in failure.at.items())
+    return f" at {at}" if at else ""
+
+
+def reading_lines(reading: Reading, claim: Claim) -> Iterator[str]:
+    """The comparison and whether it holds, then the value of each side that isn't a number."""
+    comparison = show(Compare(reading.relation, reading.left, reading.right), claim.labels)
+    yield f"{comparison} is {'true' if reading.holds else 'false'}"
+    digits = digits_to_tell_apart(reading.left_value, reading.right_value)
+    sides = {reading.left: reading.left_value, reading.right: reading.right_value}
+    for side, found in sides.items():
+        if not isinstance(side, Num):
+            yield f"  {show(side, claim.labels)} {number(found, digits)}"
+
+
+def holds_for(result: Result) -> str | None:
+    if result.holds_for is None:
+        return None
+    return f"the claim holds exactly for {result.claim.open_parameters[0]} in {intervals(result.holds_for)}"
+
+
+def model_lines(claim: Claim, model: Model) -> Iterator[tuple[str, str]]:
+    """A model of the claim, key by key."""
+    keys = {**model_keys(claim, model), **parameter_values(claim, model)}
+    if "data" in claim.source.document:
+        keys = {"data": claim.source.document["data"], **keys}
+    yield from _flat(keys)
+
+
+def _flat(keys: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in keys.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{key}." if key != "features" else "")
+        elif value is not None:
+            yield prefix + key, _listed(value)
+
+
+def _listed(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ("; " if value and isinstance(value[0], list | tuple) else ", ").join(
+            map(_listed, value)
+        )
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def understood(claim: Claim) -> Iterator[tuple[str, str]]:
+    """What the claim quantifies over, with every default spelt out."""
+    model, document = claim.model, claim.source.document
+    if claim.existential:
+        yield "models", "the claim is that some choice below meets every statement"
+    if model.features is not None:
+        count = len(model.features.likelihoods)
+        yield (
+            "features",
+            plural(count, "given point") if count else "every feature space and classifier",
+        )
+    else:
+        yield from _costs(claim)
+        yield from _laws(claim)
+    for name, function in model.functions.items():
+        if function.body is None and (model.features is None or "functions" in document):
+            yield f"{name}({', '.join(function.arguments)})", "every piecewise smooth function"
+    own = [name for name in claim.open_parameters if name != claim.share]
+    ranges = all_of(each for each in conjuncts(claim.ranges) if free(each) != {claim.share})
+    if own:
+        yield ", ".join(own), "every value" + (f" with {show(ranges)}" if ranges != TRUE else "")
+    yield from parameter_values(claim, model).items()
+    changed = [f"{key} = {document[key]}" for key in _DEFAULTS if key in document]
+    rest = (
+        "the rest are 1 (default)"
+        if changed
+        else "the benefit and both error penalties are 1 (default)"
+    )
+    yield "payoffs", ", ".join(changed if len(changed) == len(_DEFAULTS) else [*changed, rest])
+    yield "thresholds", "from {} to {}".format(*map(show_fraction, model.span))
+
+
+def _costs(claim: Claim) -> Iterator[tuple[str, str]]:
+    for owner, cost in claim.model.costs.items():
+        text = _ANY_COST if cost is None else f"{show(cost)} for l < t, else 0"
+        yield f"cost of {owner}" if owner else "cost", text
+    if shared := [group for group in "ab" if claim.two_groups and group not in claim.model.costs]:
+        yield f"cost of {' and '.join(shared)}", "the top-level cost (default)"
+
+
+def _laws(claim: Claim) -> Iterator[tuple[str, str]]:
+    populations, document = claim.model.populations, claim.source.document
+    for group, population in populations.items():
+        yield f"group {group}" if group else "people", _law(population)
+    if not claim.two_groups:
+        return
+    if "b" not in populations:
+        key = "positives" if "positives" in document["b"] else "population"
+        rate = f"; outcome rate {document['b']['rate']}" if "rate" in document["b"] else ""
+        yield "group b", f"the same {key} as a{rate}"
+    shares = [f"{g} has {document[g]['share']}" for g in "ab" if "share" in document.get(g, {})]
+    default = "from the data" if "data" in document else "1/2 each (default)"
+    yield "shares", "every split (default)" if claim.share else ", ".join(shares) or default
+
+
+def _law(population: Population) -> str:
+    if isinstance(population.law, Table):
+        return f"data with {plural(len(population.law.scores), 'distinct score')}"
+    rate = "" if population.rate == L else f"; outcome rate {show(population.rate)}"
+    if population.law is None:
+        return _ANY_LAW + rate
+    return f"{'positives' if population.of_positives else 'population'} {show_law(population.law)}{rate}"
