@@ -1,0 +1,44 @@
+"""Closed forms for models whose costs and laws are given, in the free variables and parameters."""
+
+from dataclasses import dataclass
+
+from verify._core.claim import Claim
+from verify._core.terms import Term
+from verify._derive.bridge import Inexpressible
+from verify._derive.closed.agreement import agrees
+from verify._derive.closed.domain import explore
+from verify._derive.closed.effort import Effort, Exhausted, Stuck
+from verify._derive.closed.joining import joined
+from verify._derive.closed.setting import domain_of, limits_of, scope_on, variables_of
+
+_STEPS, _QUICK_STEPS = 30_000, 3000
+
+
+@dataclass(frozen=True)
+class ClosedForm:
+    """A term with no mean, integral, bound or cost that agreed with the evaluator in every piece.
+
+    It is `trusted` if it came from table rules and antiderivatives checked by differentiation.
+    """
+
+    term: Term
+    trusted: bool
+
+
+def closed_form(term: Term, claim: Claim, *, quick: bool = False) -> ClosedForm | None:
+    """It holds for parameters in their ranges, `l` and `t` in the span, and any other variable.
+
+    With `quick`, the budget is small and `sympy.integrate` is not tried.
+    """
+    effort = Effort(_QUICK_STEPS if quick else _STEPS, patient=not quick, lenient=not quick)
+    variables = variables_of(term, claim)
+    limits = limits_of(variables, claim)
+    try:
+        domain = domain_of(variables, limits, claim, effort)
+        cases = explore(domain, lambda part: scope_on(part, claim).value(term))
+        effort.steps = _STEPS
+        form = joined(cases, claim)
+        agreed = agrees(form, term, cases, limits, claim, trusted=effort.trusted)
+    except (Stuck, Exhausted, Inexpressible):
+        return None
+    return ClosedForm(form, effort.trusted) if agreed else None

@@ -1,0 +1,114 @@
+"""Definite integrals, piece by piece.
+
+A result is the Beta integral, or comes from the limits of an antiderivative that is smooth on the
+piece and has been checked by differentiation. Only a lenient effort takes sympy's word for one.
+"""
+
+from contextlib import suppress
+
+import sympy as sp
+
+from verify._derive.bridge import Expr
+from verify._derive.closed import arithmetic
+from verify._derive.closed.arithmetic import is_finite
+from verify._derive.closed.effort import Stuck
+from verify._derive.closed.fallback import sympy_integral
+from verify._derive.closed.integrands import Product, products
+from verify._derive.closed.intervals import Between, Curve, along
+from verify._derive.closed.limits import Approach
+from verify._derive.closed.normal import coefficients, is_zero, line, normal
+from verify._derive.closed.region import POSITIVE, Region
+from verify._derive.closed.table import antiderivative, in_powers_of
+
+
+def integral(region: Region, name: str, body: Curve, lower: Expr, upper: Expr) -> Expr:
+    if lower is sp.nan or upper is sp.nan:
+        return sp.nan
+    if not (is_finite(lower) and is_finite(upper)):
+        raise Stuck("an integral over an infinite range")
+    if not (direction := region.sign(upper - lower)):
+        return sp.S.Zero
+
+    def piece(interval: Region, x: Expr) -> Expr:
+        assert isinstance(interval, Between)
+        return _of_smooth(value, interval) if is_finite(value := body(interval, x)) else value
+
+    ends = (lower, upper)[::direction]
+    pieces = along(region, name, piece, *ends, points=False)
+    total = direction * arithmetic.add(*(each.result for each in pieces))
+    return normal(total) if is_finite(total) else total
+
+
+def _of_smooth(integrand: Expr, interval: Between) -> Expr:
+    areas, primitives = [], []
+    for product in products(integrand, interval):
+        if (area := _beta(product, interval)) is not None:
+            areas.append(area)
+            continue
+        try:
+            primitives.append(_primitive(product, interval))
+        except Stuck:
+            if not interval.effort.lenient:
+                raise
+            areas.append(_unchecked(product.expr, interval))
+    primitive, x = sp.Add(*primitives), interval.x
+    first = Approach(interval.outside, x, interval.lower, 1).limit(primitive)
+    last = Approach(interval.outside, x, interval.upper, -1).limit(primitive)
+    return arithmetic.add(last, -first, *areas)
+
+
+def _primitive(product: Product, interval: Between) -> Expr:
+    with suppress(Stuck):
+        return _checked(antiderivative(product, interval), product, interval)
+    found = sympy_integral(product.expr, interval.x, interval.effort)
+    # sympy doesn't know the interval, and a logarithm's argument may have either sign there.
+    found = found.replace(sp.log, lambda argument: sp.log(sp.Abs(argument, evaluate=False)))
+    return _checked(found, product, interval)
+
+
+def _checked(candidate: Expr, product: Product, interval: Between) -> Expr:
+    primitive = arithmetic.restate(interval, candidate)
+    integrand = arithmetic.restate(interval, product.expr)
+    if is_finite(primitive) and is_zero(primitive.diff(interval.x) - integrand):
+        return primitive
+    raise Stuck("no rule of integration fits")
+
+
+def _unchecked(integrand: Expr, interval: Between) -> Expr:
+    limits = interval.x, interval.lower, interval.upper
+    found = arithmetic.restate(interval.outside, sympy_integral(integrand, limits, interval.effort))
+    if not is_finite(found):
+        raise Stuck("no rule of integration fits")
+    interval.effort.trusted = False
+    return found
+
+
+def _beta(product: Product, interval: Between) -> Expr | None:
+    """For a polynomial times u^m * v^n, where the linear u and v vanish at the two ends.
+
+    Over a width w, (x - lower)^(a - 1) * (upper - x)^(b - 1) has the integral w^(a + b - 1) * B(a, b)
+    if a and b are positive.
+    """
+    x, region = interval.x, interval.outside
+    if product.calls or product.exponent != 0 or len(product.powers) != 2:
+        return None
+    ends = {}
+    for base, n in product.powers:
+        for side, end in ((1, interval.lower), (-1, interval.upper)):
+            if (straight := line(base, x)) and is_zero(straight[0] * end + straight[1]):
+                ends[side] = side * straight[0], n
+    if len(ends) < 2 or coefficients(product.polynomial, x) is None:
+        return None
+    (rise, m), (fall, n), width = ends[1], ends[-1], interval.upper - interval.lower
+    total = sp.S.Zero
+    for k, c in in_powers_of(product.polynomial, x, sp.S.One, -interval.lower):
+        a, b = m + k + 1, n + 1
+        if not (region.holds(a, POSITIVE) and region.holds(b, POSITIVE)):
+            return None
+        total += c * arithmetic.power(region, width, a + b - 1) * beta_function(region, a, b)
+    return total * arithmetic.power(region, rise, m) * arithmetic.power(region, fall, n)
+
+
+def beta_function(region: Region, a: Expr, b: Expr) -> Expr:
+    first, second, both = (arithmetic.call(region, "gamma", z) for z in (a, b, a + b))
+    return first * second / both
