@@ -1,1 +1,85 @@
-""" """
+"""Values and truth in one model: by exact arithmetic where it applies, else by enclosures.
+
+The model has no blanks. `model.values` has every parameter, and applies to the term or statement
+as well as to the model's own formulas.
+"""
+
+from contextlib import suppress
+
+from verify._core.build import conjuncts
+from verify._core.evidence import Decision, Fails, Holds, Interval, NoValue, Undecided, Value
+from verify._core.model import Model
+from verify._core.terms import Statement, Term
+from verify._core.tree import free
+from verify._evaluate import exact
+from verify._evaluate.explain import explain
+from verify._evaluate.flaws import flaw
+from verify._evaluate.margins import margin
+from verify._evaluate.memory import Memory, context, mentions
+
+__all__ = ["breaks", "decide", "explain", "flaw", "margin", "value", "where"]
+
+_DECISIONS: Memory[Decision] = Memory(8192)
+
+
+def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Undecided:
+    """A closed term, to `digits` significant digits, or as many places around 0."""
+    with suppress(exact.Inexact):
+        return exact.value(term, model, digits=digits)
+    from verify._evaluate import balls
+
+    return balls.value(term, model, digits=digits)
+
+
+def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decision:
+    """Whether a closed statement is true. `quick` sets the small budget that suits a search."""
+    costs, laws = mentions(statement)
+    if costs and laws:
+        return _decide(statement, model, quick)
+    key = (statement, quick, context(model, costs=costs, laws=laws, names=free(statement)))
+    return _DECISIONS.get(key, lambda: _decide(statement, model, quick))
+
+
+def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...] | Undecided:
+    """The reals at which a statement with one free variable is true, in order."""
+    with suppress(exact.Inexact):
+        return exact.where(statement, variable, model)
+    from verify._evaluate import balls
+
+    return balls.where(statement, variable, model)
+
+
+def breaks(term: Term, variable: str, model: Model) -> tuple[Value, ...] | None:
+    """Points of the span, its ends among them, between which a term is smooth, if it is exact."""
+    with suppress(exact.Inexact):
+        return exact.breaks(term, variable, model)
+    return None
+
+
+def _decide(statement: Statement, model: Model, quick: bool) -> Decision:
+    doubts: list[Undecided] = []
+    exactly = True
+    for part in conjuncts(statement):
+        match decision := _decide_part(part, model, quick):
+            case Fails():
+                return decision
+            case Undecided():
+                doubts.append(decision)
+            case Holds():
+                exactly = exactly and decision.exactly
+    return min(doubts, key=lambda each: each.samples) if doubts else Holds(exactly)
+
+
+def _decide_part(statement: Statement, model: Model, quick: bool) -> Decision:
+    sampled = None
+    with suppress(exact.Inexact):
+        decision = exact.decide(statement, model, quick=quick)
+        if not isinstance(decision, Undecided) or (quick and decision.samples):
+            return decision
+        sampled = decision
+    from verify._evaluate import balls
+
+    enclosed = balls.decide(statement, model, quick=quick)
+    if sampled and isinstance(enclosed, Undecided) and enclosed.samples <= sampled.samples:
+        return sampled
+    return enclosed

@@ -1,0 +1,104 @@
+"""Exact values and decisions in piecewise algebraic models. Anything else raises `Inexact`.
+
+`interpreter` is the one evaluator of the tree, and `space` gives it the signs that it asks for.
+"""
+
+from collections.abc import Iterator
+
+from verify._core.evidence import Fails, Holds, Interval, NoValue, Undecided, Value
+from verify._core.model import Model
+from verify._core.terms import And, Forall, Statement, Term
+from verify._core.tree import leading_variables
+from verify._evaluate.exact import constants, quantifiers, witnesses
+from verify._evaluate.exact.algebraic import Real
+from verify._evaluate.exact.arithmetic import is_undefined
+from verify._evaluate.exact.interpreter import Interpreter
+from verify._evaluate.exact.limits import Inexact, TooHard
+from verify._evaluate.exact.sampling import Sampler
+from verify._evaluate.exact.setting import Setting
+from verify._evaluate.exact.space import Span
+from verify._evaluate.goals import Goal, refutations
+from verify._evaluate.memory import Memory
+
+__all__ = ["Inexact", "breaks", "decide", "value", "where"]
+
+_STEPS, _QUICK_STEPS = 40_000, 2_000
+_LINES, _QUICK_LINES = 150, 12
+_SETTINGS: Memory[Setting] = Memory(8)
+
+
+def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue:
+    run = _setting(model).start()
+    if is_undefined(number := run.value(term, {})):
+        return NoValue("it is undefined")
+    return constants.enclosed(run.space, number, digits)
+
+
+def decide(statement: Statement, model: Model, *, quick: bool = False) -> Holds | Fails | Undecided:
+    setting = _setting(model, quick)
+    doubts: list[Undecided] = []
+    for goal in refutations(statement):
+        try:
+            witness = quantifiers.find(setting.start(), goal, {})
+            point = witness() if witness else None
+        except TooHard as reason:
+            sampler = Sampler(setting, goal, _QUICK_LINES if quick else _LINES)
+            point = sampler.search()
+            doubts.append(Undecided(str(reason), sampler.samples))
+        if point is not None:
+            return _failure(setting, statement, goal, point, quick)
+    return min(doubts, key=lambda each: each.samples) if doubts else Holds()
+
+
+def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...]:
+    run = _setting(model).start()
+    spans: list[Span] = []
+    for cell in quantifiers.members(run, variable, statement, {}):
+        if (
+            spans
+            and run.space.compare(spans[-1].upper, cell.lower) == 0
+            and (spans[-1].upper_closed or cell.is_point)
+        ):
+            spans[-1] = Span(spans[-1].lower, cell.upper, spans[-1].lower_closed, cell.is_point)
+        else:
+            spans.append(Span(cell.lower, cell.upper, cell.is_point, cell.is_point))
+    return tuple(
+        Interval(
+            constants.enclosed(run.space, span.lower),
+            constants.enclosed(run.space, span.upper),
+            span.lower_closed,
+            span.upper_closed,
+        )
+        for span in spans
+    )
+
+
+def breaks(term: Term, variable: str, model: Model) -> tuple[Value, ...]:
+    run = _setting(model).start()
+    return tuple(constants.enclosed(run.space, knot) for knot in run.profile(term, variable).knots)
+
+
+def _setting(model: Model, quick: bool = False) -> Setting:
+    # A setting keeps its model alive, so no other model can have this id while it is remembered.
+    steps = _QUICK_STEPS if quick else _STEPS
+    return _SETTINGS.get((id(model), quick), lambda: Setting(model, steps, Interpreter))
+
+
+def _failure(
+    setting: Setting, statement: Statement, goal: Goal, point: dict[str, Real], quick: bool
+) -> Fails:
+    point = point if quick else witnesses.simplified(setting, goal, point)
+    space, hidden = setting.start().space, set(_rebound(statement, ()))
+    names = [name for name in leading_variables(statement) if name in point and name not in hidden]
+    return Fails({name: constants.written(space, point[name]) for name in names})
+
+
+def _rebound(statement: Statement, outer: tuple[str, ...]) -> Iterator[str]:
+    """Leading variables that hide others of the same name. One value can't stand for both."""
+    match statement:
+        case Forall(variables, _, body):
+            yield from (name for name in variables if name in outer)
+            yield from _rebound(body, (*outer, *variables))
+        case And(parts):
+            for part in parts:
+                yield from _rebound(part, outer)

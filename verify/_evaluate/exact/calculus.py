@@ -1,0 +1,212 @@
+"""Substitution, limits, derivatives and integrals of a formula on one cell.
+
+A cell's formula is written in `space.slot`, and is smooth and finite inside the cell.
+"""
+
+from math import inf
+from typing import Any
+
+from flint import fmpq
+
+from verify._evaluate.exact import algebraic, ring
+from verify._evaluate.exact.algebraic import (
+    Quantity,
+    Real,
+    Root,
+    Surd,
+    as_surd,
+    horner,
+    plain,
+    quotient,
+    surd,
+    variables,
+)  # fmt: skip
+from verify._evaluate.exact.limits import Inexact, TooHard
+from verify._evaluate.exact.ring import GENERATORS, RING, UNKNOWN, Poly
+from verify._evaluate.exact.space import Cell, Space
+
+_UNIT = RING.constant(1)
+
+
+def solve(space: Space, equation: Real) -> list[Real]:
+    """The real roots, in order, of an equation in the unknown that has no repeated root."""
+    candidates = _candidates(space, equation)
+    if not as_surd(equation).roots:
+        return candidates
+    # The others are roots of conjugate equations, across which this one keeps its sign.
+    signs = []
+    for separator in _separators(space, candidates):
+        top = as_surd(equation).top.subs({UNKNOWN: separator})
+        bounds = algebraic.enclosures(Surd(top, _UNIT, as_surd(equation).roots), space.point)
+        signs.append(next(low > 0 for low, high in bounds if low > 0 or high < 0))
+    return [root for index, root in enumerate(candidates) if signs[index] != signs[index + 1]]
+
+
+def _candidates(space: Space, equation: Real) -> list[Real]:
+    norm = algebraic.norm(as_surd(equation).top, as_surd(equation).roots, space.budget)
+    if norm.degrees()[UNKNOWN] < 1:
+        raise TooHard("one of its equations degenerates")
+    return space.in_order(space.roots(norm, UNKNOWN))
+
+
+def _separators(space: Space, values: list[Real]) -> list[fmpq]:
+    """A rational before, between and after values that are in order, as they are at the sample."""
+    gaps = map(space.gap, [-inf, *values], [*values, inf])
+    return [(start + stop) / 2 for start, stop in gaps]
+
+
+def substitute(space: Space, formula: Quantity, slot: int, at: Real) -> Quantity:
+    """The formula's value at a point inside its cell."""
+    if isinstance(formula, float | fmpq) or at is GENERATORS[slot]:
+        return formula
+    if isinstance(formula, Poly):
+        return _put(formula, slot, at)
+    roots = [
+        solve(space, _put(root.equation, slot, at))[root.index]
+        if slot in root.variables
+        else root.value()
+        for root in formula.roots
+    ]
+    return quotient(
+        _put_all(formula.top, roots, slot, at), _put_all(formula.bottom, roots, slot, at)
+    )
+
+
+def _put(poly: Poly, slot: int, at: Real) -> Real:
+    if isinstance(at, fmpq):
+        return plain(poly.subs({slot: at}))
+    return plain(horner(ring.coefficients(poly, slot), at))
+
+
+def _put_all(poly: Poly, roots: list[Real], slot: int, at: Real, index: int = 0) -> Real:
+    if index == len(roots):
+        return _put(poly, slot, at)
+    parts = [_put_all(each, roots, slot, at, index + 1) for each in ring.coefficients(poly, index)]
+    return horner(parts, roots[index])
+
+
+def derivative(formula: Real, slot: int) -> Real:
+    if isinstance(formula, fmpq):
+        return ring.ZERO
+    if isinstance(formula, Poly):
+        return formula.derivative(slot)
+    top, bottom = (surd(part, _UNIT, formula.roots) for part in (formula.top, formula.bottom))
+    slope = _chain_rule(formula.top, formula.roots, slot)
+    if formula.bottom.is_one():
+        return slope
+    bottom_slope = _chain_rule(formula.bottom, formula.roots, slot)
+    return quotient(slope * bottom - top * bottom_slope, bottom * bottom)
+
+
+def _chain_rule(poly: Poly, roots: tuple[Root, ...], slot: int) -> Real:
+    result = surd(poly.derivative(slot), _UNIT, roots)
+    for index, root in enumerate(roots):
+        if slot in root.variables:
+            equation = root.equation_in(index)
+            top = -poly.derivative(index) * equation.derivative(slot)
+            result = result + surd(top, equation.derivative(index), roots)
+    return result
+
+
+def limit(space: Space, formula: Quantity, cell: Cell[Any], end: int, tries: int = 4) -> Quantity:
+    """The formula's limit at the lower (`end` -1) or the upper (1) end of its cell."""
+    slot, point = space.slot, cell.upper if end > 0 else cell.lower
+    if isinstance(formula, float | fmpq):
+        return formula
+    if isinstance(point, float):
+        return _limit_at_infinity(space, formula, cell, end)
+    if isinstance(formula, Poly):
+        return _put(formula, slot, point)
+    roots = [_root_limit(space, root, cell, end, point) for root in formula.roots]
+    top, bottom = (_put_all(part, roots, slot, point) for part in (formula.top, formula.bottom))
+    if space.sign(bottom):
+        return quotient(top, bottom)
+    if space.sign(top):
+        return inf * _sign_near(space, formula, cell, end)
+    if not tries:
+        raise TooHard("one of its limits is 0/0")
+    slopes = [_chain_rule(part, formula.roots, slot) for part in (formula.top, formula.bottom)]
+    return limit(space, quotient(*slopes), cell, end, tries - 1)  # l'Hôpital's rule
+
+
+def _sign_near(space: Space, formula: Real, cell: Cell[Any], end: int) -> int:
+    cells = space.cells(cell.lower, cell.upper, lambda _: space.sign(formula), down=end > 0)
+    return next(cells).result
+
+
+def _limit_at_infinity(space: Space, formula: Real, cell: Cell[Any], end: int) -> Quantity:
+    slot, ratio = space.slot, as_surd(formula)
+    if slot not in variables(formula):
+        return formula
+    if ratio.roots:
+        raise TooHard("it has an algebraic function on an unbounded range")
+    top, bottom = (ring.coefficients(part, slot) for part in (ratio.top, ratio.bottom))
+    space.sign(top[-1] * bottom[-1])  # The degrees must not drop.
+    if len(top) > len(bottom):
+        return inf * _sign_near(space, formula, cell, end)
+    return quotient(top[-1], bottom[-1]) if len(top) == len(bottom) else ring.ZERO
+
+
+def _root_limit(space: Space, root: Root, cell: Cell[Any], end: int, point: Real) -> Real:
+    if (slot := space.slot) not in root.variables:
+        return root.value()
+    equation = _put(root.equation, slot, point)
+    repeats = algebraic.resultant(
+        root.equation, root.equation.derivative(UNKNOWN), UNKNOWN, space.budget
+    )
+    if space.sign(_put(repeats, slot, point)):
+        return solve(space, equation)[root.index]
+    # Roots meet or escape here, so see which of the equation's roots this one comes to.
+    candidates = _candidates(space, equation)
+    if root.variables == [slot] and not variables(point):
+        separators = _separators(space, candidates)
+        passed = sum(_sign_near(space, root.value() - each, cell, end) > 0 for each in separators)
+        if 0 < passed <= len(candidates):
+            return candidates[passed - 1]
+    elif len(candidates) == 1:
+        if space.sign(_put(ring.coefficients(root.equation, UNKNOWN)[-1], slot, point)):
+            return candidates[0]
+    raise TooHard("one of its algebraic functions is singular at an end")
+
+
+def powers(formula: Real, slot: int) -> list[Real] | None:
+    """The formula's coefficients, lowest power first, if it is a polynomial in this variable."""
+    if isinstance(formula, fmpq):
+        return [formula]
+    if isinstance(formula, Poly):
+        return [*ring.coefficients(formula, slot)]
+    if formula.bottom.degrees()[slot] > 0 or any(slot in root.variables for root in formula.roots):
+        return None
+    return [
+        surd(each, formula.bottom, formula.roots) for each in ring.coefficients(formula.top, slot)
+    ]
+
+
+def integral(space: Space, formula: Real, cell: Cell[Any]) -> Quantity:
+    """The integral over a cell, if it is infinite or has an algebraic antiderivative by powers."""
+    slot, ratio = space.slot, as_surd(formula)
+    if not ratio.top:
+        return ring.ZERO
+    if any(slot in root.variables for root in ratio.roots):
+        raise Inexact("it integrates an algebraic function")
+    if isinstance(cell.lower, float) or isinstance(cell.upper, float):
+        raise Inexact("it has an integral over an unbounded range")
+    if not (order := int(ratio.bottom.degrees()[slot])):
+        antiderivative = surd(ratio.top.integral(slot), ratio.bottom, ratio.roots)
+    else:
+        limits = [limit(space, formula, cell, end) for end in (-1, 1)]
+        if poles := [each for each in limits if isinstance(each, float)]:
+            return sum(poles)  # A rational function's pole is never integrable.
+        antiderivative = _laurent_antiderivative(formula, slot, order)
+    lower, upper = (limit(space, antiderivative, cell, end) for end in (-1, 1))
+    assert not isinstance(lower, float) and not isinstance(upper, float)
+    return upper - lower
+
+
+def _laurent_antiderivative(formula: Real, slot: int, order: int) -> Real:
+    symbol = GENERATORS[slot]
+    terms = powers(formula * symbol**order, slot)
+    if terms is None or any(as_surd(each).top for each in terms[order - 1 : order]):
+        raise Inexact("it has an integral that needs a logarithm or the like")
+    raised = [each * fmpq(1, k - order + 1 or 1) for k, each in enumerate(terms)]
+    return quotient(horner(raised, symbol) * symbol, symbol**order)

@@ -1,0 +1,135 @@
+"""A population given by formulas, as a measure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import comb
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpq_poly
+
+from verify._core.build import L
+from verify._core.errors import InputError
+from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Population, Shape, Uniform
+from verify._core.terms import Num, Term
+from verify._evaluate.exact import ring
+from verify._evaluate.exact.algebraic import Quantity, plain
+from verify._evaluate.exact.limits import Inexact
+from verify._evaluate.exact.measures import NOTHING, Mass, Measure, Piece
+from verify._evaluate.exact.ring import ONE, ZERO
+
+if TYPE_CHECKING:
+    from verify._evaluate.exact.interpreter import Interpreter
+
+_L = fmpq_poly([0, 1])
+_LARGEST_BETA = 500
+
+
+def measure(run: Interpreter, population: Population, positives: bool) -> Measure:
+    """The law of everyone, or of the positives."""
+    assert isinstance(population.law, Mixture)
+    atoms: list[Mass] = []
+    pieces: list[Piece] = []
+    for weight, shape in population.law.parts:
+        if share := _constant(run, weight):
+            own_atoms, own_pieces = _shape(run, shape)
+            atoms += [(at, mass * share) for at, mass in own_atoms]
+            pieces += [(start, stop, density * share) for start, stop, density in own_pieces]
+    if positives != population.of_positives:
+        rates = [(ZERO, ONE, _L)] if population.rate == L else _pieces(run, population.rate)
+        power = 1 if positives else -1
+        atoms = [(at, mass * _at(run, population.rate, at) ** power) for at, mass in atoms]
+        pieces = _weighted(pieces, rates) if positives else _divided(pieces, rates)
+        atoms, pieces = _normalised(atoms, pieces)
+    return Measure.of(atoms, pieces)
+
+
+def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
+    match shape:
+        case Atom(at):
+            return [(_constant(run, at), ONE)], []
+        case Uniform(lower, upper):
+            start, stop = _constant(run, lower), _constant(run, upper)
+            return [], [(start, stop, NOTHING + 1 / (stop - start))]
+        case Beta(first, second):
+            p, q = _constant(run, first), _constant(run, second)
+            if p.q == q.q == 1 and p + q <= _LARGEST_BETA:
+                a, b = int(p.p) - 1, int(q.p) - 1
+                return [], [(ZERO, ONE, _L**a * (1 - _L) ** b * ((a + b + 1) * comb(a + b, a)))]
+        case Density(formula):
+            return _normalised([], _pieces(run, formula))
+        case Cdf(formula):
+            pieces = _pieces(run, formula)
+            after = [*(poly(start) for start, _, poly in pieces[1:]), ONE]
+            jumps = [
+                (stop, y - poly(stop)) for (_, stop, poly), y in zip(pieces, after, strict=True)
+            ]
+            slopes = [(start, stop, poly.derivative()) for start, stop, poly in pieces]
+            return [(at, mass) for at, mass in jumps if mass], slopes
+    raise Inexact("one of its laws is not piecewise polynomial")
+
+
+def _normalised(atoms: list[Mass], pieces: list[Piece]) -> tuple[list[Mass], list[Piece]]:
+    total = sum((mass for _, mass in atoms), ZERO)
+    for start, stop, density in pieces:
+        antiderivative = density.integral()
+        total += antiderivative(stop) - antiderivative(start)
+    scaled = [(start, stop, density / total) for start, stop, density in pieces]
+    return [(at, mass / total) for at, mass in atoms], scaled
+
+
+def _weighted(pieces: list[Piece], rates: list[Piece]) -> list[Piece]:
+    return [(start, stop, poly * rate) for start, stop, poly, rate in _overlaps(pieces, rates)]
+
+
+def _divided(overlapping: list[Piece], rates: list[Piece]) -> list[Piece]:
+    positives = Measure.of([], overlapping)
+    given = list(zip(positives.knots, positives.knots[1:], positives.densities, strict=False))
+    pieces, is_polynomial = [], True
+    for start, stop, density, rate in _overlaps(given, rates):
+        left_over = rate // rate.gcd(density)
+        if left_over(start) == 0 or left_over(stop) == 0:
+            raise InputError(
+                "no population has these positives: it would be proportional to their law divided "
+                "by the outcome rate, which has infinite mass. E_pos and the measures built on it "
+                "still work; for E and for pooling, give `population` instead."
+            )
+        pieces.append((start, stop, density // rate))
+        is_polynomial = is_polynomial and left_over.degree() == 0
+    if not is_polynomial:
+        raise Inexact("the population behind its positives is not piecewise polynomial")
+    return pieces
+
+
+def _overlaps(
+    pieces: list[Piece], others: list[Piece]
+) -> Iterator[tuple[fmpq, fmpq, fmpq_poly, fmpq_poly]]:
+    for start, stop, poly in pieces:
+        for first, last, other in others:
+            if (lower := max(start, first)) < (upper := min(stop, last)):
+                yield lower, upper, poly, other
+
+
+def _pieces(run: Interpreter, formula: Term) -> list[Piece]:
+    pieces = []
+    for cell in run.space.cells(ZERO, ONE, lambda l: run.value(formula, {"l": l})):
+        if isinstance(poly := cell.result, ring.Poly):
+            density = ring.univariate(poly, run.space.slot) if poly else NOTHING
+        else:
+            density = NOTHING + _rational(poly)
+        pieces.append((_rational(cell.lower), _rational(cell.upper), density))
+    return pieces
+
+
+def _constant(run: Interpreter, term: Term) -> fmpq:
+    return ring.rational(term.value) if isinstance(term, Num) else _rational(run.value(term, {}))
+
+
+def _at(run: Interpreter, formula: Term, l: fmpq) -> fmpq:
+    return _rational(run.value(formula, {"l": l}))
+
+
+def _rational(value: Quantity) -> fmpq:
+    if isinstance(value, float) or not isinstance(value := plain(value), fmpq):
+        raise Inexact("one of its laws is not piecewise polynomial with rational break points")
+    return value

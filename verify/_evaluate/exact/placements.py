@@ -1,0 +1,180 @@
+"""Decide a trend in one pass along its stretches, by placing its points in every possible way.
+
+A state is a way to have placed the first few points, and records each function's change between
+them as one of six kinds. There are few states however many stretches there are. A change that is
+both up and down has no known sign, so the answer may be "perhaps"; any other answer is certain.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+from verify._core.build import RELATIONS
+from verify._core.terms import And, Implies, Not, Or
+from verify._evaluate.exact.limits import TooHard
+from verify._evaluate.exact.stretches import Behaviour, Stretch
+from verify._evaluate.exact.trends import Formula, Label, Order, Trend
+
+# A change is 0, MIXED, or a sign times SLIGHT (as small as one likes) or CLEAR.
+SLIGHT, CLEAR, MIXED = 1, 2, 3
+_MOST_STATES = 3000
+
+Place: TypeAlias = tuple[int, int]
+"""A stretch's index, and -1, 0 or 1 for near its lower end, anywhere in it, or near its upper."""
+
+
+class _State(NamedTuple):
+    """`ranks` orders the points. For each rank placed, `marks` has what holds there and `changes`
+    each function's change from there to the next rank, or to here."""
+
+    ranks: tuple[int, ...]
+    marks: tuple[tuple[tuple[bool, ...], tuple[bool, ...]], ...]
+    changes: tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where the points certainly meet the goal: a place for each rank, and a rank for each point."""
+
+    ranks: tuple[int, ...]
+    places: tuple[Place, ...]
+    stretches: Sequence[Stretch]
+
+
+class Perhaps(Exception):
+    """The signs of the changes don't settle the goal."""
+
+
+def can_meet(trend: Trend, along: Iterable[Stretch]) -> list[Stretch] | None:
+    """The stretches up to the first by which the points can meet the goal, or `None`."""
+    states, seen, perhaps = _start(trend), [], False
+    for stretch in along:
+        seen.append(stretch)
+        states, outcome = _after(trend, states, stretch[1])
+        if outcome:
+            return seen
+        perhaps = perhaps or outcome is None
+    if perhaps:
+        raise Perhaps
+    return None
+
+
+def placement(trend: Trend, seen: Sequence[Stretch]) -> Placement:
+    """Go over the stretches that `can_meet` gave again, remembering where the points were put."""
+    states: dict[_State, tuple[Place, ...]] = dict.fromkeys(sorted(_start(trend)), ())
+    for index, (_, behaviour) in enumerate(seen):
+        states, finished = _advance(trend, states, behaviour, index)
+    met = [(state, places) for state, places in finished.items() if _verdict(trend, state)]
+    state, places = min(met, key=lambda each: sum(abs(site) for _, site in each[1]))
+    return Placement(state.ranks, places, seen)
+
+
+@lru_cache(maxsize=1024)
+def _start(trend: Trend) -> frozenset[_State]:
+    count = len(trend.goal.variables)
+    orders = (r for r in product(range(count), repeat=count) if len(set(r)) == max(r) + 1)
+    states = (_State(ranks, (), ()) for ranks in orders)
+    return frozenset(state for state in states if _verdict(trend, state) is not False)
+
+
+@lru_cache(maxsize=16384)
+def _after(
+    trend: Trend, states: frozenset[_State], behaviour: Behaviour
+) -> tuple[frozenset[_State], bool | None]:
+    later, finished = _advance(trend, dict.fromkeys(states, ()), behaviour, 0)
+    if len(later) > _MOST_STATES:
+        raise TooHard("it compares too many functions at too many points")
+    return frozenset(later), _any(_verdict(trend, state) for state in finished)
+
+
+def _advance(
+    trend: Trend, states: dict[_State, tuple[Place, ...]], behaviour: Behaviour, index: int
+) -> tuple[dict[_State, tuple[Place, ...]], dict[_State, tuple[Place, ...]]]:
+    """The states after one more stretch, and those in which the last point was placed in it."""
+    finished: dict[_State, tuple[Place, ...]] = {}
+    mark = (behaviour.labels, behaviour.defined)
+
+    def moved(signs: Sequence[int], size: int) -> dict[_State, tuple[Place, ...]]:
+        return {_changed(state, signs, size): places for state, places in states.items()}
+
+    def place(site: int) -> None:
+        for state, places in list(states.items()):
+            changes = (*state.changes, (0,) * len(behaviour.jumps))
+            further = _State(state.ranks, (*state.marks, mark), changes)
+            if _verdict(trend, further) is not False:
+                done = len(further.marks) > max(state.ranks)
+                (finished if done else states).setdefault(further, (*places, (index, site)))
+
+    states = moved(behaviour.jumps, CLEAR)
+    if behaviour.slopes is None:
+        place(0)
+        return states, finished
+    for site, size in ((-1, SLIGHT), (0, CLEAR), (1, SLIGHT)):
+        states = moved(behaviour.slopes, size)
+        for _ in trend.goal.variables:
+            place(site)
+            states = moved(behaviour.slopes, size)
+    return states, finished
+
+
+def _changed(state: _State, signs: Sequence[int], size: int) -> _State:
+    if not state.changes:
+        return state
+    last = tuple(_sum(old, sign * size) for old, sign in zip(state.changes[-1], signs, strict=True))
+    return state._replace(changes=(*state.changes[:-1], last))
+
+
+def _sum(first: int, second: int) -> int:
+    return MIXED if first == -second != 0 else max(first, second, key=abs)
+
+
+@lru_cache(maxsize=65536)
+def _verdict(trend: Trend, state: _State) -> bool | None:
+    return _truth(trend.formula, state)
+
+
+def _truth(formula: Formula, state: _State) -> bool | None:
+    """Kleene's logic, with `None` for what depends on a mixed change or a point not yet placed."""
+    if isinstance(formula, Label):
+        rank = state.ranks[formula.point]
+        return state.marks[rank][0][formula.index] if rank < len(state.marks) else None
+    if isinstance(formula, Order):
+        return _order(formula, state)
+    parts = [_truth(part, state) for part in formula.parts]
+    if formula.connective is And:
+        return _not(_any(map(_not, parts)))
+    if formula.connective is Or:
+        return _any(iter(parts))
+    if formula.connective is Not:
+        return _not(parts[0])
+    if formula.connective is Implies:
+        return _any(iter([_not(parts[0]), parts[1]]))
+    return None if None in parts else parts[0] == parts[1]
+
+
+def _order(order: Order, state: _State) -> bool | None:
+    left, right = state.ranks[order.left], state.ranks[order.right]
+    if (function := order.function) is None:
+        return bool(RELATIONS[order.relation](left, right))
+    first, last = sorted((left, right))
+    if last >= len(state.marks):
+        return None
+    if not (state.marks[left][1][function] and state.marks[right][1][function]):
+        return False
+    change = reduce(_sum, (each[function] for each in state.changes[first:last]), 0)
+    if change == MIXED:
+        return None
+    return bool(RELATIONS[order.relation](0, change if left < right else -change))
+
+
+def _not(truth: bool | None) -> bool | None:
+    return None if truth is None else not truth
+
+
+def _any(truths: Iterator[bool | None]) -> bool | None:
+    found = set(truths)
+    return True if True in found else None if None in found else False

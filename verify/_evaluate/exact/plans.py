@@ -1,0 +1,143 @@
+"""How to look for a point that meets a goal. A plan depends on the tree alone, and is kept."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from typing import TypeAlias
+
+from verify._core.terms import Compare, Not, Relation, Statement, Term
+from verify._core.tree import free
+from verify._evaluate.exact.trends import Trend, trend
+from verify._evaluate.goals import Bound, Goal, bound_in, bounds, options
+
+_MOST_COMPARED = 4
+
+
+@dataclass(frozen=True)
+class Range:
+    lower: tuple[Bound, ...]
+    upper: tuple[Bound, ...]
+
+
+@dataclass(frozen=True)
+class Check:
+    """Test the conditions that have none of the variables, and go on if any variable is left."""
+
+    conditions: tuple[Statement, ...]
+    rest: Goal | None
+
+
+@dataclass(frozen=True)
+class Choose:
+    """Try each of finitely many values."""
+
+    variable: str
+    options: tuple[Term, ...]
+    rest: Goal
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Try each cell of a variable's range."""
+
+    variable: str
+    range: Range
+    rest: Goal
+
+
+@dataclass(frozen=True)
+class Follow:
+    """Follow the rises and falls of the functions that are compared at several points."""
+
+    trend: Trend
+    range: Range
+    otherwise: Sweep
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Ask whether a function of one variable gets above (`side` 1) or below (-1) a level, on the
+    set where `conditions` hold. If `or_undefined`, it is enough that either has no value."""
+
+    function: Term
+    level: Term
+    side: int
+    strict: bool
+    or_undefined: bool
+    conditions: tuple[Statement, ...]
+    needs: frozenset[str]
+    otherwise: Sweep
+
+
+Plan: TypeAlias = Check | Choose | Sweep | Follow | Reach
+
+
+@lru_cache(maxsize=8192)
+def plan(goal: Goal) -> Plan:
+    ready = tuple(each for each in goal.conditions if free(each).isdisjoint(goal.variables))
+    if ready or not goal.variables:
+        return Check(ready, goal.without((), ready) if goal.variables else None)
+    for variable in goal.variables:
+        for condition in goal.conditions:
+            values = options(condition, variable)
+            if values and all(free(each).isdisjoint(goal.variables) for each in values):
+                return Choose(variable, values, goal.without([variable], [condition]))
+    for count in range(min(len(goal.variables), _MOST_COMPARED), 1, -1):
+        for compared in combinations(goal.variables, count):
+            if trend(goal, compared):
+                outer = [name for name in goal.variables if name not in compared]
+                return sweep(goal, outer[0]) if outer else _follow(goal)
+    first = sweep(goal, goal.variables[0])
+    return _reach(goal, first) or first
+
+
+@lru_cache(maxsize=4096)
+def sweep(goal: Goal, variable: str) -> Sweep:
+    limits = Range(bounds(goal, variable, -1), bounds(goal, variable, 1))
+    return Sweep(variable, limits, goal.without([variable], _implied(goal, variable, limits)))
+
+
+def _implied(goal: Goal, variable: str, limits: Range) -> list[Statement]:
+    """The conditions that a variable meets by being in the range."""
+    return [
+        condition
+        for condition in goal.conditions
+        for side, known in ((-1, limits.lower), (1, limits.upper))
+        if (bound := bound_in(condition, variable, side))
+        and any(each.term == bound.term and each.strict >= bound.strict for each in known)
+    ]
+
+
+def _follow(goal: Goal) -> Follow:
+    def shared(side: int) -> tuple[Bound, ...]:
+        each = [{b.term: b.strict for b in bounds(goal, name, side)} for name in goal.variables]
+        terms = [term for term in each[0] if all(term in others for others in each)]
+        return tuple(Bound(term, all(others[term] for others in each)) for term in terms)
+
+    limits = Range(shared(-1), shared(1))
+    met = [each for variable in goal.variables for each in _implied(goal, variable, limits)]
+    shape = trend(goal.without((), met), goal.variables)
+    assert shape is not None
+    return Follow(shape, limits, sweep(goal, goal.variables[0]))
+
+
+def _reach(goal: Goal, otherwise: Sweep) -> Reach | None:
+    if len(goal.variables) > 1 or not otherwise.rest.conditions:
+        return None
+    variable, limits = otherwise.variable, otherwise.range
+    *conditions, last = otherwise.rest.conditions
+    negated = isinstance(last, Not)
+    comparison = last.statement if isinstance(last, Not) else last
+    if not isinstance(comparison, Compare):
+        return None
+    relation: Relation = comparison.relation
+    side = 1 if variable in free(comparison.right) else -1
+    level, function = (comparison.left, comparison.right)[::side]
+    if relation not in ("<", "<=") or variable in free(level):
+        return None
+    parts = [function, *conditions, *(bound.term for bound in (*limits.lower, *limits.upper))]
+    needs = frozenset().union(*map(free, parts)) - {variable}
+    side, strict = -side if negated else side, (relation == "<") != negated
+    return Reach(function, level, side, strict, negated, tuple(conditions), needs, otherwise)

@@ -1,0 +1,209 @@
+"""Carry out the plans: find a point that meets a goal, or the set of all that do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import chain, groupby
+from math import inf
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from flint import fmpq
+
+from verify._core.terms import Statement, Term
+from verify._core.tree import free
+from verify._evaluate.exact import placements, plans, ring
+from verify._evaluate.exact.algebraic import Quantity, Real, Surd, plain
+from verify._evaluate.exact.arithmetic import is_undefined
+from verify._evaluate.exact.limits import TooHard
+from verify._evaluate.exact.space import Cell, Space, Span
+from verify._evaluate.exact.stretches import Extreme, Reading, Stretch, extreme, stretches
+from verify._evaluate.goals import POINT, Bound, Goal, conditions, refutations
+from verify._evaluate.rationals import simplest
+
+if TYPE_CHECKING:
+    from verify._evaluate.exact.interpreter import Env, Interpreter
+
+Witness: TypeAlias = Callable[[], dict[str, Real]]
+"""Gives a point that meets the goal. It may be called only while nothing is being swept."""
+
+_EMPTY = Span(inf, -inf)
+
+
+def holds(run: Interpreter, statement: Statement, env: Env) -> bool:
+    return not any(find(run, goal, env) for goal in refutations(statement))
+
+
+def find(run: Interpreter, goal: Goal, env: Env) -> Witness | None:
+    match plan := plans.plan(goal):
+        case plans.Check(checked, rest):
+            if not all(run.truth(each, env) for each in checked):
+                return None
+            return find(run, rest, env) if rest else dict
+        case plans.Choose(variable, options, rest):
+            for option in options:
+                run.space.budget.spend()
+                value = run.value(option, env)
+                if not isinstance(value, float) and find(run, rest, {**env, variable: value}):
+                    return partial(_completed, run, rest, env, variable, value)
+            return None
+        case plans.Sweep():
+            return _sweep(run, plan, env)
+        case plans.Follow():
+            with suppress(placements.Perhaps):
+                return _follow(run, plan, env)
+        case plans.Reach(level=level, needs=needs):
+            # Worth it only when the same function is held up to a level that varies.
+            if needs.isdisjoint(env) and not free(level).isdisjoint(env) and not run.setting.varied:
+                return partial(_again, run, plan, env) if _reaches(run, plan, env) else None
+    return _sweep(run, plan.otherwise, env)
+
+
+def members(
+    run: Interpreter, variable: str, statement: Statement, env: Env
+) -> Iterator[Cell[bool]]:
+    """The cells, in order, on which a statement of one variable is true."""
+    cells = _cells(run, _sweep_of(variable, statement), env)
+    return (cell for cell in cells if cell.result)
+
+
+@lru_cache(maxsize=1024)
+def _sweep_of(variable: str, statement: Statement) -> plans.Sweep:
+    return plans.sweep(Goal((variable,), conditions(statement)), variable)
+
+
+def span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
+    def tightest(bounds: Sequence[Bound], side: int) -> tuple[Quantity, bool] | None:
+        end: Quantity = side * inf
+        closed = False
+        for bound in bounds:
+            if is_undefined(value := run.value(bound.term, env)):
+                return None
+            if (order := side * run.space.compare(value, end)) <= 0:
+                end = value if isinstance(value, float) else plain(value)
+                closed = not bound.strict and (closed or order < 0)
+        return end, closed
+
+    lower, upper = tightest(limits.lower, -1), tightest(limits.upper, 1)
+    return Span(lower[0], upper[0], lower[1], upper[1]) if lower and upper else _EMPTY
+
+
+def simplest_in(space: Space, cell: Cell[Any]) -> Real:
+    if cell.is_point:
+        assert not isinstance(cell.lower, float)
+        return plain(cell.lower)
+    start, stop = map(ring.fraction, space.gap(cell.lower, cell.upper))
+    lower = -inf if isinstance(cell.lower, float) else start
+    return ring.rational(simplest(lower, inf if isinstance(cell.upper, float) else stop))
+
+
+def _cells(run: Interpreter, plan: plans.Sweep, env: Env) -> Iterator[Cell[bool]]:
+    def meets(value: Real) -> bool:
+        return find(run, plan.rest, {**env, plan.variable: value}) is not None
+
+    return run.space.pieces(span_of(run, plan.range, env), meets)
+
+
+def _sweep(run: Interpreter, plan: plans.Sweep, env: Env) -> Witness | None:
+    cells = (cell for cell in _cells(run, plan, env) if cell.result)
+    if (first := next(cells, None)) is None:
+        return None
+
+    def witness() -> dict[str, Real]:
+        points = (simplest_in(run.space, cell) for cell in chain([first], cells))
+        rational = (point for point in points if not isinstance(point, Surd))
+        point = next(rational, simplest_in(run.space, first))
+        return _completed(run, plan.rest, env, plan.variable, point)
+
+    return witness
+
+
+def _completed(run: Interpreter, rest: Goal, env: Env, name: str, value: Real) -> dict[str, Real]:
+    witness = find(run, rest, {**env, name: value})
+    assert witness is not None
+    return {name: value, **witness()}
+
+
+def _again(run: Interpreter, plan: plans.Reach, env: Env) -> dict[str, Real]:
+    witness = _sweep(run, plan.otherwise, env)
+    assert witness is not None
+    return witness()
+
+
+def _along(
+    run: Interpreter,
+    span: Span,
+    variable: str,
+    labels: Sequence[Statement],
+    functions: Sequence[Term],
+    env: Env,
+) -> Iterator[Stretch]:
+    def read(point: Real) -> Reading:
+        inner = {**env, variable: point}
+        truths = tuple([run.truth(each, inner) for each in labels])
+        return truths, [run.value(each, inner) for each in functions]
+
+    return stretches(run.space, span, read)
+
+
+def _reaches(run: Interpreter, plan: plans.Reach, env: Env) -> bool:
+    def bound(apart: Interpreter) -> Extreme:
+        span, variable = span_of(apart, plan.otherwise.range, {}), plan.otherwise.variable
+        along = _along(apart, span, variable, plan.conditions, [plan.function], {})
+        return extreme(apart.space, along, plan.side)
+
+    found = run.setting.remembered(plan.otherwise.rest, bound)
+    if plan.or_undefined and found.has_gaps:
+        return True
+    if found.bound is None:
+        return False
+    if is_undefined(level := run.value(plan.level, env)):
+        return plan.or_undefined
+    order = plan.side * run.space.compare(found.bound, level)
+    return order > 0 or (order == 0 and found.attained and not plan.strict)
+
+
+def _follow(run: Interpreter, plan: plans.Follow, env: Env) -> Witness | None:
+    trend = plan.trend
+    along = _along(run, span_of(run, plan.range, env), POINT, trend.labels, trend.functions, env)
+    seen = placements.can_meet(trend, map(_finite, along) if trend.subtracted else along)
+    if seen is None:
+        return None
+
+    def witness() -> dict[str, Real]:
+        placed = placements.placement(trend, seen)
+        for closeness in range(1, 12):
+            points = list(_points(run.space, placed, closeness))
+            at = dict(zip(trend.goal.variables, (points[r] for r in placed.ranks), strict=True))
+            if all(run.truth(each, {**env, **at}) for each in trend.goal.conditions):
+                return at
+        raise TooHard("it fails only extremely near a jump")
+
+    return witness
+
+
+def _finite(stretch: Stretch) -> Stretch:
+    if any(isinstance(formula, float) for formula in stretch[0].result):
+        raise placements.Perhaps
+    return stretch
+
+
+def _points(space: Space, placed: placements.Placement, closeness: int) -> Iterator[Real]:
+    """A point for each place, in order. Those near an end get nearer as `closeness` grows."""
+    for (index, site), same in groupby(placed.places):
+        cell, _ = placed.stretches[index]
+        if cell.is_point:
+            yield simplest_in(space, cell)
+            continue
+        start, stop = space.gap(cell.lower, cell.upper, max(closeness - 4, 0))
+        near = (stop - start) / (fmpq(4) if site == 0 else fmpq(2) ** (2**closeness))
+        windows = {
+            -1: (start, start + near),
+            0: (start + near, stop - near),
+            1: (stop - near, stop),
+        }
+        lower, upper = map(ring.fraction, windows[site])
+        for _ in same:
+            lower = simplest(lower, upper)
+            yield ring.rational(lower)

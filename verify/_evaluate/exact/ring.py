@@ -1,0 +1,113 @@
+"""Polynomials over the rationals, in one ring for the whole interpreter.
+
+A variable is known by its slot. The first slots stand for algebraic roots, the next for the unknown
+of a root's own equation, and the rest for bound variables, innermost first. The order is
+lexicographic, so a remainder eliminates a root's high powers, or an inner variable.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeAlias
+
+from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
+
+Poly: TypeAlias = fmpq_mpoly
+
+UNKNOWN = 5
+OUTERMOST = 11
+RING = fmpq_mpoly_ctx.get(("x", OUTERMOST + 1), "lex")
+GENERATORS = RING.gens()
+ZERO, ONE = fmpq(0), fmpq(1)
+_SHIFT = fmpz_poly([1, 1])
+
+
+def rational(number: Fraction) -> fmpq:
+    return fmpq(number.numerator, number.denominator)
+
+
+def fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def sign_of(number: fmpq) -> int:
+    top = number.p
+    return 1 if top > 0 else -1 if top else 0
+
+
+def innermost(poly: Poly) -> tuple[int, int]:
+    """The first slot of a polynomial that is not constant, and its degree there."""
+    for slot, degree in enumerate(poly.monomial(0)):
+        if degree:
+            return slot, int(degree)
+    raise ValueError("a constant has no variable")
+
+
+def slots(poly: Poly) -> list[int]:
+    return [slot for slot, degree in enumerate(poly.degrees()) if degree > 0]
+
+
+def coefficients(poly: Poly, slot: int) -> list[Poly]:
+    """The polynomial's coefficients in one variable, lowest power first."""
+    found = []
+    while poly:
+        poly, rest = divmod(poly, GENERATORS[slot])
+        found.append(rest)
+    return found
+
+
+def renamed(poly: Poly, moves: dict[int, int]) -> Poly:
+    return poly.compose(*[GENERATORS[moves.get(slot, slot)] for slot in range(OUTERMOST + 1)])
+
+
+def univariate(poly: Poly, slot: int) -> fmpq_poly:
+    """A polynomial whose only variable is `slot`."""
+    terms = poly.coeffs()
+    if len(terms) == poly.total_degree() + 1:
+        return fmpq_poly(terms[::-1])
+    dense = [ZERO] * (int(poly.total_degree()) + 1)
+    for powers, coefficient in zip(poly.monoms(), terms, strict=True):
+        dense[powers[slot]] = coefficient
+    return fmpq_poly(dense)
+
+
+def in_slot(poly: fmpq_poly, slot: int) -> Poly:
+    result = RING.constant(0)
+    for coefficient in reversed(poly.coeffs()):
+        result = result * GENERATORS[slot] + coefficient
+    return result
+
+
+def common_sign(numbers: Sequence[int] | Sequence[fmpq]) -> int:
+    """The sign that all the numbers other than 0 share; 0 if they don't share one."""
+    return 1 if min(numbers) >= 0 else -1 if max(numbers) <= 0 else 0
+
+
+def evident_sign(poly: fmpq_poly, lower: fmpq, upper: fmpq) -> int:
+    """The sign of a non-zero polynomial on an open interval, if Descartes' rule shows that it has
+    no root there. Otherwise 0."""
+    on_unit = poly(fmpq_poly([lower, upper - lower])).numer()
+    return common_sign([*map(int, fmpz_poly(on_unit.coeffs()[::-1])(_SHIFT).coeffs())])
+
+
+def real_roots(poly: fmpq_poly, precision: int) -> tuple[arb, ...]:
+    """Disjoint balls around the real roots of a square-free polynomial, in rising order."""
+    return _real_roots(tuple(map(int, poly.numer().coeffs())), precision)
+
+
+@lru_cache(maxsize=512)
+def _real_roots(integers: tuple[int, ...], precision: int) -> tuple[arb, ...]:
+    with ctx.workprec(precision):
+        roots = fmpz_poly(list(integers)).complex_roots()
+    return tuple(sorted((root.real for root, _ in roots if root.imag.is_zero()), key=arb.mid))
+
+
+def ends(ball: arb) -> tuple[fmpq, fmpq]:
+    """The ends of a finite ball, exactly."""
+    middle, radius = _dyadic(ball.mid()), _dyadic(ball.rad())
+    return middle - radius, middle + radius
+
+
+def _dyadic(number: arb) -> fmpq:
+    mantissa, exponent = number.man_exp()
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)

@@ -1,0 +1,114 @@
+"""Derivatives at a point, and continuity in one variable or two."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from math import nan
+from typing import TYPE_CHECKING
+
+from verify._core.terms import Continuous, Derivative
+from verify._core.tree import free
+from verify._evaluate.exact import calculus, ring
+from verify._evaluate.exact.algebraic import Quantity, Real, Surd, surd, variables
+from verify._evaluate.exact.limits import Inexact
+from verify._evaluate.exact.space import Cell, Space, Span
+
+if TYPE_CHECKING:
+    from verify._evaluate.exact.interpreter import Env, Interpreter
+
+
+def derivative(run: Interpreter, node: Derivative, env: Env) -> Quantity:
+    space, name = run.space, node.variable
+    if isinstance(at := run.value(node.at, env), float):
+        return nan
+
+    def body(point: Real) -> Quantity:
+        inner = run.varying(name, point) if name in run.setting.model.values else run
+        return inner.value(node.body, {**env, name: point})
+
+    if isinstance(here := body(at), float):
+        return nan
+    if isinstance(at, ring.Poly) and at in ring.GENERATORS:
+        slot = ring.GENERATORS.index(at)
+        fixed = [env[each] for each in free(node.body) if each != name and each in env]
+        if not any(slot in variables(each) for each in (*fixed, *run.setting.varied.values())):
+            return calculus.derivative(here, slot)  # The point is inside a cell of its own.
+    sides = [-1, 1]
+    for side, end in zip((-1, 1), run.setting.span, strict=True):
+        if node.one_sided and space.compare(at, end) == 0:
+            sides.remove(side)
+    slopes = [_slope(space, space.beside(at, side, body), here, -side) for side in sides]
+    if any(isinstance(each, float) for each in slopes) or not slopes:
+        return nan
+    return slopes[0] if space.compare(slopes[0], slopes[-1]) == 0 else nan
+
+
+def _slope(space: Space, cell: Cell[Quantity], value: Real, end: int) -> Quantity:
+    """By the mean value theorem, it is the limit of the slopes if the function doesn't jump."""
+    formula = cell.result
+    if isinstance(formula, float) or space.compare(
+        calculus.limit(space, formula, cell, end), value
+    ):
+        return nan
+    return calculus.limit(space, calculus.derivative(formula, space.slot), cell, end)
+
+
+def continuous(run: Interpreter, node: Continuous, env: Env) -> bool:
+    space, (lo, hi) = run.space, run.setting.span
+
+    def body(*point: Real) -> Quantity:
+        return run.value(node.body, {**env, **dict(zip(node.variables, point, strict=True))})
+
+    if len(node.variables) == 1:
+        return _along(space, Span(lo, hi), body)
+    likelihoods, thresholds = Span(lo, hi, lower_closed=False), Span(lo, hi)
+    rows = space.pieces(thresholds, lambda t: _along(space, likelihoods, lambda l: body(l, t)))
+    columns = space.pieces(likelihoods, lambda l: _along(space, thresholds, partial(body, l)))
+    if not all(cell.result for lines in (rows, columns) for cell in lines):
+        return False
+    # Formulas that agree along every edge agree at the corners, if each is continuous up to them.
+    for strip in space.cells(lo, hi, lambda t: list(space.cells(lo, hi, lambda l: body(l, t)))):
+        for cell in strip.result:
+            if isinstance(cell.result, Surd) and not _is_tame(run, cell.result, strip, cell):
+                raise Inexact("it may be discontinuous at a corner")
+    return True
+
+
+def _along(space: Space, span: Span, body: Callable[[Real], Quantity]) -> bool:
+    before: Cell[Quantity] | None = None
+    for cell in space.pieces(span, body):
+        if isinstance(cell.result, float):
+            return False
+        if before is not None:
+            point, interval, end = (cell, before, 1) if cell.is_point else (before, cell, -1)
+            if space.compare(calculus.limit(space, interval.result, interval, end), point.result):
+                return False
+        before = cell
+    return True
+
+
+def _is_tame(run: Interpreter, formula: Surd, strip: Cell[object], cell: Cell[Quantity]) -> bool:
+    """Whether the formula's roots are bounded and its bottom is not 0 on the closed cell."""
+    space, (lo, hi) = run.space, run.setting.span
+    slot = space.slot
+    leading = [ring.coefficients(root.equation, ring.UNKNOWN)[-1] for root in formula.roots]
+    bottom = surd(formula.bottom, ring.RING.constant(1), formula.roots)
+    if isinstance(bottom, Surd) or not all(each.is_constant() for each in leading):
+        return False
+
+    def clear_at(t: Real) -> bool:
+        # An end that is not a polynomial may not be continuous, so go out to the span's instead.
+        lower, upper = (
+            whole if isinstance(end, Surd) else calculus.substitute(space, end, slot, t)
+            for end, whole in ((cell.lower, lo), (cell.upper, hi))
+        )
+        at_t = calculus.substitute(space, bottom, slot, t)
+
+        def clear(l: Real) -> bool:
+            value = calculus.substitute(space, at_t, slot - 1, l)
+            return space.compare(l, lo) == 0 or space.sign(value) != 0
+
+        return all(each.result for each in space.pieces(Span(lower, upper), clear))
+
+    return all(each.result for each in space.pieces(Span(strip.lower, strip.upper), clear_at))

@@ -1,0 +1,222 @@
+"""Whether a model is in the class, as statements for the evaluator to decide."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from verify import _evaluate
+from verify._core import build
+from verify._core.build import ONE, OO, ZERO, L, T, all_of, compare
+from verify._core.evidence import Fails, Flaw, NoValue, Undecided, Value
+from verify._core.model import (
+    Atom,
+    Beta,
+    Cdf,
+    Density,
+    Mixture,
+    Model,
+    Normal,
+    Population,
+    Shape,
+    Table,
+    Uniform,
+)  # fmt: skip
+from verify._core.terms import Cost, Exists, Forall, Inf, Integral, Num, Statement, Term, Var
+from verify._core.text import show
+from verify._core.tree import free, substitute
+from verify._evaluate.memory import Memory, context
+
+_U = Var("u?")
+_FOUND: Memory[Flaw | Undecided | None] = Memory(8192)
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """A statement that must hold, and what to say, given a function that words a term's value at
+    the point where it fails."""
+
+    statement: Statement
+    cause: Callable[[Callable[[Term], str]], str]
+
+
+def flaw(model: Model) -> Flaw | Undecided | None:
+    """The first way in which a model with no blanks is outside the class."""
+    key = (
+        context(model, costs=True),
+        any(isinstance(p.law, Table) for p in model.populations.values()),
+    )
+    found = [_FOUND.get(key, lambda: _cost_flaw(model, from_data=key[1]))]
+    for name in model.populations:
+        if not isinstance(found[-1], Flaw):
+            law = context(model, costs=False, laws=[name])
+            found.append(_FOUND.get(law, lambda name=name: _population_flaw(model, name)))
+    return _first(found)
+
+
+def _first(found: Iterable[Flaw | Undecided | None]) -> Flaw | Undecided | None:
+    doubt = None
+    for each in found:
+        if isinstance(each, Flaw):
+            return each
+        doubt = doubt or each
+    return doubt
+
+
+def _broken(model: Model, part: str, owner: str, rules: Iterable[_Rule]) -> Flaw | Undecided | None:
+    return _first(
+        _check(model, part, owner, rule) for rule in rules if rule.statement != build.TRUE
+    )
+
+
+def _check(model: Model, part: str, owner: str, rule: _Rule) -> Flaw | Undecided | None:
+    decision = _evaluate.decide(rule.statement, model)
+    if isinstance(decision, Undecided):
+        return Undecided(f"the {part} could not be checked: {decision.reason}", decision.samples)
+    if not isinstance(decision, Fails):
+        return None
+
+    def there(term: Term) -> str:
+        closed = substitute(term, decision.at)
+        if not free(closed) <= model.values.keys():
+            return "some value"
+        match _evaluate.value(closed, model, digits=6):
+            case NoValue():
+                return "undefined"
+            case Value(lower, _, exact):
+                return (
+                    show(exact) if exact and len(show(exact)) < 40 else f"about {float(lower):.6g}"
+                )
+        return "of unknown size"
+
+    return Flaw(part, owner, rule.cause(there))
+
+
+def _cost_flaw(model: Model, from_data: bool) -> Flaw | Undecided | None:
+    return _first(
+        _broken(model, "cost", owner, _cost_rules(owner, model.span, from_data))
+        for owner in model.costs
+    )
+
+
+@lru_cache(maxsize=64)
+def _cost_rules(owner: str, span: tuple[Fraction, Fraction], from_data: bool) -> tuple[_Rule, ...]:
+    lo, hi = map(Num, span)
+    cost, later = Cost(owner, L, T), Cost(owner, L, _U)
+    moves = [compare("<=" if from_data else "<", lo, L), compare("<", L, T)]
+    pairs = all_of([*moves, compare("<=", T, hi)])
+    triples = all_of([*moves, compare("<", T, _U), compare("<=", _U, hi)])
+    return (
+        _Rule(
+            Forall(("l", "t"), pairs, compare("<=", ZERO, cost)),
+            lambda at: (
+                "a cost must have a value and never be negative, but this one is "
+                f"{at(cost)} at l = {at(L)}, t = {at(T)}"
+            ),
+        ),
+        _Rule(
+            Forall(("l", "t", _U.name), triples, compare("<=", cost, later)),
+            lambda at: (
+                f"a cost must not fall as t rises, but at l = {at(L)} this one falls from "
+                f"{at(cost)} at t = {at(T)} to {at(later)} at t = {at(_U)}"
+            ),
+        ),
+    )
+
+
+def _population_flaw(model: Model, name: str) -> Flaw | Undecided | None:
+    population = model.populations[name]
+    if not isinstance(population.law, Mixture):
+        return None
+    parts = [("law", _law_rules(population.law)), ("rate", _rate_rules(population))]
+    return _first(_broken(model, part, name, rules) for part, rules in parts)
+
+
+def _everywhere(statement: Statement) -> Statement:
+    return Forall(("l",), all_of([compare("<", ZERO, L), compare("<=", L, ONE)]), statement)
+
+
+def _rate_rules(population: Population) -> Iterator[_Rule]:
+    if (rate := population.rate) != L:
+        yield _Rule(
+            _everywhere(all_of([compare("<", ZERO, rate), compare("<=", rate, ONE)])),
+            lambda at: f"a rate must lie in (0, 1], but this one is {at(rate)} at l = {at(L)}",
+        )
+
+
+def _law_rules(law: Mixture) -> Iterator[_Rule]:
+    weights = [weight for weight, _ in law.parts]
+    total = build.add(*weights)
+    yield _Rule(
+        all_of(compare("<=", ZERO, weight) for weight in weights),
+        lambda at: f"no weight may be negative, but they are {', '.join(map(at, weights))}",
+    )
+    yield _Rule(
+        compare("==", total, ONE),
+        lambda at: f"a mixture's weights must sum to 1, but these sum to {at(total)}",
+    )
+    for _, shape in law.parts:
+        yield from _shape_rules(shape)
+
+
+def _shape_rules(shape: Shape) -> Iterator[_Rule]:
+    def needs(what: str, *conditions: Statement) -> _Rule:
+        def cause(at: Callable[[Term], str]) -> str:
+            arguments = ", ".join(map(at, vars(shape).values()))
+            return f"{type(shape).__name__}({arguments}) needs {what}"
+
+        return _Rule(all_of(conditions), cause)
+
+    def positive(term: Term) -> Statement:
+        below_infinity = build.TRUE if isinstance(term, Num) else compare("<", term, OO)
+        return all_of([compare("<", ZERO, term), below_infinity])
+
+    match shape:
+        case Atom(x):
+            yield needs("a point in (0, 1]", compare("<", ZERO, x), compare("<=", x, ONE))
+        case Uniform(a, b):
+            ends = compare("<=", ZERO, a), compare("<", a, b), compare("<=", b, ONE)
+            yield needs("0 <= a < b <= 1, so that its mass is in (0, 1]", *ends)
+        case Beta(p, q):
+            yield needs("two positive numbers", positive(p), positive(q))
+        case Normal(centre, spread):
+            finite = compare("<", build.neg(OO), centre), compare("<", centre, OO)
+            yield needs("a finite centre and a positive spread", *finite, positive(spread))
+        case Density(formula):
+            mass = Integral("l", formula, ZERO, ONE)
+            yield _Rule(
+                _everywhere(build.negate(compare("<", formula, ZERO))),
+                lambda at: f"a Density can't be negative, but this is {at(formula)} at l = {at(L)}",
+            )
+            yield _Rule(
+                positive(mass),
+                lambda at: f"a Density needs a finite, positive mass, but this one's is {at(mass)}",
+            )
+        case Cdf(formula):
+            yield from _cdf_rules(formula)
+
+
+def _cdf_rules(formula: Term) -> Iterator[_Rule]:
+    later, end = substitute(formula, {"l": _U}), substitute(formula, {"l": ONE})
+    inside = compare("<", ZERO, L)
+    pairs = all_of([inside, compare("<", L, _U), compare("<=", _U, ONE)])
+    yield _Rule(
+        Forall(("l", _U.name), pairs, compare("<=", formula, later)),
+        lambda at: (
+            f"a Cdf must have a value and never fall, but this one is {at(formula)} at "
+            f"l = {at(L)} and {at(later)} at l = {at(_U)}"
+        ),
+    )
+    yield _Rule(
+        compare("==", end, ONE), lambda at: f"a Cdf must end at 1, but this ends at {at(end)}"
+    )
+    reached = Exists(("l",), all_of([inside, compare("<=", L, ONE)]), compare("<=", formula, _U))
+    start = Inf(_U.name, reached)
+    yield _Rule(
+        compare("==", start, ZERO),
+        lambda at: (
+            f"a Cdf must start from 0, with no mass at or below l = 0, but this starts from {at(start)}"
+        ),
+    )
