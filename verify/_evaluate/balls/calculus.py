@@ -1,0 +1,231 @@
+"""Substituting in forms and differentiating them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from itertools import count
+from typing import TypeAlias
+
+from verify._evaluate.balls.errors import Singular, Unsettled
+from verify._evaluate.balls.forms import (
+    ONE,
+    PI,
+    ZERO,
+    Atom,
+    Base,
+    Binder,
+    Exp,
+    Exponent,
+    Form,
+    Integral,
+    Log,
+    Root,
+    Special,
+    Symbol,
+    assemble,
+    total,
+)  # fmt: skip
+from verify._evaluate.balls.functions import HALF, cleared, exp, factors, log, power, special
+
+Sign: TypeAlias = Callable[[Form], int]
+"""The sign of a form on the cell at hand."""
+
+
+def fresh(forms: Iterable[Form], above_zero: bool = True) -> Symbol:
+    levels = [symbol.level for form in forms for symbol in form.symbols]
+    return Symbol(max([0, *levels]) + 1, above_zero)
+
+
+def bind(kind: type[Binder], x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
+    """Bind x under a name that depends only on the body, so that equal binders are one atom."""
+    names = (Symbol(-depth, x.above_zero) for depth in count(1 + body.height))
+    dummy = next(name for name in names if name not in body.symbols)
+    return Form.of(kind(dummy, substitute(body, {x: Form.of(dummy)}), lower, upper))
+
+
+def opened(atom: Binder, avoiding: Iterable[Form] = ()) -> tuple[Symbol, Form]:
+    x = fresh([atom.body, atom.lower, atom.upper, *avoiding], atom.dummy.above_zero)
+    return x, substitute(atom.body, {atom.dummy: Form.of(x)})
+
+
+def integral(x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
+    """A convergent integral as one atom, with the factors that are free of x outside it."""
+    if not body.terms or lower == upper:
+        return ZERO
+    if x not in body.symbols:
+        return body * (upper - lower)
+    terms = [dict(monomial) for monomial in body.terms]
+    least = [(a, min(term.get(a, 0) for term in terms)) for a in body.atoms if x not in a.symbols]
+    inverse = [(atom, -exponent) for atom, exponent in least]
+    body = total(assemble((*each, *inverse), c) for each, c in body.terms.items())
+    first = body.ordered[0][1]
+    return assemble(least, first) * bind(Integral, x, body.scaled(1 / first), lower, upper)
+
+
+@lru_cache(maxsize=1024)
+def shifted(form: Form, x: Symbol, end: Form | None, side: int, h: Symbol) -> Form:
+    """The form as h falls to 0 and x tends to an end: from above if side is 1, from below if -1.
+
+    An end of None is infinitely far away.
+    """
+    step = Form.of(h).scaled(side)
+    return substitute(form, {x: power(Form.of(h), -1).scaled(-side) if end is None else end + step})
+
+
+def vanishes(form: Form) -> bool:
+    """Whether algebra shows the form to be 0, given that each root solves its equation."""
+    if form.evident_sign is not None or not cleared(form)[1].terms:
+        return form.evident_sign in (0, None)
+    for root in dict.fromkeys(atom for atom in form.walk() if isinstance(atom, Root)):
+        if all(symbol.level > 0 for symbol in root.symbols):
+            scale, zeros = factors(substitute(root.body, {root.dummy: Form.of(root)}))
+            suspects = {zero for zero, _ in zeros if zero.evident_sign is None}
+            if scale.terms and suspects and suspects <= dict(factors(form)[1]).keys():
+                return True
+    return False
+
+
+def substitute(form: Form, values: Mapping[Symbol, Form], sign: Sign | None = None) -> Form:
+    """The form at other values of its symbols.
+
+    Without `sign`, they must lie where the form is analytic. With it they may lie on the edge, and
+    the result is the limit there, or Singular is raised. Integrals are taken to stay convergent.
+    """
+    return _Substitution(values, sign).form(form)
+
+
+class _Substitution:
+    def __init__(self, values: Mapping[Symbol, Form], sign: Sign | None) -> None:
+        self.values = values
+        self.sign = sign
+        self.images: dict[Atom, Form] = {}
+
+    def form(self, form: Form) -> Form:
+        if form.symbols.isdisjoint(self.values):
+            return form
+        terms = []
+        for monomial, c in form.ordered:
+            kept = tuple(each for each in monomial if each[0].symbols.isdisjoint(self.values))
+            term = Form({kept: c})
+            for atom, exponent in monomial:
+                if not atom.symbols.isdisjoint(self.values):
+                    term *= self.raised(atom, exponent)
+            terms.append(term)
+        return total(terms)
+
+    def raised(self, atom: Atom, exponent: Exponent) -> Form:
+        if atom not in self.images:
+            self.images[atom] = self.image(atom)
+        image = self.images[atom]
+        if isinstance(atom, Exp):
+            return exp(image.scaled(exponent))
+        if isinstance(exponent, int) and exponent > 0 and not isinstance(atom, Base):
+            return image**exponent
+        if not self.is_zero(image):
+            return power(image, exponent)
+        if exponent < 0:
+            raise Singular("a denominator vanishes")
+        return ZERO
+
+    def is_zero(self, form: Form) -> bool:
+        return not form.terms or (self.sign is not None and self.sign(form) == 0)
+
+    def image(self, atom: Atom) -> Form:
+        """What the atom becomes; for a base or an exponential, what its argument becomes."""
+        match atom:
+            case Symbol():
+                return self.values[atom]
+            case Base(inner) | Exp(inner):
+                return self.form(inner)
+            case Log(argument):
+                return log(self.nonzero(argument))
+            case Special(name, argument, order):
+                is_gamma = name in ("gamma", "polygamma")
+                return special(name, (self.nonzero if is_gamma else self.form)(argument), order)
+        assert isinstance(atom, Binder)
+        lower, upper = self.form(atom.lower), self.form(atom.upper)
+        if self.is_zero(upper - lower):
+            return lower if isinstance(atom, Root) else ZERO
+        if isinstance(atom, Integral) and atom.body.symbols <= {atom.dummy}:
+            return Form.of(Integral(atom.dummy, atom.body, lower, upper))
+        x, body = opened(atom, [*self.values.values(), *map(Form.of, self.values)])
+        body = substitute(body, self.values)
+        if isinstance(atom, Root):
+            return self.root(x, body, lower, upper)
+        return integral(x, body, lower, upper)
+
+    def nonzero(self, form: Form) -> Form:
+        if self.is_zero(image := self.form(form)):
+            raise Singular("a function is taken at its pole")
+        return image
+
+    def root(self, x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
+        """On the edge of its cell, a root may have run into an end of its bracket."""
+        if x not in body.symbols:
+            raise Unsettled("an equation degenerates")
+        root = bind(Root, x, body, lower, upper)
+        if self.sign is None:
+            return root
+        reached = []
+        for end in (lower, upper):
+            try:
+                reached += [end] * self.is_zero(substitute(body, {x: end}, self.sign))
+            except Singular:
+                if root.symbols or self.is_zero(root - end):
+                    raise
+        if len(reached) == 2:
+            raise Unsettled("an equation degenerates")
+        return reached[0] if reached else root
+
+
+@lru_cache(maxsize=4096)
+def differentiate(form: Form, x: Symbol) -> Form:
+    return total(
+        assemble((*monomial, (atom, -1)), c).scaled(exponent) * _slope(atom, x)
+        for monomial, c in form.ordered
+        for atom, exponent in monomial
+        if x in atom.symbols
+    )
+
+
+def _slope(atom: Atom, x: Symbol) -> Form:
+    match atom:
+        case Symbol():
+            return ONE
+        case Base(inner):
+            return differentiate(inner, x)
+        case Exp(argument):
+            return Form.of(atom) * differentiate(argument, x)
+        case Log(argument):
+            return power(argument, -1) * differentiate(argument, x)
+        case Special():
+            return _outer_slope(atom) * differentiate(atom.argument, x)
+        case Root(dummy, body):
+            ratio = differentiate(body, x) * power(differentiate(body, dummy), -1)
+            return -substitute(ratio, {dummy: Form.of(atom)})
+    assert isinstance(atom, Integral)
+    if x in atom.body.symbols:
+        y, body = opened(atom)
+        return integral(y, differentiate(body, x), atom.lower, atom.upper)
+    # The body's singular points are fixed, so an end that moves is not one of them.
+    return total(
+        substitute(atom.body, {atom.dummy: end}) * differentiate(end, x).scaled(side)
+        for end, side in ((atom.upper, 1), (atom.lower, -1))
+        if x in end.symbols
+    )
+
+
+def _outer_slope(atom: Special) -> Form:
+    argument = atom.argument
+    match atom.name:
+        case "erf":
+            return (exp(-argument * argument) * power(PI, -HALF)).scaled(2)
+        case "sin":
+            return special("cos", argument)
+        case "cos":
+            return -special("sin", argument)
+        case "gamma":
+            return Form.of(atom) * special("polygamma", argument)
+        case "polygamma":
+            return special("polygamma", argument, atom.order + 1)

@@ -1,0 +1,103 @@
+"""The sign of a constant: by balls if it is not 0, and by algebra if it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cmp_to_key, lru_cache
+from itertools import pairwise
+
+from flint import ctx
+
+from verify._evaluate.balls.arbs import sign_of
+from verify._evaluate.balls.calculus import Sign, opened, substitute, vanishes
+from verify._evaluate.balls.enclosure import Box
+from verify._evaluate.balls.errors import Unsettled
+from verify._evaluate.balls.forms import ONE, ZERO, Form, Integral, Root, assemble, total
+from verify._evaluate.balls.functions import cleared, factors, reciprocal
+from verify._evaluate.balls.integrals import definite, on_unit_interval
+
+
+@lru_cache(maxsize=4096)
+def constant_sign(form: Form) -> int:
+    if form.evident_sign is not None:
+        return form.evident_sign
+    for precision in (64, 256) if form.height else (64, 512, 4096):
+        with ctx.workprec(precision):
+            if found := sign_of(Box().of(form)):
+                return found
+        if precision == 64 and is_tie(form):
+            return 0
+    raise Unsettled("two numbers agree to many digits, and could not be shown to be equal")
+
+
+def is_tie(form: Form) -> bool:
+    """Whether a constant is certainly 0."""
+    if vanishes(form):
+        return True
+    for factor, _ in factors(form)[1]:
+        with suppress(Unsettled):
+            if any(against_root(factor, root, constant_sign) == 0 for root in roots_of(factor)[:1]):
+                return True
+    with suppress(Unsettled):
+        return any(map(vanishes, _rewritings(cleared(form)[1])))
+    return False
+
+
+def roots_of(form: Form) -> list[Root]:
+    """The roots among its atoms, those that are built on others first."""
+    return sorted((a for a in form.atoms if isinstance(a, Root)), key=lambda root: -root.height)
+
+
+def against_root(form: Form, root: Root, sign: Sign) -> int | None:
+    """The sign of a form that is linear in a root, by putting its zero into the root's equation."""
+    slope = total(assemble((*each, (root, -1)), c) for each, c in form.ordered if (root, 1) in each)
+    rest = form - slope * Form.of(root)
+    if root in (*slope.walk(), *rest.walk()):
+        return None
+    if not (side := sign(slope)):
+        return sign(rest)
+    zero = -rest * reciprocal(slope, side)
+    if sign(zero - root.lower) <= 0:
+        return side
+    if sign(zero - root.upper) >= 0:
+        return -side
+    return -side * sign(substitute(root.body, {root.dummy: zero}))
+
+
+def _rewritings(form: Form) -> Iterator[Form]:
+    """The form with its integrals in shapes that don't depend on how they were arrived at."""
+    integrals = [atom for atom in form.atoms if isinstance(atom, Integral)]
+    if integrals:
+        for rewrite in (lambda atom: _cut(atom, integrals), _rescaled):
+            images = {atom: rewrite(atom) for atom in integrals}
+            yield total(
+                _with_images(Form({monomial: c}), images) for monomial, c in form.terms.items()
+            )
+
+
+def _with_images(term: Form, images: dict[Integral, Form]) -> Form:
+    for atom, exponent in next(iter(term.terms)):
+        if isinstance(atom, Integral) and isinstance(exponent, int):
+            term = term * assemble([(atom, -exponent)]) * images[atom] ** exponent
+    return term
+
+
+def _cut(atom: Integral, others: list[Integral]) -> Form:
+    """An integral cut at each end of the others that have its body."""
+    ends = [end for each in others if each.body == atom.body for end in (each.lower, each.upper)]
+    inner = [
+        end
+        for end in dict.fromkeys(ends)
+        if constant_sign(end - atom.lower) > 0 and constant_sign(atom.upper - end) > 0
+    ]
+    inner.sort(key=cmp_to_key(lambda a, b: constant_sign(a - b)))
+    pairs = pairwise([atom.lower, *inner, atom.upper])
+    return total(Form.of(Integral(atom.dummy, atom.body, *pair)) for pair in pairs)
+
+
+def _rescaled(atom: Integral) -> Form:
+    """An integral over (0, 1), looked up in the table again."""
+    s, body = on_unit_interval(*opened(atom), atom.lower, atom.upper)
+    found = definite(s, body, ZERO, ONE, constant_sign)
+    return found if isinstance(found, Form) else Form.of(atom)

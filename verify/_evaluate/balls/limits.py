@@ -1,0 +1,275 @@
+"""One-sided limits of forms, from their leading terms, exactly and with other symbols left free."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from fractions import Fraction
+from functools import reduce
+from typing import TypeAlias
+
+from flint import arb, ctx
+
+from verify._evaluate.balls.calculus import Sign, differentiate, fresh, shifted, substitute
+from verify._evaluate.balls.enclosure import Box
+from verify._evaluate.balls.errors import Singular, Unsettled
+from verify._evaluate.balls.forms import (
+    ONE,
+    ZERO,
+    Atom,
+    Base,
+    Exponent,
+    Form,
+    Integral,
+    Log,
+    Monomial,
+    Special,
+    Symbol,
+    assemble,
+    exponentials,
+    total,
+)  # fmt: skip
+from verify._evaluate.balls.functions import exp, log, power, reciprocal
+
+_MOST_CANCELLATIONS = 10
+_NO_LIMIT = "the limit at an end could not be found"
+
+
+class Beyond(Enum):
+    """The values of a term that are not real numbers."""
+
+    BELOW = -1
+    UNDEFINED = 0
+    ABOVE = 1
+
+
+Quantity: TypeAlias = Form | Beyond
+
+
+@dataclass(frozen=True)
+class Lead:
+    """coefficient * h^order * L^logs as h falls to 0, where L = -log(h). The coefficient is not 0.
+
+    A `rank` of 1 is smaller than every power of h, and one of -1 larger; only their sign is known.
+    """
+
+    coefficient: Form
+    order: Form = ZERO
+    logs: Exponent = 0
+    rank: int = 0
+
+
+class Approach:
+    """The symbol x on its way to an end (None for infinity), from above if side is 1."""
+
+    def __init__(self, x: Symbol, end: Form | None, side: int, sign: Sign) -> None:
+        self.x, self.end, self.side, self.sign = x, end, side, sign
+        self.h = fresh([Form.of(x), end or ZERO])
+
+    def limit(self, form: Form) -> Quantity:
+        if (value := self.plain(form)) is not None:
+            return value
+        lead = self.lead(form)
+        if lead is None or (growth := self._growth(lead)) < 0:
+            return ZERO
+        return Beyond(self.sign(lead.coefficient)) if growth else lead.coefficient
+
+    def divergence(self, form: Form) -> int:
+        """The sign of the form's integral up to this finite end if that is infinite, else 0."""
+        if self.plain(form) is not None or (lead := self.lead(form)) is None:
+            return 0
+        excess = lead.rank or self.sign(lead.order + ONE)
+        return self.sign(lead.coefficient) if excess < 0 or (not excess and lead.logs >= -1) else 0
+
+    def plain(self, form: Form) -> Form | None:
+        """The limit, if the form is built from functions that are all continuous at the end."""
+        if self.end is None or not all(self._recurs(a, form) for a in _integrals(form, self.x)):
+            return self._at_zero(self._near(form))
+        try:
+            return substitute(form, {self.x: self.end}, self.sign)
+        except Singular:
+            return None
+
+    def _recurs(self, atom: Integral, form: Form) -> bool:
+        """Whether the form also holds the integral at an end that is a symbol, as f(x) - f(t) does.
+
+        It is analytic there, then, as the whole form is.
+        """
+        match self.end and self.end.atoms:
+            case (Symbol() as t,) if self.end == Form.of(t) and atom.symbols == {self.x}:
+                return set(substitute(Form.of(atom), {self.x: Form.of(t)}).atoms) <= set(form.atoms)
+        return False
+
+    def lead(self, form: Form) -> Lead | None:
+        """The leading term in the distance from the end, or None if the form is 0 throughout."""
+        return self._lead(self._near(form), _MOST_CANCELLATIONS)
+
+    def _near(self, form: Form) -> Form:
+        return shifted(form, self.x, self.end, self.side, self.h)
+
+    def _at_zero(self, form: Form) -> Form | None:
+        for atom in _integrals(form, self.h):
+            if self.h in atom.body.symbols:
+                self._require_bounded(atom)
+            elif self._diverges(atom):
+                return None
+        try:
+            return substitute(form, {self.h: ZERO}, self.sign)
+        except Singular:
+            return None
+
+    def _require_bounded(self, atom: Integral) -> None:
+        """A finite enclosure up to the end dominates the body, so the integral is continuous."""
+        with ctx.workprec(48):
+            boxes = (Box({self.h: arb(0).union(arb(2) ** -n)}) for n in (6, 20))
+            if atom.symbols != {self.h} or not any(box.afresh(atom).is_finite() for box in boxes):
+                raise Unsettled("an integral's singular points meet at an end")
+
+    def _diverges(self, atom: Integral) -> bool:
+        """Whether an end of the integral runs into a point where the body is not integrable."""
+        inner = Approach(self.h, ZERO, 1, self.sign)
+        return any(
+            inner.divergence(substitute(atom.body, {atom.dummy: end}) * differentiate(end, self.h))
+            for end in atom.moving_ends(self.h)
+        )
+
+    def _growth(self, lead: Lead) -> int:
+        """1 if the term tends to infinity, -1 if to 0, and 0 if to its coefficient."""
+        return -lead.rank or -self.sign(lead.order) or (lead.logs > 0) - (lead.logs < 0)
+
+    def _lead(self, form: Form, patience: int) -> Lead | None:
+        """Each power of log(h) is taken apart, since derivatives would never get rid of it."""
+        logarithm = Log(Form.of(self.h))
+        by_logs: dict[Exponent, list[Form]] = {}
+        for monomial, c in form.ordered:
+            times = dict(monomial).get(logarithm, 0)
+            rest = tuple(each for each in monomial if each[0] is not logarithm)
+            by_logs.setdefault(times, []).append(Form({rest: -c if times % 2 else c}))
+        leads = [
+            replace(lead, logs=lead.logs + times)
+            for times, terms in by_logs.items()
+            if (lead := self._sum_lead(total(terms), patience))
+        ]
+        if leads and not self.sign((largest := self._largest(leads)).coefficient):
+            raise Unsettled(_NO_LIMIT)
+        return largest if leads else None
+
+    def _sum_lead(self, form: Form, patience: int) -> Lead | None:
+        terms = [(each, c) for each, c in form.collect(self.h).items() if self.sign(c)]
+        if not terms:
+            return None
+        lead = self._largest([self._term_lead(*term, patience) for term in terms])
+        if self.sign(lead.coefficient):
+            return lead
+        if lead.logs or (order := lead.order.rational) is None:
+            raise Unsettled(_NO_LIMIT)
+        rest = self._from_slope(form * assemble([(self.h, -order)]), patience)
+        return rest and replace(rest, order=rest.order + lead.order)
+
+    def _from_slope(self, form: Form, patience: int) -> Lead | None:
+        """L'Hôpital's rule, for a form that tends to 0 or to infinity."""
+        if not patience:
+            raise Unsettled(_NO_LIMIT)
+        slope = self._lead(differentiate(form, self.h), patience - 1)
+        if slope is None or slope.rank:
+            return slope and replace(slope, coefficient=slope.coefficient.scaled(slope.rank))
+        order = slope.order + ONE
+        if side := self.sign(order):
+            return Lead(slope.coefficient * reciprocal(order, side), order, slope.logs)
+        if slope.logs == -1:
+            raise Unsettled(_NO_LIMIT)
+        logs = slope.logs + 1
+        return Lead(slope.coefficient.scaled(-1 / Fraction(logs)), ZERO, logs)
+
+    def _largest(self, leads: list[Lead]) -> Lead:
+        """The sum of the terms of the greatest size. Its coefficient may be 0."""
+
+        def larger(first: Lead, second: Lead) -> Lead:
+            if first.rank != second.rank:
+                return first if first.rank < second.rank else second
+            if first.rank:
+                if self.sign(first.coefficient) != self.sign(second.coefficient):
+                    raise Unsettled(_NO_LIMIT)
+                return first
+            if ahead := self.sign(second.order - first.order) or first.logs - second.logs:
+                return first if ahead > 0 else second
+            return replace(first, coefficient=first.coefficient + second.coefficient)
+
+        best = min(lead.rank for lead in leads)
+        return reduce(larger, [lead for lead in leads if lead.rank == best])
+
+    def _term_lead(self, monomial: Monomial, coefficient: Form, patience: int) -> Lead:
+        argument, others = exponentials(monomial)
+        result = self._exponential_lead(argument, patience)
+        result = replace(result, coefficient=result.coefficient * coefficient)
+        for atom, exponent in others:
+            lead = self._atom_lead(atom, patience)
+            rank = lead.rank if exponent > 0 else -lead.rank
+            if rank * result.rank < 0:
+                raise Unsettled(_NO_LIMIT)
+            c = lead.coefficient
+            result = Lead(
+                result.coefficient * (power(c, exponent) if atom.positive else c ** int(exponent)),
+                result.order + lead.order.scaled(exponent),
+                result.logs + lead.logs * exponent,
+                rank or result.rank,
+            )
+        return result
+
+    def _exponential_lead(self, argument: Form, patience: int) -> Lead:
+        lead = self._lead(argument, patience)
+        if lead is None or (growth := self._growth(lead)) < 0:
+            return Lead(ONE)
+        if not growth:
+            return Lead(exp(lead.coefficient))
+        if lead.rank or self.sign(lead.order) or lead.logs > 1:
+            return Lead(ONE, rank=-self.sign(lead.coefficient))
+        if lead.logs < 1 or not patience:
+            raise Unsettled(_NO_LIMIT)
+        rest = argument + lead.coefficient * log(Form.of(self.h))
+        factor = self._exponential_lead(rest, patience - 1)
+        return replace(factor, order=factor.order - lead.coefficient)
+
+    def _atom_lead(self, atom: Atom, patience: int) -> Lead:
+        found: Lead | None = None
+        match atom:
+            case Symbol():
+                return Lead(ONE, ONE)
+            case Base(form):
+                found = self._lead(form, patience)
+            case Log(argument):
+                found = self._log_lead(argument, patience)
+            case Special("erf", argument) if self._at_zero(argument) is None:
+                if (inner := self._lead(argument, patience)) and self._growth(inner) > 0:
+                    found = Lead(Form.number(self.sign(inner.coefficient)))
+            case Integral() if len(atom.moving_ends(self.h)) == 1 and self._diverges(atom):
+                found = self._from_slope(Form.of(atom), patience)
+            case _ if (limit := self._at_zero(Form.of(atom))) is not None:
+                is_zero = not self.sign(limit)
+                found = self._from_slope(Form.of(atom), patience) if is_zero else Lead(limit)
+        if found is None:
+            raise Unsettled(_NO_LIMIT)
+        return found
+
+    def _log_lead(self, argument: Form, patience: int) -> Lead | None:
+        inner = self._lead(argument, patience)
+        if inner is None or inner.rank:
+            return None
+        if self.sign(inner.order):
+            return Lead(-inner.order, ZERO, 1)
+        if inner.logs:
+            return None
+        if self.sign(inner.coefficient - ONE):
+            return Lead(log(inner.coefficient))
+        return self._lead(argument - ONE, patience)
+
+
+def _integrals(form: Form, x: Symbol) -> list[Integral]:
+    """The integrals that depend on x, but for those in the body of another."""
+    found: list[Integral] = []
+    for atom in form.atoms:
+        if x in atom.symbols:
+            parts = (atom.lower, atom.upper) if isinstance(atom, Integral) else atom.parts
+            found += [atom] if isinstance(atom, Integral) else []
+            found += [each for part in parts for each in _integrals(part, x)]
+    return found

@@ -1,0 +1,200 @@
+"""Certified integrals: Arb's Gauss-Legendre method inside, and a series at a singular end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import isqrt
+from operator import methodcaller
+from typing import TYPE_CHECKING, TypeAlias
+
+from flint import acb, acb_poly, arb, ctx
+
+from verify._evaluate.balls.arbs import NAN
+from verify._evaluate.balls.calculus import fresh, shifted
+from verify._evaluate.balls.errors import Unsettled
+from verify._evaluate.balls.forms import (
+    Atom,
+    Base,
+    Exponent,
+    Form,
+    Integral,
+    Log,
+    Monomial,
+    Special,
+    Symbol,
+    assemble,
+    exponentials,
+    to_fmpq,
+)  # fmt: skip
+from verify._evaluate.balls.functions import HALF
+from verify._evaluate.balls.germs import Germs
+
+if TYPE_CHECKING:
+    from verify._evaluate.balls.enclosure import Box
+
+Analytic: TypeAlias = Callable[[acb], acb]
+"""A function whose value is finite only on a ball where it is analytic, as Arb's method needs."""
+
+_TAIL_ATTEMPTS = 7
+
+
+def quadrature(atom: Integral, box: Box) -> arb:
+    accuracy = (box.balls[symbol].rel_one_accuracy_bits() for symbol in atom.symbols)
+    bits = min([ctx.prec - 4, *(max(each, 8) + 12 for each in accuracy)])
+    x, body = atom.dummy, atom.body
+    lower, upper = box.of(atom.lower), box.of(atom.upper)
+    if not (lower.is_finite() and upper.is_finite()):
+        return NAN
+    whole = _Integrand(body, x, box, bits)
+    from_lower = not atom.lower.symbols and whole.is_singular(lower)
+    from_upper = not atom.upper.symbols and whole.is_singular(upper)
+    if not (from_lower or from_upper):
+        return whole.between(lower, upper)
+    middle = ((lower + upper) / 2).mid() if from_lower == from_upper else None
+    h = fresh([body])
+    result = arb(0)
+    for is_singular, end, side, length in (
+        (from_lower, atom.lower, 1, (upper if middle is None else middle) - lower),
+        (from_upper, atom.upper, -1, upper - (lower if middle is None else middle)),
+    ):
+        if is_singular:
+            result += _Integrand(shifted(body, x, end, side, h), h, box, bits).from_zero(length)
+    return result
+
+
+class _Integrand:
+    def __init__(self, body: Form, x: Symbol, box: Box, bits: int) -> None:
+        self.body, self.x, self.box, self.bits = body, x, box, bits
+        self.function = _Continuation(x, box).form(body)
+        self.tolerance = arb(2) ** -bits
+
+    def is_singular(self, end: arb) -> bool:
+        blur = arb(0, 1) * arb(2) ** -ctx.prec
+        return not self.function(acb(end + blur, blur)).is_finite()
+
+    def between(self, lower: arb, upper: arb) -> arb:
+        function, a, b = self.function, lower.mid(), upper.mid()
+        # A guess at the size, which only steers the effort. Arb raises it on finding a peak.
+        samples = [function(acb(a + (b - a) * share)).abs_lower() for share in (0.1, 0.55, 0.9)]
+        size = max((each for each in samples if each.is_finite()), default=arb(0))
+        result: arb = acb.integral(
+            lambda z, _: function(z),
+            a,
+            b,
+            rel_tol=self.tolerance,
+            abs_tol=size * abs(b - a) * self.tolerance,
+            eval_limit=self.bits * (self.bits + 100),
+            depth_limit=40 * self.bits,
+            use_heap=True,
+        ).real
+        for end in (lower, upper):
+            if not end.is_exact():
+                result += self.box.at(self.x, end).of(self.body) * (end - end.mid())
+        return result
+
+    def from_zero(self, length: arb) -> arb:
+        """The integral from a singular point at 0, with a tail that shrinks until it is sharp."""
+        if not length.mid() > 0:
+            return NAN
+        terms = isqrt(2 * self.bits)
+        octaves = self.bits // terms + 2
+        cut = (length.mid().min(arb(1)) * arb(2) ** -octaves).mid()
+        inner = self.between(cut, length)
+        for _ in range(_TAIL_ATTEMPTS):
+            try:
+                germs = Germs(self.x, cut, terms, self.box)
+                tail = germs.area(germs.of(self.body))
+            except Unsettled:
+                tail = NAN
+            allowed = (abs(inner) + abs(tail)).mid() * self.tolerance * 16 + inner.rad() * 4
+            if not inner.is_finite() or (tail.is_finite() and tail.rad() <= allowed):
+                break
+            closer = (cut * arb(2) ** -octaves).mid()
+            whole = inner + tail
+            inner, cut, octaves = inner + self.between(closer, cut), closer, 2 * octaves
+        else:
+            return whole
+        return inner + tail
+
+
+class _Continuation:
+    """Forms as functions of a complex x, on the principal branch, which is right for real x."""
+
+    def __init__(self, x: Symbol, box: Box) -> None:
+        self.x, self.box = x, box
+
+    def form(self, form: Form) -> Analytic:
+        if coefficients := form.coefficients(self.x):
+            return acb_poly([acb(self.box.of(each)) for each in coefficients])
+        terms = [self.term(*each) for each in form.collect(self.x).items()]
+        return terms[0] if len(terms) == 1 else lambda z: sum((f(z) for f in terms), acb(0))
+
+    def term(self, monomial: Monomial, coefficient: Form) -> Analytic:
+        argument, others = exponentials(monomial)
+        factors = [self.power(atom, exponent) for atom, exponent in others]
+        if argument.terms:
+            factors.append(self.exponential(argument))
+        constant = acb(self.box.of(coefficient))
+
+        def product(z: acb) -> acb:
+            result = constant
+            for factor in factors:
+                result = result * factor(z)
+            return result
+
+        return product
+
+    def exponential(self, argument: Form) -> Analytic:
+        coefficients = argument.coefficients(self.x)
+        if coefficients and len(coefficients) == 3:
+            c, b, a = (acb(self.box.of(each)) for each in coefficients)
+            if not a.contains(0):
+                shift, rest = b / (2 * a), c - b * b / (4 * a)
+                return lambda z: (a * (w := z + shift) * w + rest).exp()
+        inner = self.form(argument)
+        return lambda z: inner(z).exp()
+
+    def power(self, atom: Atom, exponent: Exponent) -> Analytic:
+        if atom is self.x and (whole := assemble([(atom, exponent)])).coefficients(self.x):
+            return self.form(whole)
+        base = self.atom(atom)
+        if exponent == 1:
+            return base
+        if exponent == HALF:
+            return lambda z: base(z).sqrt(analytic=True)
+        power = acb(arb(to_fmpq(exponent)))
+        if isinstance(exponent, int):
+            return lambda z: base(z) ** power
+        return lambda z: base(z).pow(power, analytic=True)
+
+    def atom(self, atom: Atom) -> Analytic:
+        match atom:
+            case Symbol():
+                return lambda z: z
+            case Base(form):
+                return self.form(form)
+            case Log(argument):
+                inner = self.form(argument)
+                return lambda z: inner(z).log(analytic=True)
+            case Special(name, argument, order):
+                inner = self.form(argument)
+                outer = methodcaller(name, *[order] * (name == "polygamma"))
+                return lambda z: outer(inner(z))
+            case Integral() if atom.body.symbols <= {atom.dummy}:
+                return self.nested(atom)
+        raise Unsettled("an integrand depends on its variable through an equation or an integral")
+
+    def nested(self, atom: Integral) -> Analytic:
+        """An integral with moving ends: its value at a real point, and the mean value theorem."""
+        body = _Continuation(atom.dummy, self.box).form(atom.body)
+        ends = [self.form(end) for end in atom.moving_ends(self.x)]
+
+        def value(z: acb) -> acb:
+            centre = z.real.mid()
+            result = acb(self.box.at(self.x, centre).of(Form.of(atom)))
+            for end in ends:
+                here, there = end(acb(centre)), end(z.union(acb(centre)))
+                result += acb(arb(0, 1), arb(0, 1)) * abs(body(there) * (there - here))
+            return result
+
+        return value

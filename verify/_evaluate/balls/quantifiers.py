@@ -1,0 +1,105 @@
+"""Quantifiers and bounds, by sweeping one variable after another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from verify._core.terms import Inf, Statement, Sup
+from verify._core.tree import free
+from verify._evaluate.balls import runs
+from verify._evaluate.balls.cells import Cell
+from verify._evaluate.balls.errors import Unsettled
+from verify._evaluate.balls.forms import Form
+from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._evaluate.exact.trends import trend
+from verify._evaluate.goals import Goal, refutations
+
+if TYPE_CHECKING:
+    from verify._evaluate.balls.scope import Scope
+
+R = TypeVar("R")
+
+Region: TypeAlias = tuple[tuple[str, Cell | Form], ...]
+"""For each variable in turn, an open interval or a point, given those before it."""
+
+
+def counterexample(scope: Scope, statement: Statement) -> Region | None:
+    """Where the statement is false throughout, or None if it is true."""
+    return _first(_attempt(partial(_solve, scope, goal)) for goal in refutations(statement))
+
+
+def _attempt(compute: Callable[[], R]) -> R | Unsettled:
+    try:
+        return compute()
+    except Unsettled as failure:
+        return failure
+
+
+def _first(attempts: Iterator[Region | Unsettled | None]) -> Region | None:
+    """One region is an answer whatever else is unsettled, but none is only if nothing is."""
+    failure: Unsettled | None = None
+    for found in attempts:
+        if isinstance(found, Unsettled):
+            failure = failure or found
+        elif found is not None:
+            return found
+    if failure:
+        raise failure
+    return None
+
+
+def _solve(scope: Scope, goal: Goal) -> Region | None:
+    if len(goal.variables) < 2:
+        return _search(scope, goal)
+    if shape := trend(goal, goal.variables):
+        with suppress(Unsettled):
+            point = runs.solve(scope, shape)
+            return point and tuple(zip(goal.variables, point, strict=True))
+    with suppress(Unsettled):
+        return _search(scope, goal)
+    # Formulas are inverted and differentiated in the innermost variable, so the order matters.
+    return _search(scope, replace(goal, variables=goal.variables[::-1]))
+
+
+def _search(scope: Scope, goal: Goal) -> Region | None:
+    scope.cell.budget.spend()
+    ready = [each for each in goal.conditions if free(each).isdisjoint(goal.variables)]
+    if scope.has(False, ready):
+        return None
+    if not goal.variables:
+        return ()
+    name = goal.variables[0]
+    rest = goal.without([name], ready)
+
+    def inner(at: Scope, x: Form) -> Region | Unsettled | None:
+        return _attempt(partial(_search, at.bound(name, x), rest))
+
+    def attempts() -> Iterator[Region | Unsettled | None]:
+        # Intervals come before points, since they are sure to hold a fraction.
+        cuts: list[Form] = []
+        for cell, found in scope.sweep(None, None, inner):
+            cuts += [cell.upper] if cell.upper else []
+            yield ((name, cell), *found) if isinstance(found, tuple) else found
+        for cut in cuts:
+            found = inner(scope, cut)
+            yield ((name, cut), *found) if isinstance(found, tuple) else found
+
+    return _first(attempts())
+
+
+def bound(scope: Scope, node: Sup | Inf) -> Quantity:
+    """The first place, coming from outside, where the condition holds."""
+    outwards = 1 if isinstance(node, Sup) else -1
+
+    def test(at: Scope, x: Form) -> bool:
+        return at.bound(node.variable, x).truth(node.condition)
+
+    for cell, holds in scope.sweep(None, None, test, backwards=outwards > 0):
+        end = cell.upper if outwards > 0 else cell.lower
+        if holds or (end and test(scope, end)):
+            return end or Beyond(outwards)
+    return Beyond(-outwards)

@@ -1,0 +1,104 @@
+"""Values, truth and solution sets in one model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from math import inf
+
+from verify._core import build
+from verify._core.evidence import Decision, Fails, Holds, Interval, NoValue, Undecided, Value
+from verify._core.model import Model, Table
+from verify._core.terms import Statement, Term
+from verify._core.tree import leading_variables
+from verify._evaluate.balls.calculus import substitute
+from verify._evaluate.balls.cells import Cell
+from verify._evaluate.balls.errors import Exhausted, Unsettled
+from verify._evaluate.balls.extended import UNDEFINED
+from verify._evaluate.balls.forms import Form, Symbol
+from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._evaluate.balls.points import as_term, between, enclosed
+from verify._evaluate.balls.quantifiers import Region, counterexample
+from verify._evaluate.balls.sampling import sample
+from verify._evaluate.balls.scope import Scope
+from verify._evaluate.rationals import simplest
+
+_STEPS, _QUICK_STEPS = 150_000, 12_000
+_SAMPLES, _QUICK_SAMPLES = 1500, 120
+_STEPS_PER_ROW = 40
+
+
+def scope_of(model: Model, steps: int = _STEPS) -> Scope:
+    tables = (each.law for each in model.populations.values() if isinstance(each.law, Table))
+    return Scope.of(model, steps + _STEPS_PER_ROW * sum(len(each.scores) for each in tables))
+
+
+def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Undecided:
+    try:
+        found = scope_of(model).term(term)
+        return NoValue("it is undefined") if found is UNDEFINED else _value(found, digits)
+    except (Unsettled, Exhausted) as failure:
+        return Undecided(str(failure))
+
+
+def _value(found: Quantity, digits: int = 15) -> Value:
+    if isinstance(found, Form):
+        return enclosed(found, digits)
+    end = found.value * inf
+    return Value(end, end, build.mul(build.num(found.value), build.OO))
+
+
+def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decision:
+    steps, samples = (_QUICK_STEPS, _QUICK_SAMPLES) if quick else (_STEPS, _SAMPLES)
+    try:
+        region = counterexample(scope_of(model, steps), statement)
+        return Holds(exactly=False) if region is None else _fails(statement, _point(region))
+    except (Unsettled, Exhausted) as failure:
+        reason = str(failure)
+    with suppress(Unsettled):
+        found = sample(scope_of(model, steps), statement, samples)
+        return Undecided(reason, found) if isinstance(found, int) else _fails(statement, found)
+    return Undecided(reason)
+
+
+def _point(region: Region) -> dict[str, Form]:
+    """The simplest point of a region, as far as one can be found."""
+    point: dict[str, Form] = {}
+    symbols: dict[Symbol, Form] = {}
+    with suppress(Unsettled):
+        for name, place in region:
+            if isinstance(place, Cell):
+                ends = (end and substitute(end, symbols) for end in (place.lower, place.upper))
+                point[name] = symbols[place.symbol] = Form.number(simplest(*between(*ends)))
+            else:
+                point[name] = substitute(place, symbols)
+    return point
+
+
+def _fails(statement: Statement, point: Mapping[str, Form]) -> Fails:
+    """A variable whose value can't be written down is left to be decided again."""
+    named = ((name, as_term(point[name])) for name in leading_variables(statement) if name in point)
+    return Fails({name: term for name, term in named if term}, exactly=False)
+
+
+def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...] | Undecided:
+    def test(at: Scope, x: Form) -> bool:
+        return at.bound(variable, x).truth(statement)
+
+    found: list[Interval] = []
+    try:
+        scope, is_open = scope_of(model), False
+        for cell, holds in scope.sweep(None, None, test):
+            parts = [(cell.lower or Beyond.BELOW, cell.upper or Beyond.ABOVE, False, holds)]
+            if cell.upper:
+                parts.append((cell.upper, cell.upper, True, test(scope, cell.upper)))
+            for lower, upper, is_point, is_in in parts:
+                if is_in and is_open:
+                    found[-1] = replace(found[-1], upper=_value(upper), upper_closed=is_point)
+                elif is_in:
+                    found.append(Interval(_value(lower), _value(upper), is_point, is_point))
+                is_open = is_in
+    except (Unsettled, Exhausted) as failure:
+        return Undecided(str(failure))
+    return tuple(found)

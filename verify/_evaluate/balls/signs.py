@@ -1,0 +1,244 @@
+"""The one sign that a form has on a cell. Where it has more than one, the cell is split.
+
+Each factor is tried in turn by inverting it, by Rolle's theorem, and by bisection.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from math import gcd, lcm
+
+from flint import arb, ctx
+
+from verify._evaluate.balls.arbs import sign_of
+from verify._evaluate.balls.bisection import Bisection, polynomial_chart
+from verify._evaluate.balls.calculus import bind, differentiate, substitute, vanishes
+from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
+from verify._evaluate.balls.constants import against_root, constant_sign, roots_of
+from verify._evaluate.balls.enclosure import Box
+from verify._evaluate.balls.errors import Unsettled
+from verify._evaluate.balls.forms import (
+    ONE,
+    ZERO,
+    Base,
+    Exp,
+    Form,
+    Log,
+    Monomial,
+    Root,
+    Special,
+    Symbol,
+    assemble,
+)  # fmt: skip
+from verify._evaluate.balls.functions import cleared, exp, factors, log, power, reciprocal
+from verify._evaluate.balls.limits import Approach
+
+_MOST_DERIVATIVES = 3
+_MOST_BOXES = 40
+_MOST_DEGREE = 6
+
+
+def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
+    if form.evident_sign is not None:
+        return form.evident_sign
+    cell.budget.spend()
+    if not form.symbols:
+        return constant_sign(form)
+    cell = cell.home(form.symbols)
+    if form not in cell.signs:
+        scale, found = factors(form)
+        result = 0 if form.height and vanishes(form) else sign(scale, cell)
+        for factor, times in found if result else ():
+            if factor.symbols and cell.symbol in factor.symbols and factor.evident_sign is None:
+                if factor not in cell.signs:
+                    cell.signs[factor] = _factor_sign(factor, cell, patience)
+                result *= cell.signs[factor] ** times
+            else:
+                result *= sign(factor, cell) ** times
+            if not result:
+                break
+        cell.signs[form] = result
+    return cell.signs[form]
+
+
+def _factor_sign(form: Form, cell: Cell, patience: int) -> int:
+    x = cell.symbol
+    if (found := _by_inverting(form, cell, patience)) is not None:
+        return found
+    for root in roots_of(form):
+        if x in root.symbols:
+            if (found := against_root(form, root, partial(sign, cell=cell))) is not None:
+                return found
+            break
+    if form.symbols != {x}:
+        return _by_boxes(form, cell) or _obey(form, _by_rolle(form, cell, patience), cell)
+    if chart := polynomial_chart(form, x):
+        return _locate(form, chart, cell)
+    if cell.has_fixed_ends:
+        return _obey(form, _on_line(form, cell, patience), cell)
+    if (shadow := _shadow(cell)) is None:
+        return _by_boxes(form, cell) or _obey(form, _by_rolle(form, cell, patience), cell)
+    charts, key = cell.home(()).results, (form, shadow.lower, shadow.upper)
+    if key not in charts:
+        charts[key] = _on_line(form, shadow, patience)
+    return _locate(form, charts[key], cell)
+
+
+def _obey(form: Form, chart: Chart, cell: Cell) -> int:
+    if chart.zeros:
+        raise Split(cell, form, chart)
+    return chart.signs[0]
+
+
+def _locate(form: Form, chart: Chart, cell: Cell) -> int:
+    """Use a chart of a line that holds the cell."""
+    zeros, lower, upper = chart.zeros, cell.lower, cell.upper
+    first = sum(lower is not None and sign(zero - lower, cell) <= 0 for zero in zeros)
+    last = first + sum(upper is None or sign(zero - upper, cell) < 0 for zero in zeros[first:])
+    return _obey(form, Chart(zeros[first:last], chart.signs[first : last + 1]), cell)
+
+
+def _shadow(cell: Cell) -> Cell | None:
+    """All the values that the symbol takes in the cell, if each end is a constant or a symbol."""
+    ends: list[Form | None] = []
+    for side in ("lower", "upper"):
+        end: Form | None = getattr(cell, side)
+        while end is not None and end.symbols:
+            outer = cell.home(end.symbols)
+            if end != Form.of(outer.symbol):
+                return None
+            end = getattr(outer, side)
+        ends.append(end)
+    return Cell(cell.budget, cell.home(()), cell.symbol, *ends)
+
+
+def _by_inverting(form: Form, cell: Cell, patience: int) -> int | None:
+    """For a*m + b*n, where only the monomials m and n depend on the symbol."""
+    terms = sorted(form.collect(cell.symbol).items(), key=lambda term: not term[0])
+    if len(terms) > 2:
+        return None
+    (m, a), (n, b) = [*terms, ((), ZERO)][:2]
+    if not (side := sign(a, cell)):
+        return sign(b * assemble(n), cell, patience)
+    if m == ((cell.symbol, 1),) and not n:
+        return _locate(form, Chart((-b * reciprocal(a, side),), (-side, side)), cell)
+    inner: Form | None = None
+    match m, n:
+        case ((Log(argument), 1),), ():
+            inner = argument - exp(-b * reciprocal(a, side))
+        case ((Special("erf", argument), 1),), () if not b.terms:
+            inner = argument
+        case _ if all(atom.positive for atom, _ in (*m, *n)):
+            if sign(b, cell) != -side:
+                return side
+            ratio = assemble((*m, *((atom, -exponent) for atom, exponent in n)))
+            if len(ratio.terms) == 1 and ratio.ordered[0][1] == 1:
+                inner = _unwrapped(ratio.ordered[0][0], -b * reciprocal(a, side))
+    return None if inner is None else side * sign(inner, cell, patience)
+
+
+def _unwrapped(monomial: Monomial, level: Form) -> Form | None:
+    """A simpler form with the sign of monomial - level, where both are positive."""
+    if all(isinstance(atom, Symbol | Base | Root) for atom, _ in monomial):
+        exponents = [exponent for _, exponent in monomial]
+        unit = Fraction(
+            gcd(*(each.numerator for each in exponents)),
+            lcm(*(each.denominator for each in exponents)),
+        )
+        if unit != 1 and max(map(abs, exponents)) <= _MOST_DEGREE * unit:
+            return assemble((atom, e / unit) for atom, e in monomial) - power(level, 1 / unit)
+    if any(isinstance(atom, Exp) for atom, _ in monomial) and not assemble(monomial).height:
+        return log(assemble(monomial)) - log(level)
+    return None
+
+
+def _on_line(form: Form, cell: Cell, patience: int) -> Chart:
+    """The chart of a form in one symbol between fixed ends."""
+    x = cell.symbol
+    slope = cleared(differentiate(form, x))[1]
+    methods = [
+        lambda: Bisection(form, x, cell.budget).chart(cell.lower, cell.upper),
+        lambda: _by_rolle(form, cell, patience),
+    ]
+    if slope.evident_sign is not None or _intricacy(slope, x) < _intricacy(form, x):
+        methods.reverse()
+    with suppress(Unsettled):
+        return methods[0]()
+    return methods[1]()
+
+
+def _intricacy(form: Form, x: Symbol) -> tuple[int, int]:
+    """How many integrals and logarithms it holds, and whether it has too many terms to invert."""
+    hard = {a for a in form.walk() if x in a.symbols and (a.height or isinstance(a, Log))}
+    return len(hard), len(form.collect(x)) > 2
+
+
+def _by_rolle(form: Form, cell: Cell, patience: int) -> Chart:
+    """Between the zeros of its slope a form is monotone, so the signs at the ends tell all."""
+    if not patience:
+        raise Unsettled("the sign of a formula could not be certified")
+    x, slope = cell.symbol, differentiate(form, cell.symbol)
+    whole = cell.narrowed(cell.lower, cell.upper)
+    zeros, signs = list[Form](), list[int]()
+    for part, direction in sweep([whole], lambda part: sign(slope, part, patience - 1)):
+        chart = _monotone_chart(form, part, direction)
+        if not signs:
+            signs += chart.signs
+        elif part.lower is not None and not sign(substitute(form, {x: part.lower}), cell):
+            zeros, signs = [*zeros, part.lower], [*signs, *chart.signs]
+        else:
+            signs += chart.signs[1:]
+        zeros += chart.zeros
+    return Chart(tuple(zeros), tuple(signs))
+
+
+def _monotone_chart(form: Form, cell: Cell, direction: int) -> Chart:
+    x, lower, upper = cell.symbol, cell.lower, cell.upper
+    if not direction:
+        ends = [end for end in (lower, upper) if end is not None]
+        middle = ends[0] + (ONE if upper is None else -ONE) if len(ends) == 1 else ends[0] + ends[1]
+        point = middle.scaled(Fraction(1, len(ends)))
+        return Chart((), (sign(substitute(form, {x: point}), cell),))
+    failure: Unsettled | None = None
+    for end, side in ((lower, 1), (upper, -1)):
+        try:
+            limit = Approach(x, end, side, partial(sign, cell=cell)).limit(form)
+            at_end = sign(limit, cell) if isinstance(limit, Form) else limit.value
+        except Unsettled as unsettled:
+            failure = unsettled
+        else:
+            if at_end * direction * side >= 0:
+                return Chart((), (direction * side,))
+    if failure or lower is None or upper is None:
+        raise failure or Unsettled("a zero could not be bracketed")
+    return Chart((bind(Root, x, form.scaled(direction), lower, upper),), (-direction, direction))
+
+
+def _by_boxes(form: Form, cell: Cell) -> int | None:
+    """A sign that shows on a few boxes that cover a bounded cell, edges included."""
+    chain: list[tuple[Symbol, Form, Form]] = []
+    while cell.parent is not None:
+        if cell.lower is None or cell.upper is None or form.height:
+            return None
+        chain.insert(0, (cell.symbol, cell.lower, cell.upper))
+        cell = cell.parent
+    waiting, found = [[arb(0).union(arb(1))] * len(chain)], None
+    with ctx.workprec(64):
+        for _ in range(_MOST_BOXES):
+            shares, box = waiting.pop(), Box()
+            for (symbol, lower, upper), share in zip(chain, shares, strict=True):
+                box = box.at(symbol, box.of(lower) + box.of(upper - lower) * share)
+            if here := sign_of(box.of(form)):
+                if found not in (None, here):
+                    return None
+                found = here
+                if not waiting:
+                    return found
+            else:
+                index = max(range(len(chain)), key=lambda i: float(shares[i].rad()))
+                for end in (shares[index].lower(), shares[index].upper()):
+                    half = shares[index].mid().union(end)
+                    waiting.append([*shares[:index], half, *shares[index + 1 :]])
+    return None
