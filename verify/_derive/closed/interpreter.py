@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 import sympy as sp
 
@@ -40,7 +41,7 @@ class Scope:
     def span(self) -> tuple[Expr, Expr]:
         return sp.Rational(self.model.span[0]), sp.Rational(self.model.span[1])
 
-    def within(self, region: Region, name: str, value: Expr) -> Scope:
+    def within(self, region: Region, name: str, value: Expr) -> Self:
         return replace(self, region=region, names={**self.names, name: value})
 
     def curve(self, name: str, term: Term) -> Curve:
@@ -53,6 +54,8 @@ class Scope:
             case terms.Num() | terms.Pi() | terms.Infinity() | terms.Undefined():
                 return to_sympy(term)
             case terms.Var(name):
+                if name not in self.names:
+                    raise Stuck("a parameter has no value yet")
                 return self.names[name]
             case terms.Add(parts):
                 return arithmetic.add(*map(value, parts))
@@ -78,9 +81,10 @@ class Scope:
                 assert isinstance(table, Table)
                 return table_rate(table, value(at))
         # What is left binds a variable. It is dear, so it is found once, as far out as it can be.
-        used = {name: self.names[name] for name in sorted(free(term).union(self.parameters))}
+        seen = free(term).union(self.parameters)
+        used = {name: self.names[name] for name in sorted(seen.intersection(self.names))}
         outer = replace(self, region=region.owner(used.values()), names=used)
-        return outer.region.remember((term, *used.values()), partial(outer._bound, term))
+        return outer.region.remember((term, *used.items()), partial(outer._bound, term))
 
     def _bound(self, term: Term) -> Expr:
         region, value = self.region, self.value
@@ -162,8 +166,8 @@ class Scope:
             case terms.Not(inner):
                 return not truth(inner)
             case terms.And(parts) | terms.Or(parts):
-                tests = (partial(truth, part) for part in parts)
-                return quantifiers.settle(tests, decisive=isinstance(statement, terms.Or))
+                found = (quantifiers.outcome(partial(truth, part)) for part in parts)
+                return quantifiers.settled(found, decisive=isinstance(statement, terms.Or))
             case terms.Implies(premise, consequence):
                 return truth(terms.Or((terms.Not(premise), consequence)))
             case terms.Iff(first, second):

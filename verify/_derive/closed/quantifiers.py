@@ -21,24 +21,20 @@ if TYPE_CHECKING:
     from verify._derive.closed.interpreter import Scope
 
 
-def settle(tests: Iterable[Callable[[], bool]], *, decisive: bool) -> bool:
-    """`or` if `decisive` is true, else `and`. One part may settle it though another is stuck."""
-    return _settled(map(_outcome, tests), decisive=decisive)
-
-
-def _outcome(test: Callable[[], bool]) -> bool | Stuck:
+def outcome(test: Callable[[], bool]) -> bool | Stuck:
     try:
         return test()
     except Stuck as stuck:
         return stuck
 
 
-def _settled(outcomes: Iterable[bool | Stuck], *, decisive: bool) -> bool:
+def settled(outcomes: Iterable[bool | Stuck], *, decisive: bool) -> bool:
+    """`or` if `decisive` is true, else `and`. One part may settle it though another is stuck."""
     stuck = None
-    for outcome in outcomes:
-        if isinstance(outcome, Stuck):
-            stuck = outcome
-        elif outcome == decisive:
+    for each in outcomes:
+        if isinstance(each, Stuck):
+            stuck = each
+        elif each == decisive:
             return decisive
     if stuck:
         raise stuck
@@ -64,8 +60,8 @@ def decide(scope: Scope, statement: Forall | Exists) -> bool:
                 return decisive
             raise
 
-    pieces = along(scope.region, name, lambda region, x: _outcome(partial(test, region, x)))
-    return _settled((piece.result for piece in pieces), decisive=decisive)
+    pieces = along(scope.region, name, lambda region, x: outcome(partial(test, region, x)))
+    return settled((piece.result for piece in pieces), decisive=decisive)
 
 
 def _somewhere(scope: Scope, statement: Statement, wanted: bool) -> bool:

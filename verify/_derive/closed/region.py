@@ -159,21 +159,22 @@ class Region(ABC):
 
     def remember(self, key: Hashable, compute: Callable[[], R]) -> R:
         """A result that holds all over a region holds on its parts, so it is computed once."""
-        for region in self._widening():
+        for region in self.widening():
             if key in region._remembered:
                 found: R = region._remembered[key]
                 return found
         found = self._remembered[key] = compute()
         return found
 
-    def _widening(self) -> Iterator[Region]:
+    def widening(self) -> Iterator[Region]:
+        """This region and then each one that was divided to make it."""
         region: Region | None = self
         while region is not None:
             yield region
             region = region.wider
 
     def _cached(self, expr: Expr, *, irreducible: bool) -> Knowledge:
-        for region in self._widening():
+        for region in self.widening():
             if (found := region._known.get(expr)) and (region is self or found.sign is not None):
                 return found
         self.effort.spend()

@@ -32,8 +32,7 @@ def scope_on(domain: Domain, claim: Claim) -> Scope:
     names = {x.name: value for x, value in domain.values.items()}
     bare = Scope(claim.model, (), domain, {})
     fixed = {name: bare.value(term) for name, term in claim.model.values.items()}
-    parameters = tuple(name for name in claim.parameters if name in names or name in fixed)
-    return Scope(claim.model, parameters, domain, names | fixed)
+    return Scope(claim.model, claim.parameters, domain, names | fixed)
 
 
 def domain_of(variables: Sequence[str], limits: Statement, claim: Claim, effort: Effort) -> Domain:

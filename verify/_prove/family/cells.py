@@ -1,0 +1,79 @@
+"""The parameters' ranges, cut into cells in each of which a claim is true, false or undecided."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from verify._core import build
+from verify._core.claim import Claim, Named
+from verify._core.terms import Continuous, Exists, Forall, Statement
+from verify._core.tree import free, walk
+from verify._derive.bridge import Expr
+from verify._derive.closed.domain import Domain
+from verify._derive.closed.effort import Effort, Stuck
+from verify._derive.closed.intervals import Piece, along
+from verify._derive.closed.quantifiers import outcome, settled
+from verify._derive.closed.region import Region
+from verify._derive.closed.setting import scope_on
+from verify._prove.family.argument import Argument
+from verify._prove.family.notes import Notebook
+
+STEPS = 8000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A piece for each open parameter in turn, whose ends depend on the earlier ones. None is empty."""
+
+    pieces: tuple[Piece[object], ...]
+    holds: bool | Stuck
+
+
+def cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> list[Cell]:
+    """In order. They cover the ranges, and one that is not decided may reach beyond them."""
+    origin = scope_on(Domain.of([], effort), claim)
+
+    def below(scope: Argument, names: Sequence[str], limits: Sequence[Statement]) -> list[Cell]:
+        now = [limit for limit in limits if free(limit).isdisjoint(names)]
+        if not scope.plain.truth(build.all_of(now)):
+            return []
+        if not names:
+            return [Cell((), outcome(partial(follows, scope, claim, goal)))]
+
+        def inner(region: Region, x: Expr) -> list[Cell]:
+            later = [limit for limit in limits if limit not in now]
+            try:
+                return below(scope.within(region, names[0], x), names[1:], later)
+            except Stuck as stuck:
+                return [Cell((), stuck)]
+
+        pieces = along(scope.region, names[0], inner)
+        return [Cell((p, *cell.pieces), cell.holds) for p in pieces for cell in p.result]
+
+    return below(
+        Argument.on(origin, notebook), claim.open_parameters, build.conjuncts(claim.ranges)
+    )
+
+
+def follows(scope: Argument, claim: Claim, goal: Statement) -> bool:
+    """Whether the goal holds or an assumption fails. Assumptions without quantifiers come first,
+    since they are cheap and may spare the goal."""
+
+    def fails(assumption: Named) -> bool:
+        if Argument.on(scope, Notebook()).truth(assumption.statement):
+            return False
+        scope.notebook.assumptions.add(assumption.name)
+        scope.note("assumption", f"`{assumption.name}` fails, so there is nothing to show")
+        return True
+
+    def tests() -> Iterator[partial[bool]]:
+        yield from (partial(fails, each) for each in claim.assumptions if _is_plain(each))
+        yield partial(scope.truth, goal)
+        yield from (partial(fails, each) for each in claim.assumptions if not _is_plain(each))
+
+    return settled(map(outcome, tests()), decisive=True)
+
+
+def _is_plain(assumption: Named) -> bool:
+    nodes = walk(assumption.statement)
+    return not any(isinstance(node, Forall | Exists | Continuous) for node in nodes)

@@ -1,0 +1,112 @@
+"""Where a function rises and falls: by its derivative on each piece, and its jumps between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from verify._derive.bridge import Expr
+from verify._derive.closed import arithmetic
+from verify._derive.closed.calculus import junctions
+from verify._derive.closed.effort import Stuck
+from verify._derive.closed.intervals import Between, Piece, along
+from verify._derive.closed.normal import normal
+from verify._derive.closed.quantifiers import outcome, settled
+from verify._derive.closed.region import NOT_NEGATIVE, POSITIVE, ZERO, Region
+from verify._prove.family.notes import sign_parts
+from verify._prove.family.shapes import Graph, Monotone, Unimodal
+
+if TYPE_CHECKING:
+    from verify._prove.family.argument import Argument
+
+R = TypeVar("R")
+
+
+def is_monotone(scope: Argument, shape: Monotone) -> bool:
+    """Exactly when it is so on each piece and no jump goes the other way."""
+
+    def test(inner: Argument, interval: Between, slope: Expr) -> bool | Stuck:
+        return outcome(partial(_rises, inner, interval, shape.direction * slope, shape.strictly))
+
+    pieces, verdicts = _survey(scope, shape.graph, test)
+    if False in verdicts:
+        return False
+    for jump in _jumps(scope, shape.graph, pieces):
+        verdicts.append(outcome(partial(scope.require, shape.direction * jump, NOT_NEGATIVE)))
+    return settled(verdicts, decisive=False)
+
+
+def _rises(scope: Argument, interval: Between, slope: Expr, strictly: bool) -> bool:
+    known = interval.knowledge(slope)
+    if known.changes and known.along is interval:
+        return False
+    ends = interval.lower, interval.upper
+    if strictly and known.signs == NOT_NEGATIVE and all(map(arithmetic.is_finite, ends)):
+        # The slope is analytic, so if it is nonzero at one point then its zeros are isolated.
+        for lower, upper in ((1, 1), (2, 5)):
+            point = (lower * ends[0] + upper * ends[1]) / (lower + upper)
+            there = arithmetic.restate(interval.outside, slope, {interval.x: point})
+            if interval.surely(there, POSITIVE):
+                scope.note("isolated zeros", "the derivative is not zero at ", point)
+                return True
+    return scope.require(slope, POSITIVE if strictly else NOT_NEGATIVE)
+
+
+def is_unimodal(scope: Argument, shape: Unimodal) -> bool:
+    """Quasiconcave exactly when no rise comes after a fall."""
+
+    def slopes(_: Argument, interval: Between, slope: Expr) -> tuple[int, ...]:
+        known = interval.knowledge(slope)
+        return (
+            known.changes if known.changes and known.along is interval else (interval.sign(slope),)
+        )
+
+    pieces, found = _survey(scope, shape.graph, slopes)
+    on_pieces, jumps = iter(found), iter(_jumps(scope, shape.graph, pieces))
+    moves: list[int] = []
+    for piece in pieces:
+        moves += next(on_pieces) if piece.region else ()
+        moves += [scope.region.sign(next(jumps))] if piece is not pieces[-1] else []
+    turns = [shape.direction * move for move in moves if move]
+    words = dict.fromkeys("rises" if move > 0 else "falls" for move in moves if move)
+    scope.note("one turn", shape.graph.term, " " + (" and then ".join(words) or "is constant"))
+    return turns == sorted(turns, reverse=True)
+
+
+def _survey(
+    scope: Argument, graph: Graph, test: Callable[[Argument, Between, Expr], R]
+) -> tuple[list[Piece[Expr]], list[R]]:
+    """The function's finite value on each piece, and what `test` makes of each open one's slope."""
+
+    def look(region: Region, x: Expr) -> tuple[Expr, list[R]] | None:
+        inner = scope.within(region, graph.variable, x)
+        if not inner.truth(graph.limits):
+            return None
+        if not arithmetic.is_finite(value := inner.value(graph.term)):
+            raise Stuck("the function is not finite")
+        if region is scope.region:
+            return value, []
+        assert isinstance(region, Between)
+        slope = normal(value.diff(x))
+        inner.note("closed form", graph.term, " = ", value)
+        verdict = test(inner, region, slope)
+        parts = sign_parts(slope, region.knowledge(slope))
+        inner.note("sign of the derivative", f"its derivative in {graph.variable} is ", *parts)
+        return value, [verdict]
+
+    seen = [piece for piece in along(scope.region, graph.variable, look) if piece.result]
+    pieces = [Piece(p.region, p.lower, p.upper, p.result[0]) for p in seen if p.result]
+    return pieces, [verdict for p in seen if p.result for verdict in p.result[1]]
+
+
+def _jumps(scope: Argument, graph: Graph, pieces: Sequence[Piece[Expr]]) -> list[Expr]:
+    """The step from each piece's last value, or limit, to the next one's first."""
+    jumps = [(point, arithmetic.gap(before, after)) for point, before, after in junctions(pieces)]
+    real = [(point, jump) for point, jump in jumps if not scope.region.surely(jump, ZERO)]
+    for point, jump in real:
+        parts = sign_parts(jump, scope.region.knowledge(jump))
+        scope.note("jump", graph.term, f" jumps at {graph.variable} = ", point, " by ", *parts)
+    rest = " has no other jump" if real else " has no jump at a break or an end"
+    scope.note("one-sided limits", graph.term, rest)
+    return [jump for _, jump in jumps]

@@ -1,0 +1,102 @@
+"""What a run has established, kept until it is known which parts the finished argument needs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from verify._core.claim import Claim
+from verify._core.evidence import Step
+from verify._core.terms import Node
+from verify._core.text import show
+from verify._derive.bridge import Expr, Inexpressible
+from verify._derive.closed.arithmetic import is_finite
+from verify._derive.closed.domain import Domain
+from verify._derive.closed.intervals import Between
+from verify._derive.closed.region import Fact, Knowledge, Region, Signs
+from verify._derive.closed.writing import condition, written
+
+_LONGEST_FORMULA = 300
+_MOST_TERMS = 40
+_SIGNS = {(-1,): "<", (-1, 0): "<=", (0,): "=", (0, 1): ">=", (1,): ">", (-1, 1): "!="}
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence that is true in a region. Its `parts` are words, trees and expressions."""
+
+    rule: str
+    region: Region
+    names: Mapping[str, Expr]
+    parts: tuple[object, ...]
+
+
+@dataclass
+class Notebook:
+    """`doubts` are sets of facts that would break the claim, and that could not be ruled out."""
+
+    notes: list[Note] = field(default_factory=list)
+    doubts: list[list[Fact]] = field(default_factory=list)
+    assumptions: set[str] = field(default_factory=set)
+
+
+def sign_parts(expr: Expr, known: Knowledge) -> tuple[object, ...]:
+    """An expression with its sign, and how that of each factor was found."""
+    parts: list[object] = [expr, _against_zero(known.signs) if expr != 0 else ""]
+    reasons = [each for each in dict.fromkeys(known.reasons) if not each[0].is_Symbol]
+    for index, (factor, signs, reason) in enumerate(reasons):
+        whole = len(known.reasons) == 1 and len(sp.Add.make_args(factor)) > 3
+        subject = ["the main factor"] if whole else [factor]
+        parts += ["; " if index else ". Here ", *subject, f"{_against_zero(signs)} ({reason})"]
+    return tuple(parts)
+
+
+def _against_zero(signs: Signs) -> str:
+    relation = _SIGNS.get(tuple(sorted(signs)))
+    return f" {relation} 0" if relation else ""
+
+
+def steps_of(notes: Sequence[Note], claim: Claim) -> Iterator[Step]:
+    """One for each distinct note, but none for a region that was then divided and done again."""
+    levels = [level for note in notes for level in note.region.levels()]
+    divided = {id(region) for level in levels for region in list(level.widening())[1:]}
+    kept = (note for note in notes if not any(id(r) in divided for r in note.region.levels()))
+    for rule, text in dict.fromkeys((note.rule, _sentence(note, claim)) for note in kept):
+        yield Step(rule, text)
+
+
+def _sentence(note: Note, claim: Claim) -> str:
+    text = "".join(_text(part, claim) for part in note.parts)
+    where = ", ".join(_conditions(note, claim))
+    return f"For {where}: {text}." if where else f"{text}."
+
+
+def _conditions(note: Note, claim: Claim) -> Iterator[str]:
+    levels = list(note.region.levels())
+    if isinstance(domain := levels[-1], Domain):
+        for fact, signs in domain.facts():
+            if fact.free_symbols:
+                yield show(condition(domain, fact, signs))
+    intervals = {level.x: level for level in levels if isinstance(level, Between)}
+    for name, value in note.names.items():
+        if value.is_Symbol and value.name == name:
+            if interval := intervals.get(value):
+                lower, upper = (_formula(end) for end in (interval.lower, interval.upper))
+                yield f"{lower} < {name} < {upper}".removeprefix("-oo < ").removesuffix(" < oo")
+        elif name not in claim.model.values:
+            yield f"{name} = {_formula(value)}"
+
+
+def _text(part: object, claim: Claim) -> str:
+    if isinstance(part, Node):
+        return show(part, claim.labels)
+    return part if isinstance(part, str) else _formula(part)
+
+
+def _formula(expr: Expr) -> str:
+    terms = sum(len(total.args) for total in expr.atoms(sp.Add))
+    try:
+        text = show(written(expr)) if terms <= _MOST_TERMS or not is_finite(expr) else ""
+    except Inexpressible:
+        text = ""
+    return text if 0 < len(text) <= _LONGEST_FORMULA else f"[a formula of {terms} terms]"

@@ -1,0 +1,82 @@
+"""Statements that say that a function is monotone or has one peak, however they are spelled."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from verify._core import build
+from verify._core.terms import Compare, Forall, Max, Min, Statement, Term, Var
+from verify._core.tree import canonical, free, substitute
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A term as a function of one variable, on the interval where `limits` hold."""
+
+    variable: str
+    term: Term
+    limits: Statement
+
+
+@dataclass(frozen=True)
+class Monotone:
+    """It rises if `direction` is 1 and falls if it is -1."""
+
+    graph: Graph
+    direction: int
+    strictly: bool
+
+
+@dataclass(frozen=True)
+class Unimodal:
+    """It is quasiconcave if `direction` is 1 and quasiconvex if it is -1."""
+
+    graph: Graph
+    direction: int
+
+
+def shape_of(statement: Forall) -> Monotone | Unimodal | None:
+    if not (chain := _chain(statement)):
+        return None
+    names, limits = chain
+
+    def graph(*terms: Term) -> Graph | None:
+        """If the terms are one function, at each variable in turn."""
+        if len(terms) != len(names) or not free(terms[0]).isdisjoint(names[1:]):
+            return None
+        for name, term in zip(names, terms, strict=True):
+            if canonical(substitute(terms[0], {names[0]: Var(name)})) != canonical(term):
+                return None
+        return Graph(names[0], terms[0], limits)
+
+    match statement.body:
+        case Compare("<=", Min(a, b), middle) if found := graph(a, middle, b) or graph(
+            b, middle, a
+        ):
+            return Unimodal(found, 1)
+        case Compare("<=", middle, Max(a, b)) if found := graph(a, middle, b) or graph(
+            b, middle, a
+        ):
+            return Unimodal(found, -1)
+        case Compare("<" | "<=" as relation, a, b) if found := graph(a, b) or graph(b, a):
+            return Monotone(found, 1 if found.term == a else -1, relation == "<")
+    return None
+
+
+def _chain(statement: Forall) -> tuple[tuple[str, ...], Statement] | None:
+    """If the range is x1 < x2 < ..., all in one interval: their order, and that interval for x1."""
+    names, limits = statement.variables, build.conjuncts(statement.range)
+    links = [Compare("<", Var(a), Var(b)) for a, b in pairwise(names)]
+    if not links or not set(links) <= set(limits):
+        return None
+    first, last, ends = Var(names[0]), Var(names[-1]), []
+    for limit in (limit for limit in limits if limit not in links):
+        match limit:
+            case Compare("<" | "<=", end, x) if x == first and free(end).isdisjoint(names):
+                ends.append(limit)
+            case Compare("<" | "<=" as relation, x, end) if x == last and free(end).isdisjoint(
+                names
+            ):
+                ends.append(Compare(relation, first, end))
+            case _:
+                return None
+    return names, build.all_of(ends)
