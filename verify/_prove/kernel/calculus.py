@@ -1,0 +1,178 @@
+"""The tables that the rules look up: given formulas, derivatives, and facts on exp, log and ^."""
+
+from verify._core.build import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    choose,
+    div,
+    implies,
+    mul,
+    neg,
+    num,
+    power,
+    sub,
+)  # fmt: skip
+from verify._core.terms import (
+    Add,
+    Apply,
+    Call,
+    Compare,
+    Cost,
+    Derivative,
+    Div,
+    If,
+    Max,
+    Min,
+    Mul,
+    Num,
+    Pow,
+    Statement,
+    Term,
+    Undefined,
+    Var,
+)  # fmt: skip
+from verify._core.tree import free, substitute
+from verify._prove.kernel.conditions import is_whole_power
+from verify._prove.kernel.phrases import both, eq, finite, given, le, lt, ne
+from verify._prove.kernel.scope import MisuseError, Scope, require
+
+_LARGEST_ROOT = 6
+
+
+def unfolded(scope: Scope, term: Cost | Apply) -> tuple[Statement, Term]:
+    """A given cost's or function's formula at its arguments, and where that applies."""
+    if isinstance(term, Cost):
+        formula, at = scope.model.costs[term.owner], {"l": term.l, "t": term.t}
+        applies = both(le(scope.lo, term.l), lt(term.l, term.t), le(term.t, scope.hi))
+    else:
+        function = scope.model.functions[term.name]
+        formula, at = function.body, dict(zip(function.arguments, term.arguments, strict=True))
+        applies = finite(*term.arguments)
+    if formula is None:
+        raise MisuseError
+    return applies, substitute(formula, at)
+
+
+def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
+    """A formula in the derivatives of the body's parts. If the condition holds and the formula is
+    finite, then the derivative exists and equals it."""
+    x, at, body = whole.variable, whole.at, whole.body
+
+    def slope(part: Term) -> Term:
+        if x not in free(part):
+            return ZERO
+        return ONE if part == Var(x) else Derivative(x, part, at, whole.one_sided)
+
+    def here(part: Term) -> Term:
+        return substitute(part, {x: at})
+
+    def branch(left: Term, right: Term, below: Term, above: Term) -> tuple[Statement, Term]:
+        # Sides that have derivatives are continuous, so their strict order lasts.
+        apart = both(finite(here(left), here(right), slope(left), slope(right)))
+        test = lt(here(left), here(right))
+        return both(apart, ne(here(left), here(right))), choose(test, below, above)
+
+    applies: Statement = TRUE
+    match body:
+        case _ if x not in free(body) or body == Var(x):
+            formula = slope(body)
+        case Add(terms):
+            formula = add(*map(slope, terms))
+        case Mul((first, *others)):
+            rest = mul(*others)
+            applies = finite(here(first), here(rest))
+            formula = add(_times(slope(first), here(rest)), _times(slope(rest), here(first)))
+        case Div(top, bottom):
+            applies = finite(here(top), here(bottom))
+            above = sub(_times(slope(top), here(bottom)), _times(slope(bottom), here(top)))
+            formula = div(above, mul(here(bottom), here(bottom)))
+        case Pow(base, exponent) if x not in free(exponent):
+            applies = both(finite(here(base), exponent))
+            if not is_whole_power(body):
+                applies = both(applies, lt(ZERO, here(base)))
+            formula = mul(exponent, power(here(base), sub(exponent, ONE)), slope(base))
+        case Call("exp", argument):
+            formula = mul(here(body), slope(argument))
+        case Call("log", argument):
+            formula = div(slope(argument), here(argument))
+        case Min(left, right):
+            applies, formula = branch(left, right, slope(left), slope(right))
+        case Max(left, right):
+            applies, formula = branch(left, right, slope(right), slope(left))
+        case If(test, then, otherwise) if x not in free(test):
+            formula = choose(test, slope(then), slope(otherwise))
+        case If(test, then, Undefined()) if test == scope.in_span(Var(x)) and whole.one_sided:
+            applies, formula = scope.in_span(at), slope(then)
+        case If(Compare("<" | "<=", left, right), then, otherwise):
+            applies, formula = branch(left, right, slope(then), slope(otherwise))
+        case Cost(_, l, t) if Var(x) in (l, t) and (x in free(l)) != (x in free(t)):
+            # The cost is undefined beyond the span, so at its ends only one side counts.
+            inside = TRUE if whole.one_sided else both(lt(scope.lo, at), lt(at, scope.hi))
+            applies = both(inside, scope.in_span(here(l)), scope.in_span(here(t)))
+            if scope.model.costs[body.owner] is None:
+                applies, formula = both(applies, lt(here(t), here(l))), ZERO
+            else:
+                applies = both(applies, ne(here(l), here(t)))
+                formula = choose(lt(here(l), here(t)), slope(unfolded(scope, body)[1]), ZERO)
+        case Apply(name, (argument,)) if argument != Var(x):
+            # Off the ends of the span, the outer derivative is two-sided.
+            (y,) = scope.bound("y")
+            applies = both(
+                finite(here(argument)), *(ne(here(argument), end) for end in (scope.lo, scope.hi))
+            )
+            formula = mul(Derivative(y.name, Apply(name, (y,)), here(argument)), slope(argument))
+        case _:
+            raise MisuseError
+    return both(finite(at, here(body)), applies), formula
+
+
+def _times(slope: Term, value: Term) -> Term:
+    return ZERO if slope == ZERO else mul(slope, value)
+
+
+def facts(term: Call | Pow, other: Call | Pow) -> Statement:
+    """What is known of one value of an elementary function, and of its relation to another."""
+    match term, other:
+        case Call("exp", x), Call("exp", y):
+            tangents = le(add(ONE, x), term), le(mul(term, add(ONE, sub(y, x))), other)
+            known = both(lt(ZERO, term), *tangents, implies(le(x, ZERO), le(term, ONE)))
+            return given(finite(x, y), then=both(known, implies(lt(x, y), lt(term, other))))
+        case Call("log", x), Call("log", y):
+            tangents = le(term, sub(x, ONE)), le(mul(x, sub(other, term)), sub(y, x))
+            sign = both(implies(le(ONE, x), le(ZERO, term)), implies(lt(ONE, x), lt(ZERO, term)))
+            known = both(*tangents, sign, implies(lt(x, y), lt(term, other)))
+            return given(finite(x, y), lt(ZERO, x), lt(ZERO, y), then=known)
+        case Call("erf", x), Call("erf", y):
+            signs = implies(le(ZERO, x), le(ZERO, term)), implies(le(x, ZERO), le(term, ZERO))
+            known = both(lt(neg(ONE), term), lt(term, ONE), *signs)
+            return given(finite(x, y), then=both(known, implies(lt(x, y), lt(term, other))))
+        case Call("sin" | "cos", x), _:
+            return given(finite(x), then=both(le(neg(ONE), term), le(term, ONE)))
+        case Pow(x, e), Pow(y, f):
+            return given(finite(x, e, y, f), le(ZERO, x), then=_power_facts(x, e, y, f))
+    require(False)
+    return TRUE
+
+
+def _power_facts(x: Term, e: Term, y: Term, f: Term) -> Statement:
+    term, other = Pow(x, e), Pow(y, f)
+    known = [
+        given(lt(ZERO, x), then=lt(ZERO, term)),
+        given(eq(x, ZERO), lt(ZERO, e), then=eq(term, ZERO)),
+        given(eq(x, ONE), then=eq(term, ONE)),
+        given(eq(e, ZERO), then=eq(term, ONE)),
+        given(eq(e, ONE), then=eq(term, x)),
+        given(le(x, ONE), le(ZERO, e), then=le(term, ONE)),
+        given(lt(x, ONE), lt(ZERO, e), then=lt(term, ONE)),
+        given(lt(ONE, x), lt(ZERO, e), then=lt(ONE, term)),
+        given(eq(e, f), lt(ZERO, e), lt(x, y), then=lt(term, other)),
+        given(eq(e, f), lt(e, ZERO), lt(ZERO, x), lt(x, y), then=lt(other, term)),
+        given(eq(x, y), lt(ZERO, x), lt(x, ONE), lt(e, f), then=lt(other, term)),
+    ]
+    if isinstance(e, Num) and 0 < max(e.value.numerator, e.value.denominator) <= _LARGEST_ROOT:
+        top, bottom = num(e.value.numerator), num(e.value.denominator)
+        known.append(given(lt(ZERO, e), then=eq(power(term, bottom), power(x, top))))
+    return all_of(known)

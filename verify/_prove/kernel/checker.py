@@ -1,0 +1,99 @@
+"""Replay a certificate: apply its rules again, and have the solver close each refutation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from verify._core.build import negate
+from verify._core.claim import Claim
+from verify._core.terms import Node, Statement
+from verify._core.tree import binding, substitute, walk
+from verify._prove.kernel.encoding import Encoder
+from verify._prove.kernel.phrases import trees_in
+from verify._prove.kernel.rules import RULES
+from verify._prove.kernel.scope import MisuseError, Scope, require
+from verify._prove.kernel.solver import is_unsatisfiable, script
+
+_STEPS = (300_000, 300_000, 1_000_000, 5_000_000)
+
+
+@dataclass(frozen=True)
+class Use:
+    """One application of a rule, with the names of the points that it chooses."""
+
+    rule: str
+    arguments: tuple[object, ...]
+    points: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """The premises, the rules' facts and the negated goal can't all hold."""
+
+    goal: Statement
+    premises: tuple[Statement, ...]
+    uses: tuple[Use, ...]
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """Refutations in order. A premise is an assumption, the ranges, or an earlier one's goal."""
+
+    refutations: tuple[Refutation, ...]
+
+
+def new_scope(claim: Claim) -> Scope:
+    return Scope(claim.model.substituted(), claim.open_parameters)
+
+
+def settled(claim: Claim, statement: Statement) -> Statement | None:
+    """The statement with the parameters' values written in, or None if it binds a parameter.
+
+    Only a derivative does that. It reaches inside costs and laws, which no rule allows for.
+    """
+    if _binds(statement, claim.parameters):
+        return None
+    return substitute(statement, claim.model.values)
+
+
+def _binds(node: Node, names: Sequence[str]) -> bool:
+    return any(name in names for part in walk(node) for name in binding(part)[0])
+
+
+def assumptions(claim: Claim) -> Mapping[str, Statement]:
+    """What a proof may start from, by name. The parameters' ranges have the empty name."""
+    named = {"": claim.ranges} | {each.name: each.statement for each in claim.assumptions}
+    return {name: known for name, each in named.items() if (known := settled(claim, each))}
+
+
+def facts(scope: Scope, uses: Sequence[Use]) -> list[Statement]:
+    """What the rules give, in order. Raises MisuseError."""
+    found = []
+    for use in uses:
+        require(use.rule in RULES)
+        require(not any(_binds(each, scope.parameters) for each in trees_in(use.arguments)))
+        scope.stage(use.arguments)  # Every free variable has been chosen already.
+        scope.offered = list(use.points)
+        found.append(RULES[use.rule](scope, *use.arguments))
+    return found
+
+
+def check(claim: Claim, goal: Statement, certificate: Certificate) -> tuple[str, ...] | None:
+    """The solver's queries, if the certificate proves the goal from the claim's assumptions."""
+    known, queries = set(assumptions(claim).values()), []
+    for refutation in certificate.refutations:
+        scope = new_scope(claim)
+        try:
+            require(known.issuperset(refutation.premises))
+            require(scope.stage(refutation.goal) == 0)
+            require(not _binds(refutation.goal, claim.parameters))
+            derived = facts(scope, refutation.uses)
+        except MisuseError:
+            return None
+        encoder = Encoder(scope)
+        statements = [*refutation.premises, negate(refutation.goal), *derived]
+        query = script(encoder, [encoder.statement(each) for each in statements])
+        if not any(is_unsatisfiable(query, steps, seed) for seed, steps in enumerate(_STEPS)):
+            return None
+        known.add(refutation.goal)
+        queries.append(query)
+    return tuple(queries) if queries and settled(claim, goal) in known else None

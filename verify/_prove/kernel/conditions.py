@@ -1,0 +1,245 @@
+"""Side conditions that are read off a term's shape. Each is sufficient, and none is necessary."""
+
+from collections.abc import Set
+
+from verify._core.build import FALSE, TRUE, ZERO, L, T, all_of, any_of, conjuncts, negate
+from verify._core.build import is_polynomial as polynomial
+from verify._core.terms import (
+    Add,
+    And,
+    Apply,
+    Call,
+    Compare,
+    Continuous,
+    Cost,
+    Div,
+    Exists,
+    If,
+    Iff,
+    Implies,
+    Max,
+    Mean,
+    Min,
+    Mul,
+    Node,
+    Not,
+    Num,
+    Or,
+    Pi,
+    Pow,
+    Statement,
+    Term,
+    Undefined,
+    Var,
+)  # fmt: skip
+from verify._core.tree import children, free, walk
+from verify._prove.kernel.phrases import both, finite, forall, given, le, lt, ne
+from verify._prove.kernel.scope import Scope
+
+_ENTIRE = ("exp", "erf", "sin", "cos", "abs")
+
+
+def is_whole_power(term: Node) -> bool:
+    match term:
+        case Pow(_, Num(n)):
+            return n.denominator == 1 and n > 0
+    return False
+
+
+def is_total(scope: Scope, formula: Term) -> bool:
+    """Whether a cost's formula is finite and bounded for all `l` and `t` in the span."""
+    match formula:
+        case Num() | Pi() | Var():
+            return True
+        case If(_, then, otherwise):
+            return is_total(scope, then) and is_total(scope, otherwise)
+        case Cost(owner, l, t):
+            return (l, t) == (L, T) and is_total_cost(scope, owner)
+        case Apply(name) if scope.model.functions[name].body is not None:
+            return False
+        case Add() | Mul() | Min() | Max() | Apply():
+            pass
+        case Call(function) if function in _ENTIRE:
+            pass
+        case _ if not is_whole_power(formula):
+            return False
+    return all(isinstance(part, Term) and is_total(scope, part) for part in children(formula))
+
+
+def is_total_cost(scope: Scope, owner: str) -> bool:
+    formula = scope.model.costs[owner]
+    return formula is None or is_total(scope, formula)
+
+
+def cost_is_bounded(scope: Scope, owner: str) -> Statement:
+    if is_total_cost(scope, owner):
+        return TRUE
+    most, l, t = scope.bound("K l t")
+    below = forall(
+        (l, t), both(scope.is_likelihood(l), scope.in_span(t)), le(Cost(owner, l, t), most)
+    )
+    lowest = forall((t,), scope.in_span(t), le(ZERO, Cost(owner, scope.lo, t)))
+    return both(Exists((most.name,), TRUE, below), lowest if scope.has_table else TRUE)
+
+
+def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = True) -> Statement:
+    """A condition for the term to be bounded as the moving variables range over the likelihoods.
+
+    It is then finite at each of them, unless `everywhere` is off: that asks only for a bound on
+    the values that are finite.
+    """
+
+    def inner(*parts: Node) -> Statement:
+        terms = (part for part in parts if isinstance(part, Term))
+        return all_of(bounded(scope, each, moving, everywhere=everywhere) for each in terms)
+
+    def is_fixed(node: Node) -> bool:
+        return not free(node) & moving
+
+    def in_span(argument: Term) -> Statement:
+        if not everywhere or (isinstance(argument, Var) and not is_fixed(argument)):
+            return TRUE
+        return scope.in_span(argument) if is_fixed(argument) else FALSE
+
+    if is_fixed(term):
+        return finite(term) if everywhere else TRUE
+    match term:
+        case Var():
+            return TRUE
+        case If(test, then, Undefined()) if everywhere:
+            sure = {part for name in moving for part in conjuncts(scope.in_span(Var(name)))}
+            rest = all_of(part for part in conjuncts(test) if part not in sure)
+            return both(rest, inner(then)) if is_fixed(rest) else FALSE
+        case Add() | Mul() | Min() | Max() | If():
+            return inner(*children(term))
+        case Apply(name, arguments) if scope.model.functions[name].body is None:
+            return all_of(bounded(scope, each, moving) for each in arguments)
+        case Call(function, argument) if function in _ENTIRE:
+            return inner(argument)
+        case Div(top, bottom) if is_fixed(bottom):
+            return both(inner(top), finite(bottom), ne(bottom, ZERO))
+        case Pow(base, exponent) if is_fixed(exponent):
+            is_defined = is_whole_power(term) or not everywhere
+            is_defined |= isinstance(base, Var) and scope.model.span[0] >= 0
+            return both(inner(base), finite(exponent), lt(ZERO, exponent)) if is_defined else FALSE
+        case Cost(owner, l, t):
+            if not is_total_cost(scope, owner) and not (isinstance(l, Var) and l.name in moving):
+                return FALSE
+            return both(cost_is_bounded(scope, owner), in_span(l), in_span(t))
+        case Mean(_, _, variable, body):
+            return bounded(scope, body, {*moving, variable}, everywhere=everywhere)
+    return FALSE
+
+
+def cost_is_continuous(scope: Scope, owner: str) -> Statement:
+    l, t = scope.bound("l t")
+    return Continuous((l.name, t.name), Cost(owner, l, t))
+
+
+def continuous(scope: Scope, term: Term, moving: Set[str]) -> Statement:
+    """A condition such that the term is finite and continuous on the set where it holds."""
+
+    def inner(*parts: Node) -> Statement:
+        return all_of(continuous(scope, part, moving) for part in parts if isinstance(part, Term))
+
+    if not free(term) & moving:
+        return finite(term)
+    match term:
+        case Var():
+            return TRUE
+        case Add() | Mul() | Min() | Max():
+            return inner(*children(term))
+        case Div(top, bottom):
+            return both(inner(top, bottom), ne(bottom, ZERO))
+        case Pow(base, _) if is_whole_power(term):
+            return inner(base)
+        case Pow(base, exponent):
+            at_zero = both(le(ZERO, base), lt(ZERO, exponent))
+            return both(inner(base, exponent), any_of([lt(ZERO, base), at_zero]))
+        case Call(function, argument):
+            return both(inner(argument), TRUE if function in _ENTIRE else lt(ZERO, argument))
+        case If(test, then, Undefined()):
+            return both(test, inner(then))
+        case If(test, then, otherwise):
+            branches = given(test, then=inner(then)), given(negate(test), then=inner(otherwise))
+            return both(steady(scope, test, moving), *branches)
+        case Cost(owner, l, t):
+            domain = both(lt(scope.lo, l), le(l, scope.hi), scope.in_span(t))
+            return both(cost_is_continuous(scope, owner), inner(l, t), domain)
+        case Apply(name, (argument,)):
+            (x,) = scope.bound("x")
+            whole = Continuous((x.name,), Apply(name, (x,)))
+            return both(whole, inner(argument), scope.in_span(argument))
+        case Apply(name, (l, t)):
+            x, y = scope.bound("l t")
+            whole = Continuous((x.name, y.name), Apply(name, (x, y)))
+            return both(whole, inner(l, t), lt(scope.lo, l), le(l, scope.hi), scope.in_span(t))
+        case Mean() if len(names := sorted(free(term) & moving)) == 1:
+            return both(Continuous((names[0],), term), scope.in_span(Var(names[0])))
+    return FALSE
+
+
+def steady(scope: Scope, test: Node, moving: Set[str]) -> Statement:
+    """A condition such that the test's truth is locally constant on the set where it holds."""
+    if not free(test) & moving:
+        return TRUE
+    match test:
+        case Compare(_, left, right):
+            sides = (continuous(scope, side, moving) for side in (left, right))
+            return both(*sides, ne(left, right))
+        case Not() | And() | Or() | Implies() | Iff():
+            return all_of(steady(scope, part, moving) for part in children(test))
+    return FALSE
+
+
+def is_smooth(scope: Scope, term: Node, moving: Set[str]) -> bool:
+    """Whether, along one moving variable and off finitely many points, the term is locally
+    Lipschitz where it is finite. Unknown costs and functions are, along lines."""
+    if not free(term) & moving:
+        return True
+    match term:
+        case Cost(owner, l, t):
+            formula = scope.model.costs[owner]
+            roles = [name for name, part in (("l", l), ("t", t)) if free(part) & moving]
+            along_a_line = len(roles) == 1 and polynomial(l if roles == ["l"] else t)
+            return along_a_line and (formula is None or is_smooth(scope, formula, set(roles)))
+        case Apply(name, arguments):
+            varying = [each for each in arguments if free(each) & moving]
+            unknown = scope.model.functions[name].body is None
+            return unknown and len(varying) == 1 and polynomial(varying[0])
+        case Pow(base, _) if not is_whole_power(term):
+            # A root's slope is unbounded where its base vanishes, which must be at few points.
+            return _is_elementary(base, moving) and is_smooth(scope, term.exponent, moving)
+        case Compare():
+            return _is_elementary(term, moving)
+        case Var() | Add() | Mul() | Div() | Pow() | Call() | Min() | Max() | If():
+            pass
+        case Not() | And() | Or():
+            pass
+        case _:
+            return False
+    return all(is_smooth(scope, part, moving) for part in children(term))
+
+
+def _is_elementary(term: Node, moving: Set[str]) -> bool:
+    """Piecewise rational in the moving variables, so that it changes sign finitely often."""
+    kinds = Var | Add | Mul | Div | Min | Max | Compare
+    parts = (each for each in walk(term) if free(each) & moving)
+    return all(isinstance(each, kinds) or is_whole_power(each) for each in parts)
+
+
+def lipschitz(scope: Scope, term: Term, person: str, x: str) -> Statement:
+    """A condition for the term to be Lipschitz in `x` over the span, uniformly in the person."""
+    if x not in free(term):
+        return bounded(scope, term, {person})
+    match term:
+        case Var():
+            return TRUE
+        case Cost(owner, Var(l), Var(t)) if (l, t) == (person, x) and not scope.has_table:
+            formula = scope.model.costs[owner]
+            if formula is not None and polynomial(formula):
+                return cost_is_continuous(scope, owner)
+        case _ if isinstance(term, Add | Mul | Min | Max) or is_whole_power(term):
+            parts = (part for part in children(term) if isinstance(part, Term))
+            return all_of(lipschitz(scope, part, person, x) for part in parts)
+    return FALSE

@@ -1,0 +1,73 @@
+"""Facts about a model's given parts, which the certified evaluator establishes."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from verify._core.build import ONE, ZERO
+from verify._core.errors import InputError
+from verify._core.evidence import Holds
+from verify._core.model import Function, Mixture, Model, Population, Uniform
+from verify._core.terms import Apply, Cost, Mean, Node, Rate, Statement
+from verify._core.tree import free, walk
+from verify._prove.kernel.scope import Scope
+
+
+def certifies(scope: Scope, statement: Statement) -> bool:
+    if not is_settled(scope.model, statement):
+        return False
+    model = _with_blanks_filled(scope.model)
+    parts = (model.costs, model.populations, model.functions)
+    return _holds(statement, model.span, *(tuple(each.items()) for each in parts))
+
+
+def is_settled(model: Model, node: Node, local: frozenset[str] = frozenset()) -> bool:
+    """Whether the node depends on no unknown part, no parameter and no chosen point."""
+    return free(node) <= local and all(_is_given(model, part) for part in walk(node))
+
+
+def _is_given(model: Model, node: Node) -> bool:
+    match node:
+        case Cost(owner):
+            formula = model.costs[owner]
+            return formula is not None and is_settled(model, formula, frozenset("lt"))
+        case Apply(name):
+            function = model.functions[name]
+            body, arguments = function.body, frozenset(function.arguments)
+            return body is not None and is_settled(model, body, arguments)
+        case Mean(law) | Rate(law):
+            population = model.populations[law]
+            formulas = Model({}, {law: population}).formulas()
+            known = all(is_settled(model, each, frozenset("l")) for each in formulas)
+            return population.law is not None and known
+    return True
+
+
+def _with_blanks_filled(model: Model) -> Model:
+    """The evaluator wants a whole model, so the parts that it won't look at get stand-ins."""
+    stand_in = Population(Mixture.of(Uniform(ZERO, ONE)))
+    return replace(
+        model,
+        costs={
+            owner: formula if _is_given(model, Cost(owner, ZERO, ZERO)) else ZERO
+            for owner, formula in model.costs.items()
+        },
+        populations={
+            law: each if _is_given(model, Rate(law, ZERO)) else stand_in
+            for law, each in model.populations.items()
+        },
+        functions={
+            name: each if _is_given(model, Apply(name, ())) else Function(each.arguments, ZERO)
+            for name, each in model.functions.items()
+        },
+    )
+
+
+@lru_cache(maxsize=256)
+def _holds(statement, span, costs, populations, functions) -> bool:  # type: ignore[no-untyped-def]
+    from verify._evaluate import decide
+
+    model = Model(dict(costs), dict(populations), dict(functions), {}, span)
+    try:
+        return isinstance(decide(statement, model), Holds)
+    except InputError:
+        return False

@@ -1,0 +1,113 @@
+"""The model that a proof speaks of, and the points that it has chosen so far.
+
+A rule may choose a point, under a name that is new. Points are chosen in the order of their
+stages, and a point's stage is above that of everything that its choice mentions. So a *typical*
+point can avoid every null set, and a *near* point can meet every tolerance, that the proof writes
+down with points of a lower stage: there are only finitely many of either.
+"""
+
+from dataclasses import dataclass, field
+
+from verify._core.build import between, num
+from verify._core.model import Model, Table
+from verify._core.terms import Statement, Term, Var
+from verify._core.tree import fresh
+from verify._prove.kernel.phrases import Law, Measure, Sum, both, le, lt, variables_in
+
+
+class MisuseError(Exception):
+    """A rule was applied to something that it doesn't cover."""
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise MisuseError
+
+
+@dataclass(frozen=True)
+class Typical:
+    """A point outside the measure's null sets, with `lowest` at most its mean there."""
+
+    measure: Measure
+    lowest: Sum | None = None
+
+
+@dataclass(frozen=True)
+class Near:
+    """A point as close to `centre` as need be."""
+
+    centre: Term
+
+
+# Any positive steps are sound. These let people be typical for whatever thresholds are in play.
+PLAIN, APPROACHING, NEIGHBOUR, PERSON = 1, 30, 1_000, 100_000
+
+
+@dataclass
+class Scope:
+    model: Model
+    parameters: tuple[str, ...]
+    stages: dict[str, int] = field(default_factory=dict)
+    roles: dict[str, Typical | Near] = field(default_factory=dict)
+    # The names that the rule in hand is to give its points, if a certificate fixes them.
+    offered: list[str] = field(default_factory=list)
+
+    @property
+    def lo(self) -> Term:
+        return num(self.model.span[0])
+
+    @property
+    def hi(self) -> Term:
+        return num(self.model.span[1])
+
+    @property
+    def has_table(self) -> bool:
+        """A table's lowest score has mass, and its outcome rates may be 0."""
+        return any(isinstance(each.law, Table) for each in self.model.populations.values())
+
+    def in_span(self, x: Term) -> Statement:
+        return between(self.lo, x, self.hi)
+
+    def is_likelihood(self, x: Term) -> Statement:
+        return self.in_span(x) if self.has_table else both(lt(self.lo, x), le(x, self.hi))
+
+    def bound(self, names: str, *inside: object) -> tuple[Var, ...]:
+        """Variables to quantify over, which capture nothing `inside` or in the model."""
+        taken = variables_in(inside).union(self.parameters)
+        return tuple(Var(fresh(name, taken)) for name in names.split())
+
+    def stage(self, *arguments: object) -> int:
+        names = variables_in(arguments).difference(self.parameters)
+        require(names <= self.stages.keys())
+        return max((self.stages[name] for name in names), default=0)
+
+    def choose(
+        self, name: str, after: object, step: int = PLAIN, role: Typical | Near | None = None
+    ) -> Var:
+        taken = {*self.stages, *self.parameters}
+        name = self.offered.pop(0) if self.offered else fresh(name, taken)
+        require(name not in taken)
+        self.stages[name] = self.stage(after) + step
+        if role:
+            self.roles[name] = role
+        return Var(name)
+
+    def is_later(self, point: Var, *earlier: object) -> bool:
+        return self.stage(*earlier) < self.stage(point)
+
+    def is_typical(self, point: Var, measure: Measure, *earlier: object) -> bool:
+        """Whether the point avoids the measure's null sets that are written with `earlier`."""
+        role = self.roles.get(point.name)
+        if not isinstance(role, Typical) or not self.is_later(point, *earlier):
+            return False
+        if isinstance(own := role.measure, Law) and isinstance(measure, Law):
+            # The rate is positive outside tables, so everyone and the positives share null sets.
+            covers = own.positives or not measure.positives or not self.has_table
+            return own.name == measure.name and covers
+        return own == measure
+
+    def centre(self, point: Var) -> Term:
+        role = self.roles.get(point.name)
+        if not isinstance(role, Near):
+            raise MisuseError
+        return role.centre
