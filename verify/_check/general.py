@@ -142,7 +142,7 @@ def _anyway(claim: Claim, settings: Settings) -> dict[str, Failure | Literal[Tru
 
 
 def _broken_by_solver(claim: Claim) -> Counterexample | None:
-    """Values of a family's parameters that the search missed, proposed by algebra and re-checked."""
+    """Values of a family's parameters that the search missed: proposed, then re-checked."""
     if not claim.model.is_given:
         return None
     from verify._prove.family import breaking_values

@@ -1,6 +1,6 @@
 """The verdict on one model with no blanks, and the replay of a witness."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -23,7 +23,7 @@ from verify._core.evidence import (
 from verify._core.tree import instantiate
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
 from verify._evaluate import decide, explain, value
-from verify._search.premises import idlers
+from verify._search.premises import premises_of
 
 _SIMPLER = "try a piecewise polynomial model, which is decided exactly"
 _ONE = Coverage(models=1, drawn=1)
@@ -33,9 +33,9 @@ def check_model(claim: Claim) -> Result:
     doubt = validate(claim)
     premises = {each.name: decide(each.statement, claim.model) for each in claim.assumptions}
     failures = tuple(
-        failure(claim, each, found)
+        failure(claim, each, fails)
         for each in claim.assumptions
-        if isinstance(found := premises[each.name], Fails)
+        if isinstance(fails := premises[each.name], Fails)
     )
     if failures and claim.witness:
         raise false_witness(claim, f"its model breaks the assumption {failures[0].name}")
@@ -121,15 +121,7 @@ def _anyway(found: Proof | Failure | Undecided) -> Failure | Literal[True] | Non
 
 
 def _result(claim: Claim, found: Mapping[str, Proof | Failure | Undecided]) -> Result:
-    idle = tuple(
-        each.name
-        for each in claim.conclusions
-        if not isinstance(found[each.name], Failure)
-        and any(
-            not isinstance(decide(never, claim.model, quick=True), Fails)
-            for never in idlers(each.statement)
-        )
-    )
+    idle = _idle(claim, [name for name, each in found.items() if not isinstance(each, Failure)])
     words = {name: _word(each, name in idle) for name, each in found.items()}
     coverage = replace(_ONE, idle=idle)
     failures = [each for each in found.values() if isinstance(each, Failure)]
@@ -147,6 +139,16 @@ def _result(claim: Claim, found: Mapping[str, Proof | Failure | Undecided]) -> R
     if failures:
         verdict = Refuted(Counterexample(claim.model, failures[0]))
     return Result(claim, verdict, words, coverage)
+
+
+def _idle(claim: Claim, names: Sequence[str]) -> tuple[str, ...]:
+    """Those of the conclusions with a premise that is not seen to hold anywhere in the model."""
+    unseen = (
+        name
+        for (name, _), never in premises_of(claim).items()
+        if name in names and not isinstance(decide(never, claim.model, quick=True), Fails)
+    )
+    return tuple(dict.fromkeys(unseen))
 
 
 def _word(found: Proof | Failure | Undecided, idle: bool) -> Word:

@@ -28,7 +28,7 @@ def proofs(claim: Claim) -> dict[str, Proof]:
 def disagreement(claim: Claim, proof: Proof, found: Counterexample) -> DisagreementError:
     steps = (f"  {n}. [{step.rule}] {step.text}" for n, step in enumerate(proof.steps, 1))
     lines = [
-        f"{claim.name}: {found.failure.name} was both proved and refuted, so neither can be trusted.",
+        f"{claim.name}: {found.failure.name} was both proved and refuted: trust neither.",
         "The proof:",
         *steps,
         "The counterexample:",

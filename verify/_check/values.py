@@ -1,10 +1,8 @@
 """The value of an expression in a claim's model: a number, a truth value, a set or a formula."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import takewhile
 
 from verify._check import workers
 from verify._check.validity import filled_with_anything, validate
@@ -21,7 +19,7 @@ from verify._language.scope import suggestion
 from verify._search.needs import VALUES, needs
 
 # A closed form of a number that is already enclosed is only a courtesy, so it gets little time.
-_COURTESY = 8.0
+_COURTESY = 5.0
 
 
 @dataclass(frozen=True)
@@ -90,22 +88,22 @@ def _with_closed_forms(
 ) -> list[Answer]:
     formulas = [i for i, each in enumerate(found) if isinstance(each, Formula)]
     numbers = [i for i, each in enumerate(found) if isinstance(each, Value) and not each.exact]
-    for wanted, seconds in ((formulas, timeout), (numbers, min(timeout, _COURTESY))):
-        tasks = [partial(_closed_form, nodes[index], claim) for index in wanted]
-        deadline = time.monotonic() + 2 * seconds
-        in_time = takewhile(lambda _, end=deadline: time.monotonic() < end, tasks)  # type: ignore[misc]
-        for position, term in workers.run(in_time, timeout=seconds, jobs=jobs):
-            if isinstance(term, Term):
-                known = found[wanted[position]]
-                found[wanted[position]] = (
-                    replace(known, exact=term) if isinstance(known, Value) else Formula(term, True)
-                )
+    wanted = [*formulas, *numbers]
+    tasks = [partial(_closed_form, nodes[index], claim, index in numbers) for index in wanted]
+    for position, term in workers.run(
+        tasks, timeout=timeout if formulas else min(timeout, _COURTESY), jobs=jobs
+    ):
+        if isinstance(term, Term):
+            known = found[wanted[position]]
+            found[wanted[position]] = (
+                replace(known, exact=term) if isinstance(known, Value) else Formula(term, True)
+            )
     return found
 
 
-def _closed_form(node: Node, claim: Claim) -> Term | None:
+def _closed_form(node: Node, claim: Claim, quick: bool) -> Term | None:
     from verify._derive.closed import closed_form
 
     assert isinstance(node, Term)
-    form = closed_form(node, claim)
+    form = closed_form(node, claim, quick=quick)
     return form.term if form else None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from verify._check.settings import CAMPAIGN, Settings
+from verify._check.settings import CAMPAIGN, TIMEOUT, Settings
 from verify._core import library
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
@@ -45,8 +45,8 @@ def add_set(parser: argparse.ArgumentParser) -> None:
 
 def add_timeout(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--timeout", type=ranged(float, 0.001, _LONGEST), default=Settings().timeout, metavar="SECONDS",
-        help="the hard limit for each claim or expression (default: %(default)g)",
+        "--timeout", type=ranged(float, 0.001, _LONGEST), default=TIMEOUT, metavar="SECONDS",
+        help="the hard limit for each claim or value (default: %(default)g)",
     )  # fmt: skip
 
 

@@ -183,7 +183,10 @@ def class_conditions(setting: Setting) -> tuple[Named, ...]:
     """What every feature space meets, as an assumption, since unknown functions don't know it."""
     if setting.features is None or setting.features.likelihoods:
         return ()
-    text = "(forall feature(x): 0 < likelihood(x) <= 1) and forall feature(x), feature(z): move(x, z) >= 0"
+    text = (
+        "(forall feature(x): 0 < likelihood(x) <= 1) and "
+        "forall feature(x), feature(z): move(x, z) >= 0"
+    )
     scope = Scope(setting, Place(text=text), in_builtin=True)
     return (Named("feature space", text, lower.statement(scope, parse(text))),)
 
@@ -216,12 +219,9 @@ def written_out(node: N, given: Model) -> N:
             case Min(left, right) | Max(left, right):
                 return extreme(type(node), left, right)
             case Mean(_, positives, variable, body):
-                pairs = zip(space.masses, space.likelihoods, strict=True)
-                weights = [mass * rate if positives else mass for mass, rate in pairs]
-                return build.add(*(
-                    build.mul(num(weight / sum(weights)), again(substitute(body, {variable: point})))
-                    for weight, point in zip(weights, points, strict=True) if weight
-                ))  # fmt: skip
+                pairs = zip(_weights(space, positives), points, strict=True)
+                terms = ((w, substitute(body, {variable: point})) for w, point in pairs if w)
+                return build.add(*(build.mul(num(w), again(term)) for w, term in terms))
             case Exists(variables, limit, body) if cases := instances(variables, limit, body):
                 return build.any_of(map(build.all_of, cases))
             case Inf(level, condition) | Sup(level, condition):
@@ -232,6 +232,12 @@ def written_out(node: N, given: Model) -> N:
         return rewrite(node, rule)
 
     return rewrite(node, rule)
+
+
+def _weights(space: FeatureSpace, positives: bool) -> list[Fraction]:
+    pairs = zip(space.masses, space.likelihoods, strict=True)
+    weights = [mass * rate if positives else mass for mass, rate in pairs]
+    return [weight / sum(weights) for weight in weights]
 
 
 def _extremum(kind: type[Inf] | type[Sup], level: Var, condition: Statement) -> Term | None:

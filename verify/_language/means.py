@@ -190,7 +190,7 @@ def _in_range(scope: Scope, mean: Mean) -> Term:
 
 
 def _unconditional(node: Node, bound: set[str]) -> Iterator[Node]:
-    """The costs whose threshold is the same for everyone, leaving out branches that may guard it."""
+    """The costs whose threshold is the same for everyone, except in branches that guard it."""
     if isinstance(node, Cost) and not free(node.t) & bound:
         yield node
     parts = children(node)

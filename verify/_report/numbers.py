@@ -40,7 +40,7 @@ def bounds(value: Value, digits: int) -> tuple[str, str]:
 
 def enclosure(value: Value, digits: int) -> dict[str, str | None]:
     lower, upper = bounds(value, digits)
-    return {"exact": value.exact and show(value.exact), "lower": lower, "upper": upper}
+    return {"exact": show(value.exact) if value.exact else None, "lower": lower, "upper": upper}
 
 
 def approximate(value: Value, digits: int) -> str:

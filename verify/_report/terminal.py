@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from verify._core.claim import Claim
-from verify._core.evidence import Counterexample, Coverage, Failure, Proof
+from verify._core.evidence import Counterexample, Coverage, Failure, Proof, Step
 from verify._core.model import Model
 from verify._core.verdict import (
     Exhibited,
@@ -27,8 +27,8 @@ from verify._core.verdict import (
 from verify._report import wording
 
 _COLOURS = {
-    "proved": "green", "tested": "cyan", "refuted": "magenta", "vacuous": "blue", "unknown": "yellow",
-    "needed": "magenta", "not needed": "green", "undecided": "yellow",
+    "proved": "green", "tested": "cyan", "refuted": "magenta", "vacuous": "blue",
+    "unknown": "yellow", "needed": "magenta", "not needed": "green", "undecided": "yellow",
 }  # fmt: skip
 _MARKS = {"expected": ("✓", "green"), "unsettled": ("?", "yellow"), "unexpected": ("✗", "red")}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -58,7 +58,7 @@ def warnings(result: Result) -> Iterator[Text]:
 
 
 def summary(results: Sequence[Result], total: int) -> Text:
-    words = Counter(each.verdict.word for each in results)
+    words = Counter[str](each.verdict.word for each in results)
     counts = ", ".join(f"{words[word]} {word}" for word in _COLOURS if word in words)
     surprises = sum(each.outcome != "expected" for each in results)
     done = (
@@ -126,11 +126,8 @@ def _evidence(result: Result) -> Iterator[RenderableType]:
         case Vacuous(tuple() as failures, anyway):
             for each in failures:
                 yield from _failure("The assumption ", claim, claim.model, each)
-            yield from section("Without the assumptions", (
-                (name, "holds anyway" if found is True else "undecided" if found is None
-                 else f"fails{wording.location(found, claim.model)}")
-                for name, found in anyway.items()
-            ))  # fmt: skip
+            rows = ((name, wording.anyway(each, claim.model)) for name, each in anyway.items())
+            yield from section("Without the assumptions", rows)
         case Unknown(_, advice):
             yield from section("What to try", [[advice]] if advice else [])
 
@@ -157,20 +154,19 @@ def _proofs(proofs: Iterable[Proof]) -> Iterator[RenderableType]:
     for proof in proofs:
         goal = f"of {proof.conclusion}" if proof.conclusion else "that the assumptions contradict"
         using = f", using {', '.join(proof.assumptions)}" if proof.assumptions else ""
-        yield from section(f"Proof {goal}{using}", (
-            (f"{number}.", Text.assemble(plain(step.text), (f"  [{_cited(step.rule, step.uses)}]", "dim")))
-            for number, step in enumerate(proof.steps, 1)
-        ))  # fmt: skip
+        rows = ((f"{number}.", _step(step)) for number, step in enumerate(proof.steps, 1))
+        yield from section(f"Proof {goal}{using}", rows)
 
 
-def _cited(rule: str, uses: Sequence[int]) -> str:
-    return f"{rule}; from {', '.join(map(str, uses))}" if uses else rule
+def _step(step: Step) -> Text:
+    uses = f"; from {', '.join(map(str, step.uses))}" if step.uses else ""
+    return Text.assemble(plain(step.text), plain(f"  [{step.rule}{uses}]", "dim"))
 
 
 def _coverage(coverage: Coverage, claim: Claim) -> Iterator[RenderableType]:
     if claim.is_one_model:
         return
-    title = f"Search: {coverage.models:,} distinct models met the assumptions, of {coverage.drawn:,} drawn"
+    title = f"Search: {coverage.models:,} distinct models of the {coverage.drawn:,} drawn count"
     yield from section(title, ((f"{n:,}", kind) for kind, n in sorted(coverage.kinds.items())))
     if close := coverage.closest:
         title = f"Closest call: {close.conclusion}, by a margin of about {close.margin:.2g}"

@@ -62,7 +62,8 @@ def rests_on(result: Result) -> str:
         case Impossible(proof):
             return f"no such model exists, by {_steps([proof])}"
         case Vacuous(Proof() as proof):
-            return f"no model meets {', '.join(proof.assumptions) or 'the ranges'}, by {_steps([proof])}"
+            unmet = ", ".join(proof.assumptions) or "the ranges"
+            return f"no model meets {unmet}, by {_steps([proof])}"
         case Vacuous(tuple() as failures):
             first = f"{failures[0].name}{location(failures[0], claim.model)}"
             return (
@@ -109,7 +110,15 @@ def reading_lines(reading: Reading, claim: Claim) -> Iterator[str]:
 def holds_for(result: Result) -> str | None:
     if result.holds_for is None:
         return None
-    return f"the claim holds exactly for {result.claim.open_parameters[0]} in {intervals(result.holds_for)}"
+    [parameter] = result.claim.open_parameters
+    return f"the claim holds exactly for {parameter} in {intervals(result.holds_for)}"
+
+
+def anyway(found: Failure | bool | None, model: Model) -> str:
+    """What became of a conclusion in a model that breaks an assumption."""
+    if isinstance(found, Failure):
+        return f"fails{location(found, model)}"
+    return "holds anyway" if found else "undecided"
 
 
 def model_lines(claim: Claim, model: Model) -> Iterator[tuple[str, str]]:
@@ -197,4 +206,5 @@ def _law(population: Population) -> str:
     rate = "" if population.rate == L else f"; outcome rate {show(population.rate)}"
     if population.law is None:
         return _ANY_LAW + rate
-    return f"{'positives' if population.of_positives else 'population'} {show_law(population.law)}{rate}"
+    key = "positives" if population.of_positives else "population"
+    return f"{key} {show_law(population.law)}{rate}"

@@ -1,0 +1,189 @@
+import tomllib
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from verify._check import general
+from verify._check.batch import check_all
+from verify._check.claim import check
+from verify._check.proving import DisagreementError
+from verify._check.settings import Settings
+from verify._core.errors import InputError
+from verify._core.evidence import Proof, Step
+from verify._core.verdict import Exhibited, Impossible
+from verify._language import applied, dump, load, loads, with_values
+
+QUICK = Settings(examples=30, jobs=1)
+PAIR = '[a]\npopulation = "Density(2*l)"\n[b]\npopulation = "Uniform(0, 1)"\n'
+GROWS = '[conclude]\ngrows = "increasing(G)"\n'
+FEE = 'cost = "1/2 + t - l"\n' + PAIR
+
+
+def verdict(text):
+    return check(loads(text), QUICK).verdict
+
+
+def replayed(result):
+    found = result.verdict.counterexample
+    text = dump(result.claim, found.model, found.failure)
+    again = check(loads(text), QUICK)
+    assert again.claim.is_one_model
+    assert (again.verdict.word, again.outcome) == ("refuted", "expected")
+    return tomllib.loads(text)
+
+
+def test_one_model_is_decided_for_all_thresholds():
+    assert verdict('cost = "t - l"\n' + PAIR + GROWS).word == "proved"
+    assert verdict('cost = "1/10^6 + t - l"\n' + PAIR + GROWS).word == "refuted"
+
+
+def test_a_counterexample_keeps_the_claim_and_fills_every_blank():
+    text = """parameters = ["0 < k < 2"]
+functions = ["phi(x)"]
+define = ["H(t) = phi(G(t))"]
+rate = "any"
+[b]
+cost = "k*c(l, t)"
+[conclude]
+x = "forall 0 <= t <= 1: H(t) >= 0"
+"""
+    saved, given = replayed(check(loads(text), QUICK)), tomllib.loads(text)
+    assert all(saved[key] == given[key] for key in ("parameters", "define", "conclude"))
+    assert saved["b"]["cost"] == "k*c(l, t)"
+    assert saved["functions"][0].startswith("phi(x) = ")
+    assert {"share", "population"} <= saved["a"].keys()
+
+
+@pytest.mark.parametrize(
+    ("extra", "at", "why"),
+    [
+        ("", 't = "1/4", u = "1/2"', "grows is true there"),
+        ("", 't = "1", u = "1/2"', "grows is true there"),
+        ("", 't = "1/0"', "not a finite number"),
+        (
+            '[assume]\nsmooth = "continuous(c)"\n',
+            't = "1/2", u = "1"',
+            "breaks the assumption smooth",
+        ),
+    ],
+)
+def test_a_false_witness_is_bad_input(extra, at, why):
+    with pytest.raises(InputError, match=why):
+        verdict(f'{FEE}{extra}{GROWS}[witness]\nconclusion = "grows"\nat = {{ {at} }}')
+
+
+def test_what_a_witness_leaves_out_is_decided_again():
+    head = 'parameters = ["fee >= 0"]\ncost = "fee + t - l"\n' + PAIR + GROWS
+    found = verdict(head + '[witness]\nconclusion = "grows"\nat = { t = "3/4" }').counterexample
+    assert found.failure.at["t"].value == Fraction(3, 4) < found.failure.at["u"].value
+    with pytest.raises(InputError, match="range"):
+        verdict(head + '[witness]\nconclusion = "grows"\nat = { fee = -1 }')
+
+
+def test_a_model_outside_a_theorem_says_where_and_what_holds_anyway():
+    found = check(applied(load("theorem-4-1"), loads(FEE)), QUICK).verdict
+    assert [each.name for each in found.evidence] == ["no_jumps"]
+    assert found.anyway["positive"] is True
+    assert set(found.anyway["grows"].at) == {"t", "u"}
+
+
+def test_a_failing_given_part_makes_an_open_claim_vacuous():
+    found = check(
+        applied(load("theorem-4-1"), loads('cost = "(t - l)*(2 - t + l)"')), QUICK
+    ).verdict
+    assert [each.name for each in found.evidence] == ["likelihood"]
+
+
+def test_a_claims_given_keys_become_assumptions_about_the_model():
+    def word(b, kappa="2"):
+        model = loads(f'cost = "t - l"\n[a]\npopulation = "Beta(2, 2)"\n[b]\n{b}')
+        claim = with_values(applied(load("theorem-4-2"), model), {"kappa": kappa})
+        return check(claim, QUICK).verdict.word
+
+    assert word('population = "Beta(2, 2)"\ncost = "2*(t - l)"') == "proved"
+    assert word('population = "Beta(2, 2)"\ncost = "2*(t - l)"', kappa="3") == "vacuous"
+    assert word('population = "Beta(2, 3)"\ncost = "2*(t - l)"') == "vacuous"
+
+
+def test_a_premise_that_never_held_is_not_tested(monkeypatch):
+    text = '[conclude]\nx = "forall 0 <= t <= 1: B(t) < 0 implies U(t) > 2"'
+    assert "premise was never seen" in check(loads(text), QUICK).warnings[0]
+    monkeypatch.setattr(general, "proofs", lambda claim: {})
+    assert "premise" in verdict(text).reason
+
+
+def test_a_proof_of_a_false_claim_is_an_internal_error(monkeypatch):
+    bogus = Proof("x", (Step("wish", "it is so"),), ())
+    monkeypatch.setattr(general, "proofs", lambda claim: {"x": bogus})
+    looks = []
+
+    def blind_at_first(claim, **options):
+        looks.append(general.search(claim, **options))
+        return (
+            looks[-1] if looks[1:] else replace(looks[0], counterexample=None, example=claim.model)
+        )
+
+    with pytest.raises(DisagreementError, match=r"(?s)it is so.*\[witness\]"):
+        general.check_general(loads('[conclude]\nx = "B(1) < 0"'), QUICK, blind_at_first)
+
+
+def test_a_claim_that_a_model_exists():
+    some = 'models = "some"\n[conclude]\nx = "{}"'
+    result = check(loads(some.format("G(1) < G(1/2)")), QUICK)
+    assert isinstance(result.verdict, Exhibited)
+    again = loads(dump(result.claim, result.verdict.model, None))
+    assert again.is_one_model
+    assert isinstance(check(again, QUICK).verdict, Exhibited)
+    assert isinstance(verdict(some.format("B(1) < B(1/2)")), Impossible)
+
+
+def test_each_conclusion_gets_its_own_verdict():
+    [result] = check_all(
+        [loads('[conclude]\nno = "increasing(B)"\nyes = "nondecreasing(B)"')], QUICK
+    )
+    assert result.conclusions == {"no": "refuted", "yes": "proved"}
+
+
+def test_a_family_reports_where_it_holds():
+    [result] = check_all(
+        [loads('parameters = ["q > 0"]\ncost = "(t - l)^q"\n' + PAIR + GROWS)], QUICK
+    )
+    [holding] = result.holds_for
+    assert (holding.lower.lower, holding.lower_closed, holding.upper.upper) == (
+        1,
+        True,
+        float("inf"),
+    )
+
+
+SPACE = """[features]
+likelihoods = [0.25, 0.5, 0.75]
+costs = [[0, 0.5, 2], [0, 0, {}], [0, 0, 0]]
+accepts = [false, true, false]
+"""
+
+
+def test_a_finite_feature_space():
+    def lemma(cost):
+        return check(applied(load("lemma-3-1"), loads(SPACE.format(cost))), QUICK).verdict
+
+    assert lemma(1).word == "proved"
+    [broken] = lemma(3).evidence
+    assert {name: point.value for name, point in broken.at.items()} == {"x": 1, "w": 2, "z": 3}
+
+
+def test_an_unknown_feature_space_is_refuted_by_a_finite_one():
+    assert not any(replayed(check(load("lemma-3-1-printed"), QUICK))["features"]["accepts"])
+
+
+def test_a_threshold_beyond_the_data_is_bad_input(tmp_path):
+    (tmp_path / "scores.csv").write_text("score,label\n300,0\n850,1\n")
+    head = 'data = "scores.csv"\ncost = "t - l"\n[conclude]\nx = '
+    for text in (
+        "forall 0 < t <= 1: B(t) >= 0",
+        "F(1/2) > 0",
+        "forall lo <= t <= hi: B(t + 1) >= 0",
+    ):
+        with pytest.raises(InputError, match="300 to 850"):
+            check(loads(f'{head}"{text}"', file=str(tmp_path / "claim.toml")), QUICK)
