@@ -1,0 +1,91 @@
+"""Random choices that learn, from the models thrown away, which options a claim rules out."""
+
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import accumulate
+from random import Random
+
+from verify._search.genes import Allele, Gene, Numbers
+
+_FACTORS = tuple(map(Fraction, ["2", "4", "3/2", "5/4", "9/8", "17/16", "65/64", "16"]))
+_GRIDS = 8, 12, 16, 20, 32, 64, 100, 1000, 100_000
+_LARGEST = 10**12
+
+
+class Chance:
+    """`landmarks` are the numbers that the claim mentions. `variety` is the chance that a number
+    is moved off the usual values, and rises when a search keeps meeting the same models."""
+
+    def __init__(self, random: Random, landmarks: Sequence[Fraction] = ()) -> None:
+        self.random = random
+        self.variety = 0.0
+        self.script: Iterator[float] = iter(())
+        self._landmarks = landmarks
+        self._passed: Counter[tuple[str, Allele]] = Counter()
+        self._failed: Counter[tuple[str, Allele]] = Counter()
+        self._discounts: dict[str, dict[Allele, float]] = {}
+
+    def pick(self, label: str, odds: Mapping[str, float]) -> str:
+        discounts = self._discounts.get(_kind(label), {})
+        running = list(accumulate([x * discounts.get(name, 1) for name, x in odds.items()]))
+        return list(odds)[self._index(running)]
+
+    def number(self, label: str, among: Numbers) -> Fraction:
+        if self._landmarks and self.random.random() < 0.1:
+            landmark = self.random.choice(self._landmarks)
+            if among.allows(landmark):
+                return landmark if self.random.random() < 0.6 else self.nudge(landmark, among)
+        usual = among.usual[self._index(among.running_odds)]
+        return self.nudge(usual, among) if self.random.random() < self.variety else usual
+
+    def nudge(self, x: Fraction, among: Numbers) -> Fraction:
+        """A number near x: scaled, moved towards 1, or a few steps along a grid."""
+        for _ in range(8):
+            factor = self.random.choice(_FACTORS) ** self.random.choice((1, -1))
+            grid = self.random.choice(_GRIDS)
+            steps = self.random.randint(1, max(2, grid // 8)) * self.random.choice((1, -1))
+            moved = self.random.choice(
+                (
+                    x * factor,
+                    1 + (x - 1) * factor,
+                    Fraction(round(x * grid) + steps, grid),
+                    x + steps,
+                )
+            )
+            if (
+                moved != x
+                and among.allows(moved)
+                and moved.numerator * moved.denominator < _LARGEST
+            ):
+                return moved
+        return x
+
+    def other(self, label: str, gene: Gene) -> Allele:
+        """Another value for one gene."""
+        if not isinstance(gene.among, Numbers):
+            rest = {name: odds for name, odds in gene.among.items() if name != gene.value}
+            return self.pick(label, rest or gene.among)
+        if isinstance(gene.value, Fraction) and self.random.random() < 0.6:
+            return self.nudge(gene.value, gene.among)
+        return self.number(label, gene.among)
+
+    def learn(self, genes: Mapping[str, Gene], *, passed: bool) -> None:
+        """Only an option that nearly always fails is discounted: the awkward ones must stay."""
+        for label, gene in genes.items():
+            if isinstance(gene.value, str):
+                key = _kind(label), gene.value
+                (self._passed if passed else self._failed)[key] += 1
+                discount = min(1.0, (6 * self._passed[key] + 1) / (self._failed[key] + 1))
+                self._discounts.setdefault(key[0], {})[gene.value] = discount
+
+    def _index(self, running: Sequence[float]) -> int:
+        u = next(self.script, None)
+        return bisect(
+            running, (self.random.random() if u is None else u) * running[-1], 0, len(running) - 1
+        )
+
+
+def _kind(label: str) -> str:
+    return label.partition("#")[0]

@@ -1,0 +1,171 @@
+"""What one candidate model says about a claim. Every answer here comes from the evaluator."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from verify._core.build import TRUE
+from verify._core.claim import Claim, Named
+from verify._core.errors import InputError, Place
+from verify._core.evidence import Counterexample, Decision, Fails, Flaw, Holds, Undecided
+from verify._core.model import Model
+from verify._core.terms import Apply, Cost, Mean, Node, Statement, Var
+from verify._core.text import show
+from verify._evaluate import decide, explain, flaw
+from verify._search.needs import VALUES, is_self_contained, needs
+
+
+@dataclass(frozen=True)
+class Outside:
+    """The model is not in the class, or could not be shown to be, because of these blanks."""
+
+    why: Flaw | Undecided
+    blanks: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Misses:
+    """An assumption, or the parameters' ranges, failed or could not be established."""
+
+    assumption: Named
+    why: Fails | Undecided
+    blanks: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Breaks:
+    conclusion: Named
+    why: Fails
+
+
+@dataclass(frozen=True)
+class Passes:
+    """No conclusion failed. Those that could not even be sampled are listed, with the reason."""
+
+    unchecked: Mapping[str, str]
+
+
+Obstacle: TypeAlias = Outside | Misses
+_REMEMBERED = 2048
+# How often a statement that a quick look leaves open may get the full budget in vain.
+_PATIENCE = 2
+
+
+class Examiner:
+    """Examines models of one claim. `parts` identifies what fills each blank, so that a statement
+    is decided once for all the models that agree on the blanks that it needs."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        ranges = [Named("parameters", show(claim.ranges), claim.ranges)] * (claim.ranges != TRUE)
+        demands = [(each, self._needs(each.statement)) for each in (*ranges, *claim.assumptions)]
+        demands.sort(key=lambda demand: len(demand[1]))
+        # Values that the claim itself rules out may well put its formulas outside the class.
+        self._first = [each for each in demands if is_self_contained(each[0].statement)]
+        self._rest = [each for each in demands if each not in self._first]
+        self._known: dict[Hashable, Decision] = {}
+        self._patience: dict[Statement, int] = {}
+
+    def obstacle(
+        self, model: Model, parts: Mapping[str, Hashable] | None = None
+    ) -> Obstacle | None:
+        """Why the model doesn't count, or None if it is in the class and meets the assumptions."""
+        return (
+            self._missed(self._first, model, parts)
+            or self._outside(model)
+            or self._missed(self._rest, model, parts)
+        )
+
+    def verdict(self, model: Model) -> Breaks | Passes:
+        unchecked: dict[str, str] = {}
+        for conclusion in self.claim.conclusions:
+            match self._decide(conclusion.statement, model, sampled=True):
+                case Fails() as fails:
+                    return Breaks(conclusion, fails)
+                case Undecided(reason, 0):
+                    unchecked[conclusion.name] = reason
+        return Passes(unchecked)
+
+    def breaks(self, conclusion: Named, model: Model) -> Fails | None:
+        """How the model fails one conclusion, if it is a counterexample to it."""
+        if self.obstacle(model):
+            return None
+        decision = decide(conclusion.statement, model, quick=True)
+        return decision if isinstance(decision, Fails) else None
+
+    def _needs(self, tree: Node) -> frozenset[str]:
+        return needs(tree, self.claim.model, self.claim.open_parameters)
+
+    def _missed(
+        self,
+        demands: list[tuple[Named, frozenset[str]]],
+        model: Model,
+        parts: Mapping[str, Hashable] | None,
+    ) -> Misses | None:
+        for assumption, blanks in demands:
+            statement = assumption.statement
+            if parts is None and blanks:
+                decision = self._decide(statement, model, sampled=False)
+            else:
+                key = (statement, *((parts or {})[blank] for blank in sorted(blanks)))
+                if key not in self._known:
+                    if len(self._known) >= _REMEMBERED:
+                        self._known.clear()
+                    self._known[key] = self._decide(statement, model, sampled=False)
+                decision = self._known[key]
+            if not isinstance(decision, Holds):
+                return Misses(assumption, decision, blanks)
+        return None
+
+    def _decide(self, statement: Statement, model: Model, *, sampled: bool) -> Decision:
+        decision = decide(statement, model, quick=True)
+        if isinstance(decision, Undecided) and not (sampled and decision.samples):
+            patience = self._patience.get(statement, _PATIENCE)
+            if patience:
+                decision = decide(statement, model)
+                self._patience[statement] = patience - isinstance(decision, Undecided)
+        return decision
+
+    def _outside(self, model: Model) -> Outside | None:
+        found = flaw(model)
+        if found is None:
+            return None
+        if isinstance(found, Undecided):
+            return Outside(found, frozenset())
+        blanks = self._needs(_flawed_part(found, self.claim.model))
+        if blanks <= {VALUES}:
+            values = ", ".join(f"{name} = {show(x)}" for name, x in model.values.items())
+            cause = f"with {values}, {found.cause}" if values else found.cause
+            raise InputError(cause, Place(self.claim.source.file, _key(found, model)))
+        return Outside(found, blanks)
+
+
+def _flawed_part(found: Flaw, given: Model) -> Node:
+    if found.part == "rate":
+        return given.populations[found.owner].rate
+    if found.part == "cost":
+        return Cost(found.owner, Var("l"), Var("t"))
+    if found.part == "function":
+        return Apply(found.owner, ())
+    return Mean(found.owner, False, "l", Var("l"))
+
+
+def _key(found: Flaw, model: Model) -> str:
+    if found.part == "function":
+        return "functions"
+    key = found.part
+    if key == "law":
+        key = "positives" if model.populations[found.owner].of_positives else "population"
+    return f"{found.owner}.{key}" if found.owner else key
+
+
+def counterexample(model: Model, found: Breaks) -> Counterexample:
+    name, statement = found.conclusion.name, found.conclusion.statement
+    return Counterexample(model, explain(name, statement, model, found.why))
+
+
+def examine(claim: Claim, model: Model) -> Obstacle | Counterexample | Passes:
+    """One model with no blanks, checked from scratch."""
+    examiner = Examiner(claim)
+    found = examiner.obstacle(model) or examiner.verdict(model)
+    return counterexample(model, found) if isinstance(found, Breaks) else found

@@ -1,0 +1,119 @@
+"""The search loop: propose a model, make it meet the assumptions, and try the conclusions on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from verify._core.evidence import CloseCall, Fails, Undecided
+from verify._core.model import Model
+from verify._evaluate import decide, margin
+from verify._search.distinct import digest
+from verify._search.examine import Breaks, Examiner, Misses
+from verify._search.moves import Mix, Moves
+from verify._search.premises import Premise, premises_of
+from verify._search.space import Candidate, Fill, Space
+from verify._search.tally import Trial
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A counterexample as it was found, before shrinking."""
+
+    candidate: Candidate
+    breaks: Breaks
+
+
+_ATTEMPTS = 8
+# The search gives up after this many misses in a row, or this many repeats in a row.
+_BARREN, _STALE = 1200, 80
+# An assumption that can't be decided has used up far more work than one that fails.
+_UNDECIDED_WEIGHT = 15
+
+
+class Explorer:
+    def __init__(
+        self, space: Space, random: Random, mix: Mix, scripts: Iterator[list[float]] | None = None
+    ) -> None:
+        self.examiner = Examiner(space.claim)
+        self.drawn = 0
+        self.example: Model | None = None
+        self.hit: Hit | None = None
+        self.space, self._random, self._mix = space, random, mix
+        self._moves = Moves(space, random, mix, scripts)
+        self._chance = self._moves.chance
+        self._idle = premises_of(space.claim)
+        self._seen: set[tuple[Fill, ...]] = set()
+        self._barren = self._stale = 0
+
+    def trials(self) -> Iterator[Trial]:
+        """New models that meet the assumptions, until one is a `hit` or they dry up."""
+        proposal: Candidate | None = self.space.plainest
+        while self._barren < _BARREN and self._stale < _STALE:
+            if proposal is not None and (candidate := self._meet(proposal)) is not None:
+                yield self._try(candidate)
+            if self.hit or not self.space.blanks:
+                return
+            proposal = self._moves.propose()
+
+    def _meet(self, candidate: Candidate) -> Candidate | None:
+        """Change only the blanks that an obstacle depends on, until none is left."""
+        for _ in range(_ATTEMPTS):
+            self.drawn += 1
+            if tuple(candidate.values()) in self._seen:
+                self._stale += 1
+                self._chance.variety = min(0.9, self._chance.variety + 0.05)
+                return None
+            obstacle = self.examiner.obstacle(self.space.model(candidate), candidate)
+            if obstacle is None:
+                return candidate
+            self._barren += _UNDECIDED_WEIGHT if isinstance(obstacle.why, Undecided) else 1
+            blanks = [each for each in self.space.blanks if each in obstacle.blanks]
+            if isinstance(obstacle, Misses):
+                if not blanks:
+                    self._barren = _BARREN
+                    return None
+                if repaired := self._moves.repaired(candidate, obstacle):
+                    candidate = repaired
+                    continue
+            for blank in blanks or self.space.blanks:
+                self._chance.learn(candidate[blank].genes, passed=False)
+            candidate = self._moves.redrawn(candidate, blanks or self.space.blanks)
+        return None
+
+    def _try(self, candidate: Candidate) -> Trial:
+        model = self.space.model(candidate)
+        self.example = self.example or model
+        self._seen.add(tuple(candidate.values()))
+        self._barren = self._stale = 0
+        self._chance.variety = max(self._mix.unusual, self._chance.variety - 0.01)
+        fills = [candidate[blank] for blank in self.space.blanks]
+        fingerprint = digest(b"".join(fill.fingerprint for fill in fills))
+        kinds = frozenset[str]().union(*(fill.kinds for fill in fills))
+        verdict = self.examiner.verdict(model)
+        if isinstance(verdict, Breaks):
+            self.hit = Hit(candidate, verdict)
+            return Trial(fingerprint, kinds, {}, self._premises(model), None)
+        self._moves.remember(candidate)
+        for fill in fills:
+            self._chance.learn(fill.genes, passed=not verdict.unchecked)
+        measured = self._random.random() < self._mix.measured
+        call = self._measure(candidate, model) if measured else None
+        return Trial(fingerprint, kinds, verdict.unchecked, self._premises(model), call)
+
+    def _premises(self, model: Model) -> frozenset[Premise]:
+        """Those that hold here for the first time."""
+        held = frozenset(
+            premise
+            for premise, never in self._idle.items()
+            if isinstance(decide(never, model, quick=True), Fails)
+        )
+        self._idle = {each: never for each, never in self._idle.items() if each not in held}
+        return held
+
+    def _measure(self, candidate: Candidate, model: Model) -> CloseCall | None:
+        calls: list[CloseCall] = []
+        for conclusion in self.space.claim.conclusions:
+            if (size := margin(conclusion.statement, model)) is not None:
+                calls.append(CloseCall(conclusion.name, model, size))
+                self._moves.rank(conclusion.name, size, candidate)
+        return min(calls, key=lambda call: call.margin, default=None)

@@ -1,0 +1,163 @@
+"""Populations, as mixtures of atoms, uniform pieces and Beta laws with whole parameters.
+
+It is the population that is drawn, never the positives: dividing by l would bring in logarithms.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from verify._core.build import ONE, ZERO, L, add, between, choose, mul, num, power, sub
+from verify._core.model import Atom, Beta, Density, Mixture, Shape, Uniform
+from verify._core.terms import Num, Term
+from verify._search.genes import ORDER, PLACE, POINT, WEIGHT, Draw
+
+_0, _1 = Fraction(0), Fraction(1)
+
+
+@dataclass(frozen=True, order=True)
+class Piece:
+    """Beta(p, q) on the whole span, or else flat from `lower` to `upper`: an atom if they meet."""
+
+    lower: Fraction = _0
+    upper: Fraction = _1
+    p: int = 1
+    q: int = 1
+
+    @property
+    def is_atom(self) -> bool:
+        return self.lower == self.upper
+
+    @property
+    def mean(self) -> Fraction:
+        return self.lower + (self.upper - self.lower) * self.p / (self.p + self.q)
+
+    @property
+    def shape(self) -> Shape:
+        if self.is_atom:
+            return Atom(Num(self.lower))
+        if self.p == self.q == 1:
+            return Uniform(Num(self.lower), Num(self.upper))
+        return Beta(num(self.p), num(self.q))
+
+
+Blend: TypeAlias = list[tuple[Fraction, Piece]]
+"""Pieces with positive weights, which need not sum to 1."""
+
+
+def atom(at: Fraction) -> Piece:
+    return Piece(at, at)
+
+
+_ATOMS = {"atom": 10.0, "atom at 1": 1.0}
+_DENSITIES = {
+    "uniform": 5.0,
+    "rising": 2.0,
+    "falling": 2.0,
+    "low": 2.0,
+    "high": 2.0,
+    "interval": 3.0,
+    "symmetric": 1.0,
+    "peak": 1.5,
+}
+PIECES = _DENSITIES | _ATOMS
+_STYLES = {"mixed": PIECES, "atoms": _ATOMS, "densities": _DENSITIES}
+_STYLE_ODDS = {"mixed": 6.0, "atoms": 2.0, "densities": 2.0}
+
+
+def draw_piece(draw: Draw, name: str, slot: int = 0, odds: Mapping[str, float] = PIECES) -> Piece:
+    def point(label: str = "at") -> Fraction:
+        return draw.number(f"{name} {label}#{slot}", POINT)
+
+    def order(label: str) -> int:
+        return int(draw.number(f"{name} {label}#{slot}", ORDER))
+
+    match draw.pick(f"{name} piece#{slot}", odds):
+        case "rising":
+            return Piece(p=order("p"))
+        case "falling":
+            return Piece(q=order("q"))
+        case "low":
+            return Piece(upper=point())
+        case "high":
+            return Piece(lower=point())
+        case "interval":
+            lower, upper = sorted([point(), point("to")])
+            return Piece(lower, upper if lower < upper else (1 + lower) / 2)
+        case "symmetric":
+            return Piece(p=(both := order("p")), q=both)
+        case "peak":
+            return Piece(p=order("p"), q=order("q"))
+        case "atom":
+            return atom(draw.number(f"{name} at#{slot}", PLACE))
+        case "atom at 1":
+            return atom(_1)
+    return Piece()
+
+
+def draw_blend(draw: Draw, name: str, style: str | None = None) -> Blend:
+    odds = _STYLES[style or draw.pick(f"{name} style", _STYLE_ODDS)]
+    slots = [i for i, chance in enumerate((0.75, 0.6, 0.35, 0.1)) if has(draw, name, i, chance)]
+    return [
+        (weight(draw, name, slot, slots), draw_piece(draw, name, slot, odds))
+        for slot in slots or [0]
+    ]
+
+
+def has(draw: Draw, name: str, slot: int, chance: float) -> bool:
+    return draw.flag(f"{name} has#{slot}", chance)
+
+
+def weight(draw: Draw, name: str, slot: int, slots: list[int]) -> Fraction:
+    return draw.number(f"{name} weight#{slot}", WEIGHT) if len(slots) > 1 else _1
+
+
+def merged(blend: Blend) -> Blend:
+    """The same law with each piece once, densities first, and weights that sum to 1."""
+    weights: dict[Piece, Fraction] = {}
+    for share, piece in blend:
+        weights[piece] = weights.get(piece, 0) + share
+    total = sum(weights.values())
+    return [(weights[each] / total, each) for each in sorted(weights, key=lambda p: (p.is_atom, p))]
+
+
+def mixture(blend: Blend) -> Mixture:
+    return Mixture(tuple((Num(share), piece.shape) for share, piece in merged(blend)))
+
+
+def positives(blend: Blend, rate: Term, masses: Iterable[Fraction]) -> Mixture:
+    """The positives' law, given the share of positives in each piece."""
+    weighted = merged([(w * mass, piece) for (w, piece), mass in zip(blend, masses, strict=True)])
+    return Mixture(tuple((Num(share), _tilted(piece, rate)) for share, piece in weighted))
+
+
+def _tilted(piece: Piece, rate: Term) -> Shape:
+    if piece.is_atom:
+        return piece.shape
+    if piece.upper - piece.lower < 1:
+        return Density(choose(between(Num(piece.lower), L, Num(piece.upper)), rate, ZERO))
+    if rate == L:
+        return Beta(num(piece.p + 1), num(piece.q))
+    factors = (L, piece.p - 1), (sub(ONE, L), piece.q - 1)
+    return Density(mul(rate, *(power(base, num(n)) for base, n in factors if n)))
+
+
+def beside(given: Mixture, blend: Blend, share: Fraction) -> Mixture:
+    """A given law with a share of its people replaced."""
+    weights = {shape: mul(Num(1 - share), old) for old, shape in given.parts}
+    if len(weights) < len(given.parts):
+        return mixture(blend)
+    for new, shape in mixture(blend).parts if share else ():
+        weights[shape] = add(weights.get(shape, ZERO), mul(Num(share), new))
+    return Mixture(tuple((each, shape) for shape, each in weights.items()))
+
+
+def kinds_of(blend: Blend) -> set[str]:
+    spread = sorted(piece for _, piece in blend if not piece.is_atom)
+    reach = _0
+    for piece in spread:
+        reach = max(reach, piece.upper) if piece.lower <= reach else reach
+    atoms = len(spread) < len(blend)
+    kind = "a density and atoms" if spread and atoms else "atoms" if atoms else "a density"
+    return {f"law: {kind}", "law: full support" if reach == 1 else "law: gaps in the support"}

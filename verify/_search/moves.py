@@ -1,0 +1,182 @@
+"""Ways to propose the next model: afresh, from those that passed, or by solving for it."""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+
+from verify._core.build import all_of, negate
+from verify._core.evidence import Fails
+from verify._core.terms import Compare, Statement
+from verify._core.tree import free, instantiate
+from verify._search.chance import Chance
+from verify._search.examine import Misses
+from verify._search.needs import LAWS
+from verify._search.space import Candidate, Space
+from verify._search.ties import comparisons, has_equation, numbers_in, pinned, tied
+
+
+@dataclass(frozen=True)
+class Mix:
+    """The odds of each move, and the shares of models whose margin is measured and of numbers
+    that are off the usual values."""
+
+    fresh: float
+    crossed: float
+    varied: float
+    steered: float
+    aimed: float
+    solved: float
+    measured: float
+    unusual: float
+
+
+THOROUGH = Mix(
+    fresh=50, crossed=8, varied=7, steered=20, aimed=13, solved=2, measured=1.0, unusual=0.03
+)
+# Crossing parts that have passed makes new models whose assumptions are mostly decided already.
+BULK = Mix(fresh=7, crossed=86, varied=2, steered=4, aimed=1, solved=0.1, measured=0.1, unusual=0.2)
+
+_ELITE = 4
+_STOCK = 60
+_QUARTERS = tuple(Fraction(n, 4) for n in (0, 1, 2, 2, 3, 4, 4))
+# An assumption is solved for once it has been missed this often, beyond three times a model.
+_STUBBORN, _STARVED = 12, 150
+
+
+class Moves:
+    def __init__(
+        self, space: Space, random: Random, mix: Mix, scripts: Iterator[list[float]] | None
+    ) -> None:
+        self.chance = Chance(random, space.landmarks)
+        self._space, self._random, self._mix, self._scripts = space, random, mix, scripts
+        self._passed: deque[Candidate] = deque(maxlen=200)
+        self._elite: dict[str, list[tuple[float, Candidate]]] = {}
+        self._misses: Counter[str] = Counter()
+        self._met = 0
+        claim = space.claim
+        self._targets = [
+            target
+            for conclusion in claim.conclusions
+            for target in dict.fromkeys(comparisons(conclusion.statement))
+            if space.needs(target[0])
+        ]
+        named = (*claim.assumptions, *claim.conclusions)
+        self._equations = {each for each in named if has_equation(each.statement)}
+
+    def remember(self, candidate: Candidate) -> None:
+        self._passed.append(candidate)
+        self._met += 1
+
+    def rank(self, conclusion: str, margin: float, candidate: Candidate) -> None:
+        ranked = self._elite.setdefault(conclusion, [])
+        # The newest goes first among equals, so that the search drifts over a plateau.
+        ranked.insert(0, (margin, candidate))
+        ranked.sort(key=lambda entry: entry[0])
+        del ranked[_ELITE:]
+
+    def propose(self) -> Candidate | None:
+        if not self._passed:
+            return self._fresh()
+        mix, blanks = self._mix, self._space.blanks
+        odds = {
+            self._fresh: mix.fresh,
+            self._crossed: mix.crossed * min(1, len(self._passed) / _STOCK) * (len(blanks) > 1),
+            self._varied: mix.varied,
+            self._steered: mix.steered,
+            self._aimed: mix.aimed * bool(self._targets),
+            self._solved: mix.solved * (LAWS in blanks and bool(self._equations)),
+        }
+        return self._random.choices(list(odds), list(odds.values()))[0]()
+
+    def redrawn(self, candidate: Candidate, blanks: Sequence[str]) -> Candidate:
+        return {**candidate, **{each: self._space.fill(each, {}, self.chance) for each in blanks}}
+
+    def repaired(self, candidate: Candidate, missed: Misses) -> Candidate | None:
+        """Solve for an assumption that drawing again would seldom meet."""
+        assumption = missed.assumption
+        self._misses[assumption.name] += 1
+        excess = self._misses[assumption.name] - 3 * self._met
+        stubborn = excess > _STUBBORN and self._random.random() < 0.7
+        if not isinstance(missed.why, Fails) or not (stubborn or assumption in self._equations):
+            return None
+        if excess > _STARVED and LAWS in missed.blanks and self._random.random() < 0.1:
+            return self._weighed(candidate, [])
+        broken = instantiate(assumption.statement, missed.why.at)
+        targets = [each for each in comparisons(broken) if self._space.needs(each[0])]
+        closed = [each for each in targets if free(each[0]) <= set(self._space.claim.parameters)]
+        if not targets:
+            return None
+        comparison, limits = self._random.choice(closed or targets)
+        chance_past = {"==": 0, "<=": 0.6}.get(comparison.relation, 1)
+        return self._tied(candidate, comparison, limits, past=self._random.random() < chance_past)
+
+    def _fresh(self) -> Candidate:
+        if self._scripts:
+            self.chance.script = iter(next(self._scripts))
+        return self.redrawn(self._space.plainest, self._space.blanks)
+
+    def _crossed(self) -> Candidate:
+        return {blank: self._random.choice(self._passed)[blank] for blank in self._space.plainest}
+
+    def _varied(self, candidate: Candidate | None = None) -> Candidate:
+        """One to three choices made differently."""
+        varied = dict(candidate or self._random.choice(self._passed))
+        for _ in range(self._random.choice((1, 1, 2, 3))):
+            blank = self._random.choice(self._space.blanks)
+            if (fill := varied[blank]).genes:
+                numbers = [label for _, label in numbers_in(varied, [blank])]
+                label = self._random.choice([*fill.genes, *numbers])
+                known = {**fill.genome, label: self.chance.other(label, fill.genes[label])}
+                varied[blank] = self._space.fill(blank, known, self.chance)
+        return varied
+
+    def _near(self) -> Candidate:
+        """One of the models that came nearest to breaking a conclusion."""
+        if not self._elite:
+            return self._random.choice(self._passed)
+        ranked = self._random.choice(list(self._elite.values()))
+        return ranked[int(len(ranked) * self._random.random() ** 2)][1]
+
+    def _steered(self) -> Candidate:
+        if len(self._space.blanks) > 1 and self._random.random() < 0.3:
+            return self.redrawn(self._near(), [self._random.choice(self._space.blanks)])
+        return self._varied(self._near())
+
+    def _aimed(self) -> Candidate | None:
+        """A model in which one of the conclusions' comparisons ties, or has just tipped over."""
+        start = self._near() if self._random.random() < 0.5 else self._random.choice(self._passed)
+        comparison, limits = self._random.choice(self._targets)
+        exact = comparison.relation in ("==", "!=") or self._random.random() < 0.4
+        return self._tied(start, comparison, limits, past=not exact)
+
+    def _solved(self) -> Candidate | None:
+        conclusions = all_of(each.statement for each in self._space.claim.conclusions)
+        return self._weighed(self._random.choice(self._passed), [negate(conclusions)])
+
+    def _weighed(self, candidate: Candidate, goals: list[Statement]) -> Candidate | None:
+        from verify._search.solver import reweighted
+
+        assumed = [each.statement for each in self._space.claim.assumptions]
+        points = self._points(candidate)
+        return reweighted(self._space, candidate, [*assumed, *goals], points, self._random)
+
+    def _tied(
+        self, candidate: Candidate, comparison: Compare, limits: Statement, *, past: bool
+    ) -> Candidate | None:
+        space, needed = self._space, self._space.needs(comparison)
+        numbers = numbers_in(candidate, [each for each in space.blanks if each in needed])
+        points = self._points(candidate)
+        for blank, label in self._random.sample(numbers, min(3, len(numbers))):
+            at = pinned(comparison, limits, space.claim.parameters, points, self._random)
+            if found := at and tied(space, candidate, at, blank, label, past=past):
+                return found
+        return None
+
+    def _points(self, candidate: Candidate) -> list[Fraction]:
+        """Where things are likely to happen in this model."""
+        lo, hi = self._space.claim.model.span
+        genes = (gene.value for fill in candidate.values() for gene in fill.genes.values())
+        own = [x for x in genes if isinstance(x, Fraction) and 0 < x < 1]
+        return [lo + (hi - lo) * x for x in (*own, *_QUARTERS)]

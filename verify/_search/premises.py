@@ -1,0 +1,48 @@
+"""The premises that a conclusion rests on. One that never held means that nothing was tested."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from verify._core.build import TRUE, conjuncts, negate
+from verify._core.claim import Claim
+from verify._core.terms import And, Defined, Exists, Forall, Implies, Or, Statement
+from verify._search.needs import is_self_contained
+
+Premise: TypeAlias = tuple[str, int]
+"""A conclusion's name, and which of its premises is meant."""
+_Scope: TypeAlias = Forall | Exists | Implies
+
+
+def premises_of(claim: Claim) -> dict[Premise, Statement]:
+    """For each premise, a statement that fails exactly when the premise holds somewhere."""
+    return {
+        (conclusion.name, index): never
+        for conclusion in claim.conclusions
+        for index, never in enumerate(_idlers(conclusion.statement))
+    }
+
+
+def _idlers(statement: Statement, within: tuple[_Scope, ...] = ()) -> Iterator[Statement]:
+    match statement:
+        case Implies(premise, consequence):
+            yield _never(premise, within)
+            yield from _idlers(consequence, (*within, statement))
+        case Forall(_, limits, body) | Exists(_, limits, body):
+            bounds = [part for part in conjuncts(limits) if not isinstance(part, Defined)]
+            # A range such as `tau_star < t <= 1` is a premise too.
+            if isinstance(statement, Forall) and not all(map(is_self_contained, bounds)):
+                yield _never(TRUE, (*within, statement))
+            yield from _idlers(body, (*within, statement))
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from _idlers(part, within)
+
+
+def _never(premise: Statement, within: tuple[_Scope, ...]) -> Statement:
+    never = negate(premise)
+    for scope in reversed(within):
+        if isinstance(scope, Implies):
+            never = Implies(scope.premise, never)
+        else:
+            never = Forall(scope.variables, scope.range, never)
+    return never

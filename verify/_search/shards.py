@@ -1,0 +1,40 @@
+"""A search, cut into pieces that depend on nothing but the claim, the seed and their number."""
+
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from verify._core.claim import Claim
+from verify._core.evidence import Counterexample
+from verify._core.model import Model
+from verify._search.engine import scripts
+from verify._search.explorer import Explorer
+from verify._search.moves import BULK, THOROUGH
+from verify._search.shrink import shrunk
+from verify._search.space import Space
+from verify._search.tally import Trial
+
+SHARD = 1000
+_FIRST = 250
+
+
+@dataclass(frozen=True)
+class Shard:
+    trials: tuple[Trial, ...]
+    drawn: int
+    example: Model | None
+    counterexample: Counterexample | None
+
+
+def explorer_for(claim: Claim, seed: int, index: int = 0) -> Explorer:
+    """The first shard is the ordinary search, so a campaign finds all that it would."""
+    random = Random(f"shard {index} of {seed}")
+    if index:
+        return Explorer(Space(claim), random, BULK)
+    return Explorer(Space(claim), random, THOROUGH, scripts(Random(f"scripts of {seed}")))
+
+
+def shard(claim: Claim, seed: int, index: int) -> Shard:
+    explorer = explorer_for(claim, seed, index)
+    trials = tuple(islice(explorer.trials(), SHARD if index else _FIRST))
+    return Shard(trials, explorer.drawn, explorer.example, shrunk(explorer))

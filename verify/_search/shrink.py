@@ -1,0 +1,102 @@
+"""Making a counterexample small. Hypothesis shrinks the choices, and then the model is polished."""
+
+from collections.abc import Sequence
+
+from verify._core.evidence import Counterexample, Fails
+from verify._core.model import Model
+from verify._core.tree import free, instantiate
+from verify._search.engine import minimise
+from verify._search.examine import Breaks, Examiner, Misses, counterexample, examine
+from verify._search.explorer import Explorer, Hit
+from verify._search.plain import burden, complexity, neighbours, tidied
+from verify._search.space import Candidate, Space
+from verify._search.ties import comparisons, has_equation, numbers_in, tied
+
+# Budgets in steps: Hypothesis's calls, and the models that each stage may examine.
+_CALLS, _SHRUNK, _POLISHED = 800, 200, 250
+
+
+def shrunk(explorer: Explorer) -> Counterexample | None:
+    """The plainest failure near the one that was found, established again from scratch."""
+    space, hit = explorer.space, explorer.hit
+    if hit is None:
+        return None
+    shrinker = _Shrinker(space, explorer.examiner, hit)
+    shrinker.shrink_choices(hit.candidate)
+    shrinker.polish()
+    again = examine(space.claim, tidied(shrinker.model, space.claim.model))
+    if isinstance(again, Counterexample):
+        return again
+    return counterexample(shrinker.model, shrinker.breaks)
+
+
+class _Shrinker:
+    def __init__(self, space: Space, examiner: Examiner, hit: Hit) -> None:
+        self._space, self._examiner = space, examiner
+        self.model, self.breaks = space.model(hit.candidate), hit.breaks
+        self._effort = _effort(self.model, hit.breaks.why)
+        self._tried: dict[str, bool] = {repr(self.model): True}
+        self._budget = 0
+
+    def shrink_choices(self, start: Candidate) -> None:
+        places = [(blank, label) for blank, fill in start.items() for label in fill.genes]
+        ladders = [start[blank].genes[label].ladder for blank, label in places]
+        outcomes: dict[tuple[object, ...], bool] = {}
+
+        def fails(rungs: Sequence[int]) -> bool:
+            genomes = {blank: dict(fill.genome) for blank, fill in start.items() if fill.genes}
+            for (blank, label), ladder, rung in zip(places, ladders, rungs, strict=True):
+                genomes[blank][label] = ladder[rung]
+            candidate = {**start, **{b: self._space.fill(b, known) for b, known in genomes.items()}}
+            if (key := tuple(candidate.values())) not in outcomes:
+                outcomes[key] = self._fails(self._space.model(candidate)) or self._retied(candidate)
+            return outcomes[key]
+
+        self._budget = _SHRUNK
+        minimise([len(ladder) - 1 for ladder in ladders], fails, _CALLS)
+
+    def polish(self) -> None:
+        self._budget = _POLISHED
+        before = None
+        while before is not self.model:
+            before, limit = self.model, complexity(self.model)
+            for other in neighbours(before, self._space.claim.model):
+                if complexity(other) < limit and self._fails(other) and self.model is other:
+                    break
+
+    def _fails(self, model: Model) -> bool:
+        key = repr(model)
+        if key not in self._tried and self._budget > 0:
+            self._budget -= 1
+            fails = self._examiner.breaks(self.breaks.conclusion, model)
+            self._tried[key] = fails is not None
+            if fails and (effort := _effort(model, fails)) < self._effort:
+                self.model, self._effort = model, effort
+                self.breaks = Breaks(self.breaks.conclusion, fails)
+        return self._tried.get(key, False)
+
+    def _retied(self, candidate: Candidate) -> bool:
+        """Whether it fails once an assumed equation, which the change upset, is solved again."""
+        assumed = (each.statement for each in self._space.claim.assumptions)
+        if self._budget <= 0 or not any(map(has_equation, assumed)):
+            return False
+        missed = self._examiner.obstacle(self._space.model(candidate), candidate)
+        if not isinstance(missed, Misses) or not isinstance(missed.why, Fails):
+            return False
+        broken = instantiate(missed.assumption.statement, missed.why.at)
+        equations = (
+            each
+            for each, _ in comparisons(broken)
+            if each.relation == "==" and free(each) <= set(self._space.claim.parameters)
+        )
+        numbers = numbers_in(candidate, sorted(missed.blanks))
+        solved = (
+            tied(self._space, candidate, equation, blank, label, past=False)
+            for equation in equations
+            for blank, label in numbers
+        )
+        return any(self._fails(self._space.model(each)) for each in solved if each)
+
+
+def _effort(model: Model, fails: Fails) -> float:
+    return complexity(model) + sum(map(burden, fails.at.values())) / 2

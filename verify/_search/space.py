@@ -1,0 +1,127 @@
+"""The models that fill in a claim's blanks. Each blank is drawn on its own, as a `Fill`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+from verify._core.claim import Claim
+from verify._core.model import Model
+from verify._core.terms import Node, Num
+from verify._core.tree import walk
+from verify._search.costs import draw_costs
+from verify._search.distinct import fingerprint
+from verify._search.functions import draw_function
+from verify._search.genes import Allele, Chooser, Draw, Gene, Genome
+from verify._search.needs import COSTS, LAWS, VALUES, function_blank, needs, scores
+from verify._search.parameters import draw_values, in_exponents
+from verify._search.populations import draw_populations
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    """One blank's share of a model, and the choices that made it."""
+
+    part: Model
+    kinds: frozenset[str]
+    genes: Mapping[str, Gene] = field(default_factory=dict)
+
+    @cached_property
+    def genome(self) -> Genome:
+        return {label: gene.value for label, gene in self.genes.items()}
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        return fingerprint(self.part)
+
+    @cached_property
+    def _written(self) -> tuple[object, ...]:
+        part = self.part
+        tables = part.costs, part.populations, part.functions, part.values
+        return tuple(item for table in tables for item in table.items())
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._written)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        """Fills are equal when they are written alike, whatever choices led there."""
+        return isinstance(other, Fill) and self._written == other._written
+
+
+Candidate: TypeAlias = Mapping[str, Fill]
+_Maker: TypeAlias = Callable[[Draw], tuple[Model, set[str]]]
+
+
+class Space:
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self._makers = _makers(claim)
+        self.plainest: Candidate = {blank: self.fill(blank, {}) for blank in self._makers}
+        named = [each.statement for each in (*claim.assumptions, *claim.conclusions)]
+        used = frozenset([VALUES]).union(*map(self.needs, named))
+        # Models that differ only where no statement looks would be one test counted many times.
+        self.blanks = tuple(blank for blank in self._makers if blank in used)
+        trees = (*named, *claim.model.formulas())
+        numbers = {abs(n.value) for tree in trees for n in walk(tree) if isinstance(n, Num)}
+        self.landmarks = tuple(sorted(numbers - {0, 1, 2, Fraction(1, 2)}))
+
+    def needs(self, tree: Node) -> frozenset[str]:
+        return needs(tree, self.claim.model, self.claim.open_parameters)
+
+    def fill(self, blank: str, known: Genome, chooser: Chooser | None = None) -> Fill:
+        draw = Draw(known, chooser)
+        part, kinds = self._makers[blank](draw)
+        return Fill(part, frozenset(kinds), draw.genes)
+
+    def changed(self, candidate: Candidate, blank: str, label: str, to: Allele) -> Candidate:
+        return {**candidate, blank: self.fill(blank, {**candidate[blank].genome, label: to})}
+
+    def model(self, candidate: Candidate) -> Model:
+        given = self.claim.model
+        costs, populations = dict(given.costs), dict(given.populations)
+        functions, values = dict(given.functions), dict(given.values)
+        for fill in candidate.values():
+            costs |= fill.part.costs
+            populations |= fill.part.populations
+            functions |= fill.part.functions
+            values |= fill.part.values
+        return replace(
+            given, costs=costs, populations=populations, functions=functions, values=values
+        )
+
+
+def _makers(claim: Claim) -> dict[str, _Maker]:
+    given = claim.model
+    owners = sorted(owner for owner, cost in given.costs.items() if cost is None)
+    exponents = in_exponents(claim)
+
+    def values(draw: Draw) -> tuple[Model, set[str]]:
+        found, kinds = draw_values(draw, claim, exponents)
+        return Model({}, {}, values=found), kinds
+
+    def costs(draw: Draw) -> tuple[Model, set[str]]:
+        found, kinds = draw_costs(draw, owners, given.span)
+        return Model(found, {}, span=given.span), kinds
+
+    def laws(draw: Draw) -> tuple[Model, set[str]]:
+        found, kinds = draw_populations(draw, given.populations)
+        return Model({}, found), kinds
+
+    def function(name: str) -> _Maker:
+        def make(draw: Draw) -> tuple[Model, set[str]]:
+            body, kind = draw_function(draw, given.functions[name].arguments, scores(given))
+            found = {name: replace(given.functions[name], body=body)}
+            return Model({}, {}, found), {f"{name}: {kind}"}
+
+        return make
+
+    makers: dict[str, _Maker] = {VALUES: values} if claim.open_parameters else {}
+    makers |= {COSTS: costs} if owners else {}
+    makers |= {LAWS: laws} if any(each.law is None for each in given.populations.values()) else {}
+    unknown = sorted(name for name, each in given.functions.items() if each.body is None)
+    return makers | {function_blank(name): function(name) for name in unknown}

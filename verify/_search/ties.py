@@ -1,0 +1,117 @@
+"""Solving for one number of a model, so that a comparison ties or just tips over.
+
+Chance never finds equal base rates. But a mean is a ratio of linear functions of any one weight or
+scale, so three values give its root exactly. The roots are only proposals, and are re-checked.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from random import Random
+
+from verify._core.build import FALSE, TRUE, all_of, sub
+from verify._core.evidence import Value
+from verify._core.model import Model
+from verify._core.terms import Compare, Exists, Forall, Node, Num, Statement, Term
+from verify._core.tree import children, free, substitute
+from verify._evaluate import value
+from verify._search.genes import Numbers
+from verify._search.space import Candidate, Space
+
+_LARGEST = 10**15
+
+
+def comparisons(tree: Node, limits: Statement = TRUE) -> Iterator[tuple[Compare, Statement]]:
+    """Each comparison in the tree, at any depth, with the ranges that it stands under."""
+    if isinstance(tree, Compare):
+        yield tree, limits
+    if isinstance(tree, Forall | Exists):
+        limits = all_of([limits, tree.range])
+    for part in children(tree):
+        yield from comparisons(part, limits)
+
+
+def has_equation(statement: Statement) -> bool:
+    return any(each.relation in ("==", "!=") for each, _ in comparisons(statement))
+
+
+def pinned(
+    comparison: Compare,
+    limits: Statement,
+    parameters: Sequence[str],
+    points: Sequence[Fraction],
+    random: Random,
+) -> Compare | None:
+    """The comparison with its variables at some of the points, within their ranges."""
+    names = sorted((free(comparison) | free(limits)).difference(parameters))
+    for _ in range(20):
+        at = {name: Num(random.choice(points)) for name in names}
+        if substitute(limits, at) != FALSE:
+            found = substitute(comparison, at)
+            return found if isinstance(found, Compare) else None
+    return None
+
+
+def numbers_in(candidate: Candidate, blanks: Sequence[str]) -> list[tuple[str, str]]:
+    return [
+        (blank, label)
+        for blank in blanks
+        for label, gene in candidate[blank].genes.items()
+        if isinstance(gene.among, Numbers)
+    ]
+
+
+def tied(
+    space: Space, candidate: Candidate, comparison: Compare, blank: str, label: str, *, past: bool
+) -> Candidate | None:
+    """The candidate with one number moved to where the sides are equal, or a little `past` it."""
+    gene = candidate[blank].genes[label]
+    start, among = gene.value, gene.among
+    assert isinstance(start, Fraction) and isinstance(among, Numbers)
+    difference = sub(comparison.left, comparison.right)
+
+    def gap(x: Fraction) -> Fraction | None:
+        return _number(difference, space.model(space.changed(candidate, blank, label, x)))
+
+    step = start / 8 or Fraction(1, 8)
+    root = _root(gap, start, step) if among.allows(start - 2 * step) else None
+    if root is None or root == start:
+        return None
+    for x in _beyond(root, start) if past else [root]:
+        if among.allows(x) and abs(x.numerator) * x.denominator < _LARGEST:
+            return space.changed(candidate, blank, label, x)
+    return None
+
+
+def _number(term: Term, model: Model) -> Fraction | None:
+    found = value(term, model, digits=8)
+    return found.lower if isinstance(found, Value) and isinstance(found.lower, Fraction) else None
+
+
+def _root(
+    gap: Callable[[Fraction], Fraction | None], x: Fraction, step: Fraction
+) -> Fraction | None:
+    """Thiele's continued fraction through three points, for x as a function of the gap."""
+    y0, y1 = gap(x), gap(x - step)
+    if y0 is None or y1 is None or y0 == y1:
+        return None
+    y2 = gap(x - 2 * step)
+    if y2 is None or y2 in (y0, y1):
+        return None
+    first, second = (y0 - y1) / step, (y0 - y2) / (2 * step)
+    slope = first - y1 * (second - first) / (y2 - y1)
+    return x - y0 / slope if slope else None
+
+
+def _beyond(root: Fraction, start: Fraction) -> Iterator[Fraction]:
+    """Plain numbers on the far side of the root, ever nearer to it."""
+    reach = min(abs(root - start), abs(root) or Fraction(1)) * (1 if root > start else -1)
+    for shrink in (2, 8, 64, 1024):
+        yield _plainest(*sorted([root + reach / (4 * shrink), root + reach / shrink]))
+
+
+def _plainest(lower: Fraction, upper: Fraction) -> Fraction:
+    """The fraction with the least denominator in [lower, upper]."""
+    whole = -(-lower // 1)
+    if whole <= upper:
+        return Fraction(whole)
+    return whole - 1 + 1 / _plainest(1 / (upper - whole + 1), 1 / (lower - whole + 1))

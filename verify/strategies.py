@@ -1,0 +1,96 @@
+"""Hypothesis strategies for writing properties of your own.
+
+They use the search's generators, and each draw is text in the claim language: a cost is a formula
+in `l` and `t`, and a population is a law of `l` for everyone in a group.
+"""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Literal, TypeVar, get_args
+
+from hypothesis import strategies as st
+
+from verify._core.build import L
+from verify._core.errors import InputError
+from verify._core.text import show, show_law
+from verify._search.costs import draw_cost, menu
+from verify._search.genes import Draw, Numbers
+from verify._search.laws import Blend, Piece, draw_blend, mixture
+from verify._search.pairs import draw_pair
+from verify._search.populations import outcome_rate
+
+__all__ = ["costs", "dominated_pairs", "populations"]
+
+_T = TypeVar("_T")
+Order = Literal["strict", "weak", "second order", "likelihood ratio"]
+Among = Literal["positives", "everyone"]
+
+
+def costs(
+    *, outcome_monotonic: bool = True, continuous: bool = False, likelihood_condition: bool = False
+) -> st.SearchStrategy[str]:
+    """Costs such as `"1/2 + 2*(t - l)"`.
+
+    An option that is true is guaranteed, as the built-in name of that meaning. One that is false
+    may go either way.
+    """
+    offered = menu(
+        monotonic=outcome_monotonic, continuous=continuous, likelihood=likelihood_condition
+    )
+    return _from(lambda draw: show(draw_cost(draw, offered=offered)[0]))
+
+
+def populations(*, atomless: bool = False, full_support: bool = False) -> st.SearchStrategy[str]:
+    """Populations such as `"3/4*Beta(2, 2) + 1/4*Atom(1/2)"`. True options are guaranteed."""
+
+    def make(draw: Draw) -> str:
+        blend = draw_blend(draw, "law", "densities" if atomless else None)
+        if full_support and all(piece.upper - piece.lower < 1 for _, piece in blend):
+            blend.append((Fraction(1), Piece()))
+        return _text(blend)
+
+    return _from(make)
+
+
+def dominated_pairs(
+    *, order: Order = "strict", among: Among = "positives"
+) -> st.SearchStrategy[tuple[str, str]]:
+    """Populations `(a, b)` in which group b is the disadvantaged one.
+
+    Among the positives, `order` guarantees `disadvantaged_in_features` ("strict"),
+    `first_order_dominance` ("weak"), `second_order_dominance`, or `likelihood_ratio_order` and so
+    `hazard_rate_order`. Among everyone it guarantees the same of `F_all`.
+    """
+    for name, given, allowed in ("order", order, Order), ("among", among, Among):
+        if given not in get_args(allowed):
+            choices = ", ".join(map(repr, get_args(allowed)))
+            raise InputError(f"{name} must be one of {choices}, not {given!r}")
+
+    def make(draw: Draw) -> tuple[str, str]:
+        rate = outcome_rate(L)
+        (low, high), _ = draw_pair(draw, order, (rate, rate), among == "positives")
+        return _text(high), _text(low)
+
+    return _from(make)
+
+
+def _text(blend: Blend) -> str:
+    return show_law(mixture(blend))
+
+
+class _Drawn:
+    """Choices made by Hypothesis, which shrinks each towards the plainest."""
+
+    def __init__(self, draw: st.DrawFn) -> None:
+        self._draw = draw
+
+    def pick(self, label: str, odds: Mapping[str, float]) -> str:
+        return self._draw(st.sampled_from(tuple(odds)))
+
+    def number(self, label: str, among: Numbers) -> Fraction:
+        return self._draw(st.sampled_from(among.usual))
+
+
+@st.composite
+def _from(draw: st.DrawFn, make: Callable[[Draw], _T]) -> _T:
+    return make(Draw({}, _Drawn(draw)))
