@@ -1,7 +1,7 @@
 """Algebraic numbers and functions: quotients of polynomials in variables and in real roots.
 
 Arithmetic here is formal. Whoever divides must know that the bottom is not 0, and whoever makes a
-`Root` must know that its equation keeps its real roots apart; `Space` does both.
+`Root` must know that its equation keeps its roots apart; `Space` does both.
 """
 
 from __future__ import annotations
@@ -16,61 +16,52 @@ from flint import arb, ctx, fmpq
 
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.limits import Budget, TooHard
-from verify._evaluate.exact.ring import GENERATORS, RING, UNKNOWN, Poly
+from verify._evaluate.exact.ring import GENERATORS, UNIT, UNKNOWN, Poly
+from verify._evaluate.exact.roots import Root
 
-_UNIT = RING.constant(1)
-_LARGEST_NORM = 600
-
-
-@dataclass(frozen=True, eq=False)
-class Root:
-    """The real root with this index, counting from the least, of an irreducible equation."""
-
-    equation: Poly
-    index: int
-
-    @cached_property
-    def name(self) -> tuple[str, int]:
-        return str(self.equation / self.equation.leading_coefficient()), self.index
-
-    @cached_property
-    def variables(self) -> list[int]:
-        return ring.slots(self.equation)[1:]
-
-    @cached_property
-    def _moved(self) -> dict[int, Poly]:
-        return {}
-
-    def equation_in(self, slot: int) -> Poly:
-        if slot not in self._moved:
-            self._moved[slot] = ring.renamed(self.equation, {UNKNOWN: slot})
-        return self._moved[slot]
-
-    def value(self) -> Surd:
-        return Surd(GENERATORS[0], _UNIT, (self,))
-
-    def ball(self, point: Sequence[fmpq], precision: int) -> arb:
-        equation = self.equation.subs({slot: point[slot] for slot in self.variables})
-        return ring.real_roots(ring.univariate(equation, UNKNOWN), precision)[self.index]
+_ORIGIN = [ring.ZERO] * len(GENERATORS)
 
 
 @dataclass(frozen=True, eq=False)
 class Surd:
-    """`top/bottom`, in which slot i stands for `roots[i]`."""
+    """`top/bottom`, in which slot i stands for `roots[i]`. A root's parent comes after it."""
 
     top: Poly
     bottom: Poly
     roots: tuple[Root, ...]
 
+    @staticmethod
+    def of(root: Root) -> Surd:
+        return Surd(GENERATORS[0], UNIT, (root, root.parent) if root.parent else (root,))
+
+    @cached_property
+    def variables(self) -> frozenset[int]:
+        own = {
+            slot for part in (self.top, self.bottom) for slot in ring.slots(part) if slot > UNKNOWN
+        }
+        return frozenset(own.union(*(root.variables for root in self.roots)))
+
+    @cached_property
+    def bounds(self) -> tuple[fmpq, fmpq]:
+        """Rationals on either side of a constant."""
+        return next(_enclosures(self, _ORIGIN))
+
     def __add__(self, other: Real) -> Real:
-        top, bottom, roots = self._beside(other)
-        if bottom == self.bottom:
-            return surd(self.top + top, bottom, roots)
-        return surd(self.top * bottom + top * self.bottom, self.bottom * bottom, roots)
+        if not isinstance(other, Surd):
+            return Surd(self.top + self.bottom * other, self.bottom, self.roots)
+        first, second = _together(self, other)
+        if first.bottom == second.bottom:
+            return surd(first.top + second.top, first.bottom, first.roots)
+        top = first.top * second.bottom + second.top * first.bottom
+        return surd(top, first.bottom * second.bottom, first.roots)
 
     def __mul__(self, other: Real) -> Real:
-        top, bottom, roots = self._beside(other)
-        return surd(self.top * top, self.bottom * bottom, roots)
+        if not isinstance(other, Surd):
+            if other and (isinstance(other, fmpq) or self.bottom.is_one()):
+                return Surd(self.top * other, self.bottom, self.roots)
+            return surd(self.top * other, self.bottom, self.roots)
+        first, second = _together(self, other)
+        return surd(first.top * second.top, first.bottom * second.bottom, first.roots)
 
     def __neg__(self) -> Surd:
         return Surd(-self.top, self.bottom, self.roots)
@@ -87,19 +78,6 @@ class Surd:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def _beside(self, other: Real) -> tuple[Poly, Poly, tuple[Root, ...]]:
-        """The other's top and bottom, in slots for a list of roots that extends this one's."""
-        if not isinstance(other, Surd):
-            return _UNIT * other, _UNIT, self.roots
-        roots = {root.name: root for root in (*self.roots, *other.roots)}
-        if len(roots) > UNKNOWN:
-            raise TooHard("it has too many different algebraic numbers")
-        moves = {slot: list(roots).index(root.name) for slot, root in enumerate(other.roots)}
-        if all(old == new for old, new in moves.items()):
-            return other.top, other.bottom, tuple(roots.values())
-        top, bottom = ring.renamed(other.top, moves), ring.renamed(other.bottom, moves)
-        return top, bottom, tuple(roots.values())
-
 
 Real: TypeAlias = fmpq | Poly | Surd
 """A finite number, which may depend on the variables that are being swept."""
@@ -108,23 +86,41 @@ Quantity: TypeAlias = Real | float
 """The only floats are `inf`, its negative, and `nan` for undefined."""
 
 
+def _together(first: Surd, second: Surd) -> tuple[Surd, Surd]:
+    """Both, written over the same roots."""
+    if first.roots == second.roots:
+        return first, second
+    distinct = {root.name: root for root in (*first.roots, *second.roots)}
+    if len(distinct) > UNKNOWN:
+        raise TooHard("it has too many different algebraic numbers")
+    roots = tuple(sorted(distinct.values(), key=lambda root: root.parent is None))
+    return _over(first, roots), _over(second, roots)
+
+
+def _over(value: Surd, roots: tuple[Root, ...]) -> Surd:
+    new = {root.name: slot for slot, root in enumerate(roots)}
+    moves = {old: new.get(root.name, old) for old, root in enumerate(value.roots)}
+    return Surd(ring.renamed(value.top, moves), ring.renamed(value.bottom, moves), roots)
+
+
 def surd(top: Poly, bottom: Poly, roots: tuple[Root, ...] = ()) -> Real:
     """The quotient in lowest terms, with only the roots that it needs."""
+    is_whole = bottom.is_one()
     for slot, root in enumerate(roots):
-        top, bottom = top % root.equation_in(slot), bottom % root.equation_in(slot)
-    if not bottom.is_constant():
+        equation = root.equation_among(roots, slot)
+        top, bottom = top % equation, bottom if is_whole else bottom % equation
+    if not is_whole:
         common = top.gcd(bottom)
+        common = common * (bottom / common).leading_coefficient()
         top, bottom = top / common, bottom / common
-    if (scale := bottom.leading_coefficient()) != 1:
-        top, bottom = top / scale, bottom / scale
-    used = {*ring.slots(top), *ring.slots(bottom)} if roots else set()
-    kept = [slot for slot in range(len(roots)) if slot in used]
-    if kept and kept[-1] >= len(kept):
-        moves = {old: new for new, old in enumerate(kept)}
-        top, bottom = ring.renamed(top, moves), ring.renamed(bottom, moves)
-    if kept or not bottom.is_one():
-        return Surd(top, bottom, tuple(roots[slot] for slot in kept))
-    return plain(top)
+    value = Surd(top, bottom, roots)
+    if roots:
+        degrees = top.degrees() if is_whole else [*map(max, top.degrees(), bottom.degrees())]
+        used = [root for slot, root in enumerate(roots) if degrees[slot] > 0]
+        if len(used) < len(roots):
+            names = {each.name for root in used for each in (root, root.parent) if each}
+            value = _over(value, tuple(root for root in roots if root.name in names))
+    return value if value.roots or not bottom.is_one() else plain(top)
 
 
 def plain(value: Real) -> Real:
@@ -135,24 +131,21 @@ def plain(value: Real) -> Real:
 
 
 def as_surd(value: Real) -> Surd:
-    return value if isinstance(value, Surd) else Surd(_UNIT * value, _UNIT, ())
+    return value if isinstance(value, Surd) else Surd(UNIT * value, UNIT, ())
 
 
 def quotient(top: Real, bottom: Real) -> Real:
     if isinstance(bottom := plain(bottom), fmpq):
         return top * (1 / bottom)
     divisor = as_surd(bottom)
-    return Surd(divisor.bottom, divisor.top, divisor.roots) * top
+    return Surd(divisor.bottom, divisor.top, divisor.roots) * as_surd(top)
 
 
-def variables(value: Quantity) -> set[int]:
+def variables(value: Quantity) -> frozenset[int]:
     """The slots of the swept variables on which a value depends."""
     if isinstance(value, Poly):
-        return set(ring.slots(value))
-    if not isinstance(value, Surd):
-        return set()
-    own = {slot for part in (value.top, value.bottom) for slot in ring.slots(part)}
-    return own.difference(range(UNKNOWN + 1)).union(*(root.variables for root in value.roots))
+        return frozenset(ring.slots(value))
+    return value.variables if isinstance(value, Surd) else frozenset()
 
 
 def horner(coefficients: Sequence[Real], at: Real) -> Real:
@@ -162,38 +155,40 @@ def horner(coefficients: Sequence[Real], at: Real) -> Real:
     return result
 
 
-def norm(poly: Poly, roots: Sequence[Root], budget: Budget) -> Poly:
-    """A polynomial without the roots that is 0 wherever this one is: the product of conjugates."""
-    conjugates = prod(int(root.equation.degrees()[UNKNOWN]) for root in roots)
-    if conjugates > _LARGEST_NORM:
-        raise TooHard("its algebraic numbers are of too high a degree")
-    for slot, root in enumerate(roots):
-        if poly.degrees()[slot] > 0:
-            poly = resultant(poly, root.equation_in(slot), slot, budget)
-    return poly
+def without_first(poly: Poly, roots: tuple[Root, ...], budget: Budget) -> Real:
+    """The product of the polynomial's values at all the conjugates of the first root."""
+    return surd(resultant(poly, roots[0].equation_among(roots, 0), 0, budget), UNIT, roots)
+
+
+def norm(poly: Poly, roots: tuple[Root, ...], budget: Budget) -> Poly:
+    """A polynomial without the roots that is 0 wherever this one is."""
+    value = as_surd(surd(poly, UNIT, roots))
+    while value.roots:
+        value = as_surd(without_first(value.top, value.roots, budget))
+    return value.top
 
 
 def resultant(first: Poly, second: Poly, slot: int, budget: Budget) -> Poly:
-    """It is paid for in advance, by a bound on its number of terms."""
-    ours, theirs = first.degrees(), second.degrees()
+    """It is paid for in advance, by bounds on its number of terms and their length."""
+    ours, theirs = ([*map(int, each.degrees())] for each in (first, second))
     terms = prod(
-        int(ours[slot] * their + theirs[slot] * our) + 1
+        ours[slot] * their + theirs[slot] * our + 1
         for other, (our, their) in enumerate(zip(ours, theirs, strict=True))
-        if other != slot and (our or their)
+        if other != slot
     )
-    budget.spend(1 + terms * int(min(ours[slot], theirs[slot])) ** 2 // 200)
+    bits = theirs[slot] * ring.height(first) + ours[slot] * ring.height(second)
+    budget.spend(1 + terms * min(ours[slot], theirs[slot]) ** 2 * (256 + bits) // 50_000)
     return first.resultant(second, slot)
 
 
 def precisions() -> Iterator[int]:
-    yield from (64 << doubling for doubling in range(12))
+    yield from (64 << doubling for doubling in range(10))
     raise TooHard("two of its algebraic numbers are too close to tell apart")
 
 
-def ball(value: Real, point: Sequence[fmpq], precision: int) -> arb:
+def ball(value: Surd, point: Sequence[fmpq], precision: int) -> arb:
     """An enclosure of the value, with its variables at `point`. It may be infinitely wide."""
-    number = as_surd(value)
-    roots = [root.ball(point, precision) for root in number.roots]
+    roots = [root.ball(point, precision) for root in value.roots]
 
     def enclosed(poly: Poly, slot: int = 0) -> arb:
         if slot == len(roots):
@@ -204,16 +199,22 @@ def ball(value: Real, point: Sequence[fmpq], precision: int) -> arb:
         return result
 
     with ctx.workprec(precision):
-        top = enclosed(number.top)
-        return top if number.bottom.is_one() else top / enclosed(number.bottom)
+        top = enclosed(value.top)
+        return top if value.bottom.is_one() else top / enclosed(value.bottom)
 
 
 def enclosures(value: Real, point: Sequence[fmpq]) -> Iterator[tuple[fmpq, fmpq]]:
     """Ever narrower rational bounds on the value at `point`."""
-    for precision in precisions():
-        if isinstance(value, fmpq):
-            yield value, value
-        elif isinstance(value, Poly):
-            yield (exact := value(*point)), exact
-        elif (enclosure := ball(value, point, precision)).is_finite():
-            yield ring.ends(enclosure)
+    if isinstance(value, Surd) and value.roots:
+        if not value.variables:
+            yield value.bounds
+        yield from _enclosures(value, point)
+    exact = value if isinstance(value, fmpq) else as_surd(value).top(*point)
+    if isinstance(value, Surd):
+        exact = exact / value.bottom(*point)
+    yield from ((exact, exact) for _ in precisions())
+
+
+def _enclosures(value: Surd, point: Sequence[fmpq]) -> Iterator[tuple[fmpq, fmpq]]:
+    balls = (ball(value, point, precision) for precision in precisions())
+    return (ring.ends(each) for each in balls if each.is_finite())

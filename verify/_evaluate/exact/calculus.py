@@ -12,7 +12,6 @@ from verify._evaluate.exact import algebraic, ring
 from verify._evaluate.exact.algebraic import (
     Quantity,
     Real,
-    Root,
     Surd,
     as_surd,
     horner,
@@ -22,10 +21,9 @@ from verify._evaluate.exact.algebraic import (
     variables,
 )  # fmt: skip
 from verify._evaluate.exact.limits import Inexact, TooHard
-from verify._evaluate.exact.ring import GENERATORS, RING, UNKNOWN, Poly
+from verify._evaluate.exact.ring import GENERATORS, UNIT, UNKNOWN, Poly
+from verify._evaluate.exact.roots import Root
 from verify._evaluate.exact.space import Cell, Space
-
-_UNIT = RING.constant(1)
 
 
 def solve(space: Space, equation: Real) -> list[Real]:
@@ -37,7 +35,7 @@ def solve(space: Space, equation: Real) -> list[Real]:
     signs = []
     for separator in _separators(space, candidates):
         top = as_surd(equation).top.subs({UNKNOWN: separator})
-        bounds = algebraic.enclosures(Surd(top, _UNIT, as_surd(equation).roots), space.point)
+        bounds = algebraic.enclosures(Surd(top, UNIT, as_surd(equation).roots), space.point)
         signs.append(next(low > 0 for low, high in bounds if low > 0 or high < 0))
     return [root for index, root in enumerate(candidates) if signs[index] != signs[index + 1]]
 
@@ -61,15 +59,21 @@ def substitute(space: Space, formula: Quantity, slot: int, at: Real) -> Quantity
         return formula
     if isinstance(formula, Poly):
         return _put(formula, slot, at)
-    roots = [
-        solve(space, _put(root.equation, slot, at))[root.index]
-        if slot in root.variables
-        else root.value()
-        for root in formula.roots
-    ]
+    roots = [_root_at(space, root, slot, at) for root in formula.roots]
     return quotient(
         _put_all(formula.top, roots, slot, at), _put_all(formula.bottom, roots, slot, at)
     )
+
+
+def _root_at(space: Space, root: Root, slot: int, at: Real) -> Real:
+    """The root at a point where it stays apart from the others."""
+    if slot not in root.variables:
+        return Surd.of(root)
+    is_number = isinstance(at, Surd) and len(at.roots) == 1 and not at.variables
+    if isinstance(at, Surd) and is_number and at.bottom.is_one() and root.variables == [slot]:
+        equation = as_surd(horner(ring.coefficients(root.equation, slot), at.top)).top
+        return Surd.of(Root(equation, root.index, at.roots[0]))
+    return solve(space, _put(root.equation, slot, at))[root.index]
 
 
 def _put(poly: Poly, slot: int, at: Real) -> Real:
@@ -90,7 +94,7 @@ def derivative(formula: Real, slot: int) -> Real:
         return ring.ZERO
     if isinstance(formula, Poly):
         return formula.derivative(slot)
-    top, bottom = (surd(part, _UNIT, formula.roots) for part in (formula.top, formula.bottom))
+    top, bottom = (surd(part, UNIT, formula.roots) for part in (formula.top, formula.bottom))
     slope = _chain_rule(formula.top, formula.roots, slot)
     if formula.bottom.is_one():
         return slope
@@ -99,10 +103,10 @@ def derivative(formula: Real, slot: int) -> Real:
 
 
 def _chain_rule(poly: Poly, roots: tuple[Root, ...], slot: int) -> Real:
-    result = surd(poly.derivative(slot), _UNIT, roots)
+    result = surd(poly.derivative(slot), UNIT, roots)
     for index, root in enumerate(roots):
         if slot in root.variables:
-            equation = root.equation_in(index)
+            equation = root.equation_among(roots, index)
             top = -poly.derivative(index) * equation.derivative(slot)
             result = result + surd(top, equation.derivative(index), roots)
     return result
@@ -148,24 +152,18 @@ def _limit_at_infinity(space: Space, formula: Real, cell: Cell[Any], end: int) -
 
 
 def _root_limit(space: Space, root: Root, cell: Cell[Any], end: int, point: Real) -> Real:
-    if (slot := space.slot) not in root.variables:
-        return root.value()
-    equation = _put(root.equation, slot, point)
-    repeats = algebraic.resultant(
-        root.equation, root.equation.derivative(UNKNOWN), UNKNOWN, space.budget
-    )
-    if space.sign(_put(repeats, slot, point)):
-        return solve(space, equation)[root.index]
+    if (slot := space.slot) not in root.variables or space.sign(_put(root.repeats, slot, point)):
+        return _root_at(space, root, slot, point)
     # Roots meet or escape here, so see which of the equation's roots this one comes to.
-    candidates = _candidates(space, equation)
+    candidates = _candidates(space, _put(root.equation, slot, point))
+    leading = ring.coefficients(root.equation, UNKNOWN)[-1]
     if root.variables == [slot] and not variables(point):
         separators = _separators(space, candidates)
-        passed = sum(_sign_near(space, root.value() - each, cell, end) > 0 for each in separators)
+        passed = sum(_sign_near(space, Surd.of(root) - each, cell, end) > 0 for each in separators)
         if 0 < passed <= len(candidates):
             return candidates[passed - 1]
-    elif len(candidates) == 1:
-        if space.sign(_put(ring.coefficients(root.equation, UNKNOWN)[-1], slot, point)):
-            return candidates[0]
+    elif len(candidates) == 1 and space.sign(_put(leading, slot, point)):
+        return candidates[0]
     raise TooHard("one of its algebraic functions is singular at an end")
 
 

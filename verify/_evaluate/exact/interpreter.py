@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from math import inf, nan
@@ -50,7 +50,7 @@ from verify._core.terms import (
 )  # fmt: skip
 from verify._core.tree import free
 from verify._evaluate.exact import calculus, means, quantifiers, ring, smoothness, tables
-from verify._evaluate.exact.algebraic import Quantity, Real, plain, variables
+from verify._evaluate.exact.algebraic import Quantity, Real, plain
 from verify._evaluate.exact.arithmetic import divide, is_undefined, power, product, total
 from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.profiles import Profile, profile
@@ -102,7 +102,8 @@ class Interpreter:
                 return self._applied(name, [self.value(each, env) for each in arguments])
             case Rate(law, at):
                 model, score = self.setting.model, self.value(at, env)
-                assert isinstance(table := model.populations[law].law, Table)
+                table = model.populations[law].law
+                assert isinstance(table, Table)
                 return (
                     nan
                     if isinstance(score, float)
@@ -181,12 +182,15 @@ class Interpreter:
         if isinstance(point, float):
             return self.worked_out(term, env)
         if isinstance(point := plain(point), fmpq):
-            key = (as_function(term, name), int(point.p), int(point.q))
+            key: Hashable = (as_function(term, name), int(point.p), int(point.q))
             return self.setting.remembered(key, lambda run: run.worked_out(term, {name: point}))
-        if variables(point):
-            found = self.profile(term, name).between_knots(self.space, point)
-            if found is not None:
-                return found
+        found = self.profile(term, name)
+        index, between = divmod(self.space.locate(point, found.knots, found.near), 2)
+        if not between:
+            key, knot = (as_function(term, name), index), found.knots[index]
+            return self.setting.remembered(key, lambda run: run.worked_out(term, {name: knot}))
+        if 0 <= index < len(found.formulas):
+            return found.at(self.space, index, point)
         return self.worked_out(term, env)
 
     def _parameter(self, name: str) -> Quantity:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from verify._core.terms import Compare, Not, Relation, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.exact.trends import Trend, trend
-from verify._evaluate.goals import Bound, Goal, bound_in, bounds, options
+from verify._evaluate.goals import Bound, Goal, as_function, bound_in, bounds, options
 
 _MOST_COMPARED = 4
 
@@ -59,7 +59,8 @@ class Follow:
 @dataclass(frozen=True)
 class Reach:
     """Ask whether a function of one variable gets above (`side` 1) or below (-1) a level, on the
-    set where `conditions` hold. If `or_undefined`, it is enough that either has no value."""
+    set where `conditions` hold. If `or_undefined`, it is enough that either has no value.
+    `rival` is a variable at which the level is the same function."""
 
     function: Term
     level: Term
@@ -68,6 +69,7 @@ class Reach:
     or_undefined: bool
     conditions: tuple[Statement, ...]
     needs: frozenset[str]
+    rival: str | None
     otherwise: Sweep
 
 
@@ -140,4 +142,6 @@ def _reach(goal: Goal, otherwise: Sweep) -> Reach | None:
     parts = [function, *conditions, *(bound.term for bound in (*limits.lower, *limits.upper))]
     needs = frozenset().union(*map(free, parts)) - {variable}
     side, strict = -side if negated else side, (relation == "<") != negated
-    return Reach(function, level, side, strict, negated, tuple(conditions), needs, otherwise)
+    own = as_function(function, variable)
+    rival = next((name for name in sorted(free(level)) if as_function(level, name) == own), None)
+    return Reach(function, level, side, strict, negated, tuple(conditions), needs, rival, otherwise)

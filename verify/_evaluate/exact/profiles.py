@@ -27,10 +27,8 @@ class Profile:
     near: Sequence[fmpq]
     formulas: Sequence[Quantity | fmpq_poly]
 
-    def between_knots(self, space: Space, point: Real) -> Quantity | None:
-        index, between = divmod(space.locate(point, self.knots, self.near), 2)
-        if not between or not 0 <= index < len(self.formulas):
-            return None
+    def at(self, space: Space, index: int, point: Real) -> Quantity:
+        """The value at a point between a knot and the next."""
         if isinstance(formula := self.formulas[index], fmpq_poly):
             return horner(formula.coeffs(), point)
         return calculus.substitute(space, formula, OUTERMOST, point)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, groupby
-from math import inf
+from math import inf, nan
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import fmpq
@@ -71,6 +71,19 @@ def members(
 @lru_cache(maxsize=1024)
 def _sweep_of(variable: str, statement: Statement) -> plans.Sweep:
     return plans.sweep(Goal((variable,), conditions(statement)), variable)
+
+
+def rational_members(
+    run: Interpreter, variable: str, statement: Statement, env: Env
+) -> Iterator[Real]:
+    """The simplest fraction in each cell on which a statement is true, and that has one."""
+    plan = _sweep_of(variable, statement)
+
+    def meets(value: Real) -> bool:
+        return not isinstance(value, Surd) and bool(find(run, plan.rest, {**env, variable: value}))
+
+    cells = run.space.pieces(span_of(run, plan.range, env), meets)
+    return (simplest_in(run.space, cell) for cell in cells if cell.result)
 
 
 def span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
@@ -160,8 +173,28 @@ def _reaches(run: Interpreter, plan: plans.Reach, env: Env) -> bool:
         return False
     if is_undefined(level := run.value(plan.level, env)):
         return plan.or_undefined
+    if plan.rival and plan.strict and _is_in_range(run, plan, point := env.get(plan.rival, nan)):
+        # Where the bound is reached is known, which spares a costly comparison with it.
+        return not any(_contains(run.space, cell, point) for cell in found.attained)
     order = plan.side * run.space.compare(found.bound, level)
-    return order > 0 or (order == 0 and found.attained and not plan.strict)
+    return order > 0 or (order == 0 and bool(found.attained) and not plan.strict)
+
+
+def _is_in_range(run: Interpreter, plan: plans.Reach, point: Quantity) -> bool:
+    if isinstance(point, float):
+        return False
+    span = span_of(run, plan.otherwise.range, {})
+    return (
+        run.space.compare(span.lower, point) < span.lower_closed
+        and run.space.compare(point, span.upper) < span.upper_closed
+        and all(run.truth(each, {plan.otherwise.variable: point}) for each in plan.conditions)
+    )
+
+
+def _contains(space: Space, cell: Cell[Any], point: Quantity) -> bool:
+    if cell.is_point:
+        return space.compare(point, cell.lower) == 0
+    return space.compare(cell.lower, point) < 0 < space.compare(cell.upper, point)
 
 
 def _follow(run: Interpreter, plan: plans.Follow, env: Env) -> Witness | None:

@@ -18,7 +18,7 @@ UNKNOWN = 5
 OUTERMOST = 11
 RING = fmpq_mpoly_ctx.get(("x", OUTERMOST + 1), "lex")
 GENERATORS = RING.gens()
-ZERO, ONE = fmpq(0), fmpq(1)
+ZERO, ONE, UNIT = fmpq(0), fmpq(1), RING.constant(1)
 _SHIFT = fmpz_poly([1, 1])
 
 
@@ -44,7 +44,7 @@ def innermost(poly: Poly) -> tuple[int, int]:
 
 
 def slots(poly: Poly) -> list[int]:
-    return [slot for slot, degree in enumerate(poly.degrees()) if degree > 0]
+    return [slot for slot, degree in enumerate(poly.degrees()) if degree] if poly else []
 
 
 def coefficients(poly: Poly, slot: int) -> list[Poly]:
@@ -56,7 +56,18 @@ def coefficients(poly: Poly, slot: int) -> list[Poly]:
     return found
 
 
+def height(poly: Poly) -> int:
+    """The length in bits of the longest coefficient."""
+    return max(map(fmpq.height_bits, poly.coeffs()))
+
+
+def put(poly: Poly, values: dict[int, fmpq]) -> Poly:
+    return poly.subs(values) if values else poly
+
+
 def renamed(poly: Poly, moves: dict[int, int]) -> Poly:
+    if poly.is_constant() or all(old == new for old, new in moves.items()):
+        return poly
     return poly.compose(*[GENERATORS[moves.get(slot, slot)] for slot in range(OUTERMOST + 1)])
 
 

@@ -93,7 +93,7 @@ def _is_tame(run: Interpreter, formula: Surd, strip: Cell[object], cell: Cell[Qu
     space, (lo, hi) = run.space, run.setting.span
     slot = space.slot
     leading = [ring.coefficients(root.equation, ring.UNKNOWN)[-1] for root in formula.roots]
-    bottom = surd(formula.bottom, ring.RING.constant(1), formula.roots)
+    bottom = surd(formula.bottom, ring.UNIT, formula.roots)
     if isinstance(bottom, Surd) or not all(each.is_constant() for each in leading):
         return False
 

@@ -21,9 +21,10 @@ from typing import Generic, TypeVar
 from flint import fmpq
 
 from verify._evaluate.exact import algebraic, ring
-from verify._evaluate.exact.algebraic import Quantity, Real, Root, Surd, plain
+from verify._evaluate.exact.algebraic import Quantity, Real, Surd, plain
 from verify._evaluate.exact.limits import Budget, TooHard
 from verify._evaluate.exact.ring import GENERATORS, OUTERMOST, UNKNOWN, Poly
+from verify._evaluate.exact.roots import Root, constant_roots
 from verify._evaluate.rationals import simplest
 
 T = TypeVar("T")
@@ -51,13 +52,22 @@ class Cell(Generic[T]):
 
 @dataclass(slots=True)
 class _Frame:
-    """A variable between two ends, and so between two rationals where those are known."""
+    """A variable between two ends, and so between two rationals where those are known. The cell
+    around its sample ends at any of the `cuts`, and at any root of a `watched` polynomial."""
 
+    slot: int
     lower: Quantity
     upper: Quantity
     floor: fmpq | None
     ceiling: fmpq | None
     watched: list[Poly] = field(default_factory=list)
+    cuts: list[Real] = field(default_factory=list)
+
+    def cut(self, at: Real, side: int) -> int:
+        """Note that the sample is on one side of a point, if it is."""
+        if side and not any(at is each for each in self.cuts):
+            self.cuts.append(at)
+        return side
 
 
 class _OnBoundary(Exception):
@@ -101,13 +111,15 @@ class Space:
         if isinstance(left, float) or isinstance(right, float):
             first, second = (each if isinstance(each, float) else 0 for each in (left, right))
             return (first > second) - (first < second)
+        if isinstance(left, fmpq) and isinstance(right, fmpq):
+            return 1 if left > right else -1 if left != right else 0
         return self._evident(left, right) or -self._evident(right, left) or self.sign(left - right)
 
     def cells(
         self, lower: Quantity, upper: Quantity, compute: Callable[[Real], T], *, down: bool = False
     ) -> Iterator[Cell[T]]:
         """The open cells of an interval with `lower < upper`, in order."""
-        whole = _Frame(lower, upper, self._hull(lower, 0), self._hull(upper, 1))
+        whole = _Frame(self.slot, lower, upper, self._hull(lower, 0), self._hull(upper, 1))
         pending: list[Cell[T] | tuple[Quantity, Quantity]] = [(lower, upper)]
         while pending:
             if isinstance(item := pending.pop(), Cell):
@@ -186,7 +198,7 @@ class Space:
         floor, ceiling = self._hull(lower, 0, whole.floor), self._hull(upper, 1, whole.ceiling)
         for sample in self._samples(lower, upper):
             self.budget.spend()
-            frame = _Frame(lower, upper, floor, ceiling)
+            frame = _Frame(self.slot, lower, upper, floor, ceiling)
             self.point[slot], self._frames[slot], self._by_symbol[id(symbol)] = sample, frame, frame
             try:
                 result = compute(symbol)
@@ -199,13 +211,13 @@ class Space:
                 del self._frames[slot], self._by_symbol[id(symbol)]
             # It may vanish for every sample, in which case an outer one is to blame.
             self.roots(vanished, slot, frame)
-        for poly in frame.watched:
-            for root in self.roots(poly, slot, frame):
-                if self._is_above(root, sample):
-                    upper = root if self.compare(root, upper) < 0 else upper
-                elif self.compare(root, lower) > 0:
-                    lower = root
-        if self._frames and frame.watched:
+        roots = [root for poly in frame.watched for root in self.roots(poly, slot, frame)]
+        for cut in (*frame.cuts, *roots):
+            if self._is_above(cut, sample):
+                upper = cut if self.compare(cut, upper) < 0 else upper
+            elif self.compare(cut, lower) > 0:
+                lower = cut
+        if self._frames and (lower is not frame.lower or upper is not frame.upper):
             self.compare(lower, upper)  # The cell exists only while its ends stay in order.
         return Cell(lower, upper, result)
 
@@ -235,21 +247,36 @@ class Space:
             return end
         if frame := self._by_symbol.get(id(end)):
             return (frame.floor, frame.ceiling)[side]
-        if isinstance(end, Surd) and not algebraic.variables(end):
-            return next(algebraic.enclosures(end, self.point))[side]
+        if isinstance(end, Surd) and not end.variables:
+            return end.bounds[side]
         return otherwise
 
-    def _evident(self, symbol: Real, other: Real) -> int:
-        """The sign of `symbol - other`, if the ends of a swept variable show it."""
-        if (frame := self._by_symbol.get(id(symbol))) is None:
+    def _evident(self, value: Real, other: Real) -> int:
+        """The sign of `value - other` if it can be had without arithmetic, and otherwise 0."""
+        if isinstance(other, fmpq):
+            low = high = other
+        elif isinstance(other, Surd) and not other.variables:
+            low, high = other.bounds
+        else:
+            return self._against_outer(value, other)
+        if isinstance(value, Surd) and not value.variables:
+            return 1 if value.bounds[0] > high else -1 if value.bounds[1] < low else 0
+        if (frame := self._by_symbol.get(id(value))) is None:
+            return 0
+        if other is frame.lower or (frame.floor is not None and high <= frame.floor):
+            return 1
+        if other is frame.upper or (frame.ceiling is not None and low >= frame.ceiling):
+            return -1
+        sample = self.point[frame.slot]
+        return frame.cut(other, 1 if high < sample else -1 if low > sample else 0)
+
+    def _against_outer(self, value: Real, other: Real) -> int:
+        if (frame := self._by_symbol.get(id(value))) is None:
             return 0
         if other is frame.lower or other is frame.upper:
             return 1 if other is frame.lower else -1
-        if isinstance(other, fmpq):
-            if frame.floor is not None and other <= frame.floor:
-                return 1
-            if frame.ceiling is not None and other >= frame.ceiling:
-                return -1
+        if (outer := self._by_symbol.get(id(other))) and outer.slot > frame.slot:
+            return frame.cut(other, ring.sign_of(self.point[frame.slot] - self.point[outer.slot]))
         return 0
 
     def _polynomial_sign(self, poly: Poly) -> int:
@@ -285,18 +312,15 @@ class Space:
         return ring.common_sign(poly.coeffs()) if poly else 0
 
     def _algebraic_sign(self, poly: Poly, roots: tuple[Root, ...]) -> int:
-        value = algebraic.surd(poly, ring.RING.constant(1), roots)
+        value = algebraic.surd(poly, ring.UNIT, roots)
         if not isinstance(value, Surd):
             return self.sign(value)
-        bounds = algebraic.enclosures(value, self.point)
-        if not algebraic.variables(value):
-            low, high = next(bounds)
-            if low > 0 or high < 0:
-                return ring.sign_of(low)
-        least = ring.ZERO
-        if not self.sign(algebraic.norm(value.top, value.roots, self.budget)):
-            least = self._least_size(value)
-        for low, high in bounds:
+        self.budget.spend(2 + len(poly) // 10)
+        if not value.variables and (value.bounds[0] > 0 or value.bounds[1] < 0):
+            return ring.sign_of(value.bounds[0])
+        conjugates = algebraic.without_first(value.top, value.roots, self.budget)
+        least = ring.ZERO if self.sign(conjugates) else self._least_size(value)
+        for low, high in algebraic.enclosures(value, self.point):
             if low > 0 or high < 0:
                 return ring.sign_of(low)
             if -least < low and high < least:
@@ -307,26 +331,31 @@ class Space:
         """A bound that the value, unless it is 0, exceeds in size at the sample.
 
         The value is a root of z^k*M(z). While M(0) is not 0, it can't pass between 0 and a root
-        of M, so it is 0 either all over the cell or nowhere in it.
+        of M, so it is 0 either all over the cell or nowhere in it. The bound is Cauchy's.
         """
-        equation = algebraic.norm(GENERATORS[UNKNOWN] - value.top, value.roots, self.budget)
-        coefficients = [each for each in ring.coefficients(equation, UNKNOWN) if each]
-        self.sign(coefficients[0])
-        sizes = [abs(each(*self.point)) for each in coefficients]
-        return sizes[0] / (sizes[0] + max(sizes))
+        shifted = GENERATORS[UNKNOWN] - value.top
+        equation = algebraic.as_surd(algebraic.without_first(shifted, value.roots, self.budget))
+        coefficients = [
+            algebraic.surd(each, ring.UNIT, equation.roots)
+            for each in ring.coefficients(equation.top, UNKNOWN)
+        ]
+        lowest = algebraic.enclosures(next(filter(self.sign, coefficients)), self.point)
+        size = next(min(abs(low), abs(high)) for low, high in lowest if low > 0 or high < 0)
+        ends = (
+            end for each in coefficients for end in next(algebraic.enclosures(each, self.point))
+        )
+        return size / (size + max(map(abs, ends)))
 
     def _constant_roots(self, poly: Poly, slot: int, within: _Frame | None) -> list[Real]:
         floor, ceiling = (within.floor, within.ceiling) if within else (None, None)
         found: list[Real] = []
+        self.budget.spend(len(poly) ** 2 * (64 + ring.height(poly)) // 10_000)
         for factor, _ in ring.univariate(poly, slot).factor()[1]:
             if factor.degree() == 1:
                 found.append(-factor[0] / factor[1])
             elif floor is None or ceiling is None or not ring.evident_sign(factor, floor, ceiling):
                 self.budget.spend(factor.degree() ** 2 // 16)
-                equation = ring.in_slot(factor, UNKNOWN)
-                found += [
-                    Root(equation, i).value() for i in range(len(ring.real_roots(factor, 64)))
-                ]
+                found += map(Surd.of, constant_roots(factor))
         return found
 
     def _factor_roots(self, factor: Poly, slot: int) -> list[Real]:
@@ -340,4 +369,4 @@ class Space:
         equation = ring.renamed(factor, {slot: UNKNOWN})
         at_sample = equation.subs({each: self.point[each] for each in ring.slots(equation)[1:]})
         real = ring.real_roots(ring.univariate(at_sample, UNKNOWN), 64)
-        return [Root(equation, index).value() for index in range(len(real))]
+        return [Surd.of(Root(equation, index)) for index in range(len(real))]

@@ -70,17 +70,19 @@ def _monotone(space: Space, cell: Cell[Reading], entry: Behaviour) -> Iterator[S
 
 @dataclass(frozen=True)
 class Extreme:
-    """A function's bound on one side, or `None` if it has no value, and whether it lacks any."""
+    """A function's bound on one side, or `None` if it has no value; the cells on which it reaches
+    that bound; and whether it is undefined anywhere."""
 
     bound: Quantity | None
-    attained: bool
+    attained: list[Cell[Any]]
     has_gaps: bool
 
 
 def extreme(space: Space, along: Iterator[Stretch], side: int) -> Extreme:
     """The supremum (`side` 1) or infimum (-1) of one function where all the labels hold."""
     bound: Quantity | None = None
-    attained = has_gaps = False
+    attained: list[Cell[Any]] = []
+    has_gaps = False
     for cell, behaviour in along:
         if not all(behaviour.labels):
             continue
@@ -94,6 +96,8 @@ def extreme(space: Space, along: Iterator[Stretch], side: int) -> Extreme:
             value = calculus.limit(space, cell.result[0], cell, behaviour.slopes[0] * side)
         here = not (behaviour.slopes and behaviour.slopes[0])
         order = 1 if bound is None else side * space.compare(value, bound)
-        if order >= 0:
-            bound, attained = value, here or (attained and order == 0)
+        if order > 0:
+            bound, attained = value, []
+        if order >= 0 and here:
+            attained.append(cell)
     return Extreme(bound, attained, has_gaps)

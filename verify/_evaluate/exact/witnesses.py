@@ -24,8 +24,7 @@ def simplified(setting: Setting, goal: Goal, point: dict[str, Real]) -> dict[str
             run = setting.start()
             with suppress(Inexact):
                 others = {other: value for other, value in point.items() if other != name}
-                cells = quantifiers.members(run, name, statement, others)
-                found = [quantifiers.simplest_in(run.space, cell) for cell in cells]
+                found = quantifiers.rational_members(run, name, statement, others)
                 point = {**point, name: min([point[name], *found], key=_intricacy)}
     return point
 
