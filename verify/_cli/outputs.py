@@ -65,11 +65,13 @@ def require_junit_place(path: Path | None) -> None:
 
 
 def save_for_ci(results: Sequence[Result], junit_path: Path | None) -> None:
-    from verify._report import junit, summary
-
     if junit_path:
+        from verify._report import junit
+
         saving.write(junit_path, junit.render(results).encode())
     if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        from verify._report import summary
+
         try:
             with open(step_summary, "a", encoding="utf-8") as file:
                 file.write(summary.render(results))

@@ -22,12 +22,12 @@ from verify._core.verdict import (
 )  # fmt: skip
 from verify._language import model_keys, parameter_values
 from verify._report.numbers import digits_to_tell_apart, intervals, number
+from verify._search.needs import is_self_contained
 
 _ANY_COST = (
-    "every bounded cost that is never negative, never falls as t rises and is piecewise smooth; "
-    "it may jump"
+    "every bounded, piecewise smooth cost that is never negative and never falls in t; it may jump"
 )
-_ANY_LAW = "every population on (0, 1] with a piecewise continuous density and finitely many atoms"
+_ANY_LAW = "every law on (0, 1] with a piecewise continuous density and finitely many atoms"
 _DEFAULTS = ("benefit", "false_positive_penalty", "false_negative_penalty")
 
 
@@ -99,12 +99,15 @@ def location(failure: Failure, model: Model) -> str:
 def reading_lines(reading: Reading, claim: Claim) -> Iterator[str]:
     """The comparison and whether it holds, then the value of each side that isn't a number."""
     comparison = show(Compare(reading.relation, reading.left, reading.right), claim.labels)
+    if reading.holds and is_self_contained(Compare(reading.relation, reading.left, reading.right)):
+        return  # The point is in its range, which the reader can see.
     yield f"{comparison} is {'true' if reading.holds else 'false'}"
     digits = digits_to_tell_apart(reading.left_value, reading.right_value)
     sides = {reading.left: reading.left_value, reading.right: reading.right_value}
     for side, found in sides.items():
         if not isinstance(side, Num):
-            yield f"  {show(side, claim.labels)} {number(found, digits)}"
+            name = show(side, claim.labels)
+            yield f"  {name} {number(found, digits).removeprefix(f'= {name} ')}"
 
 
 def holds_for(result: Result) -> str | None:
