@@ -18,6 +18,10 @@ class OneSided(sp.Limit):  # type: ignore[misc]
     is_commutative = True
     is_extended_real = True
 
+    def doit(self, **hints: object) -> Expr:
+        """sympy would take an unknown function to be continuous, and misjudges a jump."""
+        return self if self.args[0].has(AppliedUndef, sp.Piecewise) else super().doit(**hints)
+
 
 class Indicator(sp.Expr):  # type: ignore[misc]
     """1 where the condition holds, and else 0.

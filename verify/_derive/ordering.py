@@ -49,13 +49,16 @@ def factors(product: Expr) -> tuple[list[Expr], list[Expr], list[Expr]]:
     return top, bottom, operators
 
 
-def _lateness(term: Expr) -> tuple[bool, ...]:
+def _lateness(term: Expr) -> tuple[object, ...]:
     starts = [each.lower for each in term.atoms(Stieltjes)]
     starts += [each.limits[0][1] for each in term.atoms(sp.Integral)]
     at_bottom = any(str(x.args[3]) == "+" and x.args[2].is_number for x in term.atoms(sp.Limit))
     further_up = not all(start.is_number for start in starts)
     subtracted = is_negative(term) and term.has(sp.Limit, *_OPERATORS)
-    return term.has(Jumps), bool(starts), further_up, at_bottom, subtracted
+    # The terms of G(u) stay together, and come before those of G(t).
+    names = [x.name for each in term.atoms(Stieltjes) for x in each.free_symbols]
+    threshold = [-ord(letter) for letter in max(names, default="")]
+    return term.has(Jumps), bool(starts), further_up, at_bottom, threshold, subtracted
 
 
 def _weight(factor: Expr) -> tuple[bool, bool, bool, bool]:

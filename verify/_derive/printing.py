@@ -224,7 +224,11 @@ def _is_indicator(cases: Expr) -> bool:
 
 def _rows(cases: Expr) -> tuple[list[tuple[_Both, _Both]], _Both]:
     rows = [(_print(value), _print(test)) for value, test in cases.args if test is not sp.true]
-    return rows, _print(cases.args[-1].expr if len(rows) < len(cases.args) else sp.nan)
+    otherwise = cases.args[-1].expr if len(rows) < len(cases.args) else sp.nan
+    if isinstance(otherwise, sp.Piecewise):
+        more, last = _rows(otherwise)
+        return rows + more, last
+    return rows, _print(otherwise)
 
 
 def _case_lines(cases: Expr) -> list[str]:

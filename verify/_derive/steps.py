@@ -33,10 +33,19 @@ _FOR_A_DERIVATIVE = (
 
 
 def derive(
-    claim: Claim, expression: tuple[str, Node] | None = None, *, closed_forms: bool = True
+    claim: Claim,
+    expression: tuple[str, Node] | None = None,
+    *,
+    slope: bool = True,
+    closed_forms: bool = True,
 ) -> tuple[Derivation, ...]:
-    """Derive an expression, given with its text, or else the claim's main measures."""
-    subjects = asked_for(claim, *expression) if expression else main_measures(claim)
+    """Derive an expression, given with its text, or else the claim's main measures.
+
+    With `slope`, an expression that is a measure of one variable is followed by its derivative.
+    """
+    subjects = list(asked_for(claim, *expression) if expression else main_measures(claim))
+    if expression and not slope:
+        del subjects[1:]
     return tuple(_derivation(subject, claim, closed_forms) for subject in subjects)
 
 
@@ -49,8 +58,7 @@ def _derivation(subject: Subject, claim: Claim, closed_forms: bool) -> Derivatio
         moves = [Move("No rule applies", left.expression, remark)]
     if note := _what_stays(moves[-1].result, scope):
         moves[-1] = replace(moves[-1], remark=f"{moves[-1].remark} {note}".strip())
-    if claim.model.is_given:
-        moves.append(_closed(moves[-1].result, scope, closed_forms))
+    moves.extend(_closed(moves[-1].result, scope, closed_forms))
     steps = tuple(_steps(left, moves))
     return Derivation(subject.title, steps, tuple(_notation(steps, scope)))
 
@@ -87,15 +95,16 @@ def _what_stays(expr: Expr, scope: Scope) -> str:
     )
 
 
-def _closed(last: Expr, scope: Scope, wanted: bool) -> Move:
+def _closed(last: Expr, scope: Scope, wanted: bool) -> Iterator[Move]:
     found = closed_form(scope.term, scope.claim) if wanted else None
-    if found is None:
+    if found is None and scope.model.is_given:
         why = "None was found" if wanted else "The search for one ran out of time"
-        return Move("No closed form", last, f"{why}, so the formula stays as it is.")
-    remark = "It comes from the definition and the given laws, and needs no proviso."
-    if not found.trusted:
-        remark += " It agrees with certified values at sample points, but is not proved."
-    return Move("Closed form", to_sympy(found.term, scope.parameters), remark)
+        yield Move("No closed form", last, f"{why}, so the formula stays as it is.")
+    elif found and (form := to_sympy(found.term, scope.parameters)) != last:
+        remark = "It comes from the definition and the given model, and needs no proviso."
+        if not found.trusted:
+            remark += " It agrees with certified values at sample points, but is not proved."
+        yield Move("Closed form", form, remark)
 
 
 def _steps(left: Formula, moves: list[Move]) -> Iterator[Step]:

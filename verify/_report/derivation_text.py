@@ -6,10 +6,10 @@ from itertools import accumulate
 from textwrap import wrap
 from typing import Any
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 
 from verify._derive.derivation import Derivation, Formula, Step
+from verify._report.terminal import plain
 
 _MARGIN = 5
 _INDENT = " " * _MARGIN
@@ -19,9 +19,9 @@ _SHORT = 14
 _LEGEND = 24
 
 
-def rendered(derivations: Sequence[Derivation], width: int) -> RenderableType:
+def rendered(derivations: Sequence[Derivation], width: int) -> list[Text]:
     """Numbered steps, each with its rule, what it rests on and its equation."""
-    lines: list[RenderableType] = []
+    lines: list[Text] = []
     explained: set[tuple[str, str]] = set()
     for derivation in derivations:
         lines.extend(_steps(derivation, width))
@@ -29,13 +29,13 @@ def rendered(derivations: Sequence[Derivation], width: int) -> RenderableType:
         if new := [entry for entry in entries if entry not in explained]:
             lines += [*_legend(new, width), Text()]
         explained.update(entries)
-    return Group(*lines[:-1])
+    return lines[:-1]
 
 
-def _steps(derivation: Derivation, width: int) -> list[RenderableType]:
+def _steps(derivation: Derivation, width: int) -> list[Text]:
     left = derivation.steps[0].left.text
     indent = _MARGIN + (len(left) + 1 if len(left) <= _SHORT else 2)
-    lines: list[RenderableType] = [Text(derivation.title, "bold underline"), Text()]
+    lines: list[Text] = [plain(derivation.title, "bold underline"), Text()]
     for number, step in enumerate(derivation.steps, 1):
         lines.append(_heading(number, step))
         lines.extend(_notes(step, width))
@@ -71,7 +71,7 @@ def as_json(derivation: Derivation) -> dict[str, Any]:
 def _heading(number: int, step: Step) -> Text:
     heading = Text.assemble((f"{number:>{_MARGIN - 2}}. ", "dim"), (step.rule, "cyan"))
     if step.assumptions:
-        heading.append(f"  (by {', '.join(step.assumptions)})", "green")
+        heading.append(plain(f"  (by {', '.join(step.assumptions)})", "green"))
     return heading
 
 

@@ -1,0 +1,93 @@
+"""Checking, explaining and reporting."""
+
+import json
+
+import pytest
+
+import verify
+
+UNIFORM = {"cost": "t - l", "population": "Uniform(0, 1)"}
+TRUE = verify.Claim(conclude={"rises": "increasing(B)"}, **UNIFORM)
+
+
+def test_a_result_is_true_only_if_the_claim_holds():
+    assert verify.check(TRUE).conclusions == {"rises": "proved"}
+    assert verify.check(TRUE) and verify.check(TRUE).counterexample is None
+    refuted = verify.check(TRUE.replace(conclude={"falls": "decreasing(B)"}, expect="refuted"))
+    assert not refuted and refuted.as_expected
+    assert not verify.check(TRUE.assuming(dear="c(0, 1) > 2"))
+
+
+def test_a_counterexample_is_a_model_that_replays_from_its_file(tmp_path):
+    claim = verify.Claim(parameters=["k > 0"], cost="k*(t - l)", conclude={"small": "B(1) < 1"})
+    result = verify.check(claim, seed=1)
+    assert verify.evaluate(result.counterexample, "B(1)").lower >= 1
+    (path := tmp_path / "found.toml").write_text(result.counterexample.to_toml())
+    replayed = verify.check(verify.load(path))
+    assert replayed.verdict == "refuted" and replayed.as_expected
+    assert json.loads(json.dumps(result.to_dict()))["verdict"] == "refuted"
+
+
+def test_a_claim_that_a_model_exists_is_answered_with_one():
+    result = verify.check(verify.Claim(models="some", conclude={"dear": "B(1) > 1"}))
+    assert result.verdict == "proved"
+    assert verify.holds(result.example, "B(1) > 1")
+
+
+def test_a_claim_on_a_model_keeps_the_values_that_were_set():
+    claim = verify.Claim(parameters=["k > 0"], conclude={"small": "B(1) < k"})
+    model = verify.Model(**UNIFORM)
+    assert [verify.check(claim.at({"k": k}).on(model)).verdict for k in (0.25, 0.5)] == [
+        "refuted", "proved",
+    ]  # fmt: skip
+
+
+def test_why_says_which_assumptions_are_needed():
+    claim = verify.Claim(
+        assume={"positive": "positive_cost", "spread": "full_support", "smooth": "continuous(c)"},
+        conclude={"pays": "B(1) > 0"},
+    )
+    explanation = verify.why(claim, examples=30)
+    assert explanation.needs["pays", "positive"] == "needed"
+    assert explanation.needs["pays", "smooth"] == "not needed"
+    assert "not needed" in repr(explanation) and "not needed" in explanation._repr_html_()
+
+
+def test_users_text_stays_text_in_jupyter():
+    nasty = "<script>alert(1)</script>"
+    claim = verify.Claim(
+        name=nasty, title=nasty, assume={nasty: "continuous(c)"}, conclude={nasty: "B(1) < 0"}
+    )
+    pages = [x._repr_html_() for x in (claim, verify.check(claim), verify.derive(claim, "B(t)"))]
+    assert all("<script" not in page and "&lt;script" in page for page in pages)
+
+
+def test_a_report_replaces_only_a_report(tmp_path):
+    path = tmp_path / "report.md"
+    path.write_text("my notes")
+    with pytest.raises(verify.InputError, match="left alone"):
+        verify.report(TRUE, path)
+    assert path.read_text() == "my notes"
+    path.unlink()
+    assert [each.verdict for each in verify.report([TRUE], path)] == ["proved"]
+    first = path.read_bytes()
+    verify.report(TRUE, str(path))
+    assert path.read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: verify.check(verify.Model(**UNIFORM)), "concludes nothing"),
+        (lambda: verify.check("theorem-4-1"), r"verify\.load"),
+        (lambda: verify.check(TRUE, examples=0), "examples"),
+        (lambda: verify.check(TRUE, seed=1.5), "seed"),
+        (lambda: verify.why(TRUE, jobs=0), "jobs"),
+        (lambda: verify.report(TRUE, "report.docx"), r"\.html"),
+        (lambda: verify.report([], "report.html"), "no claim"),
+        (lambda: verify.load("theorem-41"), "theorem-4-1"),
+    ],
+)
+def test_a_wrong_call_says_what_to_do(call, message):
+    with pytest.raises(verify.InputError, match=message):
+        call()

@@ -1,0 +1,206 @@
+"""Checking claims, explaining their verdicts, and writing reports."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from verify._api.inputs import seconds, whole
+from verify._api.models import Claim, Model, lowered, wrapped
+from verify._check import why as explaining
+from verify._check.batch import check_all
+from verify._check.settings import EXAMPLES, TIMEOUT, Settings
+from verify._core import verdict as private
+from verify._core.errors import InputError
+from verify._language import dump, loads
+from verify._report import as_json, saving, terminal, wording
+
+Verdict = Literal["proved", "tested", "refuted", "vacuous", "unknown"]
+
+
+class Result:
+    """A claim's verdict with its evidence. It is true if the verdict is proved or tested."""
+
+    __slots__ = ("_found", "_symbols")
+
+    def __init__(self, found: private.Result, symbols: Mapping[str, Any]) -> None:
+        self._found, self._symbols = found, symbols
+
+    @property
+    def claim(self) -> Claim:
+        return wrapped(Claim, self._found.claim, self._symbols)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._found.verdict.word
+
+    @property
+    def rests_on(self) -> str:
+        """One line on the evidence, or on why the verdict is unknown."""
+        return wording.rests_on(self._found)
+
+    @property
+    def conclusions(self) -> dict[str, Verdict]:
+        """Each conclusion's own verdict, by its name."""
+        return dict(self._found.conclusions)
+
+    @property
+    def as_expected(self) -> bool:
+        """Whether the verdict is the one that the claim's `expect` asks for."""
+        return self._found.outcome == "expected"
+
+    @property
+    def examples(self) -> int:
+        """How many distinct models that meet the assumptions were searched."""
+        return self._found.coverage.models
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._found.warnings
+
+    @property
+    def counterexample(self) -> Claim | None:
+        """The refuted claim with every blank filled in and a witness. It is a model too."""
+        match self._found.verdict:
+            case private.Refuted(found):
+                return self._filled("counterexample", found.model, found.failure)
+        return None
+
+    @property
+    def example(self) -> Claim | None:
+        """The model that answers a claim that one exists."""
+        match self._found.verdict:
+            case private.Exhibited(model):
+                return self._filled("example", model, None)
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The claim's entry in `verify check --json`, proofs included."""
+        return as_json.claim_entry(self._found)
+
+    def _filled(self, kind: str, model: Any, failure: Any) -> Claim:
+        claim = self._found.claim
+        filled = loads(dump(claim, model, failure), file=str(Path(claim.source.folder, kind)))
+        return wrapped(Claim, replace(filled, name=f"{claim.name}-{kind}"), self._symbols)
+
+    def __bool__(self) -> bool:
+        return self.verdict in ("proved", "tested")
+
+    def __repr__(self) -> str:
+        return terminal.as_text(self._found)
+
+    def _repr_html_(self) -> str:
+        from verify._report.document import evidence, html
+
+        return html.fragment(evidence.result_blocks(self._found))
+
+
+class Explanation:
+    """Which assumptions a claim needs, and which standard conditions repair a refuted one."""
+
+    __slots__ = ("_found", "_symbols")
+
+    def __init__(self, found: private.Explanation, symbols: Mapping[str, Any]) -> None:
+        self._found, self._symbols = found, symbols
+
+    @property
+    def result(self) -> Result:
+        return Result(self._found.result, self._symbols)
+
+    @property
+    def needs(self) -> dict[tuple[str, str], Literal["needed", "not needed", "undecided"]]:
+        """The answer for each (conclusion, assumption), for the conclusions that hold."""
+        return {(each.conclusion, each.assumption): each.answer for each in self._found.needs}
+
+    @property
+    def repairs(self) -> dict[tuple[str, ...], Result]:
+        """For each set of conditions that repairs the claim, the result with them added."""
+        return {x.conditions: Result(x.result, self._symbols) for x in self._found.repairs}
+
+    def __repr__(self) -> str:
+        heading = terminal.line(self._found.result, 0)
+        return terminal.uncoloured([heading, *terminal.explanation(self._found)])
+
+    def _repr_html_(self) -> str:
+        from verify._report.document import evidence, html, needs
+
+        verdict = evidence.verdict_blocks(self._found.result)
+        return html.fragment([*verdict, *needs.explanation_blocks(self._found)])
+
+
+def check(
+    claim: Claim,
+    /,
+    *,
+    seed: int = 0,
+    examples: int = EXAMPLES,
+    timeout: float = TIMEOUT,
+    jobs: int | None = None,
+) -> Result:
+    """Prove, test or refute a claim. One that runs out of time is `unknown`."""
+    [result] = check_all([_concluding(claim)], _settings(seed, examples, timeout, jobs))
+    return Result(result, claim._symbols)
+
+
+def why(
+    claim: Claim,
+    /,
+    *,
+    seed: int = 0,
+    examples: int = EXAMPLES,
+    timeout: float = TIMEOUT,
+    jobs: int | None = None,
+) -> Explanation:
+    """Check the claim again without each assumption or, if it is refuted, with more of them."""
+    found = explaining.why(_concluding(claim), _settings(seed, examples, timeout, jobs))
+    return Explanation(found, claim._symbols)
+
+
+def report(
+    claims: Claim | Iterable[Claim],
+    path: str | os.PathLike[str],
+    /,
+    *,
+    why: bool = True,
+    seed: int = 0,
+    examples: int = EXAMPLES,
+    timeout: float = TIMEOUT,
+    jobs: int | None = None,
+) -> tuple[Result, ...]:
+    """Check the claims, write a report to a path ending in .html, .md or .tex, and return their
+    results. It replaces no file but an earlier report. `why=False` leaves out the slowest part,
+    which says which assumptions are needed."""
+    from verify._report.document import formats, gather
+    from verify._report.document.report import build
+
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of the report, not {type(path).__name__}")
+    form, settings = formats.format_of(Path(path)), _settings(seed, examples, timeout, jobs)
+    saving.require_replaceable(Path(path))
+    several = isinstance(claims, Iterable) and not isinstance(claims, str)
+    listed: list[Any] = list(claims) if several else [claims]  # type: ignore[arg-type]
+    if not listed:
+        raise InputError("there is no claim to report on")
+    results = list(check_all([_concluding(each) for each in listed], settings))
+    options = f"why={bool(why)}, seed={seed}, examples={examples}, timeout={settings.timeout:g}"
+    command = f'verify.report(claims, "report.{form}", {options})'
+    document = build(gather.entries(results, settings, needs=why), settings, command)
+    saving.save(formats.files(document, Path(path)))
+    return tuple(Result(x, each._symbols) for x, each in zip(results, listed, strict=True))
+
+
+def _concluding(claim: Model) -> Any:
+    if not (found := lowered(claim)).conclusions:
+        advice = "make a Claim with conclude=, or apply one to this model with claim.on(model)"
+        raise InputError(
+            f"there is nothing to check, since {found.name} concludes nothing: {advice}"
+        )
+    return found
+
+
+def _settings(seed: int, examples: int, timeout: float, jobs: int | None) -> Settings:
+    settings = Settings(whole("seed", seed, 0), whole("examples", examples, 1), seconds(timeout))
+    return settings if jobs is None else replace(settings, jobs=whole("jobs", jobs, 1, 1024))

@@ -1,0 +1,33 @@
+"""Derivations under a hard time limit."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from verify._check import workers
+from verify._check.validity import validate
+from verify._check.values import prepared
+from verify._check.workers import Stopped
+from verify._core.claim import Claim
+from verify._derive.derivation import Derivation
+from verify._derive.steps import derive
+
+
+def derivations(
+    claim: Claim, text: str | None, values: Mapping[str, str], *, timeout: float, slope: bool = True
+) -> tuple[Derivation, ...] | Stopped:
+    """The closed forms get most of the time. If they need more, the other steps still come."""
+    claim, nodes = prepared(claim, [] if text is None else [text], values)
+    expression = None if text is None else (text, nodes[0])
+    task = partial(derive, claim, expression, slope=slope)
+    found = workers.run_one(partial(_validated, claim, task), timeout=0.8 * timeout)
+    if not isinstance(found, Stopped):
+        return found
+    found = workers.run_one(partial(task, closed_forms=False), timeout=0.2 * timeout)
+    if isinstance(found, Stopped) and found.timed_out:
+        return Stopped(f"it was stopped after {timeout:g} seconds", timed_out=True)
+    return found
+
+
+def _validated(claim: Claim, task: Callable[[], tuple[Derivation, ...]]) -> tuple[Derivation, ...]:
+    validate(claim)
+    return task()
