@@ -21,7 +21,7 @@ def search(
     as can be found. `progress` is told how many there have been so far."""
     explorer = explorer_for(claim, seed)
     tally = Tally(claim, set())
-    for tried, trial in enumerate(explorer.trials(), 1):
+    for tried, trial in enumerate(explorer.trials(min(100 + 6 * examples, 1200)), 1):
         if tally.add(trial) and progress:
             progress(tally.models)
         if tally.models >= examples or tried >= 3 * examples:

@@ -24,8 +24,8 @@ class Hit:
 
 
 _ATTEMPTS = 8
-# The search gives up after this many misses in a row, or this many repeats in a row.
-_BARREN, _STALE = 1200, 80
+# The search gives up after this many repeats in a row.
+_STALE = 80
 # An assumption that can't be decided has used up far more work than one that fails.
 _UNDECIDED_WEIGHT = 15
 
@@ -44,14 +44,16 @@ class Explorer:
         self._idle = premises_of(space.claim)
         self._seen: set[tuple[Fill, ...]] = set()
         self._barren = self._stale = 0
+        self._hopeless = False
 
-    def trials(self) -> Iterator[Trial]:
-        """New models that meet the assumptions, until one is a `hit` or they dry up."""
+    def trials(self, patience: int = 1200) -> Iterator[Trial]:
+        """New models that meet the assumptions, until one is a `hit`, they only repeat, or
+        `patience` draws in a row have missed."""
         proposal: Candidate | None = self.space.plainest
-        while self._barren < _BARREN and self._stale < _STALE:
+        while self._barren < patience and self._stale < _STALE:
             if proposal is not None and (candidate := self._meet(proposal)) is not None:
                 yield self._try(candidate)
-            if self.hit or not self.space.blanks:
+            if self.hit or self._hopeless or not self.space.blanks:
                 return
             proposal = self._moves.propose()
 
@@ -70,7 +72,7 @@ class Explorer:
             blanks = [each for each in self.space.blanks if each in obstacle.blanks]
             if isinstance(obstacle, Misses):
                 if not blanks:
-                    self._barren = _BARREN
+                    self._hopeless = True
                     return None
                 if repaired := self._moves.repaired(candidate, obstacle):
                     candidate = repaired

@@ -67,12 +67,13 @@ _STYLES = {
     "rising": _odds("linear", "step", "open step", "cap", "hinge", "cube", "ramp", "one"),
     "rising from 0 to 1": _odds("step", "clipped", "open step", "ramp", "clipped square", "one"),
     "between 0 and 1": _odds("one", "step", "step down", "window", "clipped", "zero", "point"),
+    "like a rate": _odds("linear", "square", "one", "arch", "step", "cube", "step down"),
     "0 or 1": _odds("step", "open step", "step down", "window", "one", "zero", "point"),
     "constant": _odds("one", "zero"),
     "any shape": dict.fromkeys(_BASES, 1.0),
 }
 _STYLE_ODDS = dict.fromkeys(_STYLES, 1.0) | {"constant": 0.3}
-_AVERAGED = ("rising from 0 to 1", "between 0 and 1")
+_AVERAGED = ("rising from 0 to 1", "between 0 and 1", "like a rate")
 _TURNS = {"as it is": 7.0, "from 1": 2.0, "negated": 1.0}
 
 

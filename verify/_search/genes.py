@@ -63,7 +63,7 @@ WEIGHT = Numbers.of(
     lambda x: x > 0, (35, "1"), (40, "2 3 1/2 1/3"), (19, "4 1/4 7 1/7 15 1/15"), (6, "99 1/99")
 )
 ORDER = Numbers.of(
-    lambda x: x.denominator == 1 and 1 <= x <= 12, (70, "2 3"), (22, "4 5"), (8, "6 7 8")
+    lambda x: x.denominator == 1 and 2 <= x <= 12, (70, "2 3"), (22, "4 5"), (8, "6 7 8")
 )
 
 

@@ -30,10 +30,10 @@ def _strictly_ordered(draw: Draw) -> tuple[Piece, Piece]:
     match draw.pick("strict", _STRICT):
         case "rising":
             p = order("p")
-            return Piece(p=p - 1 if draw.flag("near", 0.5) else 1), Piece(p=max(p, 2))
+            return Piece(p=p - 1 if draw.flag("near", 0.5) else 1), Piece(p=p)
         case "falling":
             q = order("q")
-            return Piece(q=max(q, 2)), Piece(q=q - 1 if draw.flag("near", 0.5) else 1)
+            return Piece(q=q), Piece(q=q - 1 if draw.flag("near", 0.5) else 1)
         case "peaks":
             p, q = order("p"), order("q")
             return Piece(p=p, q=q + 1), Piece(p=p + draw.flag("near", 0.5), q=q)

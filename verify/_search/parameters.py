@@ -129,5 +129,7 @@ def _place(
         placed = size if where == "positive" else -size
     else:
         placed = lower.near + size if lower else upper.near - size if upper else size
+    if lower and upper and not lower.near < placed < upper.near:
+        placed = (lower.near + upper.near) / 2
     scale = "large" if size >= 100 else "tiny" if size * 100 <= 1 else "inside its range"
     return Num(placed), scale

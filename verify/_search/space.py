@@ -6,10 +6,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
+from verify._core.build import HALF
 from verify._core.claim import Claim
 from verify._core.model import Model
 from verify._core.terms import Node, Num
-from verify._core.tree import walk
+from verify._core.tree import free, walk
 from verify._search.costs import draw_costs
 from verify._search.distinct import fingerprint
 from verify._search.functions import draw_function
@@ -59,14 +60,17 @@ _Maker: TypeAlias = Callable[[Draw], tuple[Model, set[str]]]
 
 class Space:
     def __init__(self, claim: Claim) -> None:
+        named = [each.statement for each in (*claim.assumptions, *claim.conclusions)]
+        trees = (*named, *claim.model.formulas())
+        # Models that differ only where no statement looks would be one test counted many times.
+        if claim.share in claim.open_parameters and all(claim.share not in free(x) for x in trees):
+            values = {**claim.model.values, claim.share: HALF}
+            claim = replace(claim, model=replace(claim.model, values=values))
         self.claim = claim
         self._makers = _makers(claim)
         self.plainest: Candidate = {blank: self.fill(blank, {}) for blank in self._makers}
-        named = [each.statement for each in (*claim.assumptions, *claim.conclusions)]
         used = frozenset([VALUES]).union(*map(self.needs, named))
-        # Models that differ only where no statement looks would be one test counted many times.
         self.blanks = tuple(blank for blank in self._makers if blank in used)
-        trees = (*named, *claim.model.formulas())
         numbers = {abs(n.value) for tree in trees for n in walk(tree) if isinstance(n, Num)}
         self.landmarks = tuple(sorted(numbers - {0, 1, 2, Fraction(1, 2)}))
 
