@@ -1,4 +1,4 @@
-"""Every command in the README and the docs is run, and the output shown for it is what it prints."""
+"""Every command in the README and the docs is run, and must print what is shown for it."""
 
 import os
 import re

@@ -100,9 +100,13 @@ def details(result: Result) -> Iterator[RenderableType]:
 
 def as_text(result: Result) -> str:
     """The verdict and its details with no colour."""
+    return uncoloured([line(result, 0), *warnings(result), *details(result)])
+
+
+def uncoloured(parts: Iterable[RenderableType]) -> str:
     console = Console(file=StringIO(), width=100, color_system=None)
     with console.capture() as captured:
-        for part in (line(result, 0), *warnings(result), *details(result)):
+        for part in parts:
             console.print(part)
     return "\n".join(each.rstrip() for each in captured.get().splitlines())
 
