@@ -21,8 +21,8 @@ RELATIONS = {"<": "<", "<=": r"\leq", ">": ">", ">=": r"\geq", "==": "=", "!=": 
 _CONNECTIVES = {
     Level.IFF: r"\Leftrightarrow",
     Level.IMPLIES: r"\Rightarrow",
-    Level.OR: r"\text{or}",
-    Level.AND: r"\text{and}",
+    Level.OR: r"\vee",
+    Level.AND: r"\wedge",
 }
 _GREEK = frozenset(
     {
@@ -51,6 +51,11 @@ def unbroken(latex: str) -> str:
     return latex.replace(CLAUSE, r"\; ").replace(BREAK, " ")
 
 
+def in_text(latex: str) -> str:
+    """The formula with brackets that suit a line of text, where fractions are small."""
+    return latex.replace(r"\bigg", r"\big")
+
+
 def clauses(latex: str) -> list[list[str]]:
     """The pieces of each clause."""
     return [clause.split(BREAK) for clause in latex.split(CLAUSE)]
@@ -77,6 +82,7 @@ def fenced(latex: str, left: str = "(", right: str = ")") -> str:
 
 def symbol(name: str) -> str:
     """`tau_star_a` is a starred tau with a subscript, and `base_rate` is upright words."""
+    name = re.sub(r"^([ab])\.(\w+)$", r"\2_\1", name)  # a group's unknown rate is `a.rate`
     head, *tail = re.sub(r"^([A-Za-z])(\d+)$", r"\1_\2", name).split("_")
     if (len(head) == 1 or head in _GREEK) and all(tail) and all(len(x) <= 4 for x in tail):
         scripts = ",".join(_word(part) for part in tail if part != "star")

@@ -1,0 +1,84 @@
+"""`verify report`."""
+
+import argparse
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from verify._check.settings import Settings
+from verify._cli import options
+from verify._cli.check import exit_code
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "claims", nargs="*", metavar="CLAIM",
+        help="a file, a folder or a library name (default: the whole library)",
+    )  # fmt: skip
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="PATH",
+        help="the report to write, ending in .html, .md or .tex",
+    )  # fmt: skip
+    parser.add_argument(
+        "--no-why", action="store_true",
+        help="leave out which assumptions are needed, which takes most of the time",
+    )  # fmt: skip
+    options.add_check_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from verify._check.batch import check_all
+    from verify._cli import screen
+    from verify._report import saving, terminal
+    from verify._report.document import formats, gather, report
+
+    form = formats.format_of(arguments.out)
+    saving.require_replaceable(arguments.out)
+    claims, settings = options.claims(arguments.claims, arguments), options.settings(arguments)
+    results = []
+    with screen.progress_bar() as bar:
+        counters: dict[str, Callable[[int], None]] = {}
+
+        def progress(doing: str, done: int, total: int) -> None:
+            if doing not in counters:
+                counters[doing] = bar.counter(doing, total)
+            counters[doing](done)
+
+        progress("checking", 0, len(claims))
+        for result in check_all(claims, settings):
+            results.append(result)
+            progress("checking", len(results), len(claims))
+        entries = gather.entries(results, settings, needs=not arguments.no_why, progress=progress)
+        bar.counter("writing", None)
+        document = report.build(entries, settings, _command(arguments, form))
+        files = formats.files(document, arguments.out)
+    saving.save(files)
+    figures = sorted({str(path.parent) for path in files if path != arguments.out})
+    screen.say(
+        terminal.summary(results, len(results)),
+        terminal.plain(", with its figures in ".join([f"Wrote {arguments.out}", *figures])),
+    )
+    return exit_code(results)
+
+
+def _command(arguments: argparse.Namespace, form: str) -> str:
+    """The command, without what leaves the report as it is: its own name, and who did the work."""
+    words = ["verify", "report", *map(_portable, arguments.claims), "--seed", str(arguments.seed)]
+    default = Settings()
+    if arguments.examples != default.examples:
+        words += ["--examples", str(arguments.examples)]
+    if arguments.timeout != default.timeout:
+        words += ["--timeout", f"{arguments.timeout:g}"]
+    if arguments.model:
+        words += ["--model", _portable(arguments.model)]
+    words += [word for each in arguments.set for word in ("--set", each)]
+    words += ["--require-proof"] * arguments.require_proof + ["--no-why"] * arguments.no_why
+    return shlex.join([*words, "--out", f"report.{form}"])
+
+
+def _portable(target: str) -> str:
+    """A path that doesn't say where on this machine the work was done."""
+    path = Path(target)
+    if not path.is_absolute():
+        return target
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else path.name

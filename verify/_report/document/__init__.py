@@ -1,0 +1,1 @@
+"""Reports: one document model, written as HTML, Markdown or LaTeX."""

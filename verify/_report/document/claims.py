@@ -1,0 +1,89 @@
+"""What a claim says: in words, in mathematics, and the definitions that it uses."""
+
+import re
+from collections.abc import Sequence
+
+from verify._core.claim import Claim, Named
+from verify._core.notation import symbol
+from verify._language import syntax
+from verify._language.document import Section
+from verify._language.parser import parse
+from verify._report import wording
+from verify._report.document.glossary import MEANS
+from verify._report.document.model import Block, Formula, Heading, Items, Paragraph
+from verify._report.document.models import model_blocks
+from verify._report.document.reading import Reader
+from verify._report.typeset.inline import Code, Line, Math, Strong, joined
+
+
+def claim_blocks(claim: Claim) -> list[Block]:
+    reader = Reader.of(claim)
+    blocks: list[Block] = [Heading(2, "Statement"), _scope(claim)]
+    blocks += _givens(claim, reader)
+    if claim.assumptions:
+        blocks += [Paragraph(Strong("Assume:")), _in_words(claim.assumptions, reader)]
+    if claim.conclusions:
+        lead = "Then in some such model:" if claim.existential else "Then:"
+        blocks += [Paragraph(Strong(lead)), _in_words(claim.conclusions, reader)]
+        blocks += [Paragraph("In symbols:"), *map(Formula, _in_symbols(claim, reader))]
+    return blocks + _definitions(claim, reader)
+
+
+def _scope(claim: Claim) -> Block:
+    """What the claim ranges over, and every default. The given parts are typeset below it."""
+    model = claim.model
+    given = {f"cost of {x}" if x else "cost" for x, cost in model.costs.items() if cost}
+    given |= {f"group {x}" if x else "people" for x, each in model.populations.items() if each.law}
+    parts: dict[str, list[str]] = {}
+    for part, text in wording.understood(claim):
+        if part not in given and not set(part.split(", ")) <= set(claim.parameters):
+            parts.setdefault(text, []).append(part)
+    lines = (f"{_capital(' and '.join(names))}: {text}." for text, names in parts.items())
+    return Paragraph(" ".join(lines))
+
+
+def _capital(part: str) -> str:
+    """A function's name, as in `phi(x)`, keeps its case."""
+    return part if "(" in part else part.capitalize()
+
+
+def _givens(claim: Claim, reader: Reader) -> list[Block]:
+    file = Section(claim.source.file, claim.source.document)
+    blocks = model_blocks(claim.model, claim)
+    if ranges := [Math(reader.latex(parse(each.text))) for each in file.formulas("parameters")]:
+        blocks.append(Paragraph(("The parameters' ranges: ", joined(ranges))))
+    return blocks
+
+
+def _in_words(statements: Sequence[Named], reader: Reader) -> Block:
+    return Items(
+        tuple((Code(each.name), ": ", reader.words(parse(each.text)), ".") for each in statements)
+    )
+
+
+def _in_symbols(claim: Claim, reader: Reader) -> list[str]:
+    def together(statements: Sequence[Named]) -> str:
+        first, *rest = (parse(each.text) for each in statements)
+        return reader.latex(syntax.Logic(0, "and", (first, *rest)) if rest else first)
+
+    if claim.existential or not claim.assumptions:
+        return [together([*claim.assumptions, *claim.conclusions])]
+    return [together(claim.assumptions), rf"\Longrightarrow\quad {together(claim.conclusions)}"]
+
+
+def _definitions(claim: Claim, reader: Reader) -> list[Block]:
+    given = [each for each in reader.definitions.values() if each.body is not None]
+    if not given:
+        return []
+    formulas = [reader.definition(each) for each in given]
+    bodies = [parse(each.text) for each in (*claim.assumptions, *claim.conclusions)]
+    bodies += [each.body for each in given if each.body]
+    used = dict.fromkeys(re.sub(r"_[ab]$", "", x) for body in bodies for x in syntax.names(body))
+    notes: list[Line] = [
+        (Math(symbol(name)), " is ", meaning) for name in used if (meaning := reader.meaning(name))
+    ]
+    notes += [(Math(sign), " is ", words) for name, (sign, words) in MEANS.items() if name in used]
+    if claim.two_groups:
+        notes.append(("a subscript ", Math("a"), " or ", Math("b"), " keeps to that group"))
+    key = [Paragraph(("Here ", joined(notes, "; "), "."))] if notes else []
+    return [Heading(2, "Definitions"), *map(Formula, formulas), *key]

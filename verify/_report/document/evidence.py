@@ -1,0 +1,160 @@
+"""What a verdict rests on: proofs, what a search covered, and where a statement fails."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from verify._core.claim import Claim
+from verify._core.evidence import Coverage, Failure, NoValue, Proof, Reading
+from verify._core.model import Model
+from verify._core.notation import RELATIONS, symbol
+from verify._core.terms import Num
+from verify._core.verdict import (
+    Exhibited,
+    Impossible,
+    Proved,
+    Refuted,
+    Result,
+    Tested,
+    Unknown,
+    Vacuous,
+)  # fmt: skip
+from verify._report import wording
+from verify._report.document.model import Block, Formula, Heading, Items, Paragraph, Table
+from verify._report.document.models import model_blocks
+from verify._report.document.phrases import assignments, equals, names, union
+from verify._report.numbers import digits_to_tell_apart
+from verify._report.typeset import core
+from verify._report.typeset.inline import Code, Line, Math, Strong, joined
+
+
+def result_blocks(result: Result) -> list[Block]:
+    return [*verdict_blocks(result), *evidence_blocks(result)]
+
+
+def verdict_blocks(result: Result) -> list[Block]:
+    claim, word = result.claim, result.verdict.word
+    blocks: list[Block] = [
+        Paragraph((Strong(f"{word.title()}:"), " ", wording.rests_on(result), "."))
+    ]
+    if len(set(result.conclusions.values())) > 1:
+        each = ((Code(name), f" is {own}") for name, own in result.conclusions.items())
+        blocks.append(Paragraph(("Of its conclusions, ", joined(each, last=" and "), ".")))
+    if result.outcome != "expected":
+        blocks.append(Paragraph(("Its file expects ", Code(claim.expect), ".")))
+    if result.holds_for is not None:
+        values = rf"{symbol(claim.open_parameters[0])} \in {union(result.holds_for)}"
+        blocks.append(Paragraph(("The claim is true exactly for ", Math(values), ".")))
+    return blocks + [Paragraph((Strong("Warning:"), " ", each)) for each in result.warnings]
+
+
+def evidence_blocks(result: Result) -> list[Block]:
+    claim = result.claim
+    match result.verdict:
+        case Proved(proofs, model):
+            title = "A model that meets the assumptions"
+            exhibit = _model(title, model, claim) if claim.assumptions else []
+            return _proofs(proofs, claim) + ([] if claim.is_one_model else exhibit)
+        case Exhibited(model):
+            return _model("A model that meets every statement", model, claim)
+        case Tested(coverage, proofs):
+            return _proofs(proofs, claim) + ([] if claim.is_one_model else _search(coverage, claim))
+        case Refuted(found):
+            whole = [] if claim.is_one_model else model_blocks(found.model, claim)
+            met = "This model meets every assumption, yet " if claim.assumptions else "Here "
+            return [Heading(2, "Counterexample"), *whole, *_failure(met, found.failure, claim)]
+        case Impossible(proof) | Vacuous(Proof() as proof):
+            return _proofs([proof], claim)
+        case Vacuous(failures, anyway):
+            assert not isinstance(failures, Proof)
+            missed = [x for each in failures for x in _failure("The assumption ", each, claim)]
+            return [
+                Heading(2, "Where the model misses the assumptions"),
+                *missed,
+                *_anyway(anyway, claim),
+            ]
+        case Unknown(_, advice):
+            blocks: list[Block] = [Heading(2, "What to try"), Paragraph(advice)] if advice else []
+            return blocks + (_search(result.coverage, claim) if result.coverage.drawn > 1 else [])
+
+
+def _model(title: str, model: Model, claim: Claim) -> list[Block]:
+    return [Heading(2, title), *model_blocks(model, claim)]
+
+
+def _proofs(proofs: Sequence[Proof], claim: Claim) -> list[Block]:
+    blocks: list[Block] = []
+    for proof in proofs:
+        title = f"Proof of {proof.conclusion}" if proof.conclusion else "Proof that no model exists"
+        blocks.append(Heading(2, title))
+        if claim.assumptions:
+            used = names(proof.assumptions) if proof.assumptions else "none of the assumptions"
+            blocks.append(Paragraph(("It uses ", used, ".")))
+        for number, step in enumerate(proof.steps, start=1):
+            earlier = f", from {', '.join(map(str, step.uses))}" if step.uses else ""
+            blocks.append(Paragraph((Strong(f"{number}."), f" {step.text} ({step.rule}{earlier})")))
+            if step.statement is not None:
+                blocks.append(Formula(core.latex(step.statement, claim.labels)))
+    return blocks
+
+
+def _search(coverage: Coverage, claim: Claim) -> list[Block]:
+    counts = (
+        f"Of {coverage.drawn:,} models drawn, {coverage.models:,} were distinct and certainly met "
+        "the assumptions. No conclusion failed in them, which is evidence and not a proof."
+    )
+    blocks: list[Block] = [Heading(2, "What the search covered"), Paragraph(counts)]
+    parts: dict[str, list[str]] = {}
+    for kind, count in sorted(coverage.kinds.items()):
+        part, _, feature = kind.rpartition(": ")
+        parts.setdefault(part or "model", []).append(f"{feature} ({count:,})")
+    if parts:
+        rows = [(part, "; ".join(features)) for part, features in parts.items()]
+        blocks.append(Table(("Part", "Kinds, with the number of models"), rows, (1, 5)))
+    doubts: list[Line] = [("The premise of ", Code(x), " never held.") for x in coverage.idle]
+    doubts += [(Code(x), f" could not be checked: {why}") for x, why in coverage.undecided.items()]
+    blocks += [Items(tuple(doubts))] if doubts else []
+    if call := coverage.closest:
+        margin = f" came nearest to failing, by about {call.margin:.3g}, in this model."
+        blocks += [Heading(3, "The closest call"), Paragraph((Code(call.conclusion), margin))]
+        blocks += model_blocks(call.model, claim)
+    return blocks
+
+
+def _failure(lead: str, failure: Failure, claim: Claim) -> list[Block]:
+    where = (" at ", assignments(failure.at)) if failure.at else ()
+    how = "in exact arithmetic" if failure.exactly else "by certified enclosures"
+    blocks: list[Block] = [
+        Paragraph((lead, Code(failure.name), " fails", where, f", as checked {how}."))
+    ]
+    if failure.readings:
+        blocks.append(Items(tuple(_reading(each, claim) for each in failure.readings)))
+    values = (x for each in failure.readings for x in (each.left_value, each.right_value))
+    if reasons := dict.fromkeys(each.reason for each in values if isinstance(each, NoValue)):
+        rule = "This rests on the rule that a comparison with an undefined side is false"
+        blocks.append(Paragraph(f"{rule}: {'; '.join(reasons)}."))
+    return blocks
+
+
+def _reading(reading: Reading, claim: Claim) -> Line:
+    left, right = (core.latex(each, claim.labels) for each in (reading.left, reading.right))
+    digits = digits_to_tell_apart(reading.left_value, reading.right_value)
+    sides = {reading.left: (left, reading.left_value), reading.right: (right, reading.right_value)}
+    values = [
+        Math(f"{latex} {equals(found, digits)}")
+        for term, (latex, found) in sides.items()
+        if not isinstance(term, Num)
+    ]
+    comparison = Math(f"{left} {RELATIONS[reading.relation]} {right}")
+    since = (", since ", joined(values, " and ")) if values else ()
+    return (comparison, " is true" if reading.holds else " is false", since, ".")
+
+
+def _anyway(anyway: Mapping[str, Failure | Literal[True] | None], claim: Claim) -> list[Block]:
+    blocks: list[Block] = [Heading(2, "The conclusions in this model")] if anyway else []
+    for name, outcome in anyway.items():
+        if isinstance(outcome, Failure):
+            blocks += _failure("The conclusion ", outcome, claim)
+        else:
+            state = " holds all the same." if outcome else " could not be decided."
+            blocks.append(Paragraph(("The conclusion ", Code(name), state)))
+    return blocks

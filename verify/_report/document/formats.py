@@ -1,0 +1,38 @@
+"""A document as files: the format follows the suffix of the path."""
+
+import hashlib
+from pathlib import Path
+
+from verify._core.errors import InputError, Place
+from verify._report.document import html, latex, markdown
+from verify._report.document.model import Document, Figure
+from verify._report.document.names import slug
+from verify._report.plots.draw import render
+
+_FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".tex": "tex"}
+_FIGURES = "verify-figures"
+
+
+def format_of(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in _FORMATS:
+        raise InputError("a report's name must end in .html, .md or .tex", Place(str(path)))
+    return _FORMATS[suffix]
+
+
+def files(document: Document, path: Path) -> dict[Path, bytes]:
+    """The report last, after any figures that it needs in a folder beside it."""
+    form = format_of(path)
+    if form == "html":
+        return {path: html.page(document).encode()}
+    write, picture = (markdown.page, "svg") if form == "md" else (latex.page, "pdf")
+    figures: dict[Path, bytes] = {}
+
+    def keep(figure: Figure) -> str:
+        # Named by content, so that two reports in one folder can't replace each other's figures.
+        data = render(figure.chart, picture)
+        name = f"{_FIGURES}/{slug(figure.name)}-{hashlib.sha256(data).hexdigest()[:8]}.{picture}"
+        figures[path.parent / name] = data
+        return name
+
+    text = write(document, keep)
+    return {**figures, path: text.encode()}

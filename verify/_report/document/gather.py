@@ -1,0 +1,96 @@
+"""Work out what a report shows beside the verdicts, each part under the hard time limit.
+
+A part that can't be had is `Stopped` with the reason, and never costs the report a verdict.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from verify._check import workers
+from verify._check.settings import Settings
+from verify._check.why import why
+from verify._check.workers import Stopped
+from verify._core.errors import InputError
+from verify._core.evidence import Failure
+from verify._core.model import Model
+from verify._core.verdict import Explanation, Refuted, Result, Vacuous
+from verify._derive.derivation import Derivation
+from verify._derive.steps import derive
+from verify._report.plots.chart import Chart
+from verify._report.plots.failure import failure_chart
+
+T = TypeVar("T")
+Progress = Callable[[str, int, int], None]
+"""Hears what is being done, for how many claims it is finished, and for how many it is needed."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`plot` has the name of the statement that fails in it."""
+
+    result: Result
+    derivations: tuple[Derivation, ...] | Stopped = ()
+    plot: tuple[str, Chart | Stopped] | None = None
+    explanation: Explanation | Stopped | None = None
+
+
+def entries(
+    results: Sequence[Result],
+    settings: Settings,
+    *,
+    needs: bool = True,
+    progress: Progress = lambda *_: None,
+) -> tuple[Entry, ...]:
+    claims = dict(enumerate(result.claim for result in results))
+    run = partial(_run, settings=settings, progress=progress)
+    derived = run("deriving", {i: partial(derive, claim) for i, claim in claims.items()})
+    slow = (i for i, found in derived.items() if isinstance(found, Stopped))
+    derived |= run("deriving", {i: partial(derive, claims[i], closed_forms=False) for i in slow})
+    failures = {i: found for i, result in enumerate(results) if (found := _failure(result))}
+    charts = run(
+        "plotting", {i: partial(failure_chart, claims[i], *x) for i, x in failures.items()}
+    )
+    plots = {i: (failure.name, charts[i]) for i, (_, failure) in failures.items()}
+    # In one given model nothing can be dropped or added: it meets a condition or it doesn't.
+    general = [i for i, claim in claims.items() if needs and not claim.is_one_model]
+    explained: dict[int, Explanation | Stopped] = {}
+    for i in general:
+        progress("testing the assumptions", len(explained), len(general))
+        explained[i] = _attempt(partial(why, claims[i], settings, results[i]))
+    return tuple(
+        Entry(result, derived[i], plots.get(i), explained.get(i))
+        for i, result in enumerate(results)
+    )
+
+
+def _failure(result: Result) -> tuple[Model, Failure] | None:
+    match result.verdict:
+        case Refuted(found) if found.model.features is None:
+            return found.model, found.failure
+        case Vacuous((Failure() as first, *_)) if result.claim.model.features is None:
+            return result.claim.model, first
+    return None
+
+
+def _run(
+    doing: str, tasks: Mapping[int, Callable[[], T]], settings: Settings, progress: Progress
+) -> dict[int, T | Stopped]:
+    keys, found = list(tasks), dict[int, T | Stopped]()
+    if tasks:
+        guarded = [partial(_attempt, task) for task in tasks.values()]
+        progress(doing, 0, len(keys))
+        with closing(workers.run(guarded, timeout=settings.timeout, jobs=settings.jobs)) as running:
+            for position, outcome in running:
+                found[keys[position]] = outcome
+                progress(doing, len(found), len(keys))
+    return dict(sorted(found.items()))
+
+
+def _attempt(task: Callable[[], T]) -> T | Stopped:
+    try:
+        return task()
+    except InputError as error:
+        return Stopped(error.cause)

@@ -1,0 +1,108 @@
+"""LaTeX in plain ASCII, for pdflatex. The body needs five standard packages and nothing else."""
+
+import re
+from collections.abc import Callable
+
+from verify._core.notation import clauses, in_text, width
+from verify._report.document.latex_text import escape
+from verify._report.document.model import (
+    Block,
+    Document,
+    Figure,
+    Formula,
+    Heading,
+    Items,
+    Listing,
+    Paragraph,
+    Table,
+)  # fmt: skip
+from verify._report.document.templating import fill
+from verify._report.typeset.inline import Code, Line, Link, Math, Strong, spans
+
+_SECTIONS = {1: "section", 2: "subsection*", 3: "subsubsection*"}
+_SURELY_FITS = 40
+
+
+def page(document: Document, keep: Callable[[Figure], str]) -> str:
+    """`keep` stores a figure and gives its path."""
+    body = "\n\n".join(_block(block, keep) for block in document.blocks)
+    return fill("page.tex", title=escape(document.title), body=body)
+
+
+def _block(block: Block, keep: Callable[[Figure], str]) -> str:
+    match block:
+        case Heading(level, text, anchor):
+            label = rf"\label{{verify:{anchor}}}" if anchor else ""
+            return rf"\{_SECTIONS[level]}{{{escape(text)}}}{label}"
+        case Paragraph(line):
+            return _line(line)
+        case Formula(latex):
+            return rf"\verifydisplay{{{_math(latex, display=True)}}}"
+        case Items(lines):
+            items = "".join(rf"\item{{}} {_line(line)}" + "\n" for line in lines)
+            return f"\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{items}\\end{{itemize}}"
+        case Table():
+            return _table(block)
+        case Listing(text):
+            # No verbatim environment is safe, since the text could hold the words that end it.
+            lines = (rf"\mbox{{}}{_code(line)}" for line in text.splitlines())
+            return "\\begin{flushleft}\\small\n" + "\\\\\n".join(lines) + "\n\\end{flushleft}"
+        case Figure(_, _, caption):
+            return f"\\verifyfigure{{{keep(block)}}}{{{_line(caption)}}}"
+
+
+def _table(table: Table) -> str:
+    shares = (each / sum(table.widths) for each in table.widths)
+    columns = "".join(rf"p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}" for share in shares)
+
+    def row(cells: tuple[Line, ...]) -> str:
+        return " & ".join(rf"\raggedright {_line(cell)}" for cell in cells) + r" \tabularnewline"
+
+    return "\n".join(
+        [
+            rf"{{\small\begin{{longtable}}{{{columns}}}",
+            rf"\toprule {row(tuple(map(Strong, table.header)))} \midrule \endhead",
+            r"\bottomrule \endlastfoot",
+            "\\addlinespace[3pt]\n".join(f"{row(cells)}\n" for cells in table.rows)
+            # A longtable steps the counter even with no caption, and would renumber a paper's own.
+            + r"\end{longtable}\addtocounter{table}{-1}}",
+        ]
+    )
+
+
+def _code(text: str) -> str:
+    breakable = re.sub(r"(\\_|/|\*)", r"\1\\allowbreak{}", escape(text))
+    return rf"\texttt{{{breakable}}}"
+
+
+def _line(line: Line) -> str:
+    parts = []
+    for span in spans(line):
+        match span:
+            case Math(latex):
+                parts.append(_math(in_text(latex), display=False))
+            case Code(text):
+                parts.append(_code(text))
+            case Strong(text):
+                parts.append(rf"\textbf{{{escape(text)}}}")
+            case Link(text, anchor):
+                parts.append(rf"{escape(text)} (\S\ref{{verify:{anchor}}})")
+            case str():
+                parts.append(escape(span))
+    return "".join(parts)
+
+
+def _math(latex: str, *, display: bool) -> str:
+    """TeX breaks a line between clauses or after an operator. A piece too wide for it is shrunk."""
+    style = r"\displaystyle " if display else ""
+    parts = []
+    for pieces in clauses(latex):
+        if all(width(piece) <= _SURELY_FITS for piece in pieces):
+            parts.append(f"${style}{' '.join(pieces)}$")
+        else:
+            boxes = (
+                rf"\verifyfit{{${style}{'{}' if index else ''}{piece}$}}"
+                for index, piece in enumerate(pieces)
+            )
+            parts.append(r"\allowbreak".join(boxes))
+    return " ".join(parts)

@@ -1,0 +1,101 @@
+"""A claim's expressions as curves and marks. The floats are for drawing and decide nothing."""
+
+import math
+from dataclasses import dataclass, replace
+
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+from verify._core.evidence import Value
+from verify._core.model import Model, Table
+from verify._core.notation import symbol
+from verify._core.terms import Term
+from verify._core.tree import free, substitute
+from verify._evaluate import curve, value
+from verify._language import expression
+from verify._language.scope import suggestion
+from verify._report.plots.chart import Series
+from verify._report.typeset import core, surface
+from verify._report.typeset.inline import Code, Line, Math, joined, spans
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A parameter or variable that takes several constant values, with a curve for each."""
+
+    name: str
+    values: tuple[Term, ...]
+
+
+def models(claim: Claim, sweep: Sweep | None) -> list[Model]:
+    """The model for each value of the sweep."""
+    place = Place(claim.source.file)
+    if not claim.model.is_given:
+        raise InputError(
+            "a plot needs a model whose costs and laws are all given: "
+            "fill them in, or name a file that does with --model",
+            place,
+        )
+    if unset := [name for name in claim.open_parameters if not sweep or name != sweep.name]:
+        raise InputError(f"a plot needs a value for {unset[0]}: try --set {unset[0]}=VALUE", place)
+    if sweep is None or sweep.name not in claim.parameters:
+        return [claim.model] * (len(sweep.values) if sweep else 1)
+    return [
+        replace(claim.model, values={**claim.model.values, sweep.name: x}) for x in sweep.values
+    ]
+
+
+def function(claim: Claim, text: str, sweep: Sweep | None = None) -> tuple[Term, str]:
+    """An expression and its one variable, which is `t` if it has none."""
+    term, place = expression(claim, text), Place(claim.source.file, text)
+    if not isinstance(term, Term):
+        raise InputError(f"this is a statement: to plot it, write 1 if {text} else 0", place)
+    variables = sorted(free(term) - {*claim.parameters, *([sweep.name] if sweep else [])})
+    if len(variables) > 1:
+        cause = f"a plot has one variable, not {' and '.join(variables)}: fix the rest with --set"
+        raise InputError(cause, place)
+    if variables and len(variables[0]) > 1:
+        advice = suggestion(variables[0], [*claim.parameters, *(x.name for x in claim.labels)])
+        raise InputError(
+            f"unknown name {variables[0]}: a plot's variable is one letter.{advice}", place
+        )
+    return term, variables[0] if variables else "t"
+
+
+def series(
+    claim: Claim, text: str, sweep: Sweep | None = None, label: Line | None = None
+) -> tuple[Series, ...]:
+    """The expression's curve in each model. With no label given, it is labelled with itself."""
+    chosen = models(claim, sweep)
+    term, variable = function(claim, text, sweep)
+    label = written(text) if label is None else label
+    if sweep is None:
+        return (Series(label, curve(term, variable, claim.model)),)
+    found = []
+    for each, model in zip(sweep.values, chosen, strict=True):
+        # A parameter stays a name, since the expression may differentiate by it.
+        fixed = term if sweep.name in claim.parameters else substitute(term, {sweep.name: each})
+        which = Math(f"{symbol(sweep.name)} = {core.latex(each)}")
+        found.append(Series(joined(filter(spans, [label, which])), curve(fixed, variable, model)))
+    return tuple(found)
+
+
+def written(text: str) -> Line:
+    return drawable(surface.latex(text), text)
+
+
+def drawable(latex: str, text: str) -> Line:
+    """The formula, or its text if it has cases, which matplotlib can't set."""
+    return Code(text) if r"\begin" in latex else Math(latex)
+
+
+def number(term: Term, model: Model) -> float | None:
+    """A constant's place on a plot, if it has one."""
+    found = value(term, model, digits=8)
+    if not isinstance(found, Value) or not -math.inf < found.lower <= found.upper < math.inf:
+        return None
+    middle = (found.lower + found.upper) / 2
+    return float(middle) if abs(middle) < 1e300 else None
+
+
+def has_scores(model: Model) -> bool:
+    return any(isinstance(each.law, Table) for each in model.populations.values())

@@ -1,0 +1,213 @@
+"""Plot where a statement fails: the functions that it speaks of, marked where it reads them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from verify._core.build import ONE, ZERO, choose, num
+from verify._core.claim import Claim, Label, Named
+from verify._core.errors import InputError
+from verify._core.evidence import Failure
+from verify._core.folding import fold
+from verify._core.model import Model
+from verify._core.notation import symbol, width
+from verify._core.terms import (
+    Apply,
+    Compare,
+    Cost,
+    Derivative,
+    Inf,
+    Integral,
+    Mean,
+    Node,
+    Statement,
+    Sup,
+    Term,
+    Var,
+)  # fmt: skip
+from verify._core.text import show
+from verify._core.tree import children, free, fresh, rewrite, substitute, walk
+from verify._evaluate import curve
+from verify._language import expression, syntax
+from verify._language.parser import parse
+from verify._report.plots.chart import Chart, Mark, Panel, Series
+from verify._report.plots.curves import drawable, number
+from verify._report.plots.standard import distributions
+from verify._report.typeset import core
+from verify._report.typeset.inline import Line, Math
+
+_MOST_PANELS = 2
+_MOST_CURVES = 4
+_LONGEST_LABEL = 36
+
+
+@dataclass(frozen=True)
+class _Probe:
+    """A folded term in the plot's variable, and where the statement reads it, if at one place."""
+
+    term: Term
+    at: Term | None
+
+
+@dataclass(frozen=True)
+class _Scene:
+    claim: Claim
+    at: Mapping[str, Term]
+    axis: Var
+
+    def is_fixed(self, term: Term, *besides: str) -> bool:
+        return free(term) <= {*self.at, *self.claim.model.values, *besides}
+
+    def unfolded(self, term: Term) -> Term:
+        labels = {label.name: label for label in self.claim.labels}
+
+        def expand(node: Node) -> Node:
+            if not isinstance(node, Apply) or node.name not in labels:
+                return node
+            label = labels[node.name]
+            return substitute(label.body, dict(zip(label.arguments, node.arguments, strict=True)))
+
+        return substitute(rewrite(term, expand), self.at)
+
+    def place(self, term: Term) -> float | None:
+        """Where a constant lies on the axis, if it does."""
+        x = number(self.unfolded(term), self.claim.model) if self.is_fixed(term) else None
+        lowest, highest = self.claim.model.span
+        return x if x is not None and float(lowest) <= x <= float(highest) else None
+
+
+def failure_chart(claim: Claim, model: Model, failure: Failure) -> Chart:
+    """Up to two panels. Where there is room, one shows the model's distribution functions."""
+    named = next(x for x in (*claim.conclusions, *claim.assumptions) if x.name == failure.name)
+    statement, tests = fold(named.statement, claim.labels), _predicates(claim, named)
+    claim = replace(claim, model=model, labels=(*claim.labels, *tests))
+    scene = _Scene(claim, failure.at, Var(fresh("x", {*failure.at, *claim.parameters})))
+    families: dict[str, list[_Probe]] = {}
+    for probe in _probes(scene, tests, statement):
+        families.setdefault(_family(probe.term), []).append(probe)
+    panels = [_panel(scene, each, statement) for each in list(families.values())[:_MOST_PANELS]]
+    if len(panels) < _MOST_PANELS and "F" not in families:
+        panels += distributions(claim).panels
+    return Chart(tuple(panels))
+
+
+def _predicates(claim: Claim, named: Named) -> list[Label]:
+    """Each test of one number that the statement calls, such as `nash`, as 1 where it holds."""
+    calls = (node for node in _written(parse(named.text)) if len(node.arguments) == 1)
+    found = []
+    for name in dict.fromkeys(call.name for call in calls):
+        with suppress(InputError):
+            test = expression(claim, f"{name}(x_)")
+            if isinstance(test, Statement):
+                found.append(Label(name, ("x_",), choose(test, ONE, ZERO)))
+    return found
+
+
+def _written(node: syntax.Syntax) -> Iterator[syntax.Call]:
+    if isinstance(node, syntax.Call):
+        yield node
+    for part in syntax.parts(node):
+        yield from _written(part)
+
+
+def _probes(scene: _Scene, tests: list[Label], statement: Statement) -> list[_Probe]:
+    """Named functions if it has any; else its means and integrals; else its comparisons' sides."""
+    predicates = [_Probe(Apply(label.name, (scene.axis,)), None) for label in tests]
+    functions = [
+        probe
+        for term in _outermost(statement, (Apply, Cost, Derivative, Mean, Integral))
+        if not isinstance(term, Mean | Integral) and (probe := _probe(scene, term))
+    ]
+    if predicates:
+        return predicates + [probe for probe in functions if isinstance(probe.term, Apply)]
+    if functions:
+        return functions
+    sides = (
+        side
+        for node in walk(statement)
+        if isinstance(node, Compare)
+        for side in (node.left, node.right)
+        if not isinstance(side, Var)
+    )
+    return [probe for side in sides if (probe := _probe(scene, side))]
+
+
+def _outermost(node: Node, kinds: tuple[type[Term], ...]) -> Iterator[Term]:
+    if isinstance(node, kinds):
+        yield node
+    else:
+        for child in children(node):
+            yield from _outermost(child, kinds)
+
+
+def _probe(scene: _Scene, term: Term) -> _Probe | None:
+    x = scene.axis
+    match term:
+        case Apply(name, (argument,)):
+            return _Probe(Apply(name, (x,)), argument)
+        case Derivative(variable, body, at, True) if scene.is_fixed(body, variable):
+            return _Probe(replace(term, at=x), at)
+        case Cost(owner, l, t):
+            middle = num(sum(scene.claim.model.span), 2)
+            return _Probe(Cost(owner, l if scene.is_fixed(l) else middle, x), t)
+    variables = [name for name in scene.at if name in free(term)]
+    if not variables or not scene.is_fixed(term):
+        return None
+    return _Probe(substitute(term, {variables[-1]: x}), Var(variables[-1]))
+
+
+def _family(term: Term) -> str:
+    """Curves share a panel when they differ only by group."""
+    match term:
+        case Apply(name):
+            return re.sub(r"_[ab]$", "", name)
+        case Derivative(_, body):
+            return f"{_family(body)}'"
+        case Cost():
+            return "c"
+    return ""
+
+
+def _panel(scene: _Scene, probes: list[_Probe], statement: Statement) -> Panel:
+    model = scene.claim.model
+    terms = list(dict.fromkeys(probe.term for probe in probes))[:_MOST_CURVES]
+    alone = len(terms) == 1
+    curves = tuple(
+        Series(() if alone else _name(term), curve(scene.unfolded(term), scene.axis.name, model))
+        for term in terms
+    )
+    points = [
+        mark
+        for probe in dict.fromkeys(probes)
+        if probe.term in terms and (mark := _point(scene, probe))
+    ]
+    labels = {label.name: label.body for label in scene.claim.labels}
+    thresholds = [
+        node
+        for node in walk(statement)
+        if isinstance(node, Apply) and isinstance(labels.get(node.name), Sup | Inf)
+    ]
+    read = [probe.at for probe in probes if isinstance(probe.at, Var | Apply)]
+    verticals = [
+        Mark(Math(core.latex(term)), x)
+        for term in dict.fromkeys([*(read or map(Var, scene.at)), *thresholds])
+        if (x := scene.place(term)) is not None
+    ]
+    up = _name(terms[0]) if alone else "Value"
+    return Panel(Math(symbol(scene.axis.name)), up, curves, (*verticals, *points))
+
+
+def _point(scene: _Scene, probe: _Probe) -> Mark | None:
+    if probe.at is None or (x := scene.place(probe.at)) is None:
+        return None
+    reading = substitute(probe.term, {scene.axis.name: probe.at})
+    y = number(scene.unfolded(reading), scene.claim.model)
+    return None if y is None else Mark((_name(reading), f" ≈ {y:.4g}"), x, y)
+
+
+def _name(term: Term) -> Line:
+    latex = core.latex(term)
+    if width(latex) > _LONGEST_LABEL:
+        return f"{show(term)[:_LONGEST_LABEL]}…"
+    return drawable(latex, show(term))

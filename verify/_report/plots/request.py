@@ -1,0 +1,57 @@
+"""From what a user asked for to a chart, refusing a model that is outside the class."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from verify._check.validity import validate
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+from verify._core.tree import free
+from verify._language import constant, expression, with_values
+from verify._language.scope import suggestion
+from verify._report.plots import standard
+from verify._report.plots.chart import Chart
+from verify._report.plots.curves import Sweep, models
+
+_MOST_VALUES = 12
+
+
+def chart(
+    claim: Claim, texts: Sequence[str], kind: str, values: Mapping[str, Sequence[str]]
+) -> Chart:
+    """The expressions, or with none that kind of plot. `values` has constants for each name."""
+    place = Place(claim.source.file)
+    if claim.model.features is not None:
+        raise InputError("a feature space has no plots: try `verify eval`", place)
+    fixed = {x: each[0] for x, each in values.items() if len(each) == 1 and x in claim.parameters}
+    claim = with_values(claim, fixed)
+    sweep = _sweep(claim, texts, {x: each for x, each in values.items() if x not in fixed})
+    for model in models(claim, sweep):
+        validate(replace(claim, model=model))
+    found = (
+        standard.expressions(claim, texts, sweep) if texts else standard.KINDS[kind](claim, sweep)
+    )
+    arcs = (arc for panel in found.panels for series in panel.series for arc in series.arcs)
+    if all(math.isnan(y) for arc in arcs for y in arc.ys):
+        raise InputError("there is nothing to plot: no value was found at any threshold", place)
+    return found
+
+
+def _sweep(claim: Claim, texts: Sequence[str], values: Mapping[str, Sequence[str]]) -> Sweep | None:
+    known = sorted(
+        {*claim.parameters, *(x for text in texts for x in free(expression(claim, text)))}
+    )
+    for name in values:
+        if name not in known:
+            cause = f"there is no parameter or free variable {name}.{suggestion(name, known)}"
+            raise InputError(cause, Place(key="--set"))
+    if len(values) > 1:
+        cause = f"only one name can tell the curves apart, not {' and '.join(values)}"
+        raise InputError(cause, Place(key="--set"))
+    for name, each in values.items():
+        key = f"the values of {name}"
+        if not 0 < len(each) <= _MOST_VALUES:
+            raise InputError(f"give from 1 to {_MOST_VALUES} values", Place(key=key))
+        return Sweep(name, tuple(constant(claim, Place(key=key, text=text)) for text in each))
+    return None

@@ -1,0 +1,121 @@
+"""The plots that have names, and a plot of any expressions."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
+from verify._core.notation import symbol
+from verify._core.text import with_group
+from verify._core.tree import substitute
+from verify._evaluate import Arc
+from verify._report.plots.chart import Chart, Mark, Panel, Series
+from verify._report.plots.curves import Sweep, function, has_scores, models, number, series, written
+from verify._report.typeset.inline import Line, Math, joined, spans
+
+THRESHOLD: Line = ("Threshold ", Math("t"))
+_ACCURACY: Line = ("Accuracy ", Math("U(t)"))
+_BURDEN: Line = ("Social burden ", Math("B(t)"))
+
+
+def accuracy_and_burden(claim: Claim, sweep: Sweep | None = None) -> Chart:
+    """Both against the threshold, with the thresholds that are the same in every model marked."""
+    accuracy, burden = series(claim, "U(t)", sweep, ()), _by_group(claim, "B", "t", sweep)
+    places = _thresholds(claim, sweep)
+    marks = tuple(Mark(Math(symbol(name)), x) for name, x in places.items())
+    return Chart(
+        (Panel(THRESHOLD, _ACCURACY, accuracy, marks), Panel(THRESHOLD, _BURDEN, burden, marks))
+    )
+
+
+def trade_off(claim: Claim, sweep: Sweep | None = None) -> Chart:
+    """Accuracy against burden, as the threshold runs over its range."""
+    pairs = zip(series(claim, "B(t)", sweep, ()), series(claim, "U(t)", sweep, ()), strict=True)
+    curves = tuple(Series(up.label, _against(across.arcs, up.arcs)) for across, up in pairs)
+    marks = []
+    for name in _thresholds(claim, None) if sweep is None else ():
+        at = {"t": function(claim, name)[0]}
+        burden, accuracy = (substitute(function(claim, text)[0], at) for text in ("B(t)", "U(t)"))
+        x, y = number(burden, claim.model), number(accuracy, claim.model)
+        if x is not None and y is not None:
+            marks.append(Mark(Math(f"t = {symbol(name)}"), x, y))
+    return Chart((Panel(_BURDEN, _ACCURACY, curves, tuple(marks)),))
+
+
+def distributions(claim: Claim, sweep: Sweep | None = None) -> Chart:
+    """The distribution function of each group's positives."""
+    across = ("Score " if has_scores(claim.model) else "Likelihood ", Math("x"))
+    up = ("Share of positives up to ", Math("x"))
+    return Chart((Panel(across, up, _by_group(claim, "F", "x", sweep)),))
+
+
+def gap(claim: Claim, sweep: Sweep | None = None) -> Chart:
+    if not claim.two_groups:
+        raise InputError("the gap needs two groups, [a] and [b]", Place(claim.source.file))
+    return Chart(
+        tuple(
+            Panel(THRESHOLD, (name, written(text)), series(claim, text, sweep, ()))
+            for name, text in (("Social gap ", "G(t)"), ("Its derivative ", "G'(t)"))
+        )
+    )
+
+
+def expressions(claim: Claim, texts: Sequence[str], sweep: Sweep | None = None) -> Chart:
+    """Expressions in one variable, on the same axes."""
+    alone = len(texts) == 1
+    curves = [each for text in texts for each in series(claim, text, sweep, () if alone else None)]
+    variables = list(dict.fromkeys(function(claim, text, sweep)[1] for text in texts))
+    across = THRESHOLD if variables == ["t"] else Math(", ".join(map(symbol, variables)))
+    return Chart((Panel(across, written(texts[0]) if alone else "Value", tuple(curves)),))
+
+
+KINDS: Mapping[str, Callable[[Claim, Sweep | None], Chart]] = {
+    "accuracy-and-burden": accuracy_and_burden,
+    "trade-off": trade_off,
+    "distributions": distributions,
+    "gap": gap,
+}
+
+
+def _by_group(claim: Claim, measure: str, variable: str, sweep: Sweep | None) -> tuple[Series, ...]:
+    if not claim.two_groups:
+        return series(claim, f"{measure}({variable})", sweep, ())
+    found: list[Series] = []
+    for group in "ab":
+        name = with_group(measure, group)
+        given = claim.source.document.get(group, {}).get("name", "")
+        label = joined(filter(spans, [Math(symbol(name)), str(given)]), ": ")
+        found += series(claim, f"{name}({variable})", sweep, label)
+    return tuple(found)
+
+
+def _thresholds(claim: Claim, sweep: Sweep | None) -> dict[str, float]:
+    """Groups with costs of their own each have their own best threshold."""
+    shared = set(claim.model.costs) == {""}
+    found = {}
+    for name in ("tau_0", *(("tau_N", "tau_star") if shared else ("tau_star_a", "tau_star_b"))):
+        term = function(claim, name)[0]
+        place, *others = {number(term, model) for model in models(claim, sweep)}
+        if place is not None and not others:
+            found[name] = place
+    return found
+
+
+def _against(across: Sequence[Arc], up: Sequence[Arc]) -> tuple[Arc, ...]:
+    """The curve (x(t), y(t)), with an arc for each stretch of t on which both are continuous."""
+    found = []
+    first = 0
+    for x in across:
+        while first < len(up) and up[first].xs[-1] < x.xs[0]:
+            first += 1
+        for y in up[first : bisect_left(up, True, first, key=lambda arc: arc.xs[0] > x.xs[-1])]:
+            start, end = max(x.xs[0], y.xs[0]), min(x.xs[-1], y.xs[-1])
+            left = all(arc.closed_left or arc.xs[0] < start for arc in (x, y))
+            right = all(arc.closed_right or arc.xs[-1] > end for arc in (x, y))
+            if start < end or (left and right):
+                ts = sorted({t for t in (*x.xs, *y.xs) if start <= t <= end})
+                xs, ys = (tuple(np.interp(ts, arc.xs, arc.ys).tolist()) for arc in (x, y))
+                found.append(Arc(xs, ys, left, right))
+    return tuple(found)

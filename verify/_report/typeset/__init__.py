@@ -1,0 +1,1 @@
+"""Trees as LaTeX that pdflatex, MathJax and math-core all read."""
