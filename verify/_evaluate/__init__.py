@@ -12,12 +12,12 @@ from verify._core.model import Model
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
 from verify._evaluate import exact
+from verify._evaluate.curve import Arc, curve
 from verify._evaluate.explain import explain
 from verify._evaluate.flaws import flaw
-from verify._evaluate.margins import margin
 from verify._evaluate.memory import Memory, context, mentions
 
-__all__ = ["breaks", "decide", "explain", "flaw", "margin", "value", "where"]
+__all__ = ["Arc", "breaks", "curve", "decide", "explain", "flaw", "margin", "value", "where"]
 
 _DECISIONS: Memory[Decision] = Memory(8192)
 
@@ -53,6 +53,13 @@ def breaks(term: Term, variable: str, model: Model) -> tuple[Value, ...] | None:
     """Points of the span, its ends among them, between which a term is smooth, if it is exact."""
     with suppress(exact.Inexact):
         return exact.breaks(term, variable, model)
+    return None
+
+
+def margin(statement: Statement, model: Model) -> float | None:
+    """Untrusted: how near a statement is to failing, from 1 down to 0, and negative beyond."""
+    with suppress(exact.Inexact):
+        return exact.margin(statement, model)
     return None
 
 

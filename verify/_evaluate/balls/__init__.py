@@ -7,5 +7,6 @@ only to find a sign (`signs`) or to print digits (`enclosure`), and what they ca
 """
 
 from verify._evaluate.balls.questions import decide, value, where
+from verify._evaluate.balls.sketches import sketch
 
-__all__ = ["decide", "value", "where"]
+__all__ = ["decide", "sketch", "value", "where"]

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from fractions import Fraction
 
 from flint import arb, ctx, fmpq_poly
 
 from verify._evaluate.balls.arbs import bounds, sign_of
 from verify._evaluate.balls.calculus import bind, differentiate, fresh, shifted, substitute
-from verify._evaluate.balls.cells import Budget, Chart
+from verify._evaluate.balls.cells import STEPS_PER_BINDER, Cell, Chart
 from verify._evaluate.balls.constants import constant_sign
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
@@ -47,11 +46,12 @@ def polynomial_chart(form: Form, x: Symbol) -> Chart | None:
 
 
 class Bisection:
-    def __init__(self, form: Form, x: Symbol, budget: Budget) -> None:
-        self.form, self.x, self.budget = form, x, budget
-        self.slope = differentiate(form, x)
+    def __init__(self, form: Form, cell: Cell) -> None:
+        self.form, self.x, self.budget = form, cell.symbol, cell.budget
+        self.landmarks = cell.home(()).landmarks
+        self.slope = differentiate(form, self.x)
         costly = {atom for atom in form.walk() if isinstance(atom, Binder) and atom.symbols}
-        self.effort = 1 + len(form.terms) // 8 + 10 * len(costly)
+        self.effort = 2 + len(form.terms) // 2 + 2 * STEPS_PER_BINDER * len(costly)
 
     def chart(self, lower: Form | None, upper: Form | None) -> Chart:
         with ctx.workprec(128):
@@ -76,7 +76,7 @@ class Bisection:
         h = fresh([Form.of(self.x)])
         near = shifted(self.form, self.x, end, side, h)
         for octaves in _EDGE_OCTAVES:
-            self.budget.spend(4 * self.effort)
+            self.budget.spend(2 * self.effort)
             reach = (scale * arb(2) ** -(octaves + 2)).lower()
             germs = Germs(h, reach, 6, Box(), constant_sign)
             with suppress(Unsettled):
@@ -111,7 +111,7 @@ class Bisection:
             if sign_of(value + slope * (lower.union(upper) - middle)):
                 continue
             if depth > _MOST_HALVINGS or not (after and sign_of(value)):
-                if touch := self._rational_zero(lower.union(upper)):
+                if touch := self._known_zero(lower.union(upper)):
                     return touch
                 break
             waiting += [(middle, upper, after, depth + 1)]
@@ -132,13 +132,18 @@ class Bisection:
     def _root(self, lower: arb, upper: arb, direction: int) -> Form:
         ends = (Form.number(end.fmpq()) for end in (lower, upper))
         root = bind(Root, self.x, self.form.scaled(direction), *ends)
-        return self._rational_zero(Box().of(root).intersection(lower.union(upper))) or root
+        return self._known_zero(Box().of(root).intersection(lower.union(upper))) or root
 
-    def _rational_zero(self, ball: arb) -> Form | None:
+    def _known_zero(self, ball: arb) -> Form | None:
         lower, upper = bounds(ball)
-        guess: Fraction = simplest(lower, upper) if lower < upper else lower
-        if guess.denominator <= _SMALL_DENOMINATOR:
+        fraction = simplest(lower, upper) if lower < upper else lower
+        guesses = [Form.number(fraction)] * (fraction.denominator <= _SMALL_DENOMINATOR)
+        for guess in [*guesses, *self.landmarks]:
             with suppress(Unsettled):
-                if not constant_sign(substitute(self.form, {self.x: Form.number(guess)})):
-                    return Form.number(guess)
+                is_inside = all(
+                    constant_sign(Form.number(end) - guess) != side
+                    for end, side in ((lower, 1), (upper, -1))
+                )
+                if is_inside and not constant_sign(substitute(self.form, {self.x: guess})):
+                    return guess
         return None

@@ -73,6 +73,11 @@ def shifted(form: Form, x: Symbol, end: Form | None, side: int, h: Symbol) -> Fo
     return substitute(form, {x: power(Form.of(h), -1).scaled(-side) if end is None else end + step})
 
 
+def bulk(form: Form) -> int:
+    """A rough cost of differentiating it. A root's slope holds the root again, so never ends."""
+    return 1 + len(form.terms) // 10 + 5 * any(isinstance(atom, Root) for atom in form.walk())
+
+
 def vanishes(form: Form) -> bool:
     """Whether algebra shows the form to be 0, given that each root solves its equation."""
     if form.evident_sign is not None or not cleared(form)[1].terms:
@@ -115,6 +120,8 @@ class _Substitution:
         return total(terms)
 
     def raised(self, atom: Atom, exponent: Exponent) -> Form:
+        if isinstance(atom, Exp) and self.is_power_of_zero(atom, exponent):
+            return ZERO
         if atom not in self.images:
             self.images[atom] = self.image(atom)
         image = self.images[atom]
@@ -127,6 +134,14 @@ class _Substitution:
         if exponent < 0:
             raise Singular("a denominator vanishes")
         return ZERO
+
+    def is_power_of_zero(self, atom: Exp, exponent: Exponent) -> bool:
+        """x^q is kept as exp(q*log(x)) if q is irrational, and is 0 at x = 0 if q is positive."""
+        [monomial] = atom.argument.terms
+        match [each for each in monomial if not each[0].positive or each[0].symbols]:
+            case [(Log(base), 1)] if exponent > 0:
+                return self.is_zero(self.form(base))
+        return False
 
     def is_zero(self, form: Form) -> bool:
         return not form.terms or (self.sign is not None and self.sign(form) == 0)

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any, TypeVar
 
 from verify._evaluate.balls.errors import Exhausted
-from verify._evaluate.balls.forms import Form, Symbol
+from verify._evaluate.balls.forms import ONE, ZERO, Atom, Binder, Form, Symbol
 
 R = TypeVar("R")
+
+STEPS_PER_BINDER = 20
 
 
 @dataclass
@@ -22,6 +25,13 @@ class Budget:
     """Work is counted in steps, so that an answer never depends on the clock."""
 
     steps: int
+    paid: set[Atom] = field(default_factory=set)
+
+    def charge(self, form: Form) -> None:
+        """Pay for finding a sign. An integral or a root is remembered, so is paid for once."""
+        new = {atom for atom in form.atoms if isinstance(atom, Binder)} - self.paid
+        self.paid |= new
+        self.spend(1 + len(form.terms) // 3 + STEPS_PER_BINDER * len(new))
 
     def spend(self, steps: int = 1) -> None:
         self.steps -= steps
@@ -33,7 +43,8 @@ class Budget:
 class Cell:
     """The points of `parent` with lower < symbol < upper, where an end of None is infinite.
 
-    The outermost cell has no parent, and its symbol occurs in no form.
+    The outermost cell has no parent, and its symbol occurs in no form. It keeps `landmarks`,
+    constants such as a best threshold, at which forms are apt to vanish.
     """
 
     budget: Budget
@@ -43,6 +54,7 @@ class Cell:
     upper: Form | None = None
     signs: dict[Form, int] = field(default_factory=dict)
     results: dict[Hashable, Any] = field(default_factory=dict)
+    landmarks: list[Form] = field(default_factory=list)
 
     def inside(self, lower: Form | None, upper: Form | None, above_zero: bool) -> Cell:
         return Cell(self.budget, self, Symbol(self.symbol.level + 1, above_zero), lower, upper)
@@ -57,6 +69,11 @@ class Cell:
         while cell.parent is not None and cell.symbol not in symbols:
             cell = cell.parent
         return cell
+
+    def point(self, share: Fraction) -> Form:
+        """A point inside, which moves up as the share goes from 0 to 1."""
+        lower = self.lower or (self.upper or ZERO) - ONE
+        return lower + ((self.upper or lower + ONE) - lower).scaled(share)
 
     @property
     def has_fixed_ends(self) -> bool:

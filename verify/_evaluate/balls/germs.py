@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from flint import arb
 
 from verify._evaluate.balls.arbs import NAN, bounds, raised, sign_of, taylor
-from verify._evaluate.balls.calculus import Sign, differentiate, substitute, vanishes
+from verify._evaluate.balls.calculus import Sign, bulk, differentiate, substitute, vanishes
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
     ZERO,
@@ -40,7 +40,8 @@ Size: TypeAlias = tuple[Exponent, Exponent]
 Germ: TypeAlias = dict[Size, arb]
 
 _CONSTANT: Size = (0, 0)
-_MOST_CANCELLATIONS = 8
+_MOST_DERIVATIVES = 24
+_NO_EXPANSION = "no expansion was found at an end"
 _UNIT = arb(0).union(arb(1))
 
 
@@ -61,6 +62,7 @@ class Germs:
         self.h, self.reach, self.terms, self.box, self.sign = h, reach, terms, box, sign
         self._ranges: dict[Size, arb] = {_CONSTANT: arb(1)}
         self._atoms: dict[Atom, Germ] = {}
+        self._patience = _MOST_DERIVATIVES
 
     def constant_sign(self, germ: Germ) -> int | None:
         """The sign on all of (0, reach], if the largest term outweighs the rest there."""
@@ -83,25 +85,32 @@ class Germs:
                 return NAN
         return result
 
-    def of(self, form: Form, patience: int = _MOST_CANCELLATIONS) -> Germ:
+    def of(self, form: Form) -> Germ:
         germ = self._sum(self._term(*each) for each in form.collect(self.h).items())
         if not all(c.is_finite() for c in germ.values()):
-            raise Unsettled("no expansion was found at an end")
+            raise Unsettled(_NO_EXPANSION)
         order, logs = _largest(germ)
-        if germ and patience and not logs and not sign_of(germ[order, logs]):
-            # Balls can't show that a leading term cancels. Algebra may, and then f is ∫f'.
+        if germ and not sign_of(germ[order, logs]):
+            # Balls can't show that a leading term cancels. But a form that tends to 0 is ∫f'.
             scaled = form * assemble([(self.h, -order)])
-            if self._tends_to_zero(scaled):
-                slope = self.of(differentiate(scaled, self.h), patience - 1)
-                return _moved(self._antiderivative(slope), order)
+            if not logs and self._tends_to_zero(scaled):
+                return _moved(self._change(scaled), order)
+            if order > 0 and self.sign:
+                return self._change(form)
         return germ
+
+    def _change(self, form: Form) -> Germ:
+        """The form less its limit at 0."""
+        self._patience -= bulk(form)
+        if self._patience < 0:
+            raise Unsettled(_NO_EXPANSION)
+        return self._antiderivative(self.of(differentiate(form, self.h)))
 
     def _tends_to_zero(self, form: Form) -> bool:
         try:
-            limit = substitute(form, {self.h: ZERO}, self._algebraic_sign)
+            return not self._algebraic_sign(substitute(form, {self.h: ZERO}, self._algebraic_sign))
         except Singular:
             return False
-        return self._algebraic_sign(limit) == 0
 
     def _algebraic_sign(self, form: Form) -> int:
         if self.sign:
@@ -141,7 +150,7 @@ class Germs:
                     return self._composed(methodcaller(name), inner)
                 return {_CONSTANT: arb(0, 1)}
             case Integral() if len(atom.moving_ends(self.h)) == 1:
-                change = self._antiderivative(self.of(differentiate(Form.of(atom), self.h)))
+                change = self._change(Form.of(atom))
                 limit = substitute(Form.of(atom), {self.h: ZERO}, self._algebraic_sign)
                 return self._sum([{_CONSTANT: self.box.of(limit)}, change])
         return {_CONSTANT: self.box.at(self.h, _UNIT * self.reach).of(Form.of(atom))}
@@ -150,10 +159,10 @@ class Germs:
         """A positive germ as its largest term times a germ that starts at 1."""
         order, logs = size = _largest(germ)
         if not germ or not germ[size] > 0:
-            raise Unsettled("no expansion was found at an end")
+            raise Unsettled(_NO_EXPANSION)
         unit = _moved(germ, -order, -logs, 1 / germ[size]) | {_CONSTANT: arb(1)}
         if not self._range(unit) > 0:
-            raise Unsettled("no expansion was found at an end")
+            raise Unsettled(_NO_EXPANSION)
         return size, germ[size], unit
 
     def _power(self, germ: Germ, exponent: Exponent) -> Germ:
@@ -186,7 +195,7 @@ class Germs:
     def _composed(self, function: Callable[[Any], Any], germ: Germ) -> Germ:
         """Taylor's theorem about the constant term, with Lagrange's remainder."""
         if not (everywhere := self._range(germ)).is_finite():
-            raise Unsettled("no expansion was found at an end")
+            raise Unsettled(_NO_EXPANSION)
         small = {size: c for size, c in germ.items() if size != _CONSTANT}
         count = self.terms if small else 0
         result = {_CONSTANT: taylor(function, everywhere, count + 1)[count]}
@@ -199,7 +208,7 @@ class Germs:
         parts: list[Germ] = []
         for (order, logs), c in germ.items():
             if order <= -1 or logs < 0 or logs.denominator > 1:
-                raise Unsettled("no expansion was found at an end")
+                raise Unsettled(_NO_EXPANSION)
             for left in range(int(logs), -1, -1):
                 c = c / to_fmpq(order + 1)
                 parts.append({(order + 1, left): c})

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx
 
-from verify._evaluate.balls.calculus import Sign, differentiate, fresh, shifted, substitute
+from verify._evaluate.balls.calculus import Sign, bulk, differentiate, fresh, shifted, substitute
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
@@ -31,7 +31,7 @@ from verify._evaluate.balls.forms import (
 )  # fmt: skip
 from verify._evaluate.balls.functions import exp, log, power, reciprocal
 
-_MOST_CANCELLATIONS = 10
+_MOST_STEPS = 24
 _NO_LIMIT = "the limit at an end could not be found"
 
 
@@ -65,6 +65,7 @@ class Approach:
     def __init__(self, x: Symbol, end: Form | None, side: int, sign: Sign) -> None:
         self.x, self.end, self.side, self.sign = x, end, side, sign
         self.h = fresh([Form.of(x), end or ZERO])
+        self._patience = _MOST_STEPS
 
     def limit(self, form: Form) -> Quantity:
         if (value := self.plain(form)) is not None:
@@ -102,7 +103,8 @@ class Approach:
 
     def lead(self, form: Form) -> Lead | None:
         """The leading term in the distance from the end, or None if the form is 0 throughout."""
-        return self._lead(self._near(form), _MOST_CANCELLATIONS)
+        self._patience = _MOST_STEPS
+        return self._lead(self._near(form))
 
     def _near(self, form: Form) -> Form:
         return shifted(form, self.x, self.end, self.side, self.h)
@@ -133,11 +135,16 @@ class Approach:
             for end in atom.moving_ends(self.h)
         )
 
+    def _spend(self, steps: int) -> None:
+        self._patience -= steps
+        if self._patience < 0:
+            raise Unsettled(_NO_LIMIT)
+
     def _growth(self, lead: Lead) -> int:
         """1 if the term tends to infinity, -1 if to 0, and 0 if to its coefficient."""
         return -lead.rank or -self.sign(lead.order) or (lead.logs > 0) - (lead.logs < 0)
 
-    def _lead(self, form: Form, patience: int) -> Lead | None:
+    def _lead(self, form: Form) -> Lead | None:
         """Each power of log(h) is taken apart, since derivatives would never get rid of it."""
         logarithm = Log(Form.of(self.h))
         by_logs: dict[Exponent, list[Form]] = {}
@@ -148,29 +155,36 @@ class Approach:
         leads = [
             replace(lead, logs=lead.logs + times)
             for times, terms in by_logs.items()
-            if (lead := self._sum_lead(total(terms), patience))
+            if (lead := self._sum_lead(total(terms)))
         ]
-        if leads and not self.sign((largest := self._largest(leads)).coefficient):
-            raise Unsettled(_NO_LIMIT)
-        return largest if leads else None
+        if not leads:
+            return None
+        if self.sign((largest := self._largest(leads)).coefficient):
+            return largest
+        return self._vanishing(form, largest)
 
-    def _sum_lead(self, form: Form, patience: int) -> Lead | None:
+    def _sum_lead(self, form: Form) -> Lead | None:
         terms = [(each, c) for each, c in form.collect(self.h).items() if self.sign(c)]
         if not terms:
             return None
-        lead = self._largest([self._term_lead(*term, patience) for term in terms])
+        lead = self._largest([self._term_lead(*term) for term in terms])
         if self.sign(lead.coefficient):
             return lead
         if lead.logs or (order := lead.order.rational) is None:
-            raise Unsettled(_NO_LIMIT)
-        rest = self._from_slope(form * assemble([(self.h, -order)]), patience)
+            return self._vanishing(form, lead)
+        rest = self._from_slope(form * assemble([(self.h, -order)]))
         return rest and replace(rest, order=rest.order + lead.order)
 
-    def _from_slope(self, form: Form, patience: int) -> Lead | None:
-        """L'Hôpital's rule, for a form that tends to 0 or to infinity."""
-        if not patience:
+    def _vanishing(self, form: Form, cancelled: Lead) -> Lead | None:
+        """A form whose largest terms cancel tends to 0 if they stay finite."""
+        if self._growth(cancelled) > 0:
             raise Unsettled(_NO_LIMIT)
-        slope = self._lead(differentiate(form, self.h), patience - 1)
+        return self._from_slope(form)
+
+    def _from_slope(self, form: Form) -> Lead | None:
+        """L'Hôpital's rule, for a form that tends to 0 or to infinity."""
+        self._spend(bulk(form))
+        slope = self._lead(differentiate(form, self.h))
         if slope is None or slope.rank:
             return slope and replace(slope, coefficient=slope.coefficient.scaled(slope.rank))
         order = slope.order + ONE
@@ -198,12 +212,12 @@ class Approach:
         best = min(lead.rank for lead in leads)
         return reduce(larger, [lead for lead in leads if lead.rank == best])
 
-    def _term_lead(self, monomial: Monomial, coefficient: Form, patience: int) -> Lead:
+    def _term_lead(self, monomial: Monomial, coefficient: Form) -> Lead:
         argument, others = exponentials(monomial)
-        result = self._exponential_lead(argument, patience)
+        result = self._exponential_lead(argument)
         result = replace(result, coefficient=result.coefficient * coefficient)
         for atom, exponent in others:
-            lead = self._atom_lead(atom, patience)
+            lead = self._atom_lead(atom)
             rank = lead.rank if exponent > 0 else -lead.rank
             if rank * result.rank < 0:
                 raise Unsettled(_NO_LIMIT)
@@ -216,43 +230,44 @@ class Approach:
             )
         return result
 
-    def _exponential_lead(self, argument: Form, patience: int) -> Lead:
-        lead = self._lead(argument, patience)
+    def _exponential_lead(self, argument: Form) -> Lead:
+        lead = self._lead(argument)
         if lead is None or (growth := self._growth(lead)) < 0:
             return Lead(ONE)
         if not growth:
             return Lead(exp(lead.coefficient))
         if lead.rank or self.sign(lead.order) or lead.logs > 1:
             return Lead(ONE, rank=-self.sign(lead.coefficient))
-        if lead.logs < 1 or not patience:
+        if lead.logs < 1:
             raise Unsettled(_NO_LIMIT)
+        self._spend(1)
         rest = argument + lead.coefficient * log(Form.of(self.h))
-        factor = self._exponential_lead(rest, patience - 1)
+        factor = self._exponential_lead(rest)
         return replace(factor, order=factor.order - lead.coefficient)
 
-    def _atom_lead(self, atom: Atom, patience: int) -> Lead:
+    def _atom_lead(self, atom: Atom) -> Lead:
         found: Lead | None = None
         match atom:
             case Symbol():
                 return Lead(ONE, ONE)
             case Base(form):
-                found = self._lead(form, patience)
+                found = self._lead(form)
             case Log(argument):
-                found = self._log_lead(argument, patience)
+                found = self._log_lead(argument)
             case Special("erf", argument) if self._at_zero(argument) is None:
-                if (inner := self._lead(argument, patience)) and self._growth(inner) > 0:
+                if (inner := self._lead(argument)) and self._growth(inner) > 0:
                     found = Lead(Form.number(self.sign(inner.coefficient)))
             case Integral() if len(atom.moving_ends(self.h)) == 1 and self._diverges(atom):
-                found = self._from_slope(Form.of(atom), patience)
+                found = self._from_slope(Form.of(atom))
             case _ if (limit := self._at_zero(Form.of(atom))) is not None:
                 is_zero = not self.sign(limit)
-                found = self._from_slope(Form.of(atom), patience) if is_zero else Lead(limit)
+                found = self._from_slope(Form.of(atom)) if is_zero else Lead(limit)
         if found is None:
             raise Unsettled(_NO_LIMIT)
         return found
 
-    def _log_lead(self, argument: Form, patience: int) -> Lead | None:
-        inner = self._lead(argument, patience)
+    def _log_lead(self, argument: Form) -> Lead | None:
+        inner = self._lead(argument)
         if inner is None or inner.rank:
             return None
         if self.sign(inner.order):
@@ -261,7 +276,7 @@ class Approach:
             return None
         if self.sign(inner.coefficient - ONE):
             return Lead(log(inner.coefficient))
-        return self._lead(argument - ONE, patience)
+        return self._lead(argument - ONE)
 
 
 def _integrals(form: Form, x: Symbol) -> list[Integral]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from flint import acb, acb_poly, arb, ctx
 
-from verify._evaluate.balls.arbs import NAN
+from verify._evaluate.balls.arbs import NAN, is_wide
 from verify._evaluate.balls.calculus import fresh, shifted
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Analytic: TypeAlias = Callable[[acb], acb]
 """A function whose value is finite only on a ball where it is analytic, as Arb's method needs."""
 
-_TAIL_ATTEMPTS = 7
+_TAIL_ATTEMPTS = 6
 
 
 def quadrature(atom: Integral, box: Box) -> arb:
@@ -77,8 +77,18 @@ class _Integrand:
         # A guess at the size, which only steers the effort. Arb raises it on finding a peak.
         samples = [function(acb(a + (b - a) * share)).abs_lower() for share in (0.1, 0.55, 0.9)]
         size = max((each for each in samples if each.is_finite()), default=arb(0))
+        interruptions: list[BaseException] = []
+
+        def guarded(z: acb, _: bool) -> acb:
+            # Arb can't unwind, so an interruption waits until it has run out of work.
+            try:
+                return acb(0) if interruptions else function(z)
+            except BaseException as interruption:
+                interruptions.append(interruption)
+                return acb(0)
+
         result: arb = acb.integral(
-            lambda z, _: function(z),
+            guarded,
             a,
             b,
             rel_tol=self.tolerance,
@@ -87,6 +97,8 @@ class _Integrand:
             depth_limit=40 * self.bits,
             use_heap=True,
         ).real
+        if interruptions:
+            raise interruptions[0]
         for end in (lower, upper):
             if not end.is_exact():
                 result += self.box.at(self.x, end).of(self.body) * (end - end.mid())
@@ -148,7 +160,7 @@ class _Continuation:
         coefficients = argument.coefficients(self.x)
         if coefficients and len(coefficients) == 3:
             c, b, a = (acb(self.box.of(each)) for each in coefficients)
-            if not a.contains(0):
+            if not is_wide(a.real) and not a.contains(0):
                 shift, rest = b / (2 * a), c - b * b / (4 * a)
                 return lambda z: (a * (w := z + shift) * w + rest).exp()
         inner = self.form(argument)

@@ -101,5 +101,7 @@ def bound(scope: Scope, node: Sup | Inf) -> Quantity:
     for cell, holds in scope.sweep(None, None, test, backwards=outwards > 0):
         end = cell.upper if outwards > 0 else cell.lower
         if holds or (end and test(scope, end)):
+            if end and not end.symbols:
+                scope.cell.home(()).landmarks.append(end)
             return end or Beyond(outwards)
     return Beyond(-outwards)

@@ -11,7 +11,7 @@ from verify._core import build
 from verify._core.evidence import Decision, Fails, Holds, Interval, NoValue, Undecided, Value
 from verify._core.model import Model, Table
 from verify._core.terms import Statement, Term
-from verify._core.tree import leading_variables
+from verify._core.tree import instantiate, leading_variables
 from verify._evaluate.balls.calculus import substitute
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Exhausted, Unsettled
@@ -24,7 +24,7 @@ from verify._evaluate.balls.sampling import sample
 from verify._evaluate.balls.scope import Scope
 from verify._evaluate.rationals import simplest
 
-_STEPS, _QUICK_STEPS = 150_000, 12_000
+_STEPS, _QUICK_STEPS = 60_000, 3_000
 _SAMPLES, _QUICK_SAMPLES = 1500, 120
 _STEPS_PER_ROW = 40
 
@@ -52,13 +52,16 @@ def _value(found: Quantity, digits: int = 15) -> Value:
 def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decision:
     steps, samples = (_QUICK_STEPS, _QUICK_SAMPLES) if quick else (_STEPS, _SAMPLES)
     try:
-        region = counterexample(scope_of(model, steps), statement)
-        return Holds(exactly=False) if region is None else _fails(statement, _point(region))
+        if (region := counterexample(scope_of(model, steps), statement)) is None:
+            return Holds(exactly=False)
+        return _fails(statement, _point(region), model)
     except (Unsettled, Exhausted) as failure:
         reason = str(failure)
     with suppress(Unsettled):
         found = sample(scope_of(model, steps), statement, samples)
-        return Undecided(reason, found) if isinstance(found, int) else _fails(statement, found)
+        return (
+            Undecided(reason, found) if isinstance(found, int) else _fails(statement, found, model)
+        )
     return Undecided(reason)
 
 
@@ -76,10 +79,14 @@ def _point(region: Region) -> dict[str, Form]:
     return point
 
 
-def _fails(statement: Statement, point: Mapping[str, Form]) -> Fails:
-    """A variable whose value can't be written down is left to be decided again."""
+def _fails(statement: Statement, point: Mapping[str, Form], model: Model) -> Fails:
+    """A false statement's witness, checked again. What it leaves out is for others to decide."""
     named = ((name, as_term(point[name])) for name in leading_variables(statement) if name in point)
-    return Fails({name: term for name, term in named if term}, exactly=False)
+    at = {name: term for name, term in named if term}
+    with suppress(Unsettled, Exhausted):
+        if at and not scope_of(model).truth(instantiate(statement, at)):
+            return Fails(at, exactly=False)
+    return Fails(exactly=False)
 
 
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...] | Undecided:

@@ -9,14 +9,15 @@ from functools import cmp_to_key
 from itertools import accumulate, product
 from typing import TYPE_CHECKING
 
-from verify._core.terms import And, Implies, Not, Or
+from verify._core.terms import And, Implies, Not, Or, Term
 from verify._evaluate.balls import extended
-from verify._evaluate.balls.calculus import differentiate
+from verify._evaluate.balls.calculus import differentiate, substitute
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Unsettled
-from verify._evaluate.balls.forms import ZERO, Form
+from verify._evaluate.balls.forms import ZERO, Binder, Form
 from verify._evaluate.balls.limits import Beyond, Quantity
-from verify._evaluate.balls.points import spread
+from verify._evaluate.balls.points import between, fractions, spread
+from verify._evaluate.balls.pointwise import direction
 from verify._evaluate.exact.trends import Formula, Joined, Label, Order, Trend
 from verify._evaluate.goals import POINT, bounds
 
@@ -33,6 +34,7 @@ class _Run:
 
     For each function, `slopes` has its direction inside, `jumps` the sign of its change on coming
     from the run before (None if unknown), and `beyond` its value if that is not a real number.
+    A jump that can only go the way of the interval next to it changes nothing, and may be given as 0.
     """
 
     lower: Form | None
@@ -86,12 +88,17 @@ def _runs(scope: Scope, trend: Trend) -> Iterator[_Run]:
 
     def inside(at: Scope, x: Form) -> tuple[_Run, list[Quantity]]:
         run, values = survey(at, x)
-        forms = (each if isinstance(each, Form) else ZERO for each in values)
-        slopes = tuple(at.sign(differentiate(each, at.cell.symbol)) for each in forms)
+        slopes = tuple(_slope(at, *pair) for pair in zip(trend.functions, values, strict=True))
         return replace(run, lower=at.cell.lower, upper=at.cell.upper, slopes=slopes), values
 
-    def jumps(cell: Cell, side: int, forms: list[Quantity], at_end: list[Quantity]) -> Jumps:
-        return tuple(_jump(scope, cell, side, *pair) for pair in zip(forms, at_end, strict=True))
+    def jumps(cell: Cell, side: int) -> Jumps:
+        rows = zip(trend.functions, run.slopes or (), forms, at_cut, strict=True)
+        return tuple(
+            0
+            if slope and slope == _way(scope, function, form)
+            else _jump(scope, cell, side, form, end)
+            for function, slope, form, end in rows
+        )
 
     lower, upper = _hull(scope, trend, -1), _hull(scope, trend, 1)
     if lower and upper and scope.sign(upper - lower) <= 0:
@@ -101,13 +108,34 @@ def _runs(scope: Scope, trend: Trend) -> Iterator[_Run]:
         point, at_cut = survey(scope, lower)
         yield replace(point, jumps=unknown)
     for cell, (run, forms) in scope.sweep(lower, upper, inside):
-        yield replace(run, jumps=jumps(cell, 1, forms, at_cut) if cell.lower else unknown)
+        yield replace(run, jumps=jumps(cell, 1) if cell.lower else unknown)
         if cell.upper:
             point, at_cut = survey(scope, cell.upper)
-            yield replace(point, jumps=jumps(cell, -1, forms, at_cut))
+            yield replace(point, jumps=jumps(cell, -1))
 
 
 Jumps = tuple[int | None, ...]
+
+
+def _way(scope: Scope, function: Term, form: Quantity) -> int | None:
+    """The way that a function goes throughout, worth asking where its slope is dear to enclose."""
+    is_dear = isinstance(form, Form) and any(
+        isinstance(atom, Binder) and atom.body.symbols != {atom.dummy} for atom in form.walk()
+    )
+    return direction(scope, function, POINT) if is_dear else None
+
+
+def _slope(scope: Scope, function: Term, form: Quantity) -> int:
+    if not isinstance(form, Form):
+        return 0
+    cell = scope.cell
+    if _way(scope, function, form) is not None and cell.has_fixed_ends:
+        # An analytic function that never turns back is constant or strictly monotone.
+        first, last = (Form.number(each) for each in fractions(*between(cell.lower, cell.upper), 2))
+        return scope.sign(
+            substitute(form, {cell.symbol: last}) - substitute(form, {cell.symbol: first})
+        )
+    return scope.sign(differentiate(form, cell.symbol))
 
 
 def _jump(scope: Scope, cell: Cell, side: int, form: Quantity, at_end: Quantity) -> int | None:

@@ -38,7 +38,8 @@ class Scope:
 
     @property
     def span(self) -> tuple[Form, Form]:
-        return Form.number(self.model.span[0]), Form.number(self.model.span[1])
+        lo, hi = self.model.span
+        return Form.number(lo), Form.number(hi)
 
     def sign(self, form: Form) -> int:
         return sign(form, self.cell)
@@ -178,14 +179,18 @@ class Scope:
         if isinstance(l, Beyond) or isinstance(t, Beyond):
             return UNDEFINED
         lo, hi = self.span
-        if any(self.sign(each - lo) < 0 or self.sign(hi - each) < 0 for each in (t, l)):
+        if self.sign(t - lo) < 0 or self.sign(hi - t) < 0:
             return UNDEFINED
         if self.sign(t - l) <= 0:
-            return ZERO
+            return ZERO if self.sign(hi - l) >= 0 else UNDEFINED
+        if self.sign(l - lo) < 0:
+            return UNDEFINED
         formula = self.model.costs[owner]
         assert formula is not None
         here = self.formula(l=l, t=t)
-        if (value := here.term(formula)) is not UNDEFINED:
+        if (
+            value := here.remembered(("cost", owner), ("l", "t"), lambda at: at.term(formula))
+        ) is not UNDEFINED:
             return value
         ways = [("t", t, -1), ("l", l, 1), ("l", l, -1), ("t", t, 1)]
         is_infinite = any(smoothness.limit(here, formula, *way) is ABOVE for way in ways)

@@ -20,7 +20,6 @@ from verify._evaluate.balls.constants import against_root, constant_sign, roots_
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
-    ONE,
     ZERO,
     Base,
     Exp,
@@ -32,7 +31,7 @@ from verify._evaluate.balls.forms import (
     Symbol,
     assemble,
 )  # fmt: skip
-from verify._evaluate.balls.functions import cleared, exp, factors, log, power, reciprocal
+from verify._evaluate.balls.functions import HALF, cleared, exp, factors, log, power, reciprocal
 from verify._evaluate.balls.limits import Approach
 
 _MOST_DERIVATIVES = 3
@@ -43,10 +42,14 @@ _MOST_DEGREE = 6
 def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
     if form.evident_sign is not None:
         return form.evident_sign
-    cell.budget.spend()
+    cell.budget.charge(form)
     if not form.symbols:
         return constant_sign(form)
     cell = cell.home(form.symbols)
+    if (slope := form.terms.get(((cell.symbol, 1),))) and len(form.terms) == 1 + (() in form.terms):
+        # Most tests compare a symbol with a number, which needs no factors.
+        side, zero = 1 if slope > 0 else -1, Form.number(-form.terms.get((), 0) / slope)
+        return _locate(form, Chart((zero,), (-side, side)), cell)
     if form not in cell.signs:
         scale, found = factors(form)
         result = 0 if form.height and vanishes(form) else sign(scale, cell)
@@ -133,6 +136,9 @@ def _by_inverting(form: Form, cell: Cell, patience: int) -> int | None:
         case _ if all(atom.positive for atom, _ in (*m, *n)):
             if sign(b, cell) != -side:
                 return side
+            if any(each.symbols and len(each.terms) > 2 for each in (a, b)):
+                # The zero would be harder to compare with the cell's ends than the form is there.
+                return None
             ratio = assemble((*m, *((atom, -exponent) for atom, exponent in n)))
             if len(ratio.terms) == 1 and ratio.ordered[0][1] == 1:
                 inner = _unwrapped(ratio.ordered[0][0], -b * reciprocal(a, side))
@@ -159,7 +165,7 @@ def _on_line(form: Form, cell: Cell, patience: int) -> Chart:
     x = cell.symbol
     slope = cleared(differentiate(form, x))[1]
     methods = [
-        lambda: Bisection(form, x, cell.budget).chart(cell.lower, cell.upper),
+        lambda: Bisection(form, cell).chart(cell.lower, cell.upper),
         lambda: _by_rolle(form, cell, patience),
     ]
     if slope.evident_sign is not None or _intricacy(slope, x) < _intricacy(form, x):
@@ -182,27 +188,28 @@ def _by_rolle(form: Form, cell: Cell, patience: int) -> Chart:
     x, slope = cell.symbol, differentiate(form, cell.symbol)
     whole = cell.narrowed(cell.lower, cell.upper)
     zeros, signs = list[Form](), list[int]()
+    was_nearing_zero = False
     for part, direction in sweep([whole], lambda part: sign(slope, part, patience - 1)):
         chart = _monotone_chart(form, part, direction)
+        may_touch = was_nearing_zero and chart.signs[0] == direction
         if not signs:
             signs += chart.signs
-        elif part.lower is not None and not sign(substitute(form, {x: part.lower}), cell):
+        elif may_touch and part.lower and not sign(substitute(form, {x: part.lower}), cell):
             zeros, signs = [*zeros, part.lower], [*signs, *chart.signs]
         else:
             signs += chart.signs[1:]
         zeros += chart.zeros
+        was_nearing_zero = signs[-1] * direction < 0
     return Chart(tuple(zeros), tuple(signs))
 
 
 def _monotone_chart(form: Form, cell: Cell, direction: int) -> Chart:
     x, lower, upper = cell.symbol, cell.lower, cell.upper
     if not direction:
-        ends = [end for end in (lower, upper) if end is not None]
-        middle = ends[0] + (ONE if upper is None else -ONE) if len(ends) == 1 else ends[0] + ends[1]
-        point = middle.scaled(Fraction(1, len(ends)))
-        return Chart((), (sign(substitute(form, {x: point}), cell),))
+        return Chart((), (sign(substitute(form, {x: cell.point(HALF)}), cell),))
     failure: Unsettled | None = None
-    for end, side in ((lower, 1), (upper, -1)):
+    ends = [(lower, 1), (upper, -1)]
+    for end, side in sorted(ends, key=lambda each: len(list((each[0] or ZERO).walk()))):
         try:
             limit = Approach(x, end, side, partial(sign, cell=cell)).limit(form)
             at_end = sign(limit, cell) if isinstance(limit, Form) else limit.value

@@ -1,0 +1,68 @@
+"""A term's formulas along the span, kept so that a plot can read many floats from them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from math import nan
+
+from flint import arb, ctx
+
+from verify._core.evidence import Value
+from verify._core.model import Model
+from verify._core.terms import Term
+from verify._evaluate.balls.enclosure import Box
+from verify._evaluate.balls.errors import Exhausted, Unsettled
+from verify._evaluate.balls.forms import Form, Symbol, to_fmpq
+from verify._evaluate.balls.limits import Quantity
+from verify._evaluate.balls.points import enclosed
+from verify._evaluate.balls.scope import Scope
+
+_STEPS = 2_000_000
+_BITS = 22
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """`pieces[i]` holds between `breaks[i]` and `breaks[i + 1]`."""
+
+    scope: Scope
+    term: Term
+    variable: str
+    breaks: tuple[Value, ...]
+    pieces: tuple[tuple[Symbol, Quantity], ...]
+
+    def height(self, x: Fraction) -> float:
+        """The value as a float, or nan if it is not finite or was not found."""
+        index = max(bisect_right(self.breaks, x, key=lambda cut: cut.upper) - 1, 0)
+        with suppress(Unsettled, Exhausted):
+            if index == len(self.pieces) or x == self.breaks[index].upper:
+                return _float(self.scope.bound(self.variable, Form.number(x)).term(self.term), {})
+            symbol, form = self.pieces[index]
+            return _float(form, {symbol: x})
+        return nan
+
+
+def _float(form: Quantity, point: dict[Symbol, Fraction]) -> float:
+    if not isinstance(form, Form):
+        return nan
+    for precision in (40, 96, 256):
+        with ctx.workprec(precision):
+            ball = Box({symbol: arb(to_fmpq(x)) for symbol, x in point.items()}).of(form)
+            if ball.rel_accuracy_bits() >= _BITS or ball.rad() < 1e-20:
+                return float(ball.mid())
+    return nan
+
+
+def sketch(term: Term, variable: str, model: Model) -> Sketch | None:
+    """None if the term's break points could not be found."""
+    try:
+        scope = Scope.of(model, _STEPS)
+        pieces = list(scope.sweep(*scope.span, lambda at, x: at.bound(variable, x).term(term)))
+        cuts = [scope.span[0], *(cell.upper for cell, _ in pieces if cell.upper)]
+        breaks = tuple(enclosed(cut, 15) for cut in cuts)
+    except (Unsettled, Exhausted):
+        return None
+    return Sketch(scope, term, variable, breaks, tuple((cell.symbol, f) for cell, f in pieces))

@@ -1,0 +1,115 @@
+"""Floats that draw a term against one variable, with its jumps. They never decide anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import groupby, pairwise
+from math import ceil, isfinite, nan
+
+from verify import _evaluate
+from verify._core.evidence import Value
+from verify._core.model import Model
+from verify._core.terms import Num, Term
+from verify._core.tree import substitute
+
+# A limit is read this share of the span from a break point, and a smaller step than this share of
+# the curve's height is no jump.
+_HAIR, _JUMP = Fraction(1, 10**14), 1e-5
+_LARGEST = 10**300
+
+
+@dataclass(frozen=True)
+class Arc:
+    """A continuous piece of a curve. An end is closed if the term has that value there."""
+
+    xs: tuple[float, ...]
+    ys: tuple[float, ...]
+    closed_left: bool
+    closed_right: bool
+
+
+def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tuple[Arc, ...]:
+    """The term over the model's span, from left to right, where it is finite.
+
+    There are about `points` points, and one more on each side of each break point. A value that
+    neither neighbour tends to is an arc of one point.
+    """
+
+    def at(x: Term) -> float:
+        return _float(_evaluate.value(substitute(term, {variable: x}), model, digits=8))
+
+    def direct(x: Fraction) -> float:
+        return at(Num(x))
+
+    height: Callable[[Fraction], float] = direct
+    if (cuts := _evaluate.breaks(term, variable, model)) is None:
+        from verify._evaluate import balls
+
+        if sketch := balls.sketch(term, variable, model):
+            cuts, height = sketch.breaks, sketch.height
+        else:
+            cuts = tuple(Value(end, end, Num(end)) for end in model.span)
+    width = model.span[1] - model.span[0]
+    pieces = [_piece(*ends, height, width, points) for ends in pairwise(cuts)]
+    values = [
+        height(Fraction(cut.lower)) if cut.lower == cut.upper else cut.exact and at(cut.exact)
+        for cut in cuts
+    ]
+    return _joined(pieces, values)
+
+
+def _float(value: object) -> float:
+    return float(value.lower) if isinstance(value, Value) and abs(value.lower) < _LARGEST else nan
+
+
+def _piece(
+    start: Value, stop: Value, height: Callable[[Fraction], float], width: Fraction, points: int
+) -> Arc:
+    a, b = Fraction(start.upper), Fraction(stop.lower)
+    steps, hair = max(ceil(points * (b - a) / width), 1), min(width * _HAIR, (b - a) / 4)
+    # Short numbers keep exact arithmetic quick.
+    inner = [(a + (b - a) * step / steps).limit_denominator(10**6) for step in range(1, steps)]
+    ys = [height(x) for x in (a + hair, *inner, b - hair)]
+    if steps > 1:
+        # Next to a pole the value is out of all proportion, and would flatten the plot.
+        bound = 1e4 * max((abs(y) for y in ys[1:-1] if isfinite(y)), default=0)
+        ys = [y if abs(y) <= bound or abs(y) < 1 else nan for y in ys]
+    return Arc(tuple(map(float, (a, *inner, b))), tuple(ys), False, False)
+
+
+def _joined(pieces: Sequence[Arc], values: Sequence[float | None]) -> tuple[Arc, ...]:
+    """Join pieces that meet. The value at a break point that can't be written down is None."""
+    heights = [abs(y) for piece in pieces for y in piece.ys if isfinite(y)]
+    tolerance = _JUMP * (max(heights, default=0) or 1)
+    arcs: list[Arc] = []
+    for before, value, after in zip([None, *pieces], values, [*pieces, None], strict=True):
+        left, right = before.ys[-1] if before else nan, after.ys[0] if after else nan
+        if value is None:
+            value = left if abs(left - right) <= tolerance else nan
+        from_left, from_right = (abs(limit - value) <= tolerance for limit in (left, right))
+        if from_left:
+            arcs[-1] = replace(arcs[-1], ys=(*arcs[-1].ys[:-1], value), closed_right=True)
+        elif isfinite(value) and not from_right:
+            x = before.xs[-1] if before else pieces[0].xs[0]
+            arcs.append(Arc((x,), (value,), True, True))
+        if after and from_left and from_right:
+            last = arcs[-1]
+            arcs[-1] = Arc(last.xs + after.xs[1:], last.ys + after.ys[1:], last.closed_left, False)
+        elif after:
+            arcs.append(
+                Arc(after.xs, (value if from_right else right, *after.ys[1:]), from_right, False)
+            )
+    return tuple(part for arc in arcs for part in _finite_parts(arc))
+
+
+def _finite_parts(arc: Arc) -> list[Arc]:
+    parts: list[Arc] = []
+    for is_finite, group in groupby(range(len(arc.xs)), key=lambda index: isfinite(arc.ys[index])):
+        indices = list(group)
+        start, stop = indices[0], indices[-1] + 1
+        if is_finite:
+            closed = arc.closed_left and not start, arc.closed_right and stop == len(arc.xs)
+            parts.append(Arc(arc.xs[start:stop], arc.ys[start:stop], *closed))
+    return parts
