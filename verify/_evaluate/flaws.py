@@ -216,7 +216,5 @@ def _cdf_rules(formula: Term) -> Iterator[_Rule]:
     start = Inf(_U.name, reached)
     yield _Rule(
         compare("==", start, ZERO),
-        lambda at: (
-            f"a Cdf must start from 0, with no mass at or below l = 0, but this starts from {at(start)}"
-        ),
+        lambda at: f"a Cdf must start from 0, with no mass at 0, but this starts from {at(start)}",
     )

@@ -4,23 +4,26 @@
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from math import isfinite
 
 from verify._core.evidence import Fails, Holds, Interval, NoValue, Undecided, Value
 from verify._core.model import Model
 from verify._core.terms import And, Forall, Statement, Term
 from verify._core.tree import leading_variables
-from verify._evaluate.exact import constants, quantifiers, witnesses
-from verify._evaluate.exact.algebraic import Real
+from verify._evaluate.exact import constants, quantifiers, termwise, witnesses
+from verify._evaluate.exact.algebraic import Real, Surd
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.interpreter import Interpreter
 from verify._evaluate.exact.limits import Inexact, TooHard
+from verify._evaluate.exact.margins import Gauge
 from verify._evaluate.exact.sampling import Sampler
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Span
 from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.memory import Memory
 
-__all__ = ["Inexact", "breaks", "decide", "value", "where"]
+__all__ = ["Inexact", "breaks", "decide", "margin", "value", "where"]
 
 _STEPS, _QUICK_STEPS = 40_000, 2_000
 _LINES, _QUICK_LINES = 150, 12
@@ -35,6 +38,8 @@ def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue:
 
 
 def decide(statement: Statement, model: Model, *, quick: bool = False) -> Holds | Fails | Undecided:
+    if termwise.holds(statement, model, _certainly):
+        return Holds()
     setting = _setting(model, quick)
     doubts: list[Undecided] = []
     for goal in refutations(statement):
@@ -78,6 +83,17 @@ def breaks(term: Term, variable: str, model: Model) -> tuple[Value, ...]:
     return tuple(constants.enclosed(run.space, knot) for knot in run.profile(term, variable).knots)
 
 
+def margin(statement: Statement, model: Model) -> float | None:
+    slack = Gauge(_setting(model, quick=True).start()).slack(statement, {})
+    return slack if isfinite(slack) else None
+
+
+def _certainly(statement: Statement, model: Model) -> bool:
+    with suppress(Inexact):
+        return Setting(model, _QUICK_STEPS, Interpreter).start().truth(statement, {})
+    return False
+
+
 def _setting(model: Model, quick: bool = False) -> Setting:
     # A setting keeps its model alive, so no other model can have this id while it is remembered.
     steps = _QUICK_STEPS if quick else _STEPS
@@ -87,7 +103,8 @@ def _setting(model: Model, quick: bool = False) -> Setting:
 def _failure(
     setting: Setting, statement: Statement, goal: Goal, point: dict[str, Real], quick: bool
 ) -> Fails:
-    point = point if quick else witnesses.simplified(setting, goal, point)
+    if not quick or any(isinstance(each, Surd) for each in point.values()):
+        point = witnesses.simplified(setting, goal, point)
     space, hidden = setting.start().space, set(_rebound(statement, ()))
     names = [name for name in leading_variables(statement) if name in point and name not in hidden]
     return Fails({name: constants.written(space, point[name]) for name in names})

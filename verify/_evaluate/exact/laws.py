@@ -11,11 +11,12 @@ from flint import fmpq, fmpq_poly
 from verify._core.build import L
 from verify._core.errors import InputError
 from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Population, Shape, Uniform
-from verify._core.terms import Num, Term
+from verify._core.terms import Compare, If, Num, Term, Var
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Quantity, plain
 from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.measures import NOTHING, Mass, Measure, Piece
+from verify._evaluate.exact.piecewise import polynomial
 from verify._evaluate.exact.ring import ONE, ZERO
 
 if TYPE_CHECKING:
@@ -110,9 +111,20 @@ def _overlaps(
                 yield lower, upper, poly, other
 
 
-def _pieces(run: Interpreter, formula: Term) -> list[Piece]:
+def _pieces(run: Interpreter, formula: Term, start: fmpq = ZERO, stop: fmpq = ONE) -> list[Piece]:
+    """A formula in l on the open intervals between its break points."""
+    if start >= stop:
+        return []
+    match formula:
+        case If(Compare("<" | "<=", Var("l"), Num(x)), first, second) | If(
+            Compare("<" | "<=", Num(x), Var("l")), second, first
+        ):
+            cut = min(max(ring.rational(x), start), stop)
+            return _pieces(run, first, start, cut) + _pieces(run, second, cut, stop)
+    if (whole := polynomial(formula, "l")) is not None:
+        return [(start, stop, whole)]
     pieces = []
-    for cell in run.space.cells(ZERO, ONE, lambda l: run.value(formula, {"l": l})):
+    for cell in run.space.cells(start, stop, lambda l: run.value(formula, {"l": l})):
         if isinstance(poly := cell.result, ring.Poly):
             density = ring.univariate(poly, run.space.slot) if poly else NOTHING
         else:

@@ -38,11 +38,10 @@ class _State(NamedTuple):
 
 @dataclass(frozen=True)
 class Placement:
-    """Where the points certainly meet the goal: a place for each rank, and a rank for each point."""
+    """Where the points certainly meet the goal: each point's rank, and each rank's place."""
 
     ranks: tuple[int, ...]
     places: tuple[Place, ...]
-    stretches: Sequence[Stretch]
 
 
 class Perhaps(Exception):
@@ -63,14 +62,18 @@ def can_meet(trend: Trend, along: Iterable[Stretch]) -> list[Stretch] | None:
     return None
 
 
-def placement(trend: Trend, seen: Sequence[Stretch]) -> Placement:
-    """Go over the stretches that `can_meet` gave again, remembering where the points were put."""
+@lru_cache(maxsize=1024)
+def placement(trend: Trend, seen: tuple[Behaviour, ...], awkward: frozenset[int]) -> Placement:
+    """Go over the stretches that `can_meet` gave again, remembering where the points were put.
+    None is put in an awkward stretch unless it must be."""
     states: dict[_State, tuple[Place, ...]] = dict.fromkeys(sorted(_start(trend)), ())
-    for index, (_, behaviour) in enumerate(seen):
-        states, finished = _advance(trend, states, behaviour, index)
+    for index, behaviour in enumerate(seen):
+        states, finished = _advance(trend, states, behaviour, index, index not in awkward)
     met = [(state, places) for state, places in finished.items() if _verdict(trend, state)]
+    if not met:
+        return placement(trend, seen, frozenset())
     state, places = min(met, key=lambda each: sum(abs(site) for _, site in each[1]))
-    return Placement(state.ranks, places, seen)
+    return Placement(state.ranks, places)
 
 
 @lru_cache(maxsize=1024)
@@ -92,7 +95,11 @@ def _after(
 
 
 def _advance(
-    trend: Trend, states: dict[_State, tuple[Place, ...]], behaviour: Behaviour, index: int
+    trend: Trend,
+    states: dict[_State, tuple[Place, ...]],
+    behaviour: Behaviour,
+    index: int,
+    is_open: bool = True,
 ) -> tuple[dict[_State, tuple[Place, ...]], dict[_State, tuple[Place, ...]]]:
     """The states after one more stretch, and those in which the last point was placed in it."""
     finished: dict[_State, tuple[Place, ...]] = {}
@@ -102,7 +109,7 @@ def _advance(
         return {_changed(state, signs, size): places for state, places in states.items()}
 
     def place(site: int) -> None:
-        for state, places in list(states.items()):
+        for state, places in list(states.items()) if is_open else []:
             changes = (*state.changes, (0,) * len(behaviour.jumps))
             further = _State(state.ranks, (*state.marks, mark), changes)
             if _verdict(trend, further) is not False:

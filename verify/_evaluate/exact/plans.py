@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import TypeAlias
 
+from verify._core.build import all_of
 from verify._core.terms import Compare, Not, Relation, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.exact.trends import Trend, trend
+from verify._evaluate.exact.turns import Turn, turn
 from verify._evaluate.goals import Bound, Goal, as_function, bound_in, bounds, options
 
 _MOST_COMPARED = 4
@@ -46,6 +48,10 @@ class Sweep:
     range: Range
     rest: Goal
 
+    @cached_property
+    def condition(self) -> Statement:
+        return all_of(self.rest.conditions)
+
 
 @dataclass(frozen=True)
 class Follow:
@@ -73,7 +79,16 @@ class Reach:
     otherwise: Sweep
 
 
-Plan: TypeAlias = Check | Choose | Sweep | Follow | Reach
+@dataclass(frozen=True)
+class Steer:
+    """See whether a curve keeps turning one way."""
+
+    turn: Turn
+    range: Range
+    otherwise: Sweep
+
+
+Plan: TypeAlias = Check | Choose | Sweep | Follow | Reach | Steer
 
 
 @lru_cache(maxsize=8192)
@@ -92,6 +107,8 @@ def plan(goal: Goal) -> Plan:
                 outer = [name for name in goal.variables if name not in compared]
                 return sweep(goal, outer[0]) if outer else _follow(goal)
     first = sweep(goal, goal.variables[0])
+    if goal.conditions and (shape := turn(goal)):
+        return Steer(shape, _shared_range(goal), first)
     return _reach(goal, first) or first
 
 
@@ -112,13 +129,19 @@ def _implied(goal: Goal, variable: str, limits: Range) -> list[Statement]:
     ]
 
 
-def _follow(goal: Goal) -> Follow:
+def _shared_range(goal: Goal) -> Range:
+    """A range in which all the variables lie."""
+
     def shared(side: int) -> tuple[Bound, ...]:
         each = [{b.term: b.strict for b in bounds(goal, name, side)} for name in goal.variables]
         terms = [term for term in each[0] if all(term in others for others in each)]
         return tuple(Bound(term, all(others[term] for others in each)) for term in terms)
 
-    limits = Range(shared(-1), shared(1))
+    return Range(shared(-1), shared(1))
+
+
+def _follow(goal: Goal) -> Follow:
+    limits = _shared_range(goal)
     met = [each for variable in goal.variables for each in _implied(goal, variable, limits)]
     shape = trend(goal.without((), met), goal.variables)
     assert shape is not None

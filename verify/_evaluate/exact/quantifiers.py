@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import chain, groupby
+from itertools import chain, combinations, groupby
 from math import inf, nan
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,12 +13,20 @@ from flint import fmpq
 
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
-from verify._evaluate.exact import placements, plans, ring
-from verify._evaluate.exact.algebraic import Quantity, Real, Surd, plain
+from verify._evaluate.exact import piecewise, placements, plans, ring, turns
+from verify._evaluate.exact.algebraic import Quantity, Real, Surd, enclosures, plain
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.limits import TooHard
 from verify._evaluate.exact.space import Cell, Space, Span
-from verify._evaluate.exact.stretches import Extreme, Reading, Stretch, extreme, stretches
+from verify._evaluate.exact.splines import NotSpline
+from verify._evaluate.exact.stretches import (
+    Extreme,
+    Reading,
+    Stretch,
+    extreme,
+    spline_stretches,
+    stretches,
+)
 from verify._evaluate.goals import POINT, Bound, Goal, conditions, refutations
 from verify._evaluate.rationals import simplest
 
@@ -53,6 +61,14 @@ def find(run: Interpreter, goal: Goal, env: Env) -> Witness | None:
         case plans.Follow():
             with suppress(placements.Perhaps):
                 return _follow(run, plan, env)
+        case plans.Steer():
+            with suppress(turns.Unbounded):
+                if not (suspects := _suspects(run, plan, env)):
+                    return None
+                if run.space.slot == ring.OUTERMOST and (
+                    found := _near(run, goal, plan, suspects, env)
+                ):
+                    return found.copy
         case plans.Reach(level=level, needs=needs):
             # Worth it only when the same function is held up to a level that varies.
             if needs.isdisjoint(env) and not free(level).isdisjoint(env) and not run.setting.varied:
@@ -115,7 +131,13 @@ def _cells(run: Interpreter, plan: plans.Sweep, env: Env) -> Iterator[Cell[bool]
     def meets(value: Real) -> bool:
         return find(run, plan.rest, {**env, plan.variable: value}) is not None
 
-    return run.space.pieces(span_of(run, plan.range, env), meets)
+    span = span_of(run, plan.range, env)
+    if not (env or plan.rest.variables or run.setting.varied):
+        with suppress(NotSpline):
+            ends = piecewise.ends(run.setting, span)
+            truth = piecewise.indicator(run.setting, plan.condition, plan.variable)
+            return piecewise.cells(truth.restricted(*ends), span)
+    return run.space.pieces(span, meets)
 
 
 def _sweep(run: Interpreter, plan: plans.Sweep, env: Env) -> Witness | None:
@@ -157,6 +179,12 @@ def _along(
         truths = tuple([run.truth(each, inner) for each in labels])
         return truths, [run.value(each, inner) for each in functions]
 
+    if (labels or functions) and not (env or run.setting.varied):
+        with suppress(NotSpline):
+            setting, ends = run.setting, piecewise.ends(run.setting, span)
+            curves = [piecewise.spline(setting, f, variable).restricted(*ends) for f in functions]
+            truths = [piecewise.indicator(setting, s, variable).restricted(*ends) for s in labels]
+            return spline_stretches(run.space, span, truths, curves)
     return stretches(run.space, span, read)
 
 
@@ -205,9 +233,13 @@ def _follow(run: Interpreter, plan: plans.Follow, env: Env) -> Witness | None:
         return None
 
     def witness() -> dict[str, Real]:
-        placed = placements.placement(trend, seen)
+        irrational = (
+            i for i, (c, _) in enumerate(seen) if c.is_point and isinstance(c.lower, Surd)
+        )
+        behaviours = tuple(behaviour for _, behaviour in seen)
+        placed = placements.placement(trend, behaviours, frozenset(irrational))
         for closeness in range(1, 12):
-            points = list(_points(run.space, placed, closeness))
+            points = list(_points(run.space, seen, placed, closeness))
             at = dict(zip(trend.goal.variables, (points[r] for r in placed.ranks), strict=True))
             if all(run.truth(each, {**env, **at}) for each in trend.goal.conditions):
                 return at
@@ -216,16 +248,46 @@ def _follow(run: Interpreter, plan: plans.Follow, env: Env) -> Witness | None:
     return witness
 
 
+def _suspects(run: Interpreter, plan: plans.Steer, env: Env) -> list[Quantity]:
+    def position(point: Real) -> turns.Vector:
+        g, f = (run.value(each, {**env, POINT: point}) for each in (plan.turn.g, plan.turn.f))
+        if isinstance(g, float) or isinstance(f, float):
+            raise turns.Unbounded
+        return g, f
+
+    span = span_of(run, plan.range, env)
+    return turns.doubts(run.space, plan.turn, lambda: run.space.pieces(span, position))
+
+
+def _near(
+    run: Interpreter, goal: Goal, plan: plans.Steer, suspects: list[Quantity], env: Env
+) -> dict[str, Real] | None:
+    """Try a few points ever closer around the places where a curve may turn the wrong way."""
+    finite = (each for each in suspects if not isinstance(each, float))
+    centres = {next(enclosures(each, run.space.point))[0] for each in finite}
+    lo, hi = run.setting.span
+    for closeness in range(1, 6):
+        step = (hi - lo) / 2 ** (2**closeness + 2)
+        points = sorted({centre + step * count for centre in centres for count in range(-2, 4)})
+        for chosen in combinations(points, len(goal.variables)):
+            at: dict[str, Real] = dict(zip(plan.turn.points, chosen, strict=True))
+            if all(run.truth(each, {**env, **at}) for each in goal.conditions):
+                return at
+    return None
+
+
 def _finite(stretch: Stretch) -> Stretch:
     if any(isinstance(formula, float) for formula in stretch[0].result):
         raise placements.Perhaps
     return stretch
 
 
-def _points(space: Space, placed: placements.Placement, closeness: int) -> Iterator[Real]:
+def _points(
+    space: Space, seen: list[Stretch], placed: placements.Placement, closeness: int
+) -> Iterator[Real]:
     """A point for each place, in order. Those near an end get nearer as `closeness` grows."""
     for (index, site), same in groupby(placed.places):
-        cell, _ = placed.stretches[index]
+        cell, _ = seen[index]
         if cell.is_point:
             yield simplest_in(space, cell)
             continue

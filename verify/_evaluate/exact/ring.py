@@ -95,8 +95,10 @@ def common_sign(numbers: Sequence[int] | Sequence[fmpq]) -> int:
 
 
 def evident_sign(poly: fmpq_poly, lower: fmpq, upper: fmpq) -> int:
-    """The sign of a non-zero polynomial on an open interval, if Descartes' rule shows that it has
+    """The sign of a polynomial on an open interval, if Descartes' rule shows that it has
     no root there. Otherwise 0."""
+    if poly.degree() < 1:
+        return sign_of(poly[0])
     on_unit = poly(fmpq_poly([lower, upper - lower])).numer()
     return common_sign([*map(int, fmpz_poly(on_unit.coeffs()[::-1])(_SHIFT).coeffs())])
 

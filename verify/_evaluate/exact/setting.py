@@ -53,6 +53,12 @@ class Setting:
     def start(self) -> Interpreter:
         return self.interpreter(self, Space(Budget(self.allowance)))
 
+    def of(self, model: Model) -> Setting:
+        return Setting(model, self.steps, self.interpreter)
+
+    def known(self, key: Hashable) -> object:
+        return self._results.get(key)
+
     def remembered(self, key: Hashable, compute: Callable[[Interpreter], T]) -> T:
         """Something that depends on no swept variable. It has a budget of its own, so that what
         was asked before makes no difference to an answer."""

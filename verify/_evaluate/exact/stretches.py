@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from verify._evaluate.exact import calculus
+from flint import fmpq_poly
+
+from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.space import Cell, Space, Span
+from verify._evaluate.exact.splines import Spline, aligned
 
 Reading: TypeAlias = tuple[tuple[bool, ...], Sequence[Quantity]]
 """Which labels hold at a point, and each function's value there."""
@@ -46,6 +49,35 @@ def stretches(space: Space, span: Span, read: Callable[[Real], Reading]) -> Iter
             yield Cell(cell.lower, cell.upper, formulas, is_point=True), behaviour
         else:
             yield from _monotone(space, cell, Behaviour(labels, defined, tuple(jumps), None))
+
+
+def spline_stretches(
+    space: Space, span: Span, labels: Sequence[Spline], functions: Sequence[Spline]
+) -> Iterator[Stretch]:
+    """The same for splines that have the span's ends, where the labels are indicators."""
+    splines = aligned([*labels, *functions])
+    labels, functions, knots = splines[: len(labels)], splines[len(labels) :], splines[0].knots
+    defined, still = (True,) * len(functions), (0,) * len(functions)
+    polys: list[fmpq_poly] = []
+    for index, knot in enumerate(knots):
+        points, is_last = [each.points[index] for each in functions], index == len(knots) - 1
+        if (index or span.lower_closed) and (not is_last or span.upper_closed):
+            truths = tuple([bool(each.points[index]) for each in labels])
+            jumps = tuple([ring.sign_of(y - p(knot)) for y, p in zip(points, polys, strict=False)])
+            yield Cell(knot, knot, points, True), Behaviour(truths, defined, jumps or still, None)
+        if is_last:
+            return
+        polys, stop = [each.polys[index] for each in functions], knots[index + 1]
+        truths = tuple([bool(each.polys[index]) for each in labels])
+        jumps = tuple([ring.sign_of(p(knot) - y) for y, p in zip(points, polys, strict=True)])
+        slopes = tuple([ring.evident_sign(poly.derivative(), knot, stop) for poly in polys])
+        behaviour = Behaviour(truths, defined, jumps, slopes)
+        if all(slope or poly.degree() < 1 for slope, poly in zip(slopes, polys, strict=True)):
+            yield Cell(knot, stop, polys), behaviour
+        else:
+            formulas = [ring.in_slot(poly, space.slot) for poly in polys]
+            cell: Cell[Reading] = Cell(knot, stop, (truths, formulas))
+            yield from _monotone(space, cell, behaviour._replace(slopes=None))
 
 
 def end_value(space: Space, formula: Quantity, cell: Cell[Any], end: int) -> Quantity:
@@ -89,11 +121,13 @@ def extreme(space: Space, along: Iterator[Stretch], side: int) -> Extreme:
         if not behaviour.defined[0]:
             has_gaps = True
             continue
+        if isinstance(formula := cell.result[0], fmpq_poly):
+            formula = ring.in_slot(formula, space.slot)
         if behaviour.slopes is None:
             assert not isinstance(cell.lower, float)
-            value = calculus.substitute(space, cell.result[0], space.slot, cell.lower)
+            value = calculus.substitute(space, formula, space.slot, cell.lower)
         else:
-            value = calculus.limit(space, cell.result[0], cell, behaviour.slopes[0] * side)
+            value = calculus.limit(space, formula, cell, behaviour.slopes[0] * side)
         here = not (behaviour.slopes and behaviour.slopes[0])
         order = 1 if bound is None else side * space.compare(value, bound)
         if order > 0:

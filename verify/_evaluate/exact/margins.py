@@ -1,0 +1,79 @@
+"""How near a statement is to failing, on a small grid. It only steers searches, so floats do."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from math import inf, isfinite, nan
+
+from flint import fmpq
+
+from verify._core.terms import And, Compare, Exists, Forall, Implies, Not, Or, Statement, Term
+from verify._core.tree import free
+from verify._evaluate.exact import algebraic
+from verify._evaluate.exact.interpreter import Interpreter
+from verify._evaluate.goals import conditions
+
+_GRID = [fmpq(2, 11), fmpq(5, 13), fmpq(4, 7), fmpq(7, 9), fmpq(16, 17), fmpq(1)]
+_MOST_VARIABLES = 3
+
+
+@dataclass
+class Gauge:
+    """A comparison's slack is the gap between its sides as a share of their sizes, and is negative
+    if it fails. Whatever can't be measured so is `oo` if it is true and `-oo` if not."""
+
+    run: Interpreter
+    _numbers: dict[Hashable, float] = field(default_factory=dict)
+
+    def slack(self, statement: Statement, at: dict[str, int]) -> float:
+        """`at` has each variable's place on the grid."""
+        match statement:
+            case Compare(relation, left, right) if relation != "==":
+                first, second = self._number(left, at), self._number(right, at)
+                if isfinite(first - second) and first != second:
+                    # Against 0 every share would be 1, so the number itself has to do.
+                    gap = (second - first) / (abs(first) + abs(second) + (0 in (first, second)))
+                    return abs(gap) if relation == "!=" else gap
+            case And(parts) | Or(parts):
+                return (min if isinstance(statement, And) else max)(
+                    self.slack(p, at) for p in parts
+                )
+            case Not(inner):
+                return -self.slack(inner, at)
+            case Implies(premise, consequence):
+                return (
+                    self.slack(consequence, at) if self.run.truth(premise, self._env(at)) else inf
+                )
+            case Forall(names, limits, body) | Exists(names, limits, body):
+                if len(names) + len(at) > _MOST_VARIABLES:
+                    return inf
+                slacks = [self.slack(body, each) for each in self._points(names, limits, at)]
+                return (min if isinstance(statement, Forall) else max)(slacks, default=inf)
+        return inf if self.run.truth(statement, self._env(at)) else -inf
+
+    def _points(
+        self, names: tuple[str, ...], limits: Statement, at: dict[str, int]
+    ) -> Iterator[dict[str, int]]:
+        if not names:
+            yield at
+            return
+        ready = [
+            c for c in conditions(limits) if names[0] in free(c) and free(c).isdisjoint(names[1:])
+        ]
+        for place in range(len(_GRID)):
+            env = self._env(further := {**at, names[0]: place})
+            if all(self.run.truth(each, env) for each in ready):
+                yield from self._points(names[1:], limits, further)
+
+    def _env(self, at: dict[str, int]) -> dict[str, fmpq]:
+        lo, hi = self.run.setting.span
+        return {name: lo + (hi - lo) * _GRID[place] for name, place in at.items()}
+
+    def _number(self, term: Term, at: dict[str, int]) -> float:
+        key = term, *(place for name, place in at.items() if name in free(term))
+        if key not in self._numbers:
+            value = self.run.value(term, self._env(at))
+            if not isinstance(value, float):
+                low, _ = next(algebraic.enclosures(value, self.run.space.point))
+                value = float(low) if abs(low) < 10**300 else nan
+            self._numbers[key] = value
+        return self._numbers[key]

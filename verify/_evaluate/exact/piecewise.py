@@ -1,0 +1,165 @@
+"""A term of one variable as a spline over the span, and a statement as one that is 1 or 0.
+
+This is the quick way through the common case, in which everything is finite and breaks at rational
+points. Whatever isn't so raises `NotSpline`, and is left to the interpreter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import add, mul
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpq_poly
+
+from verify._core.terms import (
+    Add,
+    And,
+    Compare,
+    If,
+    Iff,
+    Implies,
+    Integral,
+    Mean,
+    Mul,
+    Not,
+    Num,
+    Or,
+    Pow,
+    Statement,
+    Term,
+    Var,
+)  # fmt: skip
+from verify._core.tree import free
+from verify._evaluate.exact import sheets
+from verify._evaluate.exact.algebraic import plain
+from verify._evaluate.exact.measures import NOTHING
+from verify._evaluate.exact.space import Cell, Span
+from verify._evaluate.exact.splines import NotSpline, Spline
+from verify._evaluate.goals import as_function
+
+if TYPE_CHECKING:
+    from verify._evaluate.exact.setting import Setting
+
+_X = fmpq_poly([0, 1])
+_SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1)}
+_LARGEST_POWER = 200
+
+
+def spline(setting: Setting, term: Term, variable: str) -> Spline:
+    if variable not in free(term):
+        return Spline.of(NOTHING + _constant(setting, term), *setting.span)
+    match term:
+        case Mean() | Integral():
+            key = Spline, as_function(term, variable)
+            return setting.remembered(key, lambda _: _integrated(setting, term, variable))
+        case Mul((Num() as number, other)):
+            factor = _constant(setting, number)
+            return spline(setting, other, variable).mapped(lambda each: each * factor)
+        case _ if (poly := polynomial(term, variable)) is not None:
+            return Spline.of(poly, *setting.span)
+        case Add(parts) | Mul(parts):
+            operation = add if isinstance(term, Add) else mul
+            return reduce(operation, [spline(setting, part, variable) for part in parts])
+        case If(test, then, otherwise):
+            chosen = indicator(setting, test, variable)
+            branches = [(chosen, then), (_negated(chosen), otherwise)]
+            taken = [
+                (where, each) for where, each in branches if any(where.points) or any(where.polys)
+            ]
+            return reduce(add, [where * spline(setting, each, variable) for where, each in taken])
+    raise NotSpline
+
+
+def indicator(setting: Setting, statement: Statement, variable: str) -> Spline:
+    def of(part: Statement) -> Spline:
+        return indicator(setting, part, variable)
+
+    if variable not in free(statement):
+        return Spline.of(NOTHING + int(setting.start().truth(statement, {})), *setting.span)
+    match statement:
+        case Compare(relation, left, right):
+            difference = spline(setting, left, variable) - spline(setting, right, variable)
+            return difference.indicator(_SIGNS[relation])
+        case Not(inner):
+            return _negated(of(inner))
+        case And(parts):
+            return reduce(mul, map(of, parts))
+        case Or(parts):
+            return _negated(reduce(mul, map(_negated, map(of, parts))))
+        case Implies(premise, consequence):
+            return _negated(of(premise) * _negated(of(consequence)))
+        case Iff(one, other):
+            return (of(one) - of(other)).indicator(_SIGNS["=="])
+    raise NotSpline
+
+
+def polynomial(term: Term, variable: str) -> fmpq_poly | None:
+    """The term, if it is written as a polynomial in this variable alone."""
+    try:
+        return NOTHING + _polynomial(term, variable)
+    except NotSpline:
+        return None
+
+
+def ends(setting: Setting, span: Span) -> tuple[fmpq, fmpq]:
+    """The ends of a span that has more than a point, and that splines cover."""
+    (lo, hi), lower, upper = setting.span, span.lower, span.upper
+    if isinstance(lower, fmpq) and isinstance(upper, fmpq) and lo <= lower < upper <= hi:
+        return lower, upper
+    raise NotSpline
+
+
+def cells(truth: Spline, span: Span) -> Iterator[Cell[bool]]:
+    """The cells of an indicator that has the span's ends."""
+    if span.lower_closed:
+        yield Cell(span.lower, span.lower, bool(truth.points[0]), is_point=True)
+    for (start, stop, poly), point in zip(truth.pieces(), truth.points[1:], strict=True):
+        yield Cell(start, stop, bool(poly))
+        if span.upper_closed or stop != span.upper:
+            yield Cell(stop, stop, bool(point), is_point=True)
+
+
+def _polynomial(term: Term, variable: str) -> fmpq_poly | fmpq:
+    if isinstance(term, Num):
+        return fmpq(*term.value.as_integer_ratio())
+    if isinstance(term, Var) and term.name == variable:
+        return _X
+    if isinstance(term, Mul):
+        return reduce(mul, [_polynomial(each, variable) for each in term.factors])
+    if isinstance(term, Add):
+        return reduce(add, [_polynomial(each, variable) for each in term.terms])
+    if isinstance(term, Pow) and isinstance(term.exponent, Num):
+        top, bottom = term.exponent.value.as_integer_ratio()
+        if bottom == 1 and 0 <= top <= _LARGEST_POWER:
+            return _polynomial(term.base, variable) ** top
+    raise NotSpline
+
+
+def _negated(truth: Spline) -> Spline:
+    return truth.mapped(lambda each: 1 - each)
+
+
+def _constant(setting: Setting, term: Term) -> fmpq:
+    if isinstance(term, Num):
+        return fmpq(*term.value.as_integer_ratio())
+    value = setting.start().value(term, {})
+    if isinstance(value, float) or not isinstance(value := plain(value), fmpq):
+        raise NotSpline
+    return value
+
+
+def _integrated(setting: Setting, term: Mean | Integral, variable: str) -> Spline:
+    if isinstance(term, Mean):
+        return sheets.mean(setting, term, variable)
+    if term.upper != Var(variable) or variable in free(term.lower) | free(term.body) - {
+        term.variable
+    }:
+        raise NotSpline
+    lo, hi = setting.span
+    if not lo <= (start := _constant(setting, term.lower)) <= hi:
+        raise NotSpline
+    antiderivative = spline(setting, term.body, term.variable).antiderivative()
+    offset = antiderivative(start)
+    return antiderivative.mapped(lambda each: each - offset)
