@@ -237,7 +237,8 @@ def test_a_doubtful_table_gets_a_warning(load, text, message):
     assert message in warning
 
 
-def test_a_rare_group_close_to_a_chosen_one_gets_a_warning(load):
-    warnings = load(CLEAN + "1,0,suoth,1\n", groups=GROUPS).warnings
-    assert "'suoth', first on line 8, is left out" in warnings[0]
+@pytest.mark.parametrize("name", ["suoth", "<b>north</b>"])
+def test_a_rare_group_close_to_a_chosen_one_gets_a_warning(load, name):
+    warnings = load(CLEAN + f"1,0,{name},1\n", groups=GROUPS).warnings
+    assert f"'{name}', first on line 8, is left out" in warnings[0]
     assert not any("east" in each for each in warnings)

@@ -70,7 +70,8 @@ def members(column: Column, groups: Sequence[str]) -> list[NDArray[np.bool_]]:
     names = np.array([folded(text) for text in texts], dtype=object)
     for group in groups:
         if folded(group) not in names:
-            raise InputError(f"the table has no group {group!r}. {nearest(group, texts)}", place)
+            others = [text for text in texts if folded(text) not in map(folded, groups)] or texts
+            raise InputError(f"the table has no group {group!r}. {nearest(group, others)}", place)
     return [(names == folded(group))[column.codes] for group in groups]
 
 
@@ -80,7 +81,10 @@ def misspelt_groups(column: Column, groups: Sequence[str]) -> Iterator[str]:
     counts = np.bincount(column.codes)
     for cell in np.flatnonzero(counts <= max(1, len(column.codes) // 100))[:1000]:
         name = folded(column.text(cell))
-        if name not in chosen and (close := get_close_matches(name, chosen, n=1, cutoff=0.75)):
+        letters = "".join(name.split())
+        close = get_close_matches(name, chosen, n=1, cutoff=0.75)
+        close += [each for each in chosen if len(each) > 2 and each in letters]
+        if close and name not in chosen:
             yield (
                 f"the group {column.text(cell)!r}, first on line {column.line(cell)}, is left out; "
                 f"is it a misspelling of {chosen[close[0]]!r}?"

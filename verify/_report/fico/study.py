@@ -149,8 +149,8 @@ def _differences(borrowers: Borrowers) -> Iterator[Block]:
             found.append((
                 f"The paper says that repayment rises with the score. For {group} borrowers it "
                 f"falls {falls}. So a cost that is linear in the score is not outcome monotonic "
-                "in the likelihood there, and Theorem 4.1 doesn't apply as it stands. The library's ",
-                Code("section-5"), " gets the same conclusion from dominance of the scores alone.",
+                "in the likelihood there, and Theorem 4.1 doesn't apply as it stands. ",
+                Code("section-5"), " in the library gets its conclusion from dominance alone.",
             ))  # fmt: skip
     if missing := _missing([row.score for row in borrowers["white"]]):
         found.append(

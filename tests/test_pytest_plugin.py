@@ -1,0 +1,79 @@
+import subprocess
+import sys
+
+import pytest
+
+from verify._pytest_items import is_claim
+
+MODEL = 'cost = "4*(t - l)"\npopulation = "Uniform(0, 1)"\n'
+TRUE = MODEL + '[conclude]\nbest = "tau_star == 3/4"\n'
+FALSE = MODEL + '[conclude]\nrises = "nondecreasing(U)"\n'
+
+
+def run_pytest(folder, files, *options):
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    command = [sys.executable, "-m", "pytest", "-v", "-p", "no:hypothesispytest", *options]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+
+
+def test_each_claim_file_is_a_test_that_follows_its_expect(tmp_path):
+    files = {
+        "true.toml": "\ufeff" + TRUE,
+        "false.toml": FALSE,
+        "known.toml": 'expect = "refuted"\n' + FALSE,
+        "broken.toml": TRUE.replace('"tau_star', "tau_star"),
+        "model.toml": MODEL,
+        "pyproject.toml": '[conclude]\nx = "1"\n',
+        "test_other.py": "def test_other():\n    assert False\n",
+    }
+    said = run_pytest(tmp_path, files, "-m", "claim").stdout
+    for outcome in ("true PASSED", "known PASSED", "false FAILED", "broken FAILED"):
+        assert f"::{outcome}" in said
+    assert "2 failed, 2 passed, 1 deselected" in said
+    assert "rises fails at t = " in said
+    assert "isn't valid TOML" in said
+    assert "Traceback" not in said
+
+
+def test_an_unknown_verdict_fails(tmp_path):
+    claim = '[assume]\nm = "outcome_monotonic"\n[conclude]\nshape = "quasiconcave(U)"\n'
+    done = run_pytest(tmp_path, {"slow.toml": claim}, "--verify-timeout", "0.001")
+    assert done.returncode == 1
+    assert "stopped after 0.001 seconds" in done.stdout
+
+
+def test_an_option_out_of_range_is_a_usage_error(tmp_path):
+    done = run_pytest(tmp_path, {"true.toml": TRUE}, "--verify-examples", "0")
+    assert done.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "--verify-examples" in done.stderr
+
+
+def test_an_unrelated_run_imports_only_the_hooks(tmp_path):
+    test = (
+        "import sys\n"
+        "def test_imports():\n"
+        "    assert 'verify._pytest_plugin' in sys.modules\n"
+        "    heavy = {'verify._pytest_items', 'verify._language', 'sympy', 'numpy', 'flint'}\n"
+        "    assert not heavy & set(sys.modules)\n"
+    )
+    done = run_pytest(tmp_path, {"test_imports.py": test, "ruff.toml": "line-length = 100\n"})
+    assert "1 passed" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (TRUE, True),
+        ('conclude = { x = "B(1) >= 0" }', True),
+        ('[assume]\nx = "atomless"\n[conclusion]\nx = "B(1) >= 0"', True),
+        ('[assume]\nx = "atomless"', False),
+        (f"[[case]]\nfile = '''\n{TRUE}'''", False),
+        ('conclude = "yes"', False),
+        ("[conclude]\nretries = 3", False),
+        ('[tool.x.conclude]\nx = "1"', False),
+        ("not TOML, we conclude", False),
+    ],
+)
+def test_claims_are_told_from_other_toml(text, expected):
+    assert is_claim(text.encode()) == expected
