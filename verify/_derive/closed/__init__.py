@@ -26,13 +26,12 @@ class ClosedForm:
 
 
 def closed_form(term: Term, claim: Claim, *, quick: bool = False) -> ClosedForm | None:
-    """It holds for parameters in their ranges, `l` and `t` in the span, and any other variable.
+    """It holds for parameters in their ranges, thresholds in the span, and any other variable.
 
     With `quick`, the budget is small and `sympy.integrate` is not tried.
     """
     effort = Effort(_QUICK_STEPS if quick else _STEPS, patient=not quick, lenient=not quick)
-    variables = variables_of(term, claim)
-    limits = limits_of(variables, claim)
+    variables, limits = variables_of(term, claim), limits_of(term, claim)
     try:
         domain = domain_of(variables, limits, claim, effort)
         cases = explore(domain, lambda part: scope_on(part, claim).value(term))

@@ -94,7 +94,7 @@ def _positive_factors(region: Region, value: Expr) -> Iterator[tuple[Expr, Expr]
         if not (sign := region.sign(factor)):
             raise Stuck("the region is empty")
         base, exponent = (sign * factor).as_base_exp()
-        if base.is_Rational or (exponent != 1 and region.sign(base) != 1):
+        if exponent != 1 and region.sign(base) != 1:
             yield sign * factor, n
         else:
             yield base, exponent * n

@@ -9,7 +9,6 @@ from verify._derive.bridge import Expr
 from verify._derive.closed.arithmetic import is_finite
 from verify._derive.closed.intervals import Beside, Curve, Piece, new_variable
 from verify._derive.closed.limits import Approach
-from verify._derive.closed.normal import normal
 from verify._derive.closed.region import POSITIVE, ZERO, Region
 
 WHOLE_LINE = (-sp.oo, sp.oo)
@@ -41,7 +40,7 @@ def derivative(region: Region, name: str, curve: Curve, point: Expr, span: Seque
         if not are_equal(region, approach.limit(formula), value):
             return sp.nan
         slopes.append(approach.limit(formula.diff(approach.x)))
-    return normal(slopes[0]) if are_equal(region, slopes[0], slopes[-1]) else sp.nan
+    return slopes[0] if are_equal(region, slopes[0], slopes[-1]) else sp.nan
 
 
 def are_equal(region: Region, left: Expr, right: Expr) -> bool:

@@ -1,10 +1,11 @@
 """Where a smooth function changes sign along an open interval: from formulas for its roots, or from
 the sign of its derivative and its limits at the ends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import islice
 
 import sympy as sp
 
@@ -13,10 +14,12 @@ from verify._derive.closed import arithmetic
 from verify._derive.closed.arithmetic import is_finite
 from verify._derive.closed.effort import Obstacle, Stuck
 from verify._derive.closed.limits import Approach
-from verify._derive.closed.normal import collected, factored, normal
-from verify._derive.closed.region import ANY, NOT_NEGATIVE, Cut, Knowledge, Region
+from verify._derive.closed.normal import coefficients, collected, factored, length, normal
+from verify._derive.closed.region import ANY, NOT_NEGATIVE, Cut, Knowledge, Region, attempt
 
 _MOST_DERIVATIVES = 7
+_LONGEST_ROOT = 120
+_NO_ROOT = "a root has no closed form"
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,9 @@ class Stretch:
 
         if kept := _kept_by_rising(region, end):
             return Knowledge.of(sign * kept)
-        raise Cut(region, normal(-start / slope))
+        root = normal(-start / slope)
+        obstacle = Cut(region, root) if length(root) <= _LONGEST_ROOT else Stuck(_NO_ROOT)
+        return Knowledge(ANY, obstacle, (-sign, sign), region)
 
     def quadratic(self, factor: Expr) -> Knowledge | None:
         """For a factor of degree 2 in `x`, or in one function of it."""
@@ -71,21 +76,38 @@ class Stretch:
                 return region.knowledge(p) * region.knowledge(p**2 - q**2 * root.base)
         return None
 
+    def termwise(self, factor: Expr) -> Knowledge | None:
+        """The terms with some other variable and those without may each have the same sign."""
+        for other in sorted(factor.free_symbols - {self.x}, key=sp.default_sort_key):
+            having = sp.Add(*(part for part in factor.args if other in part.free_symbols))
+            if factor.is_Add and having != factor:
+                first = self.region.knowledge(having).sign
+                if first and self.region.surely(first * (factor - having), NOT_NEGATIVE):
+                    return Knowledge.of(first)
+        return None
+
     def by_derivative(self, factor: Expr) -> Knowledge:
         """Rolle's theorem: between two zeros of the derivative there is at most one of its own."""
         region, effort = self.region, self.region.effort
         if effort.depth >= _MOST_DERIVATIVES:
             raise Stuck("a sign is not known")
-        effort.depth += 1
-        try:
-            divisor = self._divisor(factor)
+
+        def divided(divisor: Expr) -> Knowledge:
             scaled = sp.Add(*(part / divisor for part in sp.Add.make_args(factor)))
             slope = region.knowledge(scaled.diff(self.x))
-            return region.knowledge(divisor) * self._from_slope(
-                cache(partial(self._limit, scaled)), slope
-            )
+            ends = cache(partial(self._limit, scaled))
+            return region.knowledge(divisor) * self._from_slope(ends, slope)
+
+        attempts = []
+        effort.depth += 1
+        try:
+            for divisor in islice(self._divisors(factor), 2 if effort.depth == 1 else 1):
+                attempts.append(found := attempt(partial(divided, divisor)))
+                if found.sign is not None or found.changes:
+                    return found
         finally:
             effort.depth -= 1
+        return min(attempts, key=lambda each: isinstance(each.obstacle, Stuck))
 
     def _limit(self, expr: Expr, side: int) -> Expr:
         """At the lower end, which is approached from side 1, or at the upper."""
@@ -93,22 +115,19 @@ class Stretch:
             raise Stuck("a limit at infinity")
         return Approach(self.region, self.x, point, side).limit(expr)
 
-    def _divisor(self, factor: Expr) -> Expr:
-        """A nonzero part of the hardest term: with it divided out, that term's derivative is simpler."""
+    def _divisors(self, factor: Expr) -> Iterator[Expr]:
+        """Nonzero parts of terms. With one divided out, derivatives soon remove that term."""
         groups = collected(factor, frozenset([self.x]), powers=False)
-        kernel = max(groups, key=lambda k: (k.has(sp.erf), k.has(sp.log), k == 1))
-        if len(groups) == 1:
-            return sp.S.One
-        parts = factored(kernel * groups[kernel] if kernel.has(sp.erf, sp.log) else kernel).factors
-        return sp.Mul(
-            *(
-                part**n
-                for part, n in parts
-                if self.x in part.free_symbols
-                and not part.has(sp.erf, sp.log)
-                and self.region.knowledge(part).sign
-            )
-        )
+
+        def hardness(kernel: Expr) -> tuple[bool, bool, int, bool]:
+            degree = len(coefficients(groups[kernel], self.x) or ())
+            return kernel.has(sp.erf), kernel.has(sp.log), -degree, kernel == 1
+
+        for kernel in sorted(groups, key=hardness, reverse=True):
+            form = factored(kernel * groups[kernel] if kernel.has(sp.erf, sp.log) else kernel)
+            parts = ((f, n) for f, n in form.factors if self.x in f.free_symbols)
+            plain = ((f, n) for f, n in parts if not f.has(sp.erf, sp.log))
+            yield sp.Mul(*(f**n for f, n in plain if self.region.knowledge(f).sign))
 
     def _from_slope(self, end: Callable[[int], Expr], slope: Knowledge) -> Knowledge:
         region = self.region
@@ -124,12 +143,11 @@ class Stretch:
         else:
             left, right = (region.holds(first * end(side), NOT_NEGATIVE) for side in (1, -1))
             if not (left or right):
-                raise Stuck("the height of a peak is not known")
+                raise slope.obstacle or Stuck(_NO_ROOT)
             found = (1,) if left and right else (1, -1) if left else (-1, 1)
         if len(found) == 1:
             return Knowledge.of(first * found[0])
-        unnamed = Stuck("a root has no closed form")
-        return Knowledge(ANY, unnamed, tuple(first * sign for sign in found), region)
+        return Knowledge(ANY, Stuck(_NO_ROOT), tuple(first * sign for sign in found), region)
 
 
 def _kept_by_rising(region: Region, end: Callable[[int], Expr]) -> int:

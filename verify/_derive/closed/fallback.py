@@ -9,7 +9,7 @@ from sympy.core.cache import clear_cache
 from verify._derive.bridge import Expr
 from verify._derive.closed.effort import Effort, Stuck
 
-_CALLS = 1_500_000
+_CALLS = 800_000
 _CALLS_A_STEP = 1000
 
 

@@ -1,6 +1,6 @@
 """Definite integrals, piece by piece.
 
-A result is the Beta integral, or comes from the limits of an antiderivative that is smooth on the
+A result is one of Euler's two integrals, or comes from the limits of an antiderivative that is smooth on the
 piece and has been checked by differentiation. Only a lenient effort takes sympy's word for one.
 """
 
@@ -12,13 +12,14 @@ from verify._derive.bridge import Expr
 from verify._derive.closed import arithmetic
 from verify._derive.closed.arithmetic import is_finite
 from verify._derive.closed.effort import Stuck
+from verify._derive.closed.euler import euler_integral
 from verify._derive.closed.fallback import sympy_integral
 from verify._derive.closed.integrands import Product, products
 from verify._derive.closed.intervals import Between, Curve, along
 from verify._derive.closed.limits import Approach
-from verify._derive.closed.normal import coefficients, is_zero, line, normal
-from verify._derive.closed.region import POSITIVE, Region
-from verify._derive.closed.table import antiderivative, in_powers_of
+from verify._derive.closed.normal import is_zero, normal
+from verify._derive.closed.region import Region
+from verify._derive.closed.table import antiderivative
 
 
 def integral(region: Region, name: str, body: Curve, lower: Expr, upper: Expr) -> Expr:
@@ -42,13 +43,13 @@ def integral(region: Region, name: str, body: Curve, lower: Expr, upper: Expr) -
 def _of_smooth(integrand: Expr, interval: Between) -> Expr:
     areas, primitives = [], []
     for product in products(integrand, interval):
-        if (area := _beta(product, interval)) is not None:
+        if (area := euler_integral(product, interval)) is not None:
             areas.append(area)
             continue
         try:
             primitives.append(_primitive(product, interval))
         except Stuck:
-            if not interval.effort.lenient:
+            if not interval.effort.lenient or _is_hopeless(product):
                 raise
             areas.append(_unchecked(product.expr, interval))
     primitive, x = sp.Add(*primitives), interval.x
@@ -60,6 +61,8 @@ def _of_smooth(integrand: Expr, interval: Between) -> Expr:
 def _primitive(product: Product, interval: Between) -> Expr:
     with suppress(Stuck):
         return _checked(antiderivative(product, interval), product, interval)
+    if _is_hopeless(product):
+        raise Stuck("no rule of integration fits")
     found = sympy_integral(product.expr, interval.x, interval.effort)
     # sympy doesn't know the interval, and a logarithm's argument may have either sign there.
     found = found.replace(sp.log, lambda argument: sp.log(sp.Abs(argument, evaluate=False)))
@@ -83,32 +86,7 @@ def _unchecked(integrand: Expr, interval: Between) -> Expr:
     return found
 
 
-def _beta(product: Product, interval: Between) -> Expr | None:
-    """For a polynomial times u^m * v^n, where the linear u and v vanish at the two ends.
-
-    Over a width w, (x - lower)^(a - 1) * (upper - x)^(b - 1) has the integral w^(a + b - 1) * B(a, b)
-    if a and b are positive.
-    """
-    x, region = interval.x, interval.outside
-    if product.calls or product.exponent != 0 or len(product.powers) != 2:
-        return None
-    ends = {}
-    for base, n in product.powers:
-        for side, end in ((1, interval.lower), (-1, interval.upper)):
-            if (straight := line(base, x)) and is_zero(straight[0] * end + straight[1]):
-                ends[side] = side * straight[0], n
-    if len(ends) < 2 or coefficients(product.polynomial, x) is None:
-        return None
-    (rise, m), (fall, n), width = ends[1], ends[-1], interval.upper - interval.lower
-    total = sp.S.Zero
-    for k, c in in_powers_of(product.polynomial, x, sp.S.One, -interval.lower):
-        a, b = m + k + 1, n + 1
-        if not (region.holds(a, POSITIVE) and region.holds(b, POSITIVE)):
-            return None
-        total += c * arithmetic.power(region, width, a + b - 1) * beta_function(region, a, b)
-    return total * arithmetic.power(region, rise, m) * arithmetic.power(region, fall, n)
-
-
-def beta_function(region: Region, a: Expr, b: Expr) -> Expr:
-    first, second, both = (arithmetic.call(region, "gamma", z) for z in (a, b, a + b))
-    return first * second / both
+def _is_hopeless(product: Product) -> bool:
+    """Whether it would need incomplete gamma or Beta functions, which the language lacks."""
+    odd = [n for _, n in product.powers if not (2 * n).is_Integer]
+    return bool(odd) and (len(product.powers) > 1 or product.exponent != 0)

@@ -1,7 +1,8 @@
 """Regions of one variable, given the outer ones: an open interval, or one side of a point."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeAlias, TypeVar
 
 import sympy as sp
@@ -10,17 +11,18 @@ from verify._core.tree import fresh
 from verify._derive.bridge import Expr, symbol
 from verify._derive.closed.arithmetic import is_finite
 from verify._derive.closed.crossing import Stretch
-from verify._derive.closed.effort import Obstacle, Stuck
+from verify._derive.closed.effort import Stuck
 from verify._derive.closed.inversion import same_sign
 from verify._derive.closed.limits import Approach
 from verify._derive.closed.normal import line
 from verify._derive.closed.positivity import sign_by_coefficients
-from verify._derive.closed.region import POSITIVE, Cut, Fact, Knowledge, Region
+from verify._derive.closed.region import ANY, POSITIVE, Cut, Fact, Knowledge, Region, attempt
 from verify._derive.closed.solver import possible_signs
 
 R = TypeVar("R", covariant=True)
 Curve: TypeAlias = Callable[[Region, Expr], Expr]
 """A function of one variable: its value in a region, at an expression."""
+Method: TypeAlias = Callable[[Expr], Knowledge | None]
 
 
 def new_variable(region: Region, name: str) -> Expr:
@@ -42,64 +44,53 @@ class Between(Region):
         return [*self.outside.facts(), *((gap, POSITIVE) for gap in above + below)]
 
     def examine(self, factor: Expr) -> Knowledge:
-        stretch = Stretch(self, self.x, self.lower, self.upper)
-        if straight := line(factor, self.x):
-            found = _attempt(lambda: stretch.linear(*straight))
-            found = found.because(factor, f"it is linear in {self.x}")
-            if found.sign is not None or self.knowledge(straight[0]).sign is not None:
+        """Each method is tried until one gives the sign or a place to cut."""
+        best = Knowledge(obstacle=Stuck("a sign is not known"))
+        for method, reason, divides in self._methods(factor):
+            if divides and not isinstance(best.obstacle, Stuck):
+                continue
+            found = attempt(partial(method, factor))
+            if reason and found.signs != ANY:
+                found = found.because(factor, reason)
+            if found.sign is not None or isinstance(found.obstacle, Cut):
                 return found
-            return self._by_coefficients(factor) or self._with_solver(factor, found)
-        found = _attempt(lambda: self._inverted(factor))
-        if found.sign is not None or isinstance(found.obstacle, Cut):
-            return found
-        if certain := self._by_coefficients(factor):
-            return certain
-        algebraic = factor.is_polynomial(self.x)
-        if algebraic and (found := self._with_solver(factor, found)).sign is not None:
-            return found
-        for method, reason in (
-            (stretch.quadratic, "by the formula for its roots"),
-            (stretch.squared, "by squaring"),
-            (stretch.by_derivative, f"from its derivative in {self.x} and its limits at the ends"),
-        ):
-            if found.sign is None and isinstance(found.obstacle, Stuck):
-                more = _attempt(lambda: method(factor))  # noqa: B023
-                signs = more.signs & found.signs or found.signs
-                if more.sign is None and found.reasons:
-                    found = replace(more, signs=signs, reasons=found.reasons)
-                else:
-                    found = replace(more, signs=signs).because(factor, reason)
-        settled = algebraic or found.sign is not None or found.changes
-        return found if settled else self._with_solver(factor, found)
+            best = best.refined(found)
+            if best.sign is not None:
+                break
+        return best
+
+    def _methods(self, factor: Expr) -> Iterator[tuple[Method, str, bool]]:
+        """With how each argues, and whether it may ask for an outer region to be divided."""
+        x, stretch = self.x, Stretch(self, self.x, self.lower, self.upper)
+        positivity = "with each range mapped onto (0, oo), its coefficients have one sign"
+        solver = self._by_solver, "by the solver", False
+        if straight := line(factor, x):
+            yield lambda _: stretch.linear(*straight), f"it is linear in {x}", True
+            if self.knowledge(straight[0]).sign is None:
+                yield from ((self._by_coefficients, positivity, False), solver)
+            return
+        yield self._inverted, "by inverting monotone functions" * factor.is_Add, True
+        yield self._by_coefficients, positivity, False
+        algebraic = factor.is_polynomial(x)
+        yield solver if algebraic else (stretch.termwise, "term by term", False)
+        yield stretch.quadratic, "by the formula for its roots", True
+        yield stretch.squared, "by squaring", True
+        yield stretch.by_derivative, f"from its derivative in {x} and its limits at the ends", True
+        if not algebraic:
+            yield solver
 
     def _inverted(self, factor: Expr) -> Knowledge | None:
-        if (simpler := same_sign(self, factor, self.x)) is None:
-            return None
-        found = self.knowledge(simpler)
-        if simpler.is_Rational and not factor.is_Add:
-            return found
-        return found.because(factor, "by inverting monotone functions")
+        simpler = same_sign(self, factor, self.x)
+        return None if simpler is None else self.knowledge(simpler)
 
     def _by_coefficients(self, factor: Expr) -> Knowledge | None:
         intervals = [(r.x, r.lower, r.upper) for r in self.levels() if isinstance(r, Between)]
-        self.effort.spend(2)
-        if not (sign := sign_by_coefficients(self, factor, intervals)):
-            return None
-        reason = "with each range mapped onto (0, oo), its coefficients have one sign"
-        return Knowledge.of(sign).because(factor, reason)
+        sign = sign_by_coefficients(self, factor, intervals)
+        return Knowledge.of(sign) if sign else None
 
-    def _with_solver(self, factor: Expr, found: Knowledge) -> Knowledge:
-        signs = possible_signs(factor, self.facts(), self.effort) & found.signs
-        if not signs or signs == found.signs:
-            return found
-        return replace(found, signs=signs).because(factor, "by the solver")
-
-
-def _attempt(method: Callable[[], Knowledge | None]) -> Knowledge:
-    try:
-        return method() or Knowledge(obstacle=Stuck("a sign is not known"))
-    except Obstacle as obstacle:
-        return Knowledge(obstacle=obstacle)
+    def _by_solver(self, factor: Expr) -> Knowledge:
+        # With no sign left the outermost region is empty, and any answer is right.
+        return Knowledge(possible_signs(factor, self.facts(), self.effort) or POSITIVE)
 
 
 class Beside(Between):

@@ -1,11 +1,13 @@
 """Rewriting a factor as a simpler expression of the same sign, by undoing monotone functions."""
 
+from collections.abc import Iterable
+
 import sympy as sp
 
 from verify._derive.bridge import Expr
 from verify._derive.closed import arithmetic
 from verify._derive.closed.effort import Stuck
-from verify._derive.closed.normal import collected, normal
+from verify._derive.closed.normal import collected, line, normal
 from verify._derive.closed.region import NOT_NEGATIVE, Region
 
 _MOST_HALF_TURNS = 32
@@ -21,9 +23,19 @@ def same_sign(region: Region, factor: Expr, x: Expr | None) -> Expr | None:
     if x is None:
         return None
     groups = collected(factor, frozenset([x]), powers=True)
-    if (kernels := set(groups) - {1}) and all(isinstance(kernel, sp.log) for kernel in kernels):
-        return _without_logs(region, groups)
+    logs = {kernel.args[0]: c for kernel, c in groups.items() if isinstance(kernel, sp.log)}
+    rest = sp.Add(*(c * kernel for kernel, c in groups.items() if not isinstance(kernel, sp.log)))
+    if logs and (x not in rest.free_symbols or _are_exponential(logs, rest, x)):
+        return _without_logs(region, logs, rest)
     if len(groups) == 2 and all(map(_is_product_of_powers, groups)) and set(groups) != {1, x}:
+        return _of_two_terms(region, *(c * kernel for kernel, c in groups.items()))
+    # With polynomial coefficients, as in x*(x - 1)^q, it is worth it only if their signs are plain.
+    groups = collected(factor, frozenset([x]), powers=False)
+    if (
+        len(groups) == 2
+        and all(_is_product_of_powers(k) and not k.has(sp.exp) for k in groups)
+        and all(region.knowledge(c).sign for c in groups.values())
+    ):
         return _of_two_terms(region, *(c * kernel for kernel, c in groups.items()))
     return None
 
@@ -64,10 +76,15 @@ def _of_two_terms(region: Region, first: Expr, second: Expr) -> Expr:
     return ours * (larger - arithmetic.logarithm(region, theirs * second))
 
 
-def _without_logs(region: Region, groups: dict[Expr, Expr]) -> Expr | None:
+def _are_exponential(bases: Iterable[Expr], rest: Expr, x: Expr) -> bool:
+    """Whether exp(rest) is of a kind with what is inside the logarithms."""
+    powers = (power for base in bases for power in base.atoms(sp.exp, sp.Pow))
+    return bool(line(rest, x)) and any(x in power.exp.free_symbols for power in powers)
+
+
+def _without_logs(region: Region, logs: dict[Expr, Expr], rest: Expr) -> Expr | None:
     """a*(log u - log v) + b has the sign of a*(u - v*exp(-b/a))."""
-    logs = {kernel.args[0]: c for kernel, c in groups.items() if kernel != 1}
-    rest, scale = groups.get(sp.S.One, sp.S.Zero), next(iter(logs.values()))
+    scale = next(iter(logs.values()))
     ratios = {base: normal(c / scale) for base, c in logs.items()}
     if not all(ratio.is_Rational for ratio in ratios.values()):
         return None

@@ -15,7 +15,10 @@ from verify._derive.closed.writing import condition, written
 
 def joined(cases: Cases[Expr], claim: Claim) -> Term:
     if not cases.branches:
-        return written(cases.result)
+        breaks = (cases.domain.solved(fact) for fact, _ in cases.domain.facts())
+        return written(
+            cases.result, [(x, at) for x, at, _ in filter(None, breaks) if at.free_symbols]
+        )
     branches = dict(cases.branches)
     terms = {sign: joined(branch, claim) for sign, branch in cases.branches}
     groups: dict[Term, frozenset[int]] = {}

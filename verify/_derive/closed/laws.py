@@ -14,7 +14,8 @@ from verify._derive.closed import arithmetic
 from verify._derive.closed.arithmetic import is_finite
 from verify._derive.closed.calculus import end_value, junctions
 from verify._derive.closed.effort import Stuck
-from verify._derive.closed.integrals import beta_function, integral
+from verify._derive.closed.euler import beta_function
+from verify._derive.closed.integrals import integral
 from verify._derive.closed.intervals import Curve, along
 from verify._derive.closed.region import NOT_NEGATIVE, POSITIVE, Region
 

@@ -61,7 +61,7 @@ class Approach:
     def leading(self, expr: Expr, depth: int = 0) -> Leading:
         if depth > _DEEPEST:
             raise Stuck("a limit is not known")
-        self.region.effort.spend()
+        self.region.charge(expr)
         value = self._substituted(expr)
         if is_finite(value) and self.region.holds(value, NOT_ZERO):
             return Leading(value)

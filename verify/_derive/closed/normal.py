@@ -39,10 +39,10 @@ def factored(expr: Expr) -> Factored:
 
 def _reduced(expr: Expr) -> tuple[Ring, Polynomial, Polynomial]:
     """Writing a polynomial out again lets sympy turn sqrt(b)^2 into b."""
-    for _ in range(4):
+    for _ in range(3):
         ring = Ring([expr])
         top, bottom = ring.quotient(expr)
-        if not (ring.has_whole_root(top) or ring.has_whole_root(bottom)):
+        if not (ring.may_simplify(top) or ring.may_simplify(bottom)):
             break
         expr = ring.expression(top) / ring.expression(bottom)
     return ring, top, bottom
@@ -63,6 +63,12 @@ def _factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
     return found
 
 
+@lru_cache(maxsize=50_000)
+def length(expr: Expr) -> int:
+    """The number of nodes, as a measure of the work that an expression makes."""
+    return 1 + sum(map(length, expr.args))
+
+
 def normal(expr: Expr) -> Expr:
     form = factored(expr)
     return sp.Mul(form.number, *(factor**n for factor, n in form.factors))
@@ -77,12 +83,13 @@ def is_zero(expr: Expr) -> bool:
 def collected(expr: Expr, variables: frozenset[Expr], *, powers: bool) -> dict[Expr, Expr]:
     """The expression as a sum of kernels times coefficients.
 
-    A kernel is a product of the atoms that depend on the variables. Whole powers of the variables
-    themselves are in the kernel if `powers` is set, and else in the coefficient.
+    A kernel is a product of the atoms that depend on the variables, which may include e. Whole
+    powers of the variables themselves are in the kernel if `powers` is set, and else in the coefficient.
     """
     ring, top, bottom = _reduced(expr)
     inside = [
-        bool(atom.free_symbols & variables) and (powers or not atom.is_Symbol)
+        bool({*atom.free_symbols, atom.as_base_exp()[0]} & variables)
+        and (powers or not atom.is_Symbol)
         for atom in ring.atoms
     ]
 

@@ -14,6 +14,7 @@ from verify._derive.closed.ring import Polynomial, Quotient, Ring, product
 
 # Multiplying by (1 + s)^n keeps the sign, and removes negative coefficients that do no harm.
 _SMOOTHING = 24
+_TERMS_A_STEP = 300
 
 
 def sign_by_coefficients(
@@ -38,6 +39,7 @@ def _sign(region: Region, expr: Expr, intervals: Sequence[tuple[Expr, Expr, Expr
             lower, upper = listed.get(atom) or _values(region, atom)
             moved = _onto_half_line(region, ring, index, lower, upper)
             polynomial = _composed(ring, polynomial, index, moved)
+            region.effort.spend(1 + len(polynomial) // _TERMS_A_STEP)
     innermost = ring.context.gen(ring.atoms.index(intervals[0][0]))
     for factor in (bottom**0, (1 + innermost) ** _SMOOTHING):
         signs = {1 if number > 0 else -1 for number in product(polynomial, factor).coeffs()}

@@ -10,18 +10,20 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
 
 from verify._derive.bridge import Expr
 from verify._derive.closed.effort import Effort, Obstacle, Stuck
-from verify._derive.closed.normal import factored
+from verify._derive.closed.normal import factored, length
 
 Signs: TypeAlias = frozenset[int]
 Fact: TypeAlias = tuple[Expr, Signs]
 R = TypeVar("R")
+
+_NODES_A_STEP = 15
 
 NEGATIVE, ZERO, POSITIVE = frozenset([-1]), frozenset([0]), frozenset([1])
 NOT_NEGATIVE, NOT_POSITIVE, NOT_ZERO = ZERO | POSITIVE, ZERO | NEGATIVE, NEGATIVE | POSITIVE
@@ -69,6 +71,17 @@ class Knowledge:
     def because(self, expr: Expr, reason: str) -> Knowledge:
         return replace(self, reasons=((expr, self.signs, reason),))
 
+    def refined(self, other: Knowledge) -> Knowledge:
+        """Both together. A way to divide the region is worth more than being stuck."""
+        signs = self.signs & other.signs or self.signs
+        reasons = self.reasons + other.reasons
+        if len(signs) == 1:
+            return Knowledge(signs, reasons=reasons)
+        stuck = isinstance(self.obstacle, Stuck) and other.obstacle is not None
+        course = self if self.changes else other
+        obstacle = other.obstacle if stuck else self.obstacle
+        return Knowledge(signs, obstacle, course.changes, course.along, reasons)
+
     def __mul__(self, other: Knowledge) -> Knowledge:
         signs = frozenset(a * b for a in self.signs for b in other.signs)
         reasons = self.reasons + other.reasons
@@ -88,6 +101,14 @@ class Knowledge:
         if len(signs) == 1:
             return Knowledge(signs, reasons=self.reasons if n % 2 else ())
         return replace(self, signs=signs, changes=self.changes if n % 2 else ())
+
+
+def attempt(method: Callable[[], Knowledge | None]) -> Knowledge:
+    """What a method finds, with any obstacle that it meets kept for when the sign is needed."""
+    try:
+        return method() or Knowledge(obstacle=Stuck("a sign is not known"))
+    except Obstacle as obstacle:
+        return Knowledge(obstacle=obstacle)
 
 
 class Region(ABC):
@@ -157,6 +178,9 @@ class Region(ABC):
             factor, sign = unknown[0][0], rest * self.knowledge(form.number)
             self.owner([factor])._known[factor] = sign.because(factor, reason)
 
+    def charge(self, expr: Expr) -> None:
+        self.effort.spend(1 + length(expr) // _NODES_A_STEP)
+
     def remember(self, key: Hashable, compute: Callable[[], R]) -> R:
         """A result that holds all over a region holds on its parts, so it is computed once."""
         for region in self.widening():
@@ -177,14 +201,11 @@ class Region(ABC):
         for region in self.widening():
             if (found := region._known.get(expr)) and (region is self or found.sign is not None):
                 return found
-        self.effort.spend()
+        self.charge(expr)
         # An argument that comes round to its own question finds this.
         self._known[expr] = Knowledge(obstacle=Stuck("a sign is not known"))
-        try:
-            found = self.examine(expr) if irreducible else self._by_factors(expr)
-        except Obstacle as obstacle:
-            found = Knowledge(obstacle=obstacle)
-        self._known[expr] = found
+        method = self.examine if irreducible else self._by_factors
+        found = self._known[expr] = attempt(partial(method, expr))
         return found
 
     def _by_factors(self, expr: Expr) -> Knowledge:

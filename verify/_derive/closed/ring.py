@@ -53,11 +53,16 @@ class Ring:
         factors = (atom ** int(n) for atom, n in zip(self.atoms, powers, strict=True) if n)
         return sp.Mul(sp.Rational(int(number.p), int(number.q)), *factors)
 
-    def has_whole_root(self, polynomial: Polynomial) -> bool:
-        """Whether it holds a power such as sqrt(b)^2, which is simpler than it looks."""
-        return any(
-            atom.is_Pow and atom.exp.is_Rational and atom.exp * int(degree) >= 1
+    def may_simplify(self, polynomial: Polynomial) -> bool:
+        """Whether it holds related powers, as sqrt(b)^2 and exp(x/7)*exp(9*x) are."""
+        powers = [
+            (atom.as_base_exp(), int(degree))
             for atom, degree in zip(self.atoms, polynomial.degrees(), strict=True)
+            if degree > 0 and _is_power(atom)
+        ]
+        kinds = {(base, n.as_coeff_Mul()[1]) for (base, n), _ in powers}
+        return len(kinds) < len(powers) or any(
+            base is not sp.E and n.is_Rational and n * degree >= 1 for (base, n), degree in powers
         )
 
     def _quotient(self, expr: Expr) -> Quotient:

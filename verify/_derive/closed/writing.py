@@ -1,5 +1,8 @@
 """Smooth expressions as short terms of the language."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
 import sympy as sp
 
 from verify._core import build
@@ -8,69 +11,126 @@ from verify._core.text import show
 from verify._derive.bridge import Expr, from_sympy
 from verify._derive.closed.arithmetic import is_finite
 from verify._derive.closed.domain import Domain
-from verify._derive.closed.normal import collected, factored
+from verify._derive.closed.normal import coefficients, collected, factored
+
+_HIGHEST_RECENTRED = 8
 
 
-def written(expr: Expr) -> Term:
-    """The shortest of a few equal forms."""
-    return from_sympy(tidy(expr) if is_finite(expr) else expr)
-
-
-def tidy(expr: Expr) -> Expr:
-    form = factored(expr)
-    whole = [_product(form.number, [_shortest(f, _grouped(f)) ** n for f, n in form.factors])]
-    sums = [f for f, n in form.factors if f.is_Add and n > 0]
-    return _shortest(*whole, *([_grouped(expr), _spread(expr)] if sums else []))
+def written(expr: Expr, centres: Sequence[tuple[Expr, Expr]] = ()) -> Term:
+    """The shortest of a few equal forms, some in powers of x - r for a centre (x, r)."""
+    if not is_finite(expr):
+        return from_sympy(expr)
+    recentred = (form for x, point in centres for form in _recentred(expr, x, point))
+    return from_sympy(_shortest(_tidy(expr), *_by_denominator(expr), *recentred))
 
 
 def _shortest(*forms: Expr) -> Expr:
-    return min(forms, key=lambda form: len(show(from_sympy(form))))
+    return min(dict.fromkeys(forms), key=lambda form: len(show(from_sympy(form))))
 
 
-def _product(number: Expr, factors: list[Expr]) -> Expr:
-    """With powers of one base joined, a minus sign moved into a sum, and nothing multiplied out."""
-    exponents: dict[Expr, Expr] = {}
-    for factor in (part for each in factors for part in sp.Mul.make_args(each)):
-        base, n = factor.as_base_exp()
-        exponents[base] = exponents.get(base, 0) + n
-    for base in [base for base in exponents if base.is_Add and -base in exponents]:
-        if -base in exponents and (n := exponents[base]).is_Integer:
-            exponents[-base] += exponents.pop(base)
-            number *= (-1) ** n
-    odd = [base for base, n in exponents.items() if base.is_Add and n.is_Integer and n % 2]
-    if number < 0 and odd:
-        base = max(odd, key=lambda base: (_minus_signs(base), exponents[base]))
-        number, exponents[-base] = -number, exponents.pop(base)
-    rest = sp.Mul(*(base ** _exponent(n) for base, n in exponents.items()))
-    return sp.Mul(number, rest, evaluate=False) if rest.is_Add and number != 1 else number * rest
-
-
-def _minus_signs(total: Expr) -> Expr:
-    return sp.Rational(
-        sum(bool(part.as_coeff_Mul()[0] < 0) for part in total.args), len(total.args)
+def _tidy(expr: Expr) -> Expr:
+    form = factored(expr)
+    sums = [(f, n) for f, n in form.factors if f.is_Add]
+    rest = sp.Mul(*(f**n for f, n in form.factors if not f.is_Add))
+    if not any(f.has(sp.exp) for f, _ in sums):
+        whole = _product(form.number, [rest, *(_sum(f) ** n for f, n in sums)])
+        return _shortest(whole, *_sums(expr)) if any(n > 0 for _, n in sums) else whole
+    # Clearing denominators gives exp(large)*(...), which is long, and overflows as a float.
+    parts = []
+    for f, n in sorted(sums, key=lambda each: (each[1] > 0, len(each[0].args))):
+        scales = [sp.S.One, *(_exponentials(part) for part in f.args)]
+        scale = min(dict.fromkeys(scales), key=lambda s: _exponential_length(f, s, rest * s**n))  # noqa: B023
+        parts.append(_sum(f / scale) ** n)
+        rest *= scale**n
+    whole = _product(form.number, [rest, *parts])
+    return (
+        whole if any(f.has(sp.exp) and n < 0 for f, n in sums) else _shortest(whole, *_sums(expr))
     )
 
 
-def _exponent(n: Expr) -> Expr:
-    return n if n.is_Atom or not n.is_Add else _shortest(n, _factors(n))
+def _exponentials(product: Expr) -> Expr:
+    parts = sp.Mul.make_args(product)
+    return sp.Mul(*(part for part in parts if part.as_base_exp()[0] in (sp.E, sp.pi)))
 
 
-def _factors(expr: Expr) -> Expr:
-    form = factored(expr)
-    return _product(form.number, [factor**n for factor, n in form.factors])
+def _exponential_length(total: Expr, scale: Expr, outside: Expr) -> int:
+    """How many exponents are written, with more weight on those beside an erf or outside."""
+    kinds = [(_exponentials(part) / scale, 10 if part.has(sp.erf) else 1) for part in total.args]
+    kinds.append((_exponentials(outside), 2))
+    return sum(weight * len(sp.Mul.make_args(kind)) for kind, weight in set(kinds) if kind != 1)
 
 
-def _grouped(expr: Expr) -> Expr:
-    """A sum with one term for each product of powers, exponentials and the like."""
-    groups = collected(expr, frozenset(expr.free_symbols), powers=False)
-    return sp.Add(*(_factors(kernel * coefficient) for kernel, coefficient in groups.items()))
+def _sum(total: Expr) -> Expr:
+    return _shortest(*[total] * total.is_Add, *_sums(total))
 
 
-def _spread(expr: Expr) -> Expr:
-    """The same, with a term for each power of the threshold too."""
+def _sums(expr: Expr) -> Iterator[Expr]:
+    """A term for each product of powers, exponentials and the like; then for each power of t too."""
     last = max(expr.free_symbols, key=lambda x: (x.name == "t", x.name), default=None)
-    groups = collected(expr, frozenset([last]), powers=True)
-    return sp.Add(*(_factors(kernel * coefficient) for kernel, coefficient in groups.items()))
+    for groups in (
+        collected(expr, frozenset([*expr.free_symbols, sp.E]), powers=False),
+        collected(expr, frozenset([last, sp.E]), powers=True),
+    ):
+        yield sp.Add(*(_factors(coefficient, kernel) for kernel, coefficient in groups.items()))
+
+
+def _by_denominator(expr: Expr) -> Iterator[Expr]:
+    """Two groups' measures are shorter side by side than over both of their normalising masses."""
+    groups = defaultdict(list)
+    for part in sp.Add.make_args(expr):
+        factors = factored(part).factors
+        groups[tuple(f for f, n in factors if n < 0 and f.is_Add)].append(part)
+    if len(groups) > 1:
+        yield sp.Add(*(_tidy(sp.Add(*parts)) for parts in groups.values()))
+
+
+def _recentred(expr: Expr, x: Expr, point: Expr) -> Iterator[Expr]:
+    if expr.is_polynomial(x):
+        numbers = coefficients(expr.xreplace({x: x + point}), x) or []
+        if 2 < len(numbers) <= _HIGHEST_RECENTRED + 1:
+            step = x - _tidy(point)
+            yield sp.Add(*(_factors(c, step**n) for n, c in enumerate(numbers)))
+
+
+def _factors(expr: Expr, *others: Expr) -> Expr:
+    form = factored(expr)
+    return _product(form.number, [*(factor**n for factor, n in form.factors), *others])
+
+
+def _product(number: Expr, factors: Sequence[Expr]) -> Expr:
+    """With powers of one base joined, few minus signs, and nothing multiplied out."""
+    exponents: dict[Expr, Expr] = defaultdict(lambda: sp.S.Zero)
+    for factor in (part for each in factors for part in sp.Mul.make_args(each)):
+        if factor.is_Rational:
+            number *= factor
+        else:
+            base, n = factor.as_base_exp()
+            exponents[base] += n
+
+    def turned(base: Expr) -> Expr:
+        exponents[-base] += (n := exponents.pop(base))
+        return (-1) ** n
+
+    for base in [base for base in exponents if base.is_Add and exponents[base].is_Integer]:
+        if exponents[base].is_Integer and (-base in exponents or _minus_signs(base) > sp.S.Half):
+            number *= turned(base)
+    odd = [base for base, n in exponents.items() if n.is_Integer and n % 2 and _minus_signs(base)]
+    if number < 0 and odd:
+        number *= turned(max(odd, key=lambda base: (_minus_signs(base), exponents[base])))
+    rest = sp.Mul(*(base ** _exponent(n) for base, n in exponents.items()))
+    if rest.is_Add and abs(number) != 1:
+        return sp.Mul(number, rest, evaluate=False)
+    return number * rest
+
+
+def _minus_signs(total: Expr) -> Expr:
+    """The share of a sum's terms that have one."""
+    parts = sp.Add.make_args(total)
+    return sp.Rational(sum(bool(part.as_coeff_Mul()[0] < 0) for part in parts), len(parts))
+
+
+def _exponent(n: Expr) -> Expr:
+    return _shortest(n, _factors(n)) if n.is_Add else n
 
 
 def condition(domain: Domain, test: Expr, signs: frozenset[int]) -> Statement:

@@ -15,9 +15,9 @@ from verify._derive.closed.effort import Stuck
 from verify._derive.closed.interpreter import Scope
 from verify._derive.closed.region import ANY, RELATIONS, Signs
 from verify._prove.family.continuity import is_continuous
-from verify._prove.family.moves import is_monotone, is_unimodal
+from verify._prove.family.moves import is_curved, is_monotone, is_unimodal
 from verify._prove.family.notes import Note, Notebook, sign_parts
-from verify._prove.family.shapes import Monotone, Unimodal, shape_of
+from verify._prove.family.shapes import Curved, Monotone, Unimodal, shape_of
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,8 @@ class Argument(Scope):
                             return is_monotone(self, shape)
                         case Unimodal() as shape:
                             return is_unimodal(self, shape)
+                        case Curved() as shape:
+                            return is_curved(self, shape)
         return super().truth(statement)
 
     def _compare(self, statement: Compare) -> bool:

@@ -66,9 +66,15 @@ def follows(scope: Argument, claim: Claim, goal: Statement) -> bool:
         scope.note("assumption", f"`{assumption.name}` fails, so there is nothing to show")
         return True
 
+    def holds() -> bool:
+        own = Notebook(doubts=scope.notebook.doubts)
+        if found := Argument.on(scope, own).truth(goal):
+            scope.notebook.notes += own.notes
+        return found
+
     def tests() -> Iterator[partial[bool]]:
         yield from (partial(fails, each) for each in claim.assumptions if _is_plain(each))
-        yield partial(scope.truth, goal)
+        yield partial(holds)
         yield from (partial(fails, each) for each in claim.assumptions if not _is_plain(each))
 
     return settled(map(outcome, tests()), decisive=True)

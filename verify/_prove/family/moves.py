@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,9 +14,9 @@ from verify._derive.closed.effort import Stuck
 from verify._derive.closed.intervals import Between, Piece, along
 from verify._derive.closed.normal import normal
 from verify._derive.closed.quantifiers import outcome, settled
-from verify._derive.closed.region import NOT_NEGATIVE, POSITIVE, ZERO, Region
+from verify._derive.closed.region import NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Region
 from verify._prove.family.notes import sign_parts
-from verify._prove.family.shapes import Graph, Monotone, Unimodal
+from verify._prove.family.shapes import Curved, Graph, Monotone, Unimodal
 
 if TYPE_CHECKING:
     from verify._prove.family.argument import Argument
@@ -27,6 +28,7 @@ def is_monotone(scope: Argument, shape: Monotone) -> bool:
     """Exactly when it is so on each piece and no jump goes the other way."""
 
     def test(inner: Argument, interval: Between, slope: Expr) -> bool | Stuck:
+        _note_slope(inner, interval, slope, "derivative")
         return outcome(partial(_rises, inner, interval, shape.direction * slope, shape.strictly))
 
     pieces, verdicts = _survey(scope, shape.graph, test)
@@ -35,6 +37,11 @@ def is_monotone(scope: Argument, shape: Monotone) -> bool:
     for jump in _jumps(scope, shape.graph, pieces):
         verdicts.append(outcome(partial(scope.require, shape.direction * jump, NOT_NEGATIVE)))
     return settled(verdicts, decisive=False)
+
+
+def _note_slope(scope: Argument, interval: Between, slope: Expr, name: str) -> None:
+    parts = sign_parts(slope, interval.knowledge(slope))
+    scope.note(f"sign of the {name}", f"its {name} in {interval.x} is ", *parts)
 
 
 def _rises(scope: Argument, interval: Between, slope: Expr, strictly: bool) -> bool:
@@ -53,10 +60,40 @@ def _rises(scope: Argument, interval: Between, slope: Expr, strictly: bool) -> b
     return scope.require(slope, POSITIVE if strictly else NOT_NEGATIVE)
 
 
+def is_curved(scope: Argument, shape: Curved) -> bool:
+    """Convex exactly when the slope never falls, and the only jumps are upwards at a closed end."""
+    graph, sign = shape.graph, shape.direction
+
+    def test(inner: Argument, interval: Between, slope: Expr) -> bool | Stuck:
+        bend = normal(slope.diff(interval.x))
+        _note_slope(inner, interval, bend, "second derivative")
+        return outcome(partial(_rises, inner, interval, sign * bend, shape.strictly))
+
+    pieces, verdicts = _survey(scope, graph, test)
+    if False in verdicts:
+        return False
+    jumps = _jumps(scope, graph, pieces)
+    for index, jump in enumerate(jumps):
+        first = index == 0 and pieces[0].region is None
+        last = index == len(jumps) - 1 and pieces[-1].region is None
+        allowed = NOT_POSITIVE if first else NOT_NEGATIVE if last else ZERO
+        verdicts.append(outcome(partial(scope.require, sign * jump, allowed)))
+    slopes = [replace(p, result=p.result.diff(p.region.x)) for p in pieces if p.region]
+    for point, before, after in junctions(slopes):
+        kink = arithmetic.gap(before, after)
+        if arithmetic.is_infinite(before) and before is after:
+            raise Stuck("the slope is infinite at a break")
+        verdicts.append(outcome(partial(scope.require, sign * kink, NOT_NEGATIVE)))
+        parts = sign_parts(kink, scope.region.knowledge(kink))
+        scope.note("kink", f"at {graph.variable} = ", point, " its slope changes by ", *parts)
+    return settled(verdicts, decisive=False)
+
+
 def is_unimodal(scope: Argument, shape: Unimodal) -> bool:
     """Quasiconcave exactly when no rise comes after a fall."""
 
-    def slopes(_: Argument, interval: Between, slope: Expr) -> tuple[int, ...]:
+    def slopes(inner: Argument, interval: Between, slope: Expr) -> tuple[int, ...]:
+        _note_slope(inner, interval, slope, "derivative")
         known = interval.knowledge(slope)
         return (
             known.changes if known.changes and known.along is interval else (interval.sign(slope),)
@@ -90,10 +127,7 @@ def _survey(
         assert isinstance(region, Between)
         slope = normal(value.diff(x))
         inner.note("closed form", graph.term, " = ", value)
-        verdict = test(inner, region, slope)
-        parts = sign_parts(slope, region.knowledge(slope))
-        inner.note("sign of the derivative", f"its derivative in {graph.variable} is ", *parts)
-        return value, [verdict]
+        return value, [test(inner, region, slope)]
 
     seen = [piece for piece in along(scope.region, graph.variable, look) if piece.result]
     pieces = [Piece(p.region, p.lower, p.upper, p.result[0]) for p in seen if p.result]

@@ -43,6 +43,9 @@ class Notebook:
 def sign_parts(expr: Expr, known: Knowledge) -> tuple[object, ...]:
     """An expression with its sign, and how that of each factor was found."""
     parts: list[object] = [expr, _against_zero(known.signs) if expr != 0 else ""]
+    if known.changes:
+        words = ("positive" if sign > 0 else "negative" for sign in known.changes)
+        parts.append(f", which is {' and then '.join(words)}")
     reasons = [each for each in dict.fromkeys(known.reasons) if not each[0].is_Symbol]
     for index, (factor, signs, reason) in enumerate(reasons):
         whole = len(known.reasons) == 1 and len(sp.Add.make_args(factor)) > 3

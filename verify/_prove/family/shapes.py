@@ -1,10 +1,10 @@
-"""Statements that say that a function is monotone or has one peak, however they are spelled."""
+"""Statements that say that a function is monotone, convex or has one peak, by their shape."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 from verify._core import build
-from verify._core.terms import Compare, Forall, Max, Min, Statement, Term, Var
+from verify._core.terms import Compare, Forall, Max, Min, Mul, Statement, Term, Var
 from verify._core.tree import canonical, free, substitute
 
 
@@ -34,7 +34,16 @@ class Unimodal:
     direction: int
 
 
-def shape_of(statement: Forall) -> Monotone | Unimodal | None:
+@dataclass(frozen=True)
+class Curved:
+    """It is convex if `direction` is 1 and concave if it is -1."""
+
+    graph: Graph
+    direction: int
+    strictly: bool
+
+
+def shape_of(statement: Forall) -> Monotone | Unimodal | Curved | None:
     if not (chain := _chain(statement)):
         return None
     names, limits = chain
@@ -59,6 +68,26 @@ def shape_of(statement: Forall) -> Monotone | Unimodal | None:
             return Unimodal(found, -1)
         case Compare("<" | "<=" as relation, a, b) if found := graph(a, b) or graph(b, a):
             return Monotone(found, 1 if found.term == a else -1, relation == "<")
+        case Compare("<" | "<=" as relation, a, b) if len(names) == 3:
+            for direction, middle, chord in ((1, a, b), (-1, b, a)):
+                if term := _under_chord(middle, chord, names):
+                    return Curved(Graph(names[0], term, limits), direction, relation == "<")
+    return None
+
+
+def _under_chord(middle: Term, chord: Term, names: tuple[str, ...]) -> Term | None:
+    """f(t), if the two are (v - t)*f(u) and (v - u)*f(t) + (u - t)*f(v)."""
+    t, u, v = map(Var, names)
+    factors = middle.factors if isinstance(middle, Mul) else ()
+    f = build.mul(*(each for each in factors if free(each).isdisjoint([t.name, v.name])))
+
+    def weighted(first: Var, last: Var, at: Var) -> Term:
+        return build.mul(build.sub(last, first), substitute(f, {u.name: at}))
+
+    ends = weighted(u, v, t), weighted(t, u, v)
+    chords = {canonical(build.add(*ends)), canonical(build.add(*reversed(ends)))}
+    if canonical(middle) == canonical(weighted(t, v, u)) and canonical(chord) in chords:
+        return substitute(f, {u.name: t})
     return None
 
 
