@@ -1,26 +1,112 @@
-"""Break a goal into parts that are proved one by one."""
+"""Goals worth proving on the way to a conclusion. Each is proved in full, so none can mislead."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from verify._core.build import all_of, implies, negate
-from verify._core.terms import And, Forall, Iff, Implies, Statement
-from verify._core.tree import free
+from verify._core.build import implies, negate
+from verify._core.claim import Claim
+from verify._core.errors import InputError
+from verify._core.terms import And, Apply, Cost, Forall, Iff, Implies, Mean, Node, Rate, Statement
+from verify._core.text import with_group
+from verify._core.tree import free, rewrite, walk
+from verify._language import expression
+from verify._prove.kernel.checker import new_scope, settled
+from verify._prove.kernel.evaluation import certifies
 
 
-def parts(goal: Statement, splits: Sequence[Statement] = ()) -> list[Statement]:
-    """Statements that together imply the goal. Each of `splits` gives two cases, as soon as its
-    free variables are in scope."""
+def parts(goal: Statement) -> list[Statement]:
+    """Statements that together imply the goal."""
     match goal:
         case Forall(variables, limits, body):
-            here = [each for each in splits if not free(each).isdisjoint(variables)]
-            inner = parts(body, splits)
-            pending = [each for each in splits if each not in here]
-            del pending
-            return [Forall(variables, limits, each) for each in inner]
+            return [Forall(variables, limits, each) for each in parts(body)]
         case And(conjuncts):
-            return [each for part in conjuncts for each in parts(part, splits)]
+            return [each for part in conjuncts for each in parts(part)]
         case Iff(left, right):
-            return [*parts(implies(left, right), splits), *parts(implies(right, left), splits)]
+            return [*parts(implies(left, right)), *parts(implies(right, left))]
         case Implies(premise, consequence):
-            return [implies(premise, each) for each in parts(consequence, splits)]
+            return [implies(premise, each) for each in parts(consequence)]
     return [goal]
+
+
+def cases(goal: Statement, splits: Sequence[Statement], known: frozenset[str]) -> list[Statement]:
+    """The goal under each truth value of each split, as soon as its variables are in scope."""
+    for index, split in enumerate(splits):
+        if free(split) <= known:
+            rest = cases(goal, [*splits[:index], *splits[index + 1 :]], known)
+            return [implies(way, each) for way in (split, negate(split)) for each in rest]
+    if isinstance(goal, Forall):
+        inner = cases(goal.body, splits, known.union(goal.variables))
+        return [replace(goal, body=each) for each in inner]
+    return [goal]
+
+
+def lemmas(claim: Claim) -> Iterator[tuple[Claim, Statement]]:
+    """Each hinted lemma's conclusions, about each of this claim's groups if it has only one.
+
+    They are proved again in this claim's model and from its assumptions, so whether the lemma's
+    class of models covers this one never has to be judged.
+    """
+    model = claim.model
+    for lemma in claim.hints.lemmas:
+        pairs = [(law, law if law in model.costs else "") for law in model.populations]
+        pairs += [("a", "b")] if "b" in model.costs and "b" not in model.populations else []
+        for conclusion in lemma.conclusions:
+            stated = settled(lemma, conclusion.statement)
+            if stated is None or not free(stated) <= set(claim.open_parameters):
+                continue
+            forms = [stated] if lemma.two_groups else [_for_group(stated, *each) for each in pairs]
+            yield from ((lemma, each) for each in dict.fromkeys(forms) if _fits(claim, each))
+
+
+def _for_group(statement: Statement, law: str, owner: str) -> Statement:
+    def moved(node: Node) -> Node:
+        if isinstance(node, Mean):
+            return replace(node, law=law)
+        return replace(node, owner=owner) if isinstance(node, Cost) else node
+
+    return rewrite(statement, moved)
+
+
+def _fits(claim: Claim, statement: Statement) -> bool:
+    model = claim.model
+
+    def is_known(node: Node) -> bool:
+        match node:
+            case Mean(law) | Rate(law):
+                return law in model.populations
+            case Cost(owner):
+                return owner in model.costs
+            case Apply(name, arguments):
+                function = model.functions.get(name)
+                return function is not None and len(function.arguments) == len(arguments)
+        return True
+
+    return all(map(is_known, walk(statement)))
+
+
+def certified(claim: Claim) -> tuple[Statement, ...]:
+    """The standard conditions that the evaluator establishes for the model's given parts."""
+    model, scope = claim.model, new_scope(claim)
+
+    def first_to_hold(*texts: str) -> Iterator[Statement]:
+        for text in texts:
+            try:
+                statement = expression(claim, text)
+            except InputError:
+                continue
+            if isinstance(statement, Statement) and certifies(scope, statement):
+                yield statement
+                return
+
+    options: list[tuple[str, ...]] = []
+    for owner in (owner for owner, formula in model.costs.items() if formula is not None):
+        names = "positive_cost", "cost_falls_with_l", "cost_rises_with_t", "likelihood_condition"
+        options += [(with_group(name, owner),) for name in names]
+        options.append((f"continuous({with_group('c', owner)})",))
+    laws = [law for law, population in model.populations.items() if population.law is not None]
+    options += [(with_group(name, law),) for law in laws for name in ("atomless", "full_support")]
+    if len(laws) == 2:
+        options.append(
+            ("disadvantaged_in_features", "first_order_dominance", "second_order_dominance")
+        )
+    return tuple(each for texts in options for each in first_to_hold(*texts))

@@ -1,12 +1,14 @@
 """Prove a claim's conclusions, or that its assumptions contradict each other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from verify._core.build import FALSE
-from verify._core.claim import Claim
+from verify._core.claim import Claim, Hints
 from verify._core.evidence import Proof
 from verify._core.terms import Statement
+from verify._core.tree import substitute
 from verify._prove import goals
 from verify._prove.finder.search import Effort, Problem, refute
 from verify._prove.kernel.checker import (
@@ -17,67 +19,100 @@ from verify._prove.kernel.checker import (
     new_scope,
     settled,
 )  # fmt: skip
+from verify._prove.telling import steps
+
+_GLANCE = Effort(price=1, facts=300)
 
 
 def prove(claim: Claim) -> Mapping[str, Proof]:
-    session = _Session(claim)
-    proofs = {each.name: session.proof(each.name, each.statement) for each in claim.conclusions}
+    """A proof, which the checker has replayed, of each conclusion that the search can reach."""
+    attempt = _Attempt(claim, Effort())
+    for lemma, statement in goals.lemmas(claim):
+        if attempt.establish(statement, lemma.hints):
+            attempt.lemmas.append(statement)
+    proofs = {each.name: attempt.proof(each.name, each.statement) for each in claim.conclusions}
     return {name: proof for name, proof in proofs.items() if proof}
 
 
 def contradiction(claim: Claim) -> Proof | None:
-    return _Session(claim, Effort(price=3, facts=400)).proof(None, FALSE)
+    """A proof that no model meets the assumptions."""
+    return _Attempt(replace(claim, hints=Hints()), Effort(price=4, facts=400)).proof(None, FALSE)
 
 
 def replay(claim: Claim, proof: Proof) -> bool:
-    from verify._prove import family
+    """Whether the proof's certificate, checked afresh, proves its conclusion in this claim."""
+    certificate = proof.certificate
+    if not isinstance(certificate, Certificate):
+        from verify._prove.family import FamilyCertificate, replay_family
 
-    if isinstance(proof.certificate, family.FamilyCertificate):
-        return family.replay_family(claim, proof)
+        return isinstance(certificate, FamilyCertificate) and replay_family(claim, proof)
     stated = {None: FALSE, **{each.name: each.statement for each in claim.conclusions}}
-    goal, certificate = stated.get(proof.conclusion), proof.certificate
-    if goal is None or not isinstance(certificate, Certificate):
-        return False
-    return check(claim, goal, certificate) is not None
+    goal = stated.get(proof.conclusion)
+    return goal is not None and check(claim, goal, certificate) is not None
 
 
 @dataclass
-class _Session:
+class _Attempt:
+    """The goals refuted so far in one claim. Later ones may lean on them."""
+
     claim: Claim
-    effort: Effort = field(default_factory=Effort)
+    effort: Effort
+    lemmas: list[Statement] = field(default_factory=list)
     proved: dict[Statement, Refutation] = field(default_factory=dict)
+
+    @cached_property
+    def given(self) -> Mapping[str, Statement]:
+        return assumptions(self.claim)
+
+    @cached_property
+    def certified(self) -> tuple[Statement, ...]:
+        return goals.certified(self.claim)
 
     def proof(self, name: str | None, statement: Statement) -> Proof | None:
         goal = settled(self.claim, statement)
-        if goal is None or not self.establish(goal):
+        if goal is None or not self.establish(goal, self.claim.hints):
             return None
         certificate = Certificate(tuple(self._needed(goal).values()))
-        queries = check(self.claim, statement, certificate)
-        if queries is None:
+        if not (queries := check(self.claim, statement, certificate)):
             return None
-        used = {each for step in certificate.refutations for each in step.premises}
-        names = tuple(n for n, each in assumptions(self.claim).items() if n and each in used)
-        return Proof(name, (), names, certificate, queries)
+        used = {each for refutation in certificate.refutations for each in refutation.premises}
+        names = tuple(key for key, each in self.given.items() if key and each in used)
+        return Proof(name, steps(self.claim, certificate), names, certificate, queries)
 
-    def establish(self, goal: Statement) -> bool:
-        parts = goals.parts(goal)
-        if len(parts) == 1:
-            return self._attempt(goal)
-        return all(map(self._attempt, parts)) and self._search(Problem(goal, tuple(parts)))
+    def establish(self, goal: Statement, hints: Hints) -> bool:
+        """Prove the goal's parts and cases one by one, and then the goal from them."""
+        splits = [each for split in hints.splits if (each := settled(self.claim, split))]
+        known = frozenset(self.claim.open_parameters)
+        parts = [case for part in goals.parts(goal) for case in goals.cases(part, splits, known)]
+        if not all(self._from_assumptions(part, hints) for part in parts):
+            return False
+        return goal in self.proved or self._search(Problem(goal, tuple(parts)), self.effort)
 
-    def _attempt(self, goal: Statement) -> bool:
-        premises = tuple(assumptions(self.claim).values())
-        return goal in self.proved or self._search(Problem(goal, premises, tuple(self.proved)))
+    def _from_assumptions(self, goal: Statement, hints: Hints) -> bool:
+        if goal in self.proved:
+            return True
+        model = self.claim.model
+        problem = Problem(
+            goal,
+            premises=(*self.given.values(), *self.lemmas),
+            helps=tuple(each for each in self.proved if each not in self.lemmas),
+            points=tuple(substitute(each, model.values) for each in hints.witnesses),
+        )
+        has_given_parts = any(model.costs.values()) or any(
+            each.law for each in model.populations.values()
+        )
+        if has_given_parts and self._search(problem, _GLANCE):
+            return True
+        return self._search(replace(problem, certified=self.certified), self.effort)
 
-    def _search(self, problem: Problem) -> bool:
-        if found := refute(new_scope(self.claim), problem, self.effort):
+    def _search(self, problem: Problem, effort: Effort) -> bool:
+        if found := refute(new_scope(self.claim), problem, effort):
             self.proved[problem.goal] = found
         return found is not None
 
     def _needed(self, goal: Statement) -> dict[Statement, Refutation]:
         needed: dict[Statement, Refutation] = {}
-        given = assumptions(self.claim).values()
         for premise in self.proved[goal].premises:
-            if premise not in given:
+            if premise not in self.given.values():
                 needed |= self._needed(premise)
         return needed | {goal: self.proved[goal]}

@@ -61,6 +61,10 @@ class Analysis:
 
     def on_spot(self, x: Term, price: int) -> None:
         self._spots.setdefault(x, price)
+        for near, centre in self._nears.items() if x in self.board.anchors else ():
+            if x != centre:
+                dearer = max(price, self.board.prices[near])
+                self.board.offer(dearer, rules.limit, near, Curve(near.name, near), x)
         for _, least in self._supports:
             self.board.offer(max(price, least) + 1, rules.beside, x, True)
             self.board.offer(max(price, least) + 3, rules.beside, x, False)
@@ -75,7 +79,7 @@ class Analysis:
         near, x = Var(use.points[0]), role.centre
         self._nears[near] = x
         if move.rule is rules.approach:
-            self.on_spot(near, price + 1)
+            self.on_spot(near, price)
         else:
             if isinstance(x, Sup | Inf):
                 board.offer(price, rules.member, x, near, wanted=True)

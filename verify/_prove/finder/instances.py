@@ -1,7 +1,12 @@
-"""Choose the points at which to use a universal statement, or the condition of a bound."""
+"""Choose the points at which to use a universal statement, or the condition of a bound.
 
-from collections.abc import Iterator, Mapping, Sequence
+An instance is cheap if the terms that it mentions are on the board already and come from one
+family. This is the search's inner loop, so terms are numbered and families are bit masks.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from verify._core.build import conjuncts
 from verify._core.terms import (
@@ -19,207 +24,255 @@ from verify._core.terms import (
     Term,
     Var,
 )  # fmt: skip
-from verify._core.tree import binding, children, free, substitute
+from verify._core.tree import binding, children, free, substitute, walk
 from verify._prove.finder.board import Board, Opaque
+from verify._prove.finder.means import cdf_point
 from verify._prove.kernel import rules
 from verify._prove.kernel.shapes import shape
 
 _FEW_FAMILIES = 8
 _MOST_TRIES = 20_000
 
+Binder: TypeAlias = Forall | Exists | Sup | Inf
+# A term's number; or -1 - i for the i-th variable; or a term in which variables are to be filled.
+Place: TypeAlias = int | Term
+Pool: TypeAlias = dict[int, int]
+
 
 @dataclass(frozen=True)
 class Pattern:
-    """An opaque term of the statement. It is `whole` unless an inner quantifier has a say in it."""
+    """An opaque term of a statement, which can be looked up once its `last` variable is chosen.
+    That is None if an inner quantifier has a say in it."""
 
     key: str
-    arguments: tuple[Term, ...]
-    variables: frozenset[str]
-    whole: bool
-    is_average: bool
-    is_cost: bool
+    places: tuple[Place, ...]
+    last: int | None
+    thresholds_from: int
 
 
 @dataclass(frozen=True)
+class Limit:
+    """An inequality of the range, which rules some points out at a glance."""
+
+    left: Place
+    right: Place
+    strict: bool
+    last: int
+
+
+@dataclass
 class Universal:
-    whole: Forall | Exists | Sup | Inf
+    whole: Binder
     variables: tuple[str, ...]
-    limits: tuple[Compare, ...]
-    patterns: tuple[Pattern, ...]
+    limits: list[Limit]
+    patterns: list[Pattern]
     price: int
     wanted: bool
+    offered: set[tuple[int, ...]] = field(default_factory=set)
+    looked: dict[int | None, object] = field(default_factory=dict)
 
 
-def universal(whole: Forall | Exists | Sup | Inf, price: int, wanted: bool) -> Universal:
-    variables = binding(whole)[0]
-    head: Statement = whole.condition if isinstance(whole, Sup | Inf) else whole.range
-    limits = tuple(
-        part
-        for part in conjuncts(head)
-        if isinstance(part, Compare) and part.relation in ("<", "<=")
-    )
-    found = (
-        each for part in children(whole) for each in _patterns(part, frozenset(variables), set())
-    )
-    return Universal(whole, variables, limits, tuple(dict.fromkeys(found)), price, wanted)
+def _inequalities(head: Statement) -> list[tuple[Term, Term, bool]]:
+    """The range's inequalities, with those that follow along its chain, and which are strict."""
+    found: list[tuple[Term, Term, bool]] = []
+    for part in conjuncts(head):
+        if isinstance(part, Compare) and part.relation in ("<", "<="):
+            strict = part.relation == "<"
+            longer = [
+                (low, part.right, was or strict) for low, high, was in found if high == part.left
+            ]
+            found += [(part.left, part.right, strict), *longer]
+    return found
 
 
-def _patterns(node: Node, variables: frozenset[str], inner: set[str]) -> Iterator[Pattern]:
-    if not (used := free(node) & variables):
+def _opaque_terms(node: Node, variables: set[str], inner: set[str]) -> Iterator[tuple[Term, bool]]:
+    if free(node).isdisjoint(variables):
         return
     if isinstance(node, Opaque):
-        key, arguments = shape(node)
-        is_average = isinstance(node, Mean | Integral)
-        whole = not free(node) & inner
-        yield Pattern(key, arguments, used, whole, is_average, isinstance(node, Cost))
-        for argument in arguments:
-            yield from _patterns(argument, variables, inner)
+        yield node, free(node).isdisjoint(inner)
+        for argument in shape(node)[1]:
+            yield from _opaque_terms(argument, variables, inner)
     else:
         names = binding(node)[0]
         for child in children(node):
-            yield from _patterns(child, variables.difference(names), {*inner, *names})
+            yield from _opaque_terms(child, variables.difference(names), {*inner, *names})
 
 
 @dataclass
 class Matcher:
-    """Offers each instance whose price is within the level. An instance is cheap if the terms that
-    it mentions are there already, and come from one family."""
-
     board: Board
-    universals: list[Universal] = field(default_factory=list)
     thresholds: dict[Term, int] = field(default_factory=dict)
-    _looked: dict[object, object] = field(default_factory=dict)
-    _families: dict[Term, frozenset[str]] = field(default_factory=dict)
+    _universals: list[Universal] = field(default_factory=list)
+    _terms: list[Term] = field(default_factory=list)
+    _numbers: dict[Term, int] = field(default_factory=dict)
+    _masks: list[int] = field(default_factory=list)
+    _bits: dict[str, int] = field(default_factory=dict)
+    _tables: dict[str, dict[tuple[int, ...], int]] = field(default_factory=dict)
+    _absurd: dict[tuple[int, int, bool], bool] = field(default_factory=dict)
+
+    def add(self, whole: Binder, price: int, wanted: bool) -> None:
+        variables = binding(whole)[0]
+
+        def place(term: Term) -> Place:
+            if isinstance(term, Var) and term.name in variables:
+                return -1 - variables.index(term.name)
+            return self._number(term) if free(term).isdisjoint(variables) else term
+
+        def last(node: Node) -> int:
+            return max((i for i, name in enumerate(variables) if name in free(node)), default=0)
+
+        def pattern(term: Term, is_whole: bool) -> Pattern:
+            key, arguments = shape(term)
+            start = 0 if isinstance(term, Mean | Integral) else 1 if isinstance(term, Cost) else 99
+            return Pattern(
+                key, tuple(map(place, arguments)), last(term) if is_whole else None, start
+            )
+
+        head = whole.condition if isinstance(whole, Sup | Inf) else whole.range
+        limits = [
+            Limit(place(low), place(high), strict, max(last(low), last(high)))
+            for low, high, strict in _inequalities(head)
+        ]
+        found = (x for part in children(whole) for x in _opaque_terms(part, {*variables}, set()))
+        patterns = list(dict.fromkeys(pattern(*each) for each in found))
+        means = [part for part in walk(whole) if isinstance(part, Mean)]
+        if len(variables) > 1 and means:
+            # Each instance brings people of its own, and there's one for each pair of thresholds.
+            price += 3 if all(map(cdf_point, means)) else 0
+        self._universals.append(Universal(whole, variables, limits, patterns, price, wanted))
+
+    def note(self, term: Term, price: int) -> None:
+        key, arguments = shape(term)
+        self._tables.setdefault(key, {})[tuple(map(self._number, arguments))] = price
 
     def offer_instances(self, level: int) -> None:
         crossing = 1 if len(set(self.board.family.values())) <= _FEW_FAMILIES else 3
-        for index, each in enumerate(self.universals):
-            if each.price > level:
-                continue
-            pools = [self._pool(each, name, level) for name in each.variables]
-            sizes: dict[frozenset[str], int] = {frozenset(): 0}
+        for each in (each for each in self._universals if each.price <= level):
+            pools = [self._pool(each, index, level) for index in range(len(each.variables))]
+            sizes = {0: 0}
             for key in dict.fromkeys(pattern.key for pattern in each.patterns):
-                for term in self.board.tables.get(key, {}).values():
-                    sizes[self._family(term)] = sizes.get(self._family(term), 0) + 1
-            for term in (term for pool in pools for term in pool):
-                sizes[self._family(term)] = sizes.get(self._family(term), 0) + 1
+                for row in self._tables.get(key, ()):
+                    mask = self._mask_of(row)
+                    sizes[mask] = sizes.get(mask, 0) + 1
+            for mask in (self._masks[number] for pool in pools for number in pool):
+                sizes[mask] = sizes.get(mask, 0) + 1
+            own = self._mask(each.whole)
+            looks: list[tuple[int | None, object]] = [
+                (mask | own, (level, size, sizes[0], sizes.get(own)))
+                for mask, size in sizes.items()
+                if (mask | own).bit_count() <= 1 and (not own or mask == own or own not in sizes)
+            ]
             if each.price + crossing <= level:
-                if self._is_new((index, None), (level, sum(sizes.values()))):
-                    self._offer(each, pools, level, crossing)
-                continue
-            own = self._family(each.whole)
-            for family, size in sizes.items():
-                if len(family | own) <= 1 and self._is_new(
-                    (index, family), (level, size, sizes[frozenset()])
-                ):
-                    near = [
-                        {x: price for x, price in pool.items() if self._family(x) <= family | own}
-                        for pool in pools
-                    ]
+                looks.append((None, (level, sum(sizes.values()))))
+            for mask, state in looks:
+                if each.looked.get(mask) != state:
+                    each.looked[mask] = state
+                    near = [self._within(pool, mask, level - crossing) for pool in pools]
                     self._offer(each, near, level, crossing)
 
-    def _is_new(self, place: object, state: object) -> bool:
-        was, self._looked[place] = self._looked.get(place), state
-        return was != state
+    def _within(self, pool: Pool, mask: int | None, cheap: int) -> Pool:
+        if mask is None:
+            return {number: price for number, price in pool.items() if price <= cheap}
+        return {number: price for number, price in pool.items() if not self._masks[number] & ~mask}
 
-    def _family(self, node: Term | Statement) -> frozenset[str]:
-        if not isinstance(node, Term):
-            return self.board.families(node)
-        if node not in self._families:
-            self._families[node] = self.board.families(node)
-        return self._families[node]
+    def _number(self, term: Term) -> int:
+        if term not in self._numbers:
+            self._numbers[term] = len(self._terms)
+            self._terms.append(term)
+            self._masks.append(self._mask(term))
+        return self._numbers[term]
 
-    def _pool(self, each: Universal, name: str, level: int) -> dict[Term, int]:
+    def _mask(self, node: Node) -> int:
+        names = sorted(self.board.families(node))
+        return sum(self._bits.setdefault(name, 1 << len(self._bits)) for name in names)
+
+    def _mask_of(self, row: Sequence[int]) -> int:
+        mask = 0
+        for number in row:
+            mask |= self._masks[number]
+        return mask
+
+    def _pool(self, each: Universal, index: int, level: int) -> Pool:
         """Candidates for a variable, by price: whatever stands where it does, then the anchors."""
-        board, pool = self.board, dict[Term, int]()
-
-        def admit(term: Term, price: int) -> None:
-            if price <= level and price < pool.get(term, price + 1):
-                pool[term] = price
-
+        board = self.board
         slots = [
-            (pattern, place)
+            (pattern, position)
             for pattern in each.patterns
-            for place, argument in enumerate(pattern.arguments)
-            if argument == Var(name)
+            for position, place in enumerate(pattern.places)
+            if place == -1 - index
         ]
-        for pattern, place in slots:
-            for arguments, term in board.tables.get(pattern.key, {}).items():
-                admit(arguments[place], board.prices[term])
-        if any(pattern.is_average or (pattern.is_cost and place) for pattern, place in slots):
-            for term, price in self.thresholds.items():
-                admit(term, price)
-        for term, price in board.anchors.items():
-            admit(term, price + bool(slots))
+        others = [(x, price + bool(slots)) for x, price in board.anchors.items()]
+        others += [(end, 1 + bool(slots)) for end in (board.scope.lo, board.scope.hi)]
+        if any(position >= pattern.thresholds_from for pattern, position in slots):
+            others += self.thresholds.items()
         if not slots:
-            for point in board.family:
-                admit(Var(point), board.prices[Var(point)] + 1)
-        for end in (board.scope.lo, board.scope.hi):
-            admit(end, 2 if slots else 1)
+            others += [(Var(name), board.prices[Var(name)] + 1) for name in board.family]
+        candidates = [
+            (row[position], price)
+            for pattern, position in slots
+            for row, price in self._tables.get(pattern.key, {}).items()
+        ]
+        pool: Pool = {}
+        for number, price in [*candidates, *((self._number(x), price) for x, price in others)]:
+            if price < pool.get(number, level + 1):
+                pool[number] = price
         return pool
 
-    def _offer(
-        self, each: Universal, pools: Sequence[Mapping[Term, int]], level: int, crossing: int
-    ) -> None:
-        tries = iter(range(_MOST_TRIES))
-        several = len(each.variables) > 1
-        heavy = several and any(pattern.is_average for pattern in each.patterns)
-        ready: list[tuple[list[Pattern], list[Compare]]] = []
-        for index, name in enumerate(each.variables):
-            later = each.variables[index + 1 :]
-            due = [p for p in each.patterns if name in p.variables and p.whole]
-            limits = [part for part in each.limits if name in free(part)]
-            ready.append(
-                (
-                    [pattern for pattern in due if pattern.variables.isdisjoint(later)],
-                    [part for part in limits if free(part).isdisjoint(later)],
-                )
-            )
+    def _offer(self, each: Universal, pools: Sequence[Pool], level: int, crossing: int) -> None:
+        tries, masks, width = iter(range(_MOST_TRIES)), self._masks, len(each.variables)
+        patterns = [[p for p in each.patterns if p.last == index] for index in range(width)]
+        limits = [[part for part in each.limits if part.last == index] for index in range(width)]
 
-        def extend(at: dict[str, Term], price: int, extra: int, family: frozenset[str]) -> None:
-            if len(at) == len(each.variables):
-                self._propose(each, at, price + extra + crossing * (len(family) > 1))
-                return
-            patterns, limits = ready[len(at)]
-            for term, cost in pools[len(at)].items():
+        def filled(place: Place, at: tuple[int, ...]) -> int:
+            if isinstance(place, int):
+                return place if place >= 0 else at[-1 - place]
+            values = dict(zip(each.variables, (self._terms[n] for n in at), strict=False))
+            return self._number(substitute(place, values))
+
+        def extend(at: tuple[int, ...], price: int, extra: int, family: int) -> None:
+            for number, cost in pools[len(at)].items():
+                now, joined = (*at, number), family | masks[number]
+                base, novelty = max(price, cost), extra
+                mixed = crossing * (joined.bit_count() > 1)
+                if base + novelty + mixed > level or now in each.offered:
+                    continue
                 if next(tries, None) is None:
                     return
-                now, joined = {**at, each.variables[len(at)]: term}, family | self._family(term)
-                if any(self._is_absurd(part, now, each) for part in limits):
+                if any(
+                    self._is_absurd(filled(part.left, now), filled(part.right, now), part.strict)
+                    for part in limits[len(at)]
+                ):
                     continue
-                base, novelty = max(price, cost), extra
-                for pattern in patterns:
-                    arguments = tuple(_filled(argument, now) for argument in pattern.arguments)
-                    if known := self.board.tables.get(pattern.key, {}).get(arguments):
-                        base = max(base, self.board.prices[known])
+                for pattern in patterns[len(at)]:
+                    row = tuple([filled(place, now) for place in pattern.places])
+                    if (known := self._tables.get(pattern.key, {}).get(row)) is not None:
+                        base = max(base, known)
                     else:
-                        personal = several and any(map(self._family, arguments))
-                        novelty = max(novelty, 2 if personal and not heavy else 1)
-                if base + novelty + crossing * (len(joined) > 1) <= level:
+                        personal = width > 1 and pattern.thresholds_from and self._mask_of(row)
+                        novelty = max(novelty, 2 if personal else 1)
+                if base + novelty + mixed > level:
+                    continue
+                if len(now) < width:
                     extend(now, base, novelty, joined)
+                else:
+                    self._propose(each, now, base + novelty + mixed)
 
-        extend({}, each.price, 0, self._family(each.whole))
+        extend((), each.price, 0, self._mask(each.whole))
 
-    def _is_absurd(self, limit: Compare, at: Mapping[str, Term], each: Universal) -> bool:
-        left, right = _filled(limit.left, at), _filled(limit.right, at)
-        if isinstance(left, Num) and isinstance(right, Num):
-            return left.value > right.value or (left == right and limit.relation == "<")
-        if limit.relation != "<":
-            return False
-        scope = self.board.scope
-        at_top = left == scope.hi and any(part.right == scope.hi for part in each.limits)
-        at_bottom = right == scope.lo and any(part.left == scope.lo for part in each.limits)
-        return left == right or at_top or at_bottom or (right, left) in self.board.order
+    def _is_absurd(self, left: int, right: int, strict: bool) -> bool:
+        if (key := (left, right, strict)) not in self._absurd:
+            low, high = self._terms[left], self._terms[right]
+            if isinstance(low, Num) and isinstance(high, Num):
+                absurd = low.value > high.value or (strict and low == high)
+            else:
+                absurd = strict and (low == high or (high, low) in self.board.order)
+            self._absurd[key] = absurd
+        return self._absurd[key]
 
-    def _propose(self, each: Universal, at: Mapping[str, Term], price: int) -> None:
-        points = tuple(at.values())
+    def _propose(self, each: Universal, row: tuple[int, ...], price: int) -> None:
+        each.offered.add(row)
+        points = tuple(self._terms[number] for number in row)
         if isinstance(each.whole, Sup | Inf):
             self.board.offer(price, rules.member, each.whole, *points, wanted=each.wanted)
         else:
             self.board.offer(price, rules.instance, each.whole, points, wanted=each.wanted)
-
-
-def _filled(term: Term, at: Mapping[str, Term]) -> Term:
-    if isinstance(term, Var):
-        return at.get(term.name, term)
-    return term if isinstance(term, Num) else substitute(term, at)

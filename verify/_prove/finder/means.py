@@ -1,6 +1,5 @@
 """Tactics for means and integrals: which sums to find typical people for, and to compare."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 
@@ -70,7 +69,7 @@ class Means:
     board: Board
     linked: bool
     by_areas: bool
-    atoms_matter: bool
+    atomless: list[Law] = field(default_factory=list)
     people: list[Person] = field(default_factory=list)
     averages: list[Average] = field(default_factory=list)
     # By sum: the price at which its lowest point shows that some set has mass, and the price at
@@ -236,6 +235,7 @@ class Means:
         x = Var(whole.variables[0])
         for reading in linear.readings(whole.body, lambda part: cdf_point(part) == x):
             weights = tuple((a, measure_of(m)) for a, m in reading if isinstance(m, Mean))
+            self.atomless.extend(law for _, law in weights if isinstance(law, Law))
             if len(weights) > 1:
                 self.board.offer(seen.price, rules.pooled_atoms, weights)
 
@@ -263,8 +263,8 @@ class Means:
         self._is_settled = True
         for other in self.people:
             shows = self._shows.get((other.measure, other.h))
-            if shows is not None and self.atoms_matter and isinstance(other.measure, Law):
-                self._set_apart(other, max(shows, other.price) + 1)
+            if shows is not None:
+                self._set_apart(other, max(shows, other.price))
             for lowest in self.people:
                 answers = self._answers.get((lowest.measure, lowest.h))
                 if lowest is other or not self.board.scope.is_typical(other.point, lowest.measure):
@@ -277,23 +277,32 @@ class Means:
                         self.board.offer(price, rules.balance, lowest.point, other.point)
 
     def _set_apart(self, person: Person, price: int) -> None:
-        """With no atoms, a person has a twin, and neither sits at any threshold."""
-        board = self.board
-        if (person.point, person.point, price) in self._paired:
+        """With no atoms, a person has a twin, and neither sits at a threshold of their sum."""
+        board, measure = self.board, person.measure
+        laws = [
+            law for law in self.atomless if isinstance(measure, Law) and law.name == measure.name
+        ]
+        if not laws or (person.point, person.point, price) in self._paired:
             return
         self._paired.add((person.point, person.point, price))
-        first = next(p for p in self.people if (p.measure, p.h) == (person.measure, person.h))
+        first = next(p for p in self.people if (p.measure, p.h) == (measure, person.h))
         if first is person:
-            board.offer(price, rules.typical, person.measure, person.h, (person.point,))
-        else:
-            price = person.price
-        arguments = (x for _, f in person.h.parts for x in shape(average(person.measure, f))[1])
-        spots: Sequence[Term] = [first.point, *board.anchors, *arguments]
-        for x in dict.fromkeys(spots):
-            if x == first.point or x == board.scope.hi or is_threshold(board, x):
-                for positives in (False, True):
-                    law = Law(getattr(person.measure, "name", ""), positives)
-                    board.offer(price, rules.no_atom, law, person.point, x)
+            # A side condition that a boundary has no mass is there only to be met this way.
+            price += 0 if is_boundary(person.h) else 2
+            board.offer(price, rules.typical, measure, person.h, (person.point,))
+        arguments = (x for _, f in person.h.parts for x in shape(average(measure, f))[1])
+        spots = [x for x in arguments if is_threshold(board, x)]
+        for x in dict.fromkeys([*spots, first.point]):
+            board.offer(price, rules.no_atom, laws[0], person.point, x)
+        for x in (board.scope.hi, *board.anchors):
+            board.offer(price + 2, rules.no_atom, laws[0], person.point, x)
+
+
+def is_boundary(h: Sum) -> bool:
+    match h.parts:
+        case ((_, Curve(_, If(_, then, otherwise))),):
+            return (then, otherwise) == (ZERO, ONE)
+    return False
 
 
 def is_threshold(board: Board, x: Term) -> bool:

@@ -1,5 +1,7 @@
 """Gather facts, the cheapest first, until the solver finds them inconsistent."""
 
+import os
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -21,12 +23,12 @@ from verify._core.terms import (
     Statement,
     Sup,
     Term,
-    Var,
 )  # fmt: skip
-from verify._core.tree import free, substitute, walk
+from verify._core.tree import free, walk
 from verify._prove.finder.analysis import Analysis
 from verify._prove.finder.board import Board, Fact, Sighting
-from verify._prove.finder.instances import Matcher, universal
+from verify._prove.finder.cores import core
+from verify._prove.finder.instances import Matcher
 from verify._prove.finder.means import Means, is_threshold
 from verify._prove.kernel import conditions, rules
 from verify._prove.kernel.checker import Refutation
@@ -34,9 +36,6 @@ from verify._prove.kernel.encoding import Encoder
 from verify._prove.kernel.phrases import variables_in
 from verify._prove.kernel.scope import Scope
 from verify._prove.kernel.shapes import shape
-from verify._prove.finder.cores import core
-
-import os, time
 
 DEBUG = os.environ.get("PDEBUG")
 
@@ -46,19 +45,19 @@ class Effort:
     """The dearest move, the most facts, and the solver's steps for one query."""
 
     price: int = 5
-    facts: int = 1_500
+    facts: int = 1_200
     steps: int = 1_000_000
 
 
 @dataclass(frozen=True)
 class Problem:
     """`helps` are proved already, and are used once the assumptions alone have been tried.
-    `candidates` are statements for the evaluator to certify, and `points` are worth trying."""
+    `certified` are statements for the evaluator to certify, and `points` are worth trying."""
 
     goal: Statement
     premises: tuple[Statement, ...]
     helps: tuple[Statement, ...] = ()
-    candidates: tuple[Statement, ...] = ()
+    certified: tuple[Statement, ...] = ()
     points: tuple[Term, ...] = ()
 
 
@@ -131,7 +130,7 @@ class _Search:
 
     def __post_init__(self) -> None:
         board, problem = self.board, self.problem
-        known = [*problem.premises, *problem.candidates]
+        known = [*problem.premises, *problem.certified]
         mentioned = [node for each in (*known, problem.goal) for node in walk(each)]
         stated = [node for each in known for node in walk(each)]
         formulas = [
@@ -149,10 +148,6 @@ class _Search:
             )
             > 1,
             by_areas=any(isinstance(node, Integral) for node in stated),
-            atoms_matter=any(
-                isinstance(node, Continuous) and any(isinstance(part, Mean) for part in walk(node))
-                for node in stated
-            ),
         )
         curved = any(
             isinstance(node, Call) or (isinstance(node, Pow) and not is_polynomial(node))
@@ -166,8 +161,8 @@ class _Search:
         for premise in problem.premises:
             board.assume(premise)
         for each in problem.helps:
-            board.assume(each, 2)
-        for each in problem.candidates:
+            board.assume(each, 3)
+        for each in problem.certified:
             board.offer(0, rules.evaluated, each, wanted=True)
         for owner in board.scope.model.costs:
             if not conditions.is_total_cost(board.scope, owner):
@@ -201,6 +196,8 @@ class _Search:
 
     def _dispatch(self, seen: Sighting) -> None:
         board, price = self.board, seen.price
+        if isinstance(seen.node, Term):
+            self.matcher.note(seen.node, price)
         match node := seen.node:
             case Compare(_, Call("abs"), rules.OO):
                 pass
@@ -209,7 +206,7 @@ class _Search:
                     self.means.on_comparison(seen, node)
                     self.analysis.on_comparison(seen, node)
             case Forall() | Exists() if isinstance(node, Forall) == seen.holds:
-                self.matcher.universals.append(universal(node, price, seen.wanted))
+                self.matcher.add(node, price, seen.wanted)
                 if isinstance(node, Forall):
                     self.analysis.on_universal(seen, node)
             case Forall() | Exists() if shape(node) not in board.assumed or seen.holds:
@@ -222,7 +219,7 @@ class _Search:
                 self.means.on_average(seen, node)
                 self._note_thresholds(seen, shape(node)[1])
             case Sup() | Inf():
-                self.matcher.universals.append(universal(node, price, True))
+                self.matcher.add(node, price, wanted=True)
                 self.analysis.on_bound(seen, node)
                 self._note_thresholds(seen, [node])
             case Cost():
@@ -249,7 +246,7 @@ class _Search:
         board.offer(price, rules.never_negative, cost)
         if formula := board.scope.model.costs[cost.owner]:
             is_derived = any(isinstance(part, Cost | Apply) for part in walk(formula))
-            described = bool(self.problem.candidates) and not is_derived
+            described = bool(self.problem.certified) and not is_derived
             board.offer(price + described, rules.definition, cost)
         for other in self._costs:
             if (other.owner, other.l) == (cost.owner, cost.l):

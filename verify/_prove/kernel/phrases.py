@@ -1,7 +1,8 @@
 """The words that the rules are written in."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from verify._core.build import (
@@ -156,5 +157,6 @@ def trees_in(argument: object) -> Iterator[Node]:
             yield argument
 
 
-def variables_in(argument: object) -> frozenset[str]:
+@lru_cache(maxsize=20_000)
+def variables_in(argument: Hashable) -> frozenset[str]:
     return frozenset[str]().union(*map(free, trees_in(argument)))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TypeAlias, TypeVar
 
 from verify._core.build import (
+    HALF,
     ONE,
     OO,
     TRUE,
@@ -343,11 +344,12 @@ def strict_dominance(scope: Scope, high: Law, low: Law, h: Sum, x: Term) -> Stat
 
 @rule
 def second_order(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
-    x, j, k, l = scope.bound("x j k l", h)
+    """For a monotone function, convexity at midpoints is convexity."""
+    x, k, l = scope.bound("x k l", h)
     ahead = forall((x,), scope.in_span(x), le(high.shortfall(x), low.shortfall(x)))
-    ordered = both(scope.is_likelihood(j), lt(j, k), lt(k, l), le(l, scope.hi))
-    chord = le(mul(sub(l, j), h(k)), add(mul(sub(l, k), h(j)), mul(sub(k, j), h(l))))
-    shape = both(_never_rises(scope, h, scope.hi), forall((j, k, l), ordered, chord))
+    ordered = both(scope.is_likelihood(k), lt(k, l), le(l, scope.hi))
+    chord = le(h(mul(HALF, add(k, l))), mul(HALF, add(h(k), h(l))))
+    shape = both(_never_rises(scope, h, scope.hi), forall((k, l), ordered, chord))
     means = both(h.is_finite_over(high), h.is_finite_over(low))
     return given(means, ahead, shape, then=le(h.over(high), h.over(low)))
 

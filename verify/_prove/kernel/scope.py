@@ -7,6 +7,7 @@ down with points of a lower stage: there are only finitely many of either.
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from verify._core.build import between, num
 from verify._core.model import Model, Table
@@ -52,15 +53,15 @@ class Scope:
     # The names that the rule in hand is to give its points, if a certificate fixes them.
     offered: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def lo(self) -> Term:
         return num(self.model.span[0])
 
-    @property
+    @cached_property
     def hi(self) -> Term:
         return num(self.model.span[1])
 
-    @property
+    @cached_property
     def has_table(self) -> bool:
         """A table's lowest score has mass, and its outcome rates may be 0."""
         return any(isinstance(each.law, Table) for each in self.model.populations.values())
