@@ -44,8 +44,8 @@ def test_a_claim_on_a_model_keeps_the_values_that_were_set():
 
 def test_why_says_which_assumptions_are_needed():
     claim = verify.Claim(
-        assume={"positive": "positive_cost", "spread": "full_support", "smooth": "continuous(c)"},
-        conclude={"pays": "B(1) > 0"},
+        assume={"positive": "positive_cost", "smooth": "continuous(c)"},
+        conclude={"pays": "c(1/2, 1) > 0"},
     )
     explanation = verify.why(claim, examples=30)
     assert explanation.needs["pays", "positive"] == "needed"

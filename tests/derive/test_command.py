@@ -27,7 +27,7 @@ def family(tmp_path):
 def test_a_library_entry_shows_the_burden_by_parts_and_the_gaps_derivative(capsys):
     assert main(["derive", "theorem-4-1"]) == 0
     printed = capsys.readouterr().out
-    assert "Continuity of the cost  (by no_jumps)" in printed
+    assert "Continuity  (by no_jumps)" in printed
     assert "= c_t(t⁻, t)·D(t) − ∫(0, t) c_lt(l, t)·D(l) dl" in printed
     assert "\x1b" not in printed
 
@@ -52,6 +52,12 @@ def test_json_with_a_model_and_a_value(family, capsys):
 def test_bad_input_exits_2(family, capsys, words, message):
     assert main(["derive", family, *words]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_feature_space_is_refused(capsys):
+    assert main(["derive", "lemma-2-1"]) == 2
+    assert "feature space" in capsys.readouterr().err
+    assert derive(load("lemma-2-1")) == ()
 
 
 def test_running_out_of_time_exits_3(family, capsys):

@@ -117,8 +117,25 @@ def test_the_lower_end_stays_for_an_unbounded_integrand(file, text):
 
 
 def test_an_unknown_function_may_jump_even_where_the_cost_does_not():
-    file = "functions = ['phi(x)']\n" + CONTINUOUS
+    # A cost may leave the span, on which alone phi is assumed continuous.
+    file = f"functions = ['phi(x)']\n{CONTINUOUS}phi_too = 'continuous(phi)'"
     assert JUMPS in derived(file, "E_pos(phi(c(l, t)))").result.text
+
+
+def test_a_separable_cost_has_no_boundary_terms_if_its_part_is_continuous():
+    file = "functions = ['phi(x)']\ncost = 'phi(t) - phi(l)'\n"
+    assert "(phi(t) − phi(t⁻))·F(t⁻)" in derived(file, "B(t)").result.text
+    derivation = derived(file + "[assume]\nsmooth = 'continuous(phi)'", "B(t)")
+    assert derivation.result.text == "∫(0, t) phi′(l)·F(l) dl"
+    assert derivation.assumptions == ("smooth",)
+
+
+def test_the_people_at_the_bottom_of_a_table_count(tmp_path):
+    (tmp_path / "scores.csv").write_text("score,label\n300,1\n400,1\n500,0\n")
+    claim = loads("data = 'scores.csv'", file=str(tmp_path / "table.toml"))
+    burden, _ = derive(claim)
+    assert rights(burden)[1] == "∫[300, t) c(l, t) dF(l)"
+    assert "(c(300, t) − c(300⁺, t))·F(300)" in burden.result.text
 
 
 def test_the_second_form_of_a_derivative_is_left_out_where_it_would_be_infinite():
@@ -191,5 +208,5 @@ def test_a_family_goes_on_to_closed_forms():
 
 def test_without_a_closed_form_the_integral_stays():
     file = "cost = 't - l'\npopulation = 'Uniform(0, 1)'"
-    *_, before, last = derived(file, "E(gamma(1 + c(l, t))*sin(l^3))").steps
+    *_, before, last = derived(file, "E(t*gamma(1 + l))").steps
     assert (last.rule, last.right) == ("No closed form", before.right)

@@ -161,8 +161,8 @@ def test_a_dearer_group(text, law):
 @pytest.mark.parametrize(
     ("text", "assumption", "name", "rule"),
     [
-        ("G(t)", "continuous(c)", "fee", "Continuity of the cost"),
-        ("G(t)", "continuous(c)", "jump", "Continuity of the cost"),
+        ("G(t)", "continuous(c)", "fee", "Continuity"),
+        ("G(t)", "continuous(c)", "jump", "Continuity"),
         ("G(t)", "atomless", "fee", "No atoms"),
     ],
 )

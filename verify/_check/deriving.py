@@ -8,6 +8,7 @@ from verify._check.validity import validate
 from verify._check.values import prepared
 from verify._check.workers import Stopped
 from verify._core.claim import Claim
+from verify._core.errors import InputError, Place
 from verify._derive.derivation import Derivation
 from verify._derive.steps import derive
 
@@ -16,6 +17,9 @@ def derivations(
     claim: Claim, text: str | None, values: Mapping[str, str], *, timeout: float, slope: bool = True
 ) -> tuple[Derivation, ...] | Stopped:
     """The closed forms get most of the time. If they need more, the other steps still come."""
+    if claim.model.features is not None:
+        cause = "derivations are about likelihoods and thresholds, and this is a feature space"
+        raise InputError(f"{cause}: use verify eval or verify check", Place(claim.source.file))
     claim, nodes = prepared(claim, [] if text is None else [text], values)
     expression = None if text is None else (text, nodes[0])
     task = partial(derive, claim, expression, slope=slope)

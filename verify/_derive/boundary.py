@@ -1,6 +1,7 @@
 """The only rules that drop a boundary term. Each says what allows it."""
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from verify._derive.bridge import Expr
 from verify._derive.calculus import (
@@ -33,32 +34,45 @@ def bounded_end(expr: Expr, scope: Scope) -> Move:
 
 
 def continuity(expr: Expr, scope: Scope) -> Move:
-    """A continuous cost has no fee and no jump, and its one-sided limits are its values."""
-    used: list[str] = []
-    changes = {}
-
-    def is_continuous(each: Expr, person: Expr) -> bool:
-        return is_own_cost(each, person) and each.cost_owner in scope.facts.continuous
-
+    """What is continuous has no jump, and its one-sided limits are its values. So a continuous
+    cost, which is 0 on the diagonal, has no fee."""
+    changes, continuous = {}, []
     for jumps in in_order(expr.atoms(Jumps)):
         sources = in_order(sources_of_jumps(jumps.jumping, jumps.variable))
-        if all(is_continuous(each, jumps.variable) for each in sources):
+        found = [(each, _why_continuous(each, jumps.variable, scope)) for each in sources]
+        if all(assumption for _, assumption in found):
             changes[jumps] = sp.S.Zero
-            used += [scope.facts.continuous[each.cost_owner] for each in sources]
-    said = ["no jumps"] if changes else []
+            continuous += found
     for limit in in_order(expr.atoms(sp.Limit)):
-        cost, l, point, _ = limit.args
-        # Continuity is assumed only above the bottom of the span.
-        if is_continuous(cost, l) and point != scope.lo:
-            is_fee = point == cost.args[1]
-            changes[limit] = sp.S.Zero if is_fee else cost.xreplace({l: point})
-            used.append(scope.facts.continuous[cost.cost_owner])
-            said.insert(0, "no fee for the smallest move" if is_fee else "no jumps")
-    remark = f"A continuous cost has {' and '.join(sorted(set(said)))}."
+        body, l, point, _ = limit.args
+        # A cost's continuity is assumed only above the bottom of the span.
+        if (assumption := _why_continuous(body, l, scope)) and point != scope.lo:
+            is_fee = is_cost(body) and point == body.args[1]
+            changes[limit] = sp.S.Zero if is_fee else body.xreplace({l: point})
+            continuous.append((body, assumption))
     result = expr.xreplace(changes)
     result = result.xreplace({x: sp.S.Zero for x in result.atoms(sp.Derivative) if x.expr == 0})
-    result = collected(result, scope) if changes else expr
-    return Move("Continuity of the cost", result, remark, tuple(used))
+    remarks = (
+        "A continuous cost has no jumps, and no fee for the smallest move."
+        if is_cost(each)
+        else f"{each.func} has no jumps."
+        for each, _ in continuous
+    )
+    return Move(
+        "Continuity",
+        collected(result, scope) if changes else expr,
+        " ".join(dict.fromkeys(remarks)),
+        tuple(assumption for _, assumption in continuous if assumption),
+    )
+
+
+def _why_continuous(expr: Expr, person: Expr, scope: Scope) -> str | None:
+    if is_own_cost(expr, person):
+        return scope.facts.continuous.get(expr.cost_owner)
+    # A function is assumed continuous only on the span, which other arguments may leave.
+    if isinstance(expr, AppliedUndef) and expr.args == (person,):
+        return scope.facts.continuous_functions.get(expr.name)
+    return None
 
 
 def no_atoms(expr: Expr, scope: Scope) -> Move:

@@ -181,6 +181,11 @@ def is_bounded(expr: Expr, person: Expr, finite: Collection[Expr] = ()) -> bool:
     return isinstance(expr, _ENTIRE)
 
 
+def is_opaque(expr: Expr, person: Expr) -> bool:
+    """Whether the person enters through a bare name, of which not even the regularity is known."""
+    return any(hasattr(each, "opaque") and each.has(person) for each in expr.atoms(AppliedUndef))
+
+
 def sources_of_jumps(expr: Expr, person: Expr) -> set[Expr]:
     """The subexpressions that may jump. Wherever none of them does, a finite whole doesn't."""
     if expr == person or not expr.has(person):

@@ -9,19 +9,31 @@ import sympy as sp
 from verify._core.build import ONE, ZERO, L, compare, conjuncts, num
 from verify._core.claim import Claim
 from verify._core.model import Atom, Cdf, Mixture
-from verify._core.terms import Compare, Continuous, Cost, Forall, If, Mean, Statement, Term, Var
+from verify._core.terms import (
+    Apply,
+    Compare,
+    Continuous,
+    Cost,
+    Forall,
+    If,
+    Mean,
+    Statement,
+    Term,
+    Var,
+)
 from verify._core.tree import free, substitute, walk
 from verify._derive.bridge import Expr, Inexpressible, symbol, to_sympy
 
 
 @dataclass(frozen=True)
 class Facts:
-    """The assumption behind each fact, by the cost's owner or by the law.
+    """The assumption behind each fact, by the cost's owner, the function's name or the law.
 
     A given law that is atomless by its own formula needs no assumption, and has `None`.
     """
 
     continuous: Mapping[str, str]
+    continuous_functions: Mapping[str, str]
     falling: Mapping[str, str]
     atomless: Mapping[str, str | None]
 
@@ -45,6 +57,7 @@ def facts_of(claim: Claim) -> Facts:
                 atomless.pop(law, None)
     return Facts(
         continuous={owner: name for name, part in said for owner in _continuous_cost(part)},
+        continuous_functions={f: name for name, part in said for f in _continuous_function(part)},
         falling={owner: name for name, part in said for owner in _falling_cost(part, claim)},
         atomless=atomless,
     )
@@ -67,6 +80,12 @@ def _continuous_cost(statement: Statement) -> Iterator[str]:
     match statement:
         case Continuous(variables, Cost(owner, Var(l), Var(t))) if variables == (l, t):
             yield owner
+
+
+def _continuous_function(statement: Statement) -> Iterator[str]:
+    match statement:
+        case Continuous((variable,), Apply(name, (Var(argument),))) if argument == variable:
+            yield name
 
 
 def _falling_cost(statement: Statement, claim: Claim) -> Iterator[str]:

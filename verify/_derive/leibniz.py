@@ -15,6 +15,7 @@ from verify._derive.calculus import (
     in_order,
     is_bounded,
     is_cost,
+    is_opaque,
     one_sided,
     slope,
     sources_of_jumps,
@@ -34,8 +35,10 @@ def is_pending(expr: Expr) -> bool:
 
 
 def leibniz(expr: Expr, scope: Scope) -> Move | None:
-    """None for a derivative in a parameter that a named part depends on without showing it."""
+    """None if a bare name hides how the integrand depends on the person or on a parameter."""
     pending = expr.find(is_pending)
+    if is_opaque(expr, scope.person):
+        return None
     if any(_is_hidden(x, expr, scope) for each in pending for x in each.variables):
         return None
     provisos: list[str] = []

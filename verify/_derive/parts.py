@@ -10,6 +10,7 @@ from verify._derive.calculus import (
     constant_factor,
     in_order,
     is_bounded,
+    is_opaque,
     is_own_cost,
     one_sided,
     slope,
@@ -26,10 +27,9 @@ def by_parts(expr: Expr, scope: Scope) -> Move:
     l = scope.person
     results, provisos = {}, []
     for integral in in_order(expr.atoms(Stieltjes)):
-        sources = sources_of_jumps(integral.body, l)
-        if any(hasattr(part, "opaque") for x in sources for part in sp.preorder_traversal(x)):
+        if is_opaque(integral.body, l):
             continue
-        jumps = _jumps(integral, scope) if sources else 0
+        jumps = _jumps(integral, scope) if sources_of_jumps(integral.body, l) else 0
         results[integral] = _ends(integral, scope) - _remainder(integral, scope) - jumps
         if _starts_at_the_bottom(integral, scope):
             results[integral] -= OneSided(integral.body * integral.cdf(l), l, scope.lo, "+")

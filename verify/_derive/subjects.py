@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from verify._core.claim import Claim, Label
 from verify._core.errors import InputError, Place
 from verify._core.folding import fold
+from verify._core.model import Table
 from verify._core.terms import Derivative, Mean, Node, Term, Var
 from verify._core.text import show
 from verify._core.tree import free, fresh, walk
@@ -44,6 +45,8 @@ def asked_for(claim: Claim, text: str, node: Node) -> Iterator[Subject]:
 
 def main_measures(claim: Claim) -> Iterator[Subject]:
     """The burden, the gap and the accuracy, then the measures that the claim defines itself."""
+    if claim.model.features is not None:
+        return
     own = own_names(claim)
     u = fresh("u", own)
     if claim.two_groups:
@@ -55,7 +58,10 @@ def main_measures(claim: Claim) -> Iterator[Subject]:
         ]
     else:
         standard = [("The social burden", "B", "B(t)"), ("The burden's derivative", "B", "B'(t)")]
-    for title, name, text in [*standard, ("The accuracy's derivative", "U", "U'(t)")]:
+    # On a table of scores the accuracy is a step function.
+    if not any(isinstance(each.law, Table) for each in claim.model.populations.values()):
+        standard.append(("The accuracy's derivative", "U", "U'(t)"))
+    for title, name, text in standard:
         if name not in own and isinstance(term := expression(claim, text), Term):
             yield Subject(title, term)
     for text in _own_measures(claim):
