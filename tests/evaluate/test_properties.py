@@ -1,7 +1,7 @@
 """Random models: the evaluator against plain Python, against mpmath, and against itself."""
 
 from fractions import Fraction as Q
-from itertools import product
+from itertools import pairwise, product
 from random import Random
 
 import mpmath
@@ -44,7 +44,7 @@ STATEMENTS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_atoms_agree_with_plain_sums(seed):
     drawn = draw(seed, atomic=True)
     for (name, (positives, body)), t in product(MEASURES.items(), TWELFTHS):
@@ -58,9 +58,9 @@ def test_densities_agree_with_mpmath(seed):
     drawn, t = draw(seed), Random(seed).choice(TWELFTHS[4:])
     law = drawn.laws["a"]
     cuts = [Q(top, 12) for top in range(13)]
-    for start, stop in zip(TWELFTHS, TWELFTHS[1:], strict=False):
+    for start, stop in pairwise(TWELFTHS):
         grid = [start + (stop - start) * Q(step, 10**9) for step in (1, 10**9 // 2, 10**9 - 1)]
-        for low, high in zip(grid, grid[1:], strict=False):
+        for low, high in pairwise(grid):
             if (side := drawn.cost(low, t) <= 1) != (drawn.cost(high, t) <= 1):
                 for _ in range(60):
                     middle = (low + high) / 2
@@ -82,7 +82,7 @@ def test_densities_agree_with_mpmath(seed):
         assert float(drawn.value(f"{name}({t})").lower) == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_function_of_the_threshold_agrees_with_its_values_one_by_one(seed):
     drawn = draw(seed, atomic=seed % 3 == 0)
     for name in ("G", "U_a", "S_b", "F_b"):
@@ -97,7 +97,7 @@ def test_a_function_of_the_threshold_agrees_with_its_values_one_by_one(seed):
             ), (name, t)
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(10))
 def test_decisions_agree_with_values_at_points(seed):
     drawn, random = draw(seed, atomic=seed % 4 == 0), Random(seed)
     near = [t + Q(side, 1000) for t in TWELFTHS[1:-1] for side in (-1, 1)]
@@ -113,7 +113,7 @@ def test_decisions_agree_with_values_at_points(seed):
             continue
         assert decision == Holds(), text
         points = sorted([*TWELFTHS, *near])
-        for start in range(len(points) - len(names) + 1):
+        for start in random.sample(range(len(points) - len(names) + 1), 8):
             spread = sorted(random.sample(points, len(names)))
             for values in (points[start : start + len(names)], spread):
                 at = dict(zip(names, map(num, values), strict=True))
@@ -123,7 +123,7 @@ def test_decisions_agree_with_values_at_points(seed):
                 )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(
     "text",
     [

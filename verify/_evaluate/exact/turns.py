@@ -141,6 +141,7 @@ class Unbounded(Exception):
 
 
 def _first_doubt(space: Space, vectors: Iterator[Cell[Vector]], shape: Turn) -> list[Quantity]:
+    slot = space.slot
     last: Cell[Quantity] | None = None
     for cell in vectors:
         g, f = cell.result
@@ -151,7 +152,6 @@ def _first_doubt(space: Space, vectors: Iterator[Cell[Vector]], shape: Turn) -> 
             ratio = quotient(f, g)
             return side, ratio, space.sign(calculus.derivative(ratio, slot))
 
-        slot = space.slot
         parts = (
             [Cell(cell.lower, cell.upper, slope(None), True)]
             if cell.is_point

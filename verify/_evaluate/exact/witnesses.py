@@ -34,7 +34,7 @@ def simplified(setting: Setting, goal: Goal, point: dict[str, Real]) -> dict[str
 def _one_by_one(setting: Setting, goal: Goal, point: dict[str, Real]) -> dict[str, Real]:
     """Move each variable in turn to the simplest value at which the goal is still met."""
     statement = build.all_of(goal.conditions)
-    irrational_first = sorted(goal.variables[::-1], key=lambda name: isinstance(point[name], fmpq))
+    irrational_first = sorted(goal.variables, key=lambda name: isinstance(point[name], fmpq))
     for name in irrational_first * min(_ROUNDS, len(goal.variables)):
         if _intricacy(point[name])[0] > 2:
             with suppress(Inexact):
