@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from verify._core.build import implies, negate
+from verify._core.build import ZERO, implies, negate, sub
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.terms import And, Apply, Cost, Forall, Iff, Implies, Mean, Node, Rate, Statement
@@ -11,7 +12,8 @@ from verify._core.text import with_group
 from verify._core.tree import free, rewrite, walk
 from verify._language import expression
 from verify._prove.kernel.checker import new_scope, settled
-from verify._prove.kernel.evaluation import certifies
+from verify._prove.kernel.evaluation import certifies, is_settled
+from verify._prove.kernel.phrases import both, forall, le, lt
 
 
 def parts(goal: Statement) -> list[Statement]:
@@ -82,6 +84,27 @@ def _fits(claim: Claim, statement: Statement) -> bool:
         return True
 
     return all(map(is_known, walk(statement)))
+
+
+def cost_conditions(claim: Claim) -> Iterator[Statement]:
+    """How a cost's formula with parameters or unknown functions in it may be ordered."""
+    scope = new_scope(claim)
+    k, l, t, u = scope.bound("k l t u")
+    for owner, formula in scope.model.costs.items():
+        cost = partial(Cost, owner)
+        if formula is None or is_settled(scope.model, cost(ZERO, ZERO)):
+            continue
+        if any(isinstance(part, Cost) for part in walk(formula)):
+            continue
+        ordered = both(lt(scope.lo, k), lt(k, l), le(l, scope.hi))
+        yield forall(
+            (k, l, t), both(ordered, le(l, t), le(t, scope.hi)), lt(cost(l, t), cost(k, t))
+        )
+        yield forall(
+            (k, l, t, u),
+            both(ordered, le(scope.lo, t), lt(t, u), le(u, scope.hi)),
+            le(sub(cost(l, u), cost(l, t)), sub(cost(k, u), cost(k, t))),
+        )
 
 
 def certified(claim: Claim) -> tuple[Statement, ...]:

@@ -7,10 +7,11 @@ from functools import cached_property
 from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints
 from verify._core.evidence import Proof
-from verify._core.terms import Statement
-from verify._core.tree import substitute
+from verify._core.terms import Mean, Statement
+from verify._core.tree import substitute, walk
 from verify._prove import goals
-from verify._prove.finder.search import Effort, Problem, refute
+from verify._prove.finder.search import Effort, refute
+from verify._prove.finder.tactics import Problem
 from verify._prove.kernel.checker import (
     Certificate,
     Refutation,
@@ -21,12 +22,14 @@ from verify._prove.kernel.checker import (
 )  # fmt: skip
 from verify._prove.telling import steps
 
-_GLANCE = Effort(price=1, facts=300)
+_USUAL = Effort()
+_GLANCE = Effort(price=1, facts=200, steps=200_000)
+_ON_A_FORMULA = Effort(price=3, facts=150, steps=300_000)
 
 
-def prove(claim: Claim) -> Mapping[str, Proof]:
+def prove(claim: Claim, effort: Effort = _USUAL) -> Mapping[str, Proof]:
     """A proof, which the checker has replayed, of each conclusion that the search can reach."""
-    attempt = _Attempt(claim, Effort())
+    attempt = _Attempt(claim, effort)
     for lemma, statement in goals.lemmas(claim):
         if attempt.establish(statement, lemma.hints):
             attempt.lemmas.append(statement)
@@ -51,6 +54,10 @@ def replay(claim: Claim, proof: Proof) -> bool:
     return goal is not None and check(claim, goal, certificate) is not None
 
 
+def _has_mean(statement: Statement) -> bool:
+    return any(isinstance(part, Mean) for part in walk(statement))
+
+
 @dataclass
 class _Attempt:
     """The goals refuted so far in one claim. Later ones may lean on them."""
@@ -67,6 +74,16 @@ class _Attempt:
     @cached_property
     def certified(self) -> tuple[Statement, ...]:
         return goals.certified(self.claim)
+
+    @cached_property
+    def cost_conditions(self) -> tuple[Statement, ...]:
+        """Proving these first keeps a formula's non-linear arithmetic away from the means."""
+        premises = tuple(self.given.values())
+        return tuple(
+            each
+            for each in goals.cost_conditions(self.claim)
+            if each in self.proved or self._search(Problem(each, premises), _ON_A_FORMULA)
+        )
 
     def proof(self, name: str | None, statement: Statement) -> Proof | None:
         goal = settled(self.claim, statement)
@@ -95,7 +112,9 @@ class _Attempt:
         problem = Problem(
             goal,
             premises=(*self.given.values(), *self.lemmas),
-            helps=tuple(each for each in self.proved if each not in self.lemmas),
+            helps=tuple(
+                each for each in self.proved if each not in self.lemmas and _has_mean(each)
+            ),
             points=tuple(substitute(each, model.values) for each in hints.witnesses),
         )
         has_given_parts = any(model.costs.values()) or any(
@@ -103,7 +122,9 @@ class _Attempt:
         )
         if has_given_parts and self._search(problem, _GLANCE):
             return True
-        return self._search(replace(problem, certified=self.certified), self.effort)
+        premises = (*problem.premises, *(self.cost_conditions if _has_mean(goal) else ()))
+        described = replace(problem, premises=premises, certified=self.certified)
+        return self._search(described, self.effort)
 
     def _search(self, problem: Problem, effort: Effort) -> bool:
         if found := refute(new_scope(self.claim), problem, effort):

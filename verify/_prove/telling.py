@@ -51,6 +51,7 @@ _WORDS = {
     "no_atom": ("no atoms", "A single likelihood has no mass"),
     "pooled_atoms": ("no atoms", "Jumps of distribution functions can't cancel"),
     "linearity": ("linearity", "Take {points}, {who} where the integrands differ if anywhere"),
+    "additivity": ("linearity", "Integrals over adjoining intervals add"),
     "empty_integral": ("linearity", "An integral over one point is 0"),
     "positives": ("positives", "The positives are everyone, weighted by the outcome rate"),
     "selection": ("positives", "What falls as the rate rises is lower among the positives"),

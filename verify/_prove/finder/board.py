@@ -9,7 +9,7 @@ keeps the number of facts linear in the number of people.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -82,6 +82,8 @@ class Move:
 @dataclass
 class Board:
     scope: Scope
+    # Values that the parameters can take together, for guessing signs.
+    sample: Mapping[str, Term]
     facts: list[Fact] = field(default_factory=list)
     # What the tactics have yet to look at.
     sightings: list[Sighting] = field(default_factory=list)
@@ -95,7 +97,9 @@ class Board:
     assumed: set[object] = field(default_factory=set)
     _made: dict[tuple[Rule, tuple[object, ...]], Use | None] = field(default_factory=dict)
     _seen: dict[tuple[object, bool, bool], int] = field(default_factory=dict)
-    _waiting: list[tuple[int, int, Move]] = field(default_factory=list)
+    _waiting: list[tuple[int, int, Move | Callable[[], None]]] = field(default_factory=list)
+    _serials: dict[Term, int] = field(default_factory=dict)
+    _sequels: dict[object, list[Callable[[Var], None]]] = field(default_factory=dict)
     _tickets: Iterator[int] = field(default_factory=count)
 
     def assume(self, statement: Statement, price: int = 0) -> None:
@@ -108,21 +112,29 @@ class Board:
             move = Move(rule, arguments, wanted)
             heapq.heappush(self._waiting, (price, next(self._tickets), move))
 
+    def defer(self, price: int, tactic: Callable[[], None]) -> None:
+        """Run a tactic only if the search gets as far as this price."""
+        heapq.heappush(self._waiting, (price, next(self._tickets), tactic))
+
+    def upon(self, move: tuple[Rule, tuple[object, ...]], sequel: Callable[[Var], None]) -> None:
+        """Run a tactic on the point that a move chooses, once it has."""
+        if use := self._made.get(move):
+            sequel(Var(use.points[0]))
+        else:
+            self._sequels.setdefault(move, []).append(sequel)
+
     def next_move(self, most: int) -> tuple[int, Move] | None:
         while self._waiting and self._waiting[0][0] <= most:
             price, _, move = heapq.heappop(self._waiting)
-            if not self.has_made(move.rule, *move.arguments):
+            if not isinstance(move, Move):
+                move()
+            elif (move.rule, move.arguments) not in self._made:
                 return price, move
         return None
-
-    def has_made(self, rule: Rule, *arguments: object) -> bool:
-        return (rule, arguments) in self._made
 
     def make(self, price: int, move: Move) -> Use | None:
         """Apply the rule, unless it doesn't cover these arguments."""
         key, before = (move.rule, move.arguments), len(self.scope.stages)
-        if key in self._made:
-            return self._made[key]
         try:
             statement = move.rule(self.scope, *move.arguments)
         except MisuseError:
@@ -133,6 +145,8 @@ class Board:
         self.facts.append(Fact(statement, use))
         if points:
             self._adopt(points, price, move)
+            for sequel in self._sequels.pop(key, ()):
+                sequel(Var(points[0]))
         if move.rule in (RULES["instance"], RULES["witness"]) and isinstance(statement, Implies):
             statement = statement.consequence
         if move.rule is RULES["witness"]:
@@ -200,6 +214,16 @@ class Board:
         if price < self.prices.get(known, price + 1):
             self.prices[known] = price
             self.sightings.append(Sighting(known, price, wanted=wanted))
+
+    def is_threshold(self, x: Term) -> bool:
+        """Whether an argument of a mean is worth treating as a point of the span."""
+        if isinstance(x, Num):
+            return self.scope.model.span[0] < x.value < self.scope.model.span[1]
+        is_parameter = isinstance(x, Var) and x.name in self.scope.parameters
+        return not is_parameter and not isinstance(x, Mean | Cost | If)
+
+    def serial(self, term: Term) -> int:
+        return self._serials.setdefault(term, len(self._serials))
 
     def known(self, term: Term) -> Term:
         """The first term that differed from this one only in its bound variables' names."""

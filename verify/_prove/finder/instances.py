@@ -26,7 +26,7 @@ from verify._core.terms import (
 )  # fmt: skip
 from verify._core.tree import binding, children, free, substitute, walk
 from verify._prove.finder.board import Board, Opaque
-from verify._prove.finder.means import cdf_point
+from verify._prove.finder.integrals import cdf_point
 from verify._prove.kernel import rules
 from verify._prove.kernel.shapes import shape
 
@@ -136,9 +136,9 @@ class Matcher:
         found = (x for part in children(whole) for x in _opaque_terms(part, {*variables}, set()))
         patterns = list(dict.fromkeys(pattern(*each) for each in found))
         means = [part for part in walk(whole) if isinstance(part, Mean)]
-        if len(variables) > 1 and means:
+        if len(variables) > 1 and len({mean.law for mean in means}) == 1:
             # Each instance brings people of its own, and there's one for each pair of thresholds.
-            price += 3 if all(map(cdf_point, means)) else 0
+            price += 3 * all(map(cdf_point, means))
         self._universals.append(Universal(whole, variables, limits, patterns, price, wanted))
 
     def note(self, term: Term, price: int) -> None:
@@ -202,7 +202,10 @@ class Matcher:
             if place == -1 - index
         ]
         others = [(x, price + bool(slots)) for x, price in board.anchors.items()]
-        others += [(end, 1 + bool(slots)) for end in (board.scope.lo, board.scope.hi)]
+        others += [
+            (end, 2 if any(p.thresholds_from for p, _ in slots) else 1)
+            for end in (board.scope.lo, board.scope.hi)
+        ]
         if any(position >= pattern.thresholds_from for pattern, position in slots):
             others += self.thresholds.items()
         if not slots:

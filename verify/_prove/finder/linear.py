@@ -1,13 +1,13 @@
 """Read a term as a weighted sum of some of its parts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice, product
 from typing import TypeAlias
 
 from verify._core.build import ONE, ZERO, add, div, mul, neg, num, power
 from verify._core.terms import Add, Call, Div, If, Max, Min, Mul, Num, Pow, Term, Undefined
-from verify._core.text import show
+from verify._core.tree import substitute
 
 Weighted: TypeAlias = list[tuple[Term, Term]]
 _MOST_READINGS = 6
@@ -60,7 +60,7 @@ def split(weight: Term) -> tuple[Fraction, Term]:
 
 
 def collected(pairs: Iterable[tuple[Term, Term]]) -> Weighted:
-    """Each part once, in an order that doesn't depend on how the sum was written."""
+    """Each part once."""
     totals: dict[Term, dict[Term, Fraction]] = {}
     for weight, part in pairs:
         number, rest = split(weight)
@@ -70,18 +70,24 @@ def collected(pairs: Iterable[tuple[Term, Term]]) -> Weighted:
         (add(*(mul(num(n), rest) for rest, n in multiples.items() if n)), part)
         for part, multiples in totals.items()
     )
-    kept = [(weight, part) for weight, part in weights if weight != ZERO]
-    return sorted(kept, key=lambda pair: show(pair[1])) if len(kept) > 1 else kept
+    return [(weight, part) for weight, part in weights if weight != ZERO]
 
 
-def reduced(pairs: Sequence[tuple[Term, Term]]) -> tuple[Weighted, bool]:
-    """The sum without its weights' common factor, and whether that factor is surely positive."""
+def signings(pairs: Weighted, sample: Mapping[str, Term]) -> list[tuple[int, Weighted]]:
+    """The sum without its weights' common factor, for each sign that the factor may have, and how
+    much less likely that sign is. `sample` holds values that the parameters can take."""
     numbers, rests = zip(*(split(weight) for weight, _ in pairs), strict=True)
     if len(set(rests)) > 1:
-        return list(pairs), True
+        return [(0, pairs)]
     scale = abs(numbers[0])
     plain: Weighted = [(num(n / scale), part) for n, (_, part) in zip(numbers, pairs, strict=True)]
-    return plain, rests[0] == ONE
+    if rests[0] == ONE:
+        return [(0, plain)]
+    guess = substitute(rests[0], sample)
+    if not isinstance(guess, Num) or guess == ZERO:
+        return [(0, plain), (1, negated(plain))]
+    likely, unlikely = (plain, negated(plain)) if guess.value > 0 else (negated(plain), plain)
+    return [(0, likely), (3, unlikely)]
 
 
 def negated(pairs: Sequence[tuple[Term, Term]]) -> Weighted:

@@ -54,6 +54,7 @@ from verify._prove.kernel.phrases import (
     Length,
     Measure,
     Sum,
+    average,
     both,
     eq,
     finite,
@@ -256,14 +257,14 @@ def pooled_atoms(scope: Scope, weights: tuple[tuple[Term, Law], ...]) -> Stateme
 
 
 @rule
-def confined(scope: Scope, average: Average, most: Term) -> Statement:
-    measure, f = measure_of(average), integrand_of(average)
-    p, lies = _pick(scope, measure, (average, most))
+def confined(scope: Scope, whole: Average, most: Term) -> Statement:
+    measure, f = measure_of(whole), integrand_of(whole)
+    p, lies = _pick(scope, measure, (whole, most))
     capped = conditions.bounded(scope, f.body, {f.variable}, everywhere=False)
     if isinstance(measure, Length):
         capped = both(capped, scope.in_span(measure.lower), scope.in_span(measure.upper))
     small = any_of([both(capped, finite(f(p))), le(Call("abs", f(p)), most)])
-    return both(lies, given(_has_mass(measure), finite(most), small, then=finite(average)))
+    return both(lies, given(_has_mass(measure), finite(most), small, then=finite(whole)))
 
 
 @rule
@@ -289,6 +290,15 @@ def linearity(scope: Scope, whole: Average, h: Sum) -> Statement:
 def empty_integral(_: Scope, whole: Integral) -> Statement:
     ends = both(finite(whole.lower), eq(whole.lower, whole.upper))
     return given(ends, Defined(whole), then=eq(whole, ZERO))
+
+
+@rule
+def additivity(_: Scope, f: Curve, start: Term, middle: Term, end: Term) -> Statement:
+    first, second, whole = (
+        average(Length(*ends), f) for ends in ((start, middle), (middle, end), (start, end))
+    )
+    ordered = both(finite(start, end), le(start, middle), le(middle, end))
+    return given(ordered, finite(whole), then=eq(add(first, second), whole))
 
 
 @rule

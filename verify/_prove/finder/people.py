@@ -1,0 +1,117 @@
+"""Typical people: whose existence to invoke, and which sums each of them should weigh on."""
+
+from dataclasses import dataclass, field
+
+from verify._core.build import ONE, ZERO, L
+from verify._core.terms import If, Integral, Mean, Term, Var
+from verify._prove.finder import linear
+from verify._prove.finder.board import Board
+from verify._prove.finder.linear import Weighted
+from verify._prove.kernel import rules
+from verify._prove.kernel.phrases import Curve, Law, Measure, Sum, average, integrand_of
+from verify._prove.kernel.scope import Typical
+from verify._prove.kernel.shapes import shape
+
+
+def as_sum(pairs: Weighted) -> Sum:
+    return Sum(tuple((a, integrand_of(m)) for a, m in pairs if isinstance(m, Mean | Integral)))
+
+
+@dataclass(frozen=True)
+class Person:
+    point: Var
+    measure: Measure
+    h: Sum
+    price: int
+
+
+@dataclass
+class People:
+    """A sum whose mean is said to be strictly negative *shows* that some set has mass. One that is
+    only said not to be positive has to *answer* to everyone who is shown to exist."""
+
+    board: Board
+    atomless: list[Law] = field(default_factory=list)
+    _people: list[Person] = field(default_factory=list)
+    _shows: dict[tuple[Measure, Sum], int] = field(default_factory=dict)
+    _answers: dict[tuple[Measure, Sum], int] = field(default_factory=dict)
+    _offered: set[tuple[str, str, int]] = field(default_factory=set)
+    _is_settled: bool = True
+
+    def seek(self, measure: Measure, pairs: Weighted, price: int, strict: bool | None) -> None:
+        """Ask for the lowest person of a sum, and of each part of it with a common weight."""
+        if not pairs:
+            return
+        for extra, each in linear.signings(pairs, self.board.sample):
+            key = measure, as_sum(each)
+            self.board.offer(price + extra, rules.typical, *key)
+            if strict is not None:
+                role = self._shows if strict else self._answers
+                role[key] = min(price + extra, role.get(key, price + extra))
+                self._is_settled = False
+        by_factor: dict[Term, Weighted] = {}
+        for weight, part in pairs:
+            by_factor.setdefault(linear.split(weight)[1], []).append((weight, part))
+        for group in by_factor.values() if len(by_factor) > 1 else ():
+            self.seek(measure, group, price + 1, strict)
+
+    def on_point(self, point: Var, role: Typical, price: int) -> None:
+        scope = self.board.scope
+        law = role.measure
+        if isinstance(law, Law) and (
+            scope.has_table or scope.model.populations[law.name].rate != L
+        ):
+            self.board.offer(price, rules.outcome_rate, law, point)
+        if role.lowest:
+            self._people.append(Person(point, role.measure, role.lowest, price))
+            self._is_settled = False
+
+    def offer_pairs(self, level: int) -> None:
+        if self._is_settled and (("", "", level) in self._offered):
+            return
+        self._is_settled = True
+        self._offered.add(("", "", level))
+        board = self.board
+        sums = [(each, self._answers.get((each.measure, each.h))) for each in self._people]
+        for other in self._people:
+            shows = self._shows.get((other.measure, other.h))
+            if shows is not None:
+                self._set_apart(other, max(shows, other.price))
+            for lowest, answers in sums:
+                price = max(other.price, lowest.price, shows or 0, answers or 0)
+                price += 2 * (shows is None) + 2 * (answers is None)
+                if price > level or lowest is other or not self._is_new(lowest, other, 0):
+                    continue
+                is_related = board.families(lowest.h) <= board.families(other.point)
+                if is_related and board.scope.is_typical(other.point, lowest.measure):
+                    board.offer(price, rules.balance, lowest.point, other.point)
+
+    def _is_new(self, first: Person, second: Person, price: int) -> bool:
+        key, before = (first.point.name, second.point.name, price), len(self._offered)
+        self._offered.add(key)
+        return len(self._offered) > before
+
+    def _set_apart(self, person: Person, price: int) -> None:
+        """With no atoms, a person has a twin, and neither sits at a threshold of their sum."""
+        board, measure = self.board, person.measure
+        name = measure.name if isinstance(measure, Law) else None
+        law = next((law for law in self.atomless if law.name == name), None)
+        if law is None or not self._is_new(person, person, price):
+            return
+        first = next(p for p in self._people if (p.measure, p.h) == (measure, person.h))
+        if first is person:
+            # A side condition that a boundary has no mass is there only to be met this way.
+            price += 0 if _is_boundary(person.h) else 2
+            board.offer(price, rules.typical, measure, person.h, (person.point,))
+        arguments = (x for _, f in person.h.parts for x in shape(average(measure, f))[1])
+        for x in dict.fromkeys([*filter(board.is_threshold, arguments), first.point]):
+            board.offer(price, rules.no_atom, law, person.point, x)
+        for x in (board.scope.hi, *board.anchors):
+            board.offer(price + 1, rules.no_atom, law, person.point, x)
+
+
+def _is_boundary(h: Sum) -> bool:
+    match h.parts:
+        case ((_, Curve(_, If(_, then, otherwise))),):
+            return (then, otherwise) == (ZERO, ONE)
+    return False

@@ -1,0 +1,110 @@
+"""Tactics for derivatives: from slopes to differences, and back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import permutations
+
+from verify._core.build import ONE, ZERO, mul, neg, sub
+from verify._core.terms import (
+    Add,
+    Compare,
+    Cost,
+    Derivative,
+    Mean,
+    Min,
+    Mul,
+    Node,
+    Statement,
+    Term,
+    Var,
+)  # fmt: skip
+from verify._core.tree import children, free, substitute, walk
+from verify._prove.finder import linear
+from verify._prove.finder.analysis import replaced
+from verify._prove.finder.board import Board, Sighting
+from verify._prove.finder.linear import Weighted
+from verify._prove.kernel import rules
+from verify._prove.kernel.phrases import Curve, Sum
+
+
+@dataclass
+class Slopes:
+    """`are_known` says whether the assumptions or a formula tell anything of a derivative."""
+
+    board: Board
+    are_known: bool
+
+    def on_derivative(self, seen: Sighting, whole: Derivative) -> None:
+        body = whole.body
+        if isinstance(body, Mean):
+            self.board.offer(seen.price + 1, rules.leibniz, whole, wanted=True)
+        else:
+            unknown = isinstance(body, Cost) and self.board.scope.model.costs[body.owner] is None
+            self.board.offer(seen.price + unknown, rules.differentiate, whole, wanted=seen.wanted)
+
+    def on_comparison(self, seen: Sighting, atom: Compare) -> None:
+        """An inequality on slopes at one of the goal's points is tried on short chords."""
+        gap = sub(atom.left, atom.right)
+        for reading in linear.readings(gap, lambda part: isinstance(part, Derivative)):
+            groups: dict[tuple[Term, bool], list[tuple[Term, Derivative]]] = {}
+            for weight, slope in reading:
+                assert isinstance(slope, Derivative)
+                groups.setdefault((slope.at, slope.one_sided), []).append((weight, slope))
+            for (at, one_sided), pairs in groups.items():
+                if not self.board.families(at):
+                    self._chords(seen.price + 1, gap, pairs, at, one_sided)
+
+    def _chords(
+        self, price: int, gap: Term, pairs: list[tuple[Term, Derivative]], at: Term, one_sided: bool
+    ) -> None:
+        slopes = [slope for _, slope in pairs]
+        level = neg(replaced(gap, lambda node: ZERO if node in slopes else None))
+        h = Sum(tuple((weight, Curve(slope.variable, slope.body)) for weight, slope in pairs))
+
+        def follow(price: int, near: Var) -> None:
+            self.board.offer(price, rules.tangent, near, h, level, one_sided, wanted=True)
+
+        for dearer, to_the_right in enumerate((True, False), price):
+            self.board.offer(dearer, rules.beside, at, to_the_right)
+            self.board.upon((rules.beside, (at, to_the_right)), partial(follow, dearer))
+
+    def on_witnesses(self, price: int, points: Sequence[str], fact: Statement) -> None:
+        """Where one expression is compared at two chosen points, look at its slope between."""
+        scope = self.board.scope
+        if not self.are_known:
+            return
+        known = {*scope.stages, *scope.parameters}
+        inside = walk(children(fact)[-1])
+        atoms = [each for each in inside if isinstance(each, Compare) and free(each) <= known]
+        for p, q in permutations(points, 2):
+            for atom in atoms if (Var(p), Var(q)) in self.board.order else ():
+                parts = _moving_parts(sub(atom.left, atom.right), {p, q})
+                at_p = [(weight, part) for weight, part in parts if q not in free(part)]
+                at_q = {part for _, part in parts if p not in free(part)}
+                is_mirrored = {substitute(part, {p: Var(q)}) for _, part in at_p} == at_q
+                if is_mirrored and not all(isinstance(part, Var) for _, part in at_p):
+                    self._mean_value(price + (len(at_p) == 1), at_p, Var(p), Var(q))
+
+    def _mean_value(self, price: int, parts: Weighted, p: Var, q: Var) -> None:
+        """A cost has a kink where the likelihood meets the threshold, so stop there."""
+        inside: list[Node] = [each for _, part in parts for each in walk(part)]
+        kinks = [each.t for each in inside if isinstance(each, Cost) and each.l == p]
+        ends = [Min(q, t) for t in dict.fromkeys(kinks) if p.name not in free(t)]
+        for extra, pairs in enumerate((linear.negated(parts), parts)):
+            h = Sum(tuple((weight, Curve(p.name, part)) for weight, part in pairs))
+            for end in ends or [q]:
+                self.board.offer(price + 2 * extra, rules.mean_value, h, p, end)
+
+
+def _moving_parts(term: Term, moving: set[str]) -> Weighted:
+    """The term as a sum of parts that move, with weights that don't."""
+    match term:
+        case _ if not free(term) & moving:
+            return []
+        case Add(terms):
+            return [pair for each in terms for pair in _moving_parts(each, moving)]
+        case Mul(factors) if len(rest := [f for f in factors if free(f) & moving]) < len(factors):
+            weight = mul(*(f for f in factors if not free(f) & moving))
+            return [(mul(weight, a), part) for a, part in _moving_parts(mul(*rest), moving)]
+    return [(ONE, term)]
