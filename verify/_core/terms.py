@@ -13,7 +13,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar, dataclass_transform
 
 _T = TypeVar("_T")
@@ -23,21 +22,23 @@ class _Node:
     """Structural equality with a remembered hash, since trees are large and used as keys."""
 
     __match_args__: ClassVar[tuple[str, ...]]
+    _hash: int | None = None
 
-    @cached_property
+    @property
     def fields(self) -> tuple[Any, ...]:
-        return tuple([getattr(self, name) for name in self.__match_args__])
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self.fields))
+        values = self.__dict__
+        return tuple([values[name] for name in self.__match_args__])
 
     def __hash__(self) -> int:
-        return self._hash
+        if (found := self._hash) is None:
+            # Hashing a Fraction takes a modular inverse, which is slow.
+            key = self.value.as_integer_ratio() if type(self) is Num else self.fields
+            found = self.__dict__["_hash"] = hash((type(self).__name__, key))
+        return found
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
-            type(other) is type(self) and self._hash == other._hash and self.fields == other.fields
+            type(other) is type(self) and hash(self) == hash(other) and self.fields == other.fields
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -104,7 +104,7 @@ def as_text(result: Result) -> str:
 
 
 def uncoloured(parts: Iterable[RenderableType]) -> str:
-    console = Console(file=StringIO(), width=100, color_system=None)
+    console = Console(file=StringIO(), width=100, color_system=None, force_jupyter=False)
     with console.capture() as captured:
         for part in parts:
             console.print(part)
