@@ -8,6 +8,7 @@ from itertools import accumulate
 from random import Random
 
 from verify._search.genes import Allele, Gene, Numbers
+from verify._search.leanings import Leanings
 
 _FACTORS = tuple(map(Fraction, ["2", "4", "3/2", "5/4", "9/8", "17/16", "65/64", "16"]))
 _GRIDS = 8, 12, 16, 20, 32, 64, 100, 1000, 100_000
@@ -18,14 +19,19 @@ class Chance:
     """`landmarks` are the numbers that the claim mentions. `variety` is the chance that a number
     is moved off the usual values, and rises when a search keeps meeting the same models."""
 
-    def __init__(self, random: Random, landmarks: Sequence[Fraction] = ()) -> None:
+    def __init__(
+        self, random: Random, landmarks: Sequence[Fraction] = (), leanings: Leanings | None = None
+    ) -> None:
         self.random = random
         self.variety = 0.0
         self.script: Iterator[float] = iter(())
         self._landmarks = landmarks
         self._passed: Counter[tuple[str, Allele]] = Counter()
         self._failed: Counter[tuple[str, Allele]] = Counter()
+        self._leanings = leanings or {}
         self._discounts: dict[str, dict[Allele, float]] = {}
+        for (kind, option), factor in self._leanings.items():
+            self._discounts.setdefault(kind, {})[option] = factor
 
     def pick(self, label: str, odds: Mapping[str, float]) -> str:
         discounts = self._discounts.get(_kind(label), {})
@@ -78,7 +84,9 @@ class Chance:
                 key = _kind(label), gene.value
                 (self._passed if passed else self._failed)[key] += 1
                 discount = min(1.0, (6 * self._passed[key] + 1) / (self._failed[key] + 1))
-                self._discounts.setdefault(key[0], {})[gene.value] = discount
+                self._discounts.setdefault(key[0], {})[gene.value] = discount * self._leanings.get(
+                    key, 1
+                )
 
     def _index(self, running: Sequence[float]) -> int:
         u = next(self.script, None)

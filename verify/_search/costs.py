@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from verify._core.build import HALF, ONE, ZERO, L, T, add, all_of, compare, mul, num, power, sub
 from verify._core.terms import If, Max, Min, Num, Relation, Statement, Term, Var
 from verify._core.tree import free, substitute
-from verify._search.genes import POINT, SIZE, Draw
+from verify._search.genes import POINT, SCALE, SIZE, THRESHOLD, Draw
 
 _D, _X, _TWO = sub(T, L), Var("x"), num(2)
 
@@ -35,6 +35,22 @@ class CostTerm:
     @property
     def continuous(self) -> bool:
         return self.kind not in (_FEE, _JUMP)
+
+    @property
+    def breaks(self) -> bool:
+        return "x" in free(self.formula)
+
+    @property
+    def breaks_in_t(self) -> bool:
+        return isinstance(self.formula, If) and free(self.formula.test) == {"x", "t"}
+
+    @property
+    def family(self) -> str:
+        if not self.monotonic:
+            return "rising in l"
+        if self.continuous:
+            return "kink" if self.breaks else "smooth"
+        return "jump" if self.breaks else "fee"
 
 
 _CONVEX, _CONCAVE = "shift-invariant, convex", "shift-invariant, concave"
@@ -59,10 +75,10 @@ def _smooth(formula: Term, kind: str, odds: float, *, likelihood: bool = True) -
 
 
 TERMS: Mapping[str, CostTerm] = {
-    "linear": _smooth(_D, "linear", 14),
+    "linear": _smooth(_D, "linear", 24),
     "square": _smooth(power(_D, _TWO), _CONVEX, 4),
     "squares": _smooth(_separable(lambda x: power(x, _TWO)), _SEPARABLE, 3),
-    "concave": _smooth(mul(_D, sub(_TWO, _D)), _CONCAVE, 3, likelihood=False),
+    "concave": _smooth(sub(mul(_TWO, _D), power(_D, _TWO)), _CONCAVE, 3, likelihood=False),
     "dear when high": _smooth(mul(T, _D), _GENERAL, 2),
     "dear from below": _smooth(mul(sub(ONE, L), _D), _GENERAL, 2),
     "cheap when high": _smooth(mul(sub(_TWO, T), _D), _GENERAL, 2, likelihood=False),
@@ -80,11 +96,11 @@ TERMS: Mapping[str, CostTerm] = {
     "steep below": CostTerm(_separable(lambda x: Min(x, _X)), _SEPARABLE, 2),
     "extra above": CostTerm(mul(Max(sub(T, _X), ZERO), _D), _GENERAL, 1),
     "extra from below": CostTerm(mul(Max(sub(_X, L), ZERO), _D), _GENERAL, 1),
-    "step at t": CostTerm(_when(compare("<=", _X, T)), _JUMP, 2),
+    "step at t": CostTerm(_when(compare("<=", _X, T)), _JUMP, 3),
     "step after t": CostTerm(_when(compare("<", _X, T)), _JUMP, 1),
     "step below l": CostTerm(_when(compare("<", L, _X)), _JUMP, 1),
     "step at l": CostTerm(_when(compare("<=", L, _X)), _JUMP, 1),
-    "slope at t": CostTerm(_when(compare("<=", _X, T), _D), _JUMP, 2),
+    "slope at t": CostTerm(_when(compare("<=", _X, T), _D), _JUMP, 3),
     "slope after t": CostTerm(_when(compare("<", _X, T), _D), _JUMP, 1),
     "slope below l": CostTerm(_when(compare("<", L, _X), _D), _JUMP, 1),
     "toll at": CostTerm(_between("<", "<="), _JUMP, 1),
@@ -92,6 +108,9 @@ TERMS: Mapping[str, CostTerm] = {
     "long move": CostTerm(_when(compare("<=", _X, _D)), _JUMP, 1),
     "longer move": CostTerm(_when(compare("<", _X, _D)), _JUMP, 0.5),
     "dear from above": CostTerm(mul(L, _D), _GENERAL, 2, monotonic=False, likelihood=False),
+    "dearest from above": CostTerm(
+        mul(power(L, num(3)), _D), _GENERAL, 1, monotonic=False, likelihood=False
+    ),
     "fee from above": CostTerm(L, _FEE, 1.5, monotonic=False),
     "slope above l": CostTerm(_when(compare("<", _X, L), _D), _JUMP, 3, monotonic=False),
     "step above l": CostTerm(_when(compare("<=", _X, L)), _JUMP, 1.5, monotonic=False),
@@ -103,30 +122,39 @@ TERMS: Mapping[str, CostTerm] = {
 }
 
 
+# The awkward families are favoured. A search soon learns to leave out those that a claim forbids.
+_FAMILIES = {"smooth": 2.0, "fee": 2.0, "kink": 3.5, "jump": 5.5, "rising in l": 3.5}
+
+
 @dataclass(frozen=True, eq=False)
 class Menu:
-    """The odds of each term as the first of a sum and as a later one."""
+    """The odds of a sum's first term, of each later one's family, and of the terms in a family."""
 
     first: Mapping[str, float]
     later: tuple[Mapping[str, float], ...]
+    families: Mapping[str, Mapping[str, float]]
 
 
 @cache
 def menu(*, monotonic: bool = False, continuous: bool = False, likelihood: bool = False) -> Menu:
     """The terms whose sums certainly meet the conditions that are asked for."""
-    allowed = {
-        name: term
-        for name, term in TERMS.items()
-        if term.monotonic >= monotonic
-        and term.continuous >= continuous
-        and term.likelihood >= likelihood
-    }
-    first = {name: term.odds for name, term in allowed.items() if term.strict}
-    later = {name: term.odds for name, term in allowed.items() if name != "linear"}
-    total = sum(later.values())
+    first: dict[str, float] = {}
+    families: dict[str, dict[str, float]] = {}
+    for name, term in TERMS.items():
+        wanted = zip(
+            (monotonic, continuous, likelihood),
+            (term.monotonic, term.continuous, term.likelihood),
+            strict=True,
+        )
+        if all(has for asked, has in wanted if asked):
+            families.setdefault(term.family, {})[name] = term.odds
+            first |= {name: term.odds} if term.strict else {}
     if not monotonic:
-        first["none"] = sum(first.values()) / 5
-    return Menu(first, tuple({"none": total * odds, **later} for odds in (0.6, 3, 12)))
+        rising = ("dear from above", "dearest from above") * (not likelihood)
+        first |= {**dict.fromkeys(rising, 3.0), "none": 7.0}
+    odds = {name: each for name, each in _FAMILIES.items() if name in families}
+    later = tuple({"none": sum(odds.values()) * absent, **odds} for absent in (0.3, 3, 15))
+    return Menu(first, later, families)
 
 
 _ANY = menu()
@@ -134,13 +162,17 @@ _ANY = menu()
 
 def draw_cost(draw: Draw, owner: str = "", offered: Menu = _ANY) -> tuple[Term, set[str]]:
     """A cost on the unit square, and the kinds that it belongs to."""
-    scale = draw.number(f"{owner}scale", SIZE) if draw.flag(f"{owner}scaled", 0.2) else 1
+    scale = draw.number(f"{owner}scale", SCALE)
+    names = [draw.pick(f"{owner}first term", offered.first)]
+    for slot, odds in enumerate(offered.later, 1):
+        family = draw.pick(f"{owner}family#{slot}", odds)
+        terms = offered.families.get(family)
+        names.append(draw.pick(f"{owner}{family}#{slot}", terms) if terms else "none")
     weights: dict[tuple[str, Fraction | None], Fraction] = {}
-    for slot, odds in enumerate((offered.first, *offered.later)):
-        name = draw.pick(f"{owner}term#{slot}" if slot else f"{owner}first term", odds)
-        if name != "none":
-            breaks = "x" in free(TERMS[name].formula)
-            key = name, draw.number(f"{owner}break#{slot}", POINT) if breaks else None
+    for slot, name in enumerate(names):
+        if term := TERMS.get(name):
+            breaks = THRESHOLD if term.breaks_in_t else POINT
+            key = name, draw.number(f"{owner}break#{slot}", breaks) if term.breaks else None
             weights[key] = weights.get(key, 0) + scale * draw.number(f"{owner}size#{slot}", SIZE)
     formula = add(*(_weighted(*key, weight) for key, weight in weights.items()))
     return formula, _kinds([TERMS[name] for name, _ in weights])
@@ -161,7 +193,7 @@ def _kinds(terms: list[CostTerm]) -> set[str]:
         kinds = kinds - shapes | {_GENERAL}
     if shapes:
         kinds.discard("linear")
-    if any(term.continuous and "x" in free(term.formula) for term in terms):
+    if any(term.continuous and term.breaks for term in terms):
         kinds.add("with a kink")
     if not all(term.monotonic for term in terms):
         kinds.add("with a term that rises in l")

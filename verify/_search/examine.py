@@ -63,6 +63,10 @@ class Examiner:
         # Values that the claim itself rules out may well put its formulas outside the class.
         self._first = [each for each in demands if is_self_contained(each[0].statement)]
         self._rest = [each for each in demands if each not in self._first]
+        # Once one drawn model is in the class so are the rest, unless a given formula uses what
+        # is drawn. It is then cheaper to confirm that last.
+        self._class_first = True
+        self._fragile = any(map(self._needs, claim.model.formulas()))
         self._known: dict[Hashable, Decision] = {}
         self._patience: dict[Statement, int] = {}
 
@@ -70,11 +74,12 @@ class Examiner:
         self, model: Model, parts: Mapping[str, Hashable] | None = None
     ) -> Obstacle | None:
         """Why the model doesn't count, or None if it is in the class and meets the assumptions."""
-        return (
-            self._missed(self._first, model, parts)
-            or self._outside(model)
-            or self._missed(self._rest, model, parts)
-        )
+        if missed := self._missed(self._first, model, parts):
+            return missed
+        if self._class_first or parts is None:
+            self._class_first = self._fragile
+            return self._outside(model) or self._missed(self._rest, model, parts)
+        return self._missed(self._rest, model, parts) or self._outside(model)
 
     def verdict(self, model: Model) -> Breaks | Passes:
         unchecked: dict[str, str] = {}
@@ -114,6 +119,8 @@ class Examiner:
                     self._known[key] = self._decide(statement, model, sampled=False)
                 decision = self._known[key]
             if not isinstance(decision, Holds):
+                # What has just failed is asked first next time.
+                demands.sort(key=lambda demand: (len(demand[1]), demand[0] is not assumption))
                 return Misses(assumption, decision, blanks)
         return None
 

@@ -10,6 +10,7 @@ from verify._evaluate import decide, margin
 from verify._search.distinct import digest
 from verify._search.examine import Breaks, Examiner, Misses
 from verify._search.moves import Mix, Moves
+from verify._search.plain import complexity, tidied
 from verify._search.premises import Premise, premises_of
 from verify._search.space import Candidate, Fill, Space
 from verify._search.tally import Trial
@@ -24,6 +25,8 @@ class Hit:
 
 
 _ATTEMPTS = 8
+# The example is the plainest of this many first models.
+_SHOWN = 15
 # The search gives up after this many repeats in a row.
 _STALE = 80
 # An assumption that can't be decided has used up far more work than one that fails.
@@ -36,7 +39,7 @@ class Explorer:
     ) -> None:
         self.examiner = Examiner(space.claim)
         self.drawn = 0
-        self.example: Model | None = None
+        self._example: Model | None = None
         self.hit: Hit | None = None
         self.space, self._random, self._mix = space, random, mix
         self._moves = Moves(space, random, mix, scripts)
@@ -46,20 +49,26 @@ class Explorer:
         self._barren = self._stale = 0
         self._hopeless = False
 
+    @property
+    def example(self) -> Model | None:
+        return self._example and tidied(self._example, self.space.claim.model)
+
     def trials(self, patience: int = 1200) -> Iterator[Trial]:
         """New models that meet the assumptions, until one is a `hit`, they only repeat, or
         `patience` draws in a row have missed."""
-        proposal: Candidate | None = self.space.plainest
+        openers = self._moves.openers()
         while self._barren < patience and self._stale < _STALE:
-            if proposal is not None and (candidate := self._meet(proposal)) is not None:
+            opener = next(openers, None)
+            proposal = self._moves.propose() if opener is None else opener
+            candidate = self._meet(proposal, _ATTEMPTS if opener is None else 1)
+            if candidate is not None:
                 yield self._try(candidate)
             if self.hit or self._hopeless or not self.space.blanks:
                 return
-            proposal = self._moves.propose()
 
-    def _meet(self, candidate: Candidate) -> Candidate | None:
+    def _meet(self, candidate: Candidate, attempts: int) -> Candidate | None:
         """Change only the blanks that an obstacle depends on, until none is left."""
-        for _ in range(_ATTEMPTS):
+        for _ in range(attempts):
             self.drawn += 1
             if tuple(candidate.values()) in self._seen:
                 self._stale += 1
@@ -84,7 +93,8 @@ class Explorer:
 
     def _try(self, candidate: Candidate) -> Trial:
         model = self.space.model(candidate)
-        self.example = self.example or model
+        if len(self._seen) < _SHOWN:
+            self._example = min(self._example or model, model, key=complexity)
         self._seen.add(tuple(candidate.values()))
         self._barren = self._stale = 0
         self._chance.variety = max(self._mix.unusual, self._chance.variety - 0.01)

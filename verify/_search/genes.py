@@ -48,17 +48,26 @@ _INSIDE = (
     (7, "1/32 31/32 1/100 49/100 51/100 99/100 1/1000 999/1000"),
 )
 POINT = Numbers.of(lambda x: 0 < x < 1, *_INSIDE)
+# The thresholds that an institution weighs up lie above 1/2.
+THRESHOLD = Numbers.of(
+    lambda x: 0 < x <= 1,
+    (10, "1/2"),
+    (55, "3/4 2/3 5/8 3/5"),
+    (18, "1 7/8 4/5 9/16"),
+    (17, _over(3, 4, 8)),
+)
 PLACE = Numbers.of(lambda x: 0 < x <= 1, (12, "1"), *_INSIDE)
 SIZE = Numbers.of(
     lambda x: x > 0,
     (16, "1"),
-    (34, "2 4 3"),
+    (44, "2 4 3"),
     (12, "1/2 3/2"),
     (16, "8 6 5 16 12"),
     (12, "1/4 5/4 1/3 3/4 4/3 5/2 1/8 1/16"),
     (7, "32 100 1/32 1/100"),
     (3, "1000 1/1000 1000000 1/1000000"),
 )
+SCALE = Numbers.of(lambda x: x > 0, (80, "1"), (14, "2 4 1/2 1/4"), (6, "16 1/16 100 1/100"))
 WEIGHT = Numbers.of(
     lambda x: x > 0, (35, "1"), (40, "2 3 1/2 1/3"), (19, "4 1/4 7 1/7 15 1/15"), (6, "99 1/99")
 )

@@ -52,7 +52,7 @@ def atom(at: Fraction) -> Piece:
 
 _ATOMS = {"atom": 10.0, "atom at 1": 1.0}
 _DENSITIES = {
-    "uniform": 5.0,
+    "uniform": 6.0,
     "rising": 2.0,
     "falling": 2.0,
     "low": 2.0,

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
-from verify._core.build import all_of, negate
+from verify._core.build import all_of, conjuncts, negate
 from verify._core.evidence import Fails
 from verify._core.terms import Compare, Statement
 from verify._core.tree import free, instantiate
 from verify._search.chance import Chance
 from verify._search.examine import Misses
-from verify._search.needs import LAWS
+from verify._search.genes import Genome
+from verify._search.leanings import leanings, orders
+from verify._search.needs import COSTS, LAWS
 from verify._search.space import Candidate, Space
 from verify._search.ties import comparisons, has_equation, numbers_in, pinned, tied
 
@@ -33,13 +35,15 @@ class Mix:
 
 
 THOROUGH = Mix(
-    fresh=50, crossed=8, varied=7, steered=20, aimed=13, solved=2, measured=1.0, unusual=0.03
+    fresh=52, crossed=16, varied=3, steered=16, aimed=10, solved=6, measured=1.0, unusual=0.03
 )
 # Crossing parts that have passed makes new models whose assumptions are mostly decided already.
 BULK = Mix(fresh=7, crossed=86, varied=2, steered=4, aimed=1, solved=0.1, measured=0.1, unusual=0.2)
 
-_ELITE = 4
+_PLAIN_PAIRS: tuple[Genome, ...] = {"order": "strict"}, {}, {"order": "strict", "lower group": "a"}
+_ELITE, _RESTART = 4, 50
 _STOCK = 60
+_REACHES = tuple(map(Fraction, ["0", "1/8", "1/2", "1", "16"]))
 _QUARTERS = tuple(Fraction(n, 4) for n in (0, 1, 2, 2, 3, 4, 4))
 # An assumption is solved for once it has been missed this often, beyond three times a model.
 _STUBBORN, _STARVED = 12, 150
@@ -49,7 +53,7 @@ class Moves:
     def __init__(
         self, space: Space, random: Random, mix: Mix, scripts: Iterator[list[float]] | None
     ) -> None:
-        self.chance = Chance(random, space.landmarks)
+        self.chance = Chance(random, space.landmarks, leanings(space.claim))
         self._space, self._random, self._mix, self._scripts = space, random, mix, scripts
         self._passed: deque[Candidate] = deque(maxlen=200)
         self._elite: dict[str, list[tuple[float, Candidate]]] = {}
@@ -64,10 +68,18 @@ class Moves:
         ]
         named = (*claim.assumptions, *claim.conclusions)
         self._equations = {each for each in named if has_equation(each.statement)}
+        # A finite model can't keep two distribution functions strictly apart everywhere.
+        self._solvable = LAWS in space.blanks and all(x.relation != "<" for x, _ in orders(claim))
+        assumed = conjuncts(all_of(each.statement for each in claim.assumptions))
+        on_laws = [each for each in assumed if LAWS in space.needs(each)]
+        self._coupled = sum(isinstance(x, Compare) and x.relation == "==" for x in on_laws) > 1
 
     def remember(self, candidate: Candidate) -> None:
         self._passed.append(candidate)
         self._met += 1
+        # Steering settles in the first hollow that it finds, so it starts again now and then.
+        if self._met % _RESTART == 0:
+            self._elite.clear()
 
     def rank(self, conclusion: str, margin: float, candidate: Candidate) -> None:
         ranked = self._elite.setdefault(conclusion, [])
@@ -76,19 +88,31 @@ class Moves:
         ranked.sort(key=lambda entry: entry[0])
         del ranked[_ELITE:]
 
-    def propose(self) -> Candidate | None:
+    def openers(self) -> Iterator[Candidate]:
+        """The models that a reader would try first."""
+        space = self._space
+        for size in map(Fraction, (1, 4)):
+            for laws in _PLAIN_PAIRS:
+                known: dict[str, Genome] = {LAWS: laws, COSTS: {"size#0": size}}
+                plain = {each: space.fill(each, known.get(each, {})) for each in space.blanks}
+                yield {**space.plainest, **plain}
+
+    def propose(self) -> Candidate:
         if not self._passed:
             return self._fresh()
         mix, blanks = self._mix, self._space.blanks
+        # The more often fresh models miss, the more is made of those that passed.
         odds = {
-            self._fresh: mix.fresh,
+            self._fresh: mix.fresh / max(1, min(10, self._misses.total() / (4 * self._met + 40))),
             self._crossed: mix.crossed * min(1, len(self._passed) / _STOCK) * (len(blanks) > 1),
             self._varied: mix.varied,
             self._steered: mix.steered,
             self._aimed: mix.aimed * bool(self._targets),
-            self._solved: mix.solved * (LAWS in blanks and bool(self._equations)),
+            self._solved: mix.solved
+            * self._solvable
+            * bool(self._equations or self._met > _RESTART),
         }
-        return self._random.choices(list(odds), list(odds.values()))[0]()
+        return self._random.choices(list(odds), list(odds.values()))[0]() or self._fresh()
 
     def redrawn(self, candidate: Candidate, blanks: Sequence[str]) -> Candidate:
         return {**candidate, **{each: self._space.fill(each, {}, self.chance) for each in blanks}}
@@ -101,7 +125,9 @@ class Moves:
         stubborn = excess > _STUBBORN and self._random.random() < 0.7
         if not isinstance(missed.why, Fails) or not (stubborn or assumption in self._equations):
             return None
-        if excess > _STARVED and LAWS in missed.blanks and self._random.random() < 0.1:
+        # Solving for one number can't hold two equations at once.
+        chance_solver = 0.6 if self._coupled else 0.1 * (excess > _STARVED)
+        if LAWS in missed.blanks and self._random.random() < chance_solver:
             return self._weighed(candidate, [])
         broken = instantiate(assumption.statement, missed.why.at)
         targets = [each for each in comparisons(broken) if self._space.needs(each[0])]
@@ -109,8 +135,10 @@ class Moves:
         if not targets:
             return None
         comparison, limits = self._random.choice(closed or targets)
-        chance_past = {"==": 0, "<=": 0.6}.get(comparison.relation, 1)
-        return self._tied(candidate, comparison, limits, past=self._random.random() < chance_past)
+        reach = self._random.choice(_REACHES[comparison.relation == "<" :])
+        return self._tied(
+            candidate, comparison, limits, 0 if comparison.relation == "==" else reach
+        )
 
     def _fresh(self) -> Candidate:
         if self._scripts:
@@ -149,7 +177,9 @@ class Moves:
         start = self._near() if self._random.random() < 0.5 else self._random.choice(self._passed)
         comparison, limits = self._random.choice(self._targets)
         exact = comparison.relation in ("==", "!=") or self._random.random() < 0.4
-        return self._tied(start, comparison, limits, past=not exact)
+        return self._tied(
+            start, comparison, limits, 0 if exact else self._random.choice(_REACHES[1:])
+        )
 
     def _solved(self) -> Candidate | None:
         conclusions = all_of(each.statement for each in self._space.claim.conclusions)
@@ -163,14 +193,14 @@ class Moves:
         return reweighted(self._space, candidate, [*assumed, *goals], points, self._random)
 
     def _tied(
-        self, candidate: Candidate, comparison: Compare, limits: Statement, *, past: bool
+        self, candidate: Candidate, comparison: Compare, limits: Statement, reach: Fraction | int
     ) -> Candidate | None:
         space, needed = self._space, self._space.needs(comparison)
         numbers = numbers_in(candidate, [each for each in space.blanks if each in needed])
         points = self._points(candidate)
         for blank, label in self._random.sample(numbers, min(3, len(numbers))):
             at = pinned(comparison, limits, space.claim.parameters, points, self._random)
-            if found := at and tied(space, candidate, at, blank, label, past=past):
+            if found := at and tied(space, candidate, at, blank, label, reach):
                 return found
         return None
 

@@ -45,7 +45,7 @@ def _strictly_ordered(draw: Draw) -> tuple[Piece, Piece]:
 
 
 def _raised(draw: Draw, slot: int) -> tuple[Piece, Piece]:
-    if draw.flag(f"shared#{slot}", 0.35):
+    if draw.flag(f"shared#{slot}", 0.6 if slot else 0.1):
         return (both := draw_piece(draw, "shared", slot)), both
     one, other = draw_piece(draw, "one", slot, _FLAT), draw_piece(draw, "other", slot, _FLAT)
     lowers, uppers = sorted([one.lower, other.lower]), sorted([one.upper, other.upper])
@@ -67,7 +67,7 @@ def _strict(draw: Draw) -> Pair:
 
 
 def _weak(draw: Draw) -> Pair:
-    return _coupled(draw, _raised(draw, 0), (0.6, 0.25))
+    return _coupled(draw, _raised(draw, 0), (0.8, 0.25))
 
 
 def _touching(draw: Draw) -> Pair:

@@ -15,7 +15,8 @@ _TWO, _D = num(2), sub(T, L)
 _FLAT, _RISING = Uniform(ZERO, ONE), Beta(_TWO, ONE)
 _SHAPES: tuple[Shape, ...] = _FLAT, Atom(ONE), Atom(HALF), _RISING, Beta(ONE, _TWO), Atom(num(1, 4))
 _PAIRS: tuple[tuple[Shape, Shape], ...] = (_RISING, _FLAT), (_FLAT, _RISING), (_FLAT, _FLAT)
-_COSTS = _D, mul(_TWO, _D), mul(num(4), _D), add(ONE, _D), power(_D, _TWO), mul(_D, sub(_TWO, _D))
+_SQUARE = power(_D, _TWO)
+_COSTS = _D, mul(_TWO, _D), mul(num(4), _D), add(ONE, _D), _SQUARE, sub(mul(_TWO, _D), _SQUARE)
 
 
 def burden(term: Term) -> float:

@@ -91,7 +91,7 @@ class _Shrinker:
         )
         numbers = numbers_in(candidate, sorted(missed.blanks))
         solved = (
-            tied(self._space, candidate, equation, blank, label, past=False)
+            tied(self._space, candidate, equation, blank, label)
             for equation in equations
             for blank, label in numbers
         )

@@ -14,6 +14,7 @@ from verify._core.model import Model
 from verify._core.terms import Compare, Exists, Forall, Node, Num, Statement, Term
 from verify._core.tree import children, free, substitute
 from verify._evaluate import value
+from verify._evaluate.rationals import simplest
 from verify._search.genes import Numbers
 from verify._search.space import Candidate, Space
 
@@ -61,9 +62,15 @@ def numbers_in(candidate: Candidate, blanks: Sequence[str]) -> list[tuple[str, s
 
 
 def tied(
-    space: Space, candidate: Candidate, comparison: Compare, blank: str, label: str, *, past: bool
+    space: Space,
+    candidate: Candidate,
+    comparison: Compare,
+    blank: str,
+    label: str,
+    reach: Fraction | int = 0,
 ) -> Candidate | None:
-    """The candidate with one number moved to where the sides are equal, or a little `past` it."""
+    """The candidate with one number moved to where the sides are equal, or past there by about
+    `reach` times its size."""
     gene = candidate[blank].genes[label]
     start, among = gene.value, gene.among
     assert isinstance(start, Fraction) and isinstance(among, Numbers)
@@ -76,7 +83,7 @@ def tied(
     root = _root(gap, start, step) if among.allows(start - 2 * step) else None
     if root is None or root == start:
         return None
-    for x in _beyond(root, start) if past else [root]:
+    for x in _beyond(root, start, reach) if reach else [root]:
         if among.allows(x) and abs(x.numerator) * x.denominator < _LARGEST:
             return space.changed(candidate, blank, label, x)
     return None
@@ -102,16 +109,12 @@ def _root(
     return x - y0 / slope if slope else None
 
 
-def _beyond(root: Fraction, start: Fraction) -> Iterator[Fraction]:
+def _beyond(root: Fraction, start: Fraction, reach: Fraction | int) -> Iterator[Fraction]:
     """Plain numbers on the far side of the root, ever nearer to it."""
-    reach = min(abs(root - start), abs(root) or Fraction(1)) * (1 if root > start else -1)
-    for shrink in (2, 8, 64, 1024):
-        yield _plainest(*sorted([root + reach / (4 * shrink), root + reach / shrink]))
-
-
-def _plainest(lower: Fraction, upper: Fraction) -> Fraction:
-    """The fraction with the least denominator in [lower, upper]."""
-    whole = -(-lower // 1)
-    if whole <= upper:
-        return Fraction(whole)
-    return whole - 1 + 1 / _plainest(1 / (upper - whole + 1), 1 / (lower - whole + 1))
+    for nearer in (1, 4, 32, 1024):
+        factors = 1 + Fraction(reach, 2 * nearer), 1 + Fraction(reach, nearer)
+        if root:
+            ends = [root * x if (root > start) == (root > 0) else root / x for x in factors]
+        else:
+            ends = [start * (1 - x) for x in factors]
+        yield simplest(min(ends), max(ends))

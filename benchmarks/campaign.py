@@ -1,0 +1,76 @@
+"""The speed of the default search and of long campaigns on Theorem 4.1, and their memory."""
+
+import resource
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from time import perf_counter, process_time
+
+from benchmarks.figure import Figure
+from verify._check.campaign import campaign
+from verify._check.settings import EXAMPLES, Settings
+from verify._language import load
+from verify._search import search
+
+CLAIM = "theorem-4-1"
+SHORT, LONG = 4_000, 40_000
+SEEDS = 3
+
+
+@dataclass(frozen=True)
+class Usage:
+    rate: float
+    peak: int
+
+
+def _search(seed: int) -> float:
+    """Models a second of the processor's time."""
+    claim = load(CLAIM)
+    start = process_time()
+    models = search(claim, seed=seed, examples=EXAMPLES).coverage.models
+    return models / (process_time() - start)
+
+
+def _campaign(examples: int, jobs: int) -> Usage:
+    """Models a second by the clock, and the peak memory of the parent plus its largest worker."""
+    claim = load(CLAIM)
+    start = perf_counter()
+    models = campaign(claim, Settings(examples=examples, jobs=jobs)).coverage.models
+    rate = models / (perf_counter() - start)
+    who = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    return Usage(rate, sum(resource.getrusage(each).ru_maxrss for each in who))
+
+
+def measure() -> list[Figure]:
+    # The baselines load scipy and sympy, which would hide the campaign's own memory.
+    from benchmarks.baselines import scipy_seconds, sympy_seconds
+
+    # Each run has a new process, so that none gains from what another has remembered.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        searches = list(fresh.map(_search, range(SEEDS)))
+        short, one, two = fresh.map(_campaign, (SHORT, LONG, LONG), (1, 1, 2))
+    rate, by_sympy, by_scipy = sum(searches) / SEEDS, 1 / sympy_seconds(), 1 / scipy_seconds()
+    return [
+        Figure(
+            "default search, times the sympy baseline",
+            rate / by_sympy,
+            150,
+            True,
+            f"{rate:.0f} against {by_sympy:.1f} models a second",
+        ),
+        Figure(
+            "long campaign on one core, times the scipy baseline",
+            one.rate / by_scipy,
+            3,
+            True,
+            f"{one.rate:.0f} against {by_scipy:.0f} models a second, over {LONG:,} models",
+        ),
+        Figure("campaign on two cores, times one", two.rate / one.rate, 1.7, True),
+        Figure(
+            "campaign's peak memory, with ten times the examples",
+            one.peak / short.peak,
+            1.2,
+            False,
+            f"{SHORT:,} and {LONG:,} models",
+        ),
+    ]
