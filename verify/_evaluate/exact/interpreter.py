@@ -56,7 +56,6 @@ from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.profiles import Profile, profile
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Space
-from verify._evaluate.exact.splines import Spline
 from verify._evaluate.goals import as_function
 
 Env: TypeAlias = Mapping[str, Quantity]
@@ -183,12 +182,6 @@ class Interpreter:
         if isinstance(point, float):
             return self.worked_out(term, env)
         if isinstance(point := plain(point), fmpq):
-            (lo, hi), spline = (
-                self.setting.span,
-                self.setting.known((Spline, as_function(term, name))),
-            )
-            if isinstance(spline, Spline) and lo <= point <= hi:
-                return spline(point)
             key: Hashable = (as_function(term, name), int(point.p), int(point.q))
             return self.setting.remembered(key, lambda run: run.worked_out(term, {name: point}))
         found = self.profile(term, name)

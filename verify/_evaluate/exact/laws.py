@@ -31,17 +31,23 @@ def measure(run: Interpreter, population: Population, positives: bool) -> Measur
     assert isinstance(population.law, Mixture)
     atoms: list[Mass] = []
     pieces: list[Piece] = []
-    for weight, shape in population.law.parts:
+    parts, is_reweighted = population.law.parts, positives != population.of_positives
+    for weight, shape in parts:
         if share := _constant(run, weight):
-            own_atoms, own_pieces = _shape(run, shape)
-            atoms += [(at, mass * share) for at, mass in own_atoms]
-            pieces += [(start, stop, density * share) for start, stop, density in own_pieces]
-    if positives != population.of_positives:
-        rates = [(ZERO, ONE, _L)] if population.rate == L else _pieces(run, population.rate)
-        power = 1 if positives else -1
-        atoms = [(at, mass * _at(run, population.rate, at) ** power) for at, mass in atoms]
-        pieces = _weighted(pieces, rates) if positives else _divided(pieces, rates)
-        atoms, pieces = _normalised(atoms, pieces)
+            own = _shape(run, shape)
+            # A density's own mass matters only beside other parts, or if nothing else scales it.
+            if isinstance(shape, Density) and (len(parts) > 1 or not is_reweighted):
+                share = share / _mass(*own)
+            own_atoms, own_pieces = own if share == 1 else _scaled(*own, share)
+            atoms, pieces = atoms + own_atoms, pieces + own_pieces
+    if is_reweighted:
+        rate, power = population.rate, 1 if positives else -1
+        atoms = [(at, mass * _at(run, rate, at) ** power) for at, mass in atoms]
+        if positives and rate == L:
+            pieces = [(start, stop, density * _L) for start, stop, density in pieces]
+        else:
+            pieces = (_weighted if positives else _divided)(pieces, _pieces(run, rate))
+        atoms, pieces = _scaled(atoms, pieces, 1 / _mass(atoms, pieces))
     return Measure.of(atoms, pieces)
 
 
@@ -58,7 +64,7 @@ def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
                 a, b = int(p.p) - 1, int(q.p) - 1
                 return [], [(ZERO, ONE, _L**a * (1 - _L) ** b * ((a + b + 1) * comb(a + b, a)))]
         case Density(formula):
-            return _normalised([], _pieces(run, formula))
+            return [], _pieces(run, formula)
         case Cdf(formula):
             pieces = _pieces(run, formula)
             after = [*(poly(start) for start, _, poly in pieces[1:]), ONE]
@@ -70,13 +76,16 @@ def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
     raise Inexact("one of its laws is not piecewise polynomial")
 
 
-def _normalised(atoms: list[Mass], pieces: list[Piece]) -> tuple[list[Mass], list[Piece]]:
-    total = sum((mass for _, mass in atoms), ZERO)
+def _mass(atoms: list[Mass], pieces: list[Piece]) -> fmpq:
+    total = sum([mass for _, mass in atoms], ZERO)
     for start, stop, density in pieces:
         antiderivative = density.integral()
         total += antiderivative(stop) - antiderivative(start)
-    scaled = [(start, stop, density / total) for start, stop, density in pieces]
-    return [(at, mass / total) for at, mass in atoms], scaled
+    return total
+
+
+def _scaled(atoms: list[Mass], pieces: list[Piece], by: fmpq) -> tuple[list[Mass], list[Piece]]:
+    return [(at, mass * by) for at, mass in atoms], [(a, b, poly * by) for a, b, poly in pieces]
 
 
 def _weighted(pieces: list[Piece], rates: list[Piece]) -> list[Piece]:
@@ -113,14 +122,18 @@ def _overlaps(
 
 def _pieces(run: Interpreter, formula: Term, start: fmpq = ZERO, stop: fmpq = ONE) -> list[Piece]:
     """A formula in l on the open intervals between its break points."""
-    if start >= stop:
+    if start == stop:
         return []
-    match formula:
-        case If(Compare("<" | "<=", Var("l"), Num(x)), first, second) | If(
-            Compare("<" | "<=", Num(x), Var("l")), second, first
-        ):
-            cut = min(max(ring.rational(x), start), stop)
-            return _pieces(run, first, start, cut) + _pieces(run, second, cut, stop)
+    if (
+        isinstance(formula, If)
+        and isinstance(test := formula.test, Compare)
+        and test.relation in ("<", "<=")
+    ):
+        sides = (test.left, test.right), (formula.then, formula.otherwise)
+        for (own, other), (below, above) in (sides, [each[::-1] for each in sides]):
+            if isinstance(other, Num) and isinstance(own, Var) and own.name == "l":
+                cut = min(max(ring.rational(other.value), start), stop)
+                return _pieces(run, below, start, cut) + _pieces(run, above, cut, stop)
     if (whole := polynomial(formula, "l")) is not None:
         return [(start, stop, whole)]
     pieces = []

@@ -1,6 +1,7 @@
 """How near a statement is to failing, on a small grid. It only steers searches, so floats do."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf, isfinite, nan
 
@@ -8,8 +9,10 @@ from flint import fmpq
 
 from verify._core.terms import And, Compare, Exists, Forall, Implies, Not, Or, Statement, Term
 from verify._core.tree import free
-from verify._evaluate.exact import algebraic
+from verify._evaluate.exact import algebraic, piecewise
+from verify._evaluate.exact.algebraic import Quantity
 from verify._evaluate.exact.interpreter import Interpreter
+from verify._evaluate.exact.splines import NotSpline
 from verify._evaluate.goals import conditions
 
 _GRID = [fmpq(2, 11), fmpq(5, 13), fmpq(4, 7), fmpq(7, 9), fmpq(16, 17), fmpq(1)]
@@ -68,10 +71,16 @@ class Gauge:
         lo, hi = self.run.setting.span
         return {name: lo + (hi - lo) * _GRID[place] for name, place in at.items()}
 
+    def _value(self, term: Term, env: dict[str, fmpq]) -> Quantity:
+        if len(names := [name for name in env if name in free(term)]) == 1:
+            with suppress(NotSpline):
+                return piecewise.spline(self.run.setting, term, names[0])(env[names[0]])
+        return self.run.value(term, env)
+
     def _number(self, term: Term, at: dict[str, int]) -> float:
         key = term, *(place for name, place in at.items() if name in free(term))
         if key not in self._numbers:
-            value = self.run.value(term, self._env(at))
+            value = self._value(term, self._env(at))
             if not isinstance(value, float):
                 low, _ = next(algebraic.enclosures(value, self.run.space.point))
                 value = float(low) if abs(low) < 10**300 else nan

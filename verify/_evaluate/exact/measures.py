@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from dataclasses import dataclass, field
+from itertools import chain, groupby
 from typing import TypeAlias
 
 from flint import fmpq, fmpq_poly
@@ -15,7 +15,12 @@ Piece: TypeAlias = tuple[fmpq, fmpq, fmpq_poly]
 NOTHING = fmpq_poly()
 
 
-@dataclass(frozen=True)
+def union(lists: list[list[fmpq]]) -> list[fmpq]:
+    """The distinct numbers in some lists, in order."""
+    return [knot for knot, _ in groupby(sorted(chain(*lists)))]
+
+
+@dataclass(slots=True)
 class Moment:
     """The integral of a power of l: below each knot, up to and including it, and up to a point
     between it and the next."""
@@ -25,7 +30,7 @@ class Moment:
     between: list[fmpq_poly]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Measure:
     """The knots rise from one end of the span to the other. Each has a mass, perhaps 0, and there
     is a density between each and the next."""
@@ -38,18 +43,37 @@ class Measure:
     @staticmethod
     def of(atoms: list[Mass], pieces: list[Piece]) -> Measure:
         """The sum, on [0, 1], of masses at points and of densities on intervals."""
-        points = sorted(
-            [ZERO, ONE, *(at for at, _ in atoms), *(end for p in pieces for end in p[:2])]
-        )
-        knots = [
-            point for index, point in enumerate(points) if not index or point != points[index - 1]
-        ]
+        knots = [ZERO, *[stop for _, stop, _ in pieces]]
+        if not atoms and [*[start for start, _, _ in pieces], ONE] == knots:
+            return Measure(knots, [ZERO] * len(knots), [density for _, _, density in pieces])
+        knots = union([knots, [start for start, _, _ in pieces], [at for at, _ in atoms], [ONE]])
         masses, densities = [ZERO] * len(knots), [NOTHING] * (len(knots) - 1)
         for at, mass in atoms:
-            masses[bisect_left(knots, at)] += mass
+            masses[knots.index(at)] += mass
         for start, stop, density in pieces:
             for index in range(knots.index(start), knots.index(stop)):
                 densities[index] = densities[index] + density
+        return Measure(knots, masses, densities)
+
+    @staticmethod
+    def combined(multiples: list[tuple[fmpq, Measure]]) -> Measure:
+        """A sum of multiples of measures on one span. It may be signed."""
+        (multiple, first), *others = multiples
+        if not others and multiple == 1:
+            return first
+        knots = first.knots
+        if any(measure.knots != knots for _, measure in others):
+            knots = union([measure.knots for _, measure in multiples])
+        masses, densities = [ZERO] * len(knots), [NOTHING] * (len(knots) - 1)
+        for multiple, measure in multiples:
+            own = -1
+            for index, knot in enumerate(knots):
+                if knot == measure.knots[own + 1]:
+                    own += 1
+                    if mass := measure.masses[own]:
+                        masses[index] += mass * multiple
+                if index < len(densities) and (density := measure.densities[own]):
+                    densities[index] = densities[index] + density * multiple
         return Measure(knots, masses, densities)
 
     def moment(self, power: int) -> Moment:

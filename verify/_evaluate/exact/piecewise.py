@@ -7,7 +7,7 @@ points. Whatever isn't so raises `NotSpline`, and is left to the interpreter.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add, mul
 from typing import TYPE_CHECKING
 
@@ -32,7 +32,7 @@ from verify._core.terms import (
     Var,
 )  # fmt: skip
 from verify._core.tree import free
-from verify._evaluate.exact import sheets
+from verify._evaluate.exact import ring, sheets
 from verify._evaluate.exact.algebraic import plain
 from verify._evaluate.exact.measures import NOTHING
 from verify._evaluate.exact.space import Cell, Span
@@ -51,9 +51,12 @@ def spline(setting: Setting, term: Term, variable: str) -> Spline:
     if variable not in free(term):
         return Spline.of(NOTHING + _constant(setting, term), *setting.span)
     match term:
-        case Mean() | Integral():
+        case Integral():
             key = Spline, as_function(term, variable)
             return setting.remembered(key, lambda _: _integrated(setting, term, variable))
+        case _ if means := _means(term, variable):
+            key = Spline, as_function(term, variable)
+            return setting.remembered(key, lambda _: sheets.mean(setting, means, variable))
         case Mul((Num() as number, other)):
             factor = _constant(setting, number)
             return spline(setting, other, variable).mapped(lambda each: each * factor)
@@ -127,9 +130,15 @@ def _polynomial(term: Term, variable: str) -> fmpq_poly | fmpq:
     if isinstance(term, Var) and term.name == variable:
         return _X
     if isinstance(term, Mul):
-        return reduce(mul, [_polynomial(each, variable) for each in term.factors])
+        result = _polynomial(term.factors[-1], variable)
+        for factor in term.factors[:-1]:
+            result = result * _polynomial(factor, variable)
+        return result
     if isinstance(term, Add):
-        return reduce(add, [_polynomial(each, variable) for each in term.terms])
+        result = _polynomial(term.terms[-1], variable)
+        for part in term.terms[:-1]:
+            result = result + _polynomial(part, variable)
+        return result
     if isinstance(term, Pow) and isinstance(term.exponent, Num):
         top, bottom = term.exponent.value.as_integer_ratio()
         if bottom == 1 and 0 <= top <= _LARGEST_POWER:
@@ -150,9 +159,20 @@ def _constant(setting: Setting, term: Term) -> fmpq:
     return value
 
 
-def _integrated(setting: Setting, term: Mean | Integral, variable: str) -> Spline:
-    if isinstance(term, Mean):
-        return sheets.mean(setting, term, variable)
+@lru_cache(maxsize=1024)
+def _means(term: Term, variable: str) -> tuple[tuple[fmpq, Mean], ...]:
+    """The term as a sum of multiples of means, if it is one."""
+    match term:
+        case Mean() if variable in free(term):
+            return ((ring.ONE, term),)
+        case Mul((Num(number), other)):
+            return tuple((ring.rational(number) * k, mean) for k, mean in _means(other, variable))
+        case Add(terms) if all(parts := [_means(each, variable) for each in terms]):
+            return tuple(each for part in parts for each in part)
+    return ()
+
+
+def _integrated(setting: Setting, term: Integral, variable: str) -> Spline:
     if term.upper != Var(variable) or variable in free(term.lower) | free(term.body) - {
         term.variable
     }:

@@ -16,11 +16,11 @@ from typing import NamedTuple, TypeAlias
 from verify._core.build import RELATIONS
 from verify._core.terms import And, Implies, Not, Or
 from verify._evaluate.exact.limits import TooHard
-from verify._evaluate.exact.stretches import Behaviour, Stretch
+from verify._evaluate.exact.stretches import MIXED, Behaviour, Stretch
 from verify._evaluate.exact.trends import Formula, Label, Order, Trend
 
 # A change is 0, MIXED, or a sign times SLIGHT (as small as one likes) or CLEAR.
-SLIGHT, CLEAR, MIXED = 1, 2, 3
+SLIGHT, CLEAR = 1, 2
 _MOST_STATES = 3000
 
 Place: TypeAlias = tuple[int, int]
@@ -34,6 +34,9 @@ class _State(NamedTuple):
     ranks: tuple[int, ...]
     marks: tuple[tuple[tuple[bool, ...], tuple[bool, ...]], ...]
     changes: tuple[tuple[int, ...], ...]
+
+
+_Ways: TypeAlias = dict[_State, tuple[Place, ...]]
 
 
 @dataclass(frozen=True)
@@ -66,13 +69,13 @@ def can_meet(trend: Trend, along: Iterable[Stretch]) -> list[Stretch] | None:
 def placement(trend: Trend, seen: tuple[Behaviour, ...], awkward: frozenset[int]) -> Placement:
     """Go over the stretches that `can_meet` gave again, remembering where the points were put.
     None is put in an awkward stretch unless it must be."""
-    states: dict[_State, tuple[Place, ...]] = dict.fromkeys(sorted(_start(trend)), ())
+    states: _Ways = dict.fromkeys(sorted(_start(trend)), ())
     for index, behaviour in enumerate(seen):
         states, finished = _advance(trend, states, behaviour, index, index not in awkward)
     met = [(state, places) for state, places in finished.items() if _verdict(trend, state)]
     if not met:
         return placement(trend, seen, frozenset())
-    state, places = min(met, key=lambda each: sum(abs(site) for _, site in each[1]))
+    state, places = min(met, key=lambda each: _fuss(each[1]))
     return Placement(state.ranks, places)
 
 
@@ -96,17 +99,20 @@ def _after(
 
 def _advance(
     trend: Trend,
-    states: dict[_State, tuple[Place, ...]],
+    states: _Ways,
     behaviour: Behaviour,
     index: int,
     is_open: bool = True,
-) -> tuple[dict[_State, tuple[Place, ...]], dict[_State, tuple[Place, ...]]]:
+) -> tuple[_Ways, _Ways]:
     """The states after one more stretch, and those in which the last point was placed in it."""
-    finished: dict[_State, tuple[Place, ...]] = {}
+    finished: _Ways = {}
     mark = (behaviour.labels, behaviour.defined)
 
-    def moved(signs: Sequence[int], size: int) -> dict[_State, tuple[Place, ...]]:
-        return {_changed(state, signs, size): places for state, places in states.items()}
+    def moved(signs: Sequence[int], size: int) -> _Ways:
+        later: _Ways = {}
+        for state, places in states.items():
+            _keep(later, _changed(state, signs, size), places)
+        return later
 
     def place(site: int) -> None:
         for state, places in list(states.items()) if is_open else []:
@@ -114,7 +120,7 @@ def _advance(
             further = _State(state.ranks, (*state.marks, mark), changes)
             if _verdict(trend, further) is not False:
                 done = len(further.marks) > max(state.ranks)
-                (finished if done else states).setdefault(further, (*places, (index, site)))
+                _keep(finished if done else states, further, (*places, (index, site)))
 
     states = moved(behaviour.jumps, CLEAR)
     if behaviour.slopes is None:
@@ -128,10 +134,21 @@ def _advance(
     return states, finished
 
 
+def _keep(states: _Ways, state: _State, places: tuple[Place, ...]) -> None:
+    if state not in states or _fuss(places) < _fuss(states[state]):
+        states[state] = places
+
+
+def _fuss(places: tuple[Place, ...]) -> int:
+    """How many of the points must be very near an end."""
+    return sum(abs(site) for _, site in places)
+
+
 def _changed(state: _State, signs: Sequence[int], size: int) -> _State:
     if not state.changes:
         return state
-    last = tuple(_sum(old, sign * size) for old, sign in zip(state.changes[-1], signs, strict=True))
+    steps = (MIXED if sign == MIXED else sign * size for sign in signs)
+    last = tuple(map(_sum, state.changes[-1], steps))
     return state._replace(changes=(*state.changes[:-1], last))
 
 

@@ -59,8 +59,10 @@ def find(run: Interpreter, goal: Goal, env: Env) -> Witness | None:
         case plans.Sweep():
             return _sweep(run, plan, env)
         case plans.Follow():
-            with suppress(placements.Perhaps):
-                return _follow(run, plan, env)
+            # For two points, where a function turns seldom matters, and it is costly to find.
+            for rough in (True, False) if len(goal.variables) == 2 and not env else (False,):
+                with suppress(placements.Perhaps):
+                    return _follow(run, plan, env, rough)
         case plans.Steer():
             with suppress(turns.Unbounded):
                 if not (suspects := _suspects(run, plan, env)):
@@ -173,6 +175,7 @@ def _along(
     labels: Sequence[Statement],
     functions: Sequence[Term],
     env: Env,
+    rough: bool = False,
 ) -> Iterator[Stretch]:
     def read(point: Real) -> Reading:
         inner = {**env, variable: point}
@@ -184,7 +187,7 @@ def _along(
             setting, ends = run.setting, piecewise.ends(run.setting, span)
             curves = [piecewise.spline(setting, f, variable).restricted(*ends) for f in functions]
             truths = [piecewise.indicator(setting, s, variable).restricted(*ends) for s in labels]
-            return spline_stretches(run.space, span, truths, curves)
+            return spline_stretches(run.space, span, truths, curves, rough=rough)
     return stretches(run.space, span, read)
 
 
@@ -225,9 +228,11 @@ def _contains(space: Space, cell: Cell[Any], point: Quantity) -> bool:
     return space.compare(cell.lower, point) < 0 < space.compare(cell.upper, point)
 
 
-def _follow(run: Interpreter, plan: plans.Follow, env: Env) -> Witness | None:
+def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witness | None:
     trend = plan.trend
-    along = _along(run, span_of(run, plan.range, env), POINT, trend.labels, trend.functions, env)
+    along = _along(
+        run, span_of(run, plan.range, env), POINT, trend.labels, trend.functions, env, rough
+    )
     seen = placements.can_meet(trend, map(_finite, along) if trend.subtracted else along)
     if seen is None:
         return None
@@ -238,10 +243,11 @@ def _follow(run: Interpreter, plan: plans.Follow, env: Env) -> Witness | None:
         )
         behaviours = tuple(behaviour for _, behaviour in seen)
         placed = placements.placement(trend, behaviours, frozenset(irrational))
+        is_anywhere = not any(site for _, site in placed.places)
         for closeness in range(1, 12):
             points = list(_points(run.space, seen, placed, closeness))
             at = dict(zip(trend.goal.variables, (points[r] for r in placed.ranks), strict=True))
-            if all(run.truth(each, {**env, **at}) for each in trend.goal.conditions):
+            if is_anywhere or all(run.truth(each, {**env, **at}) for each in trend.goal.conditions):
                 return at
         raise TooHard("it fails only extremely near a jump")
 

@@ -23,7 +23,7 @@ _SHIFT = fmpz_poly([1, 1])
 
 
 def rational(number: Fraction) -> fmpq:
-    return fmpq(number.numerator, number.denominator)
+    return fmpq(*number.as_integer_ratio())
 
 
 def fraction(number: fmpq) -> Fraction:

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from flint import fmpq
-
-from verify._core.model import Model, Table
+from verify._core.model import Model, Population, Table
 from verify._core.terms import Mean, Term
 from verify._core.tree import free
 from verify._evaluate.exact import laws, ring, tables
@@ -25,13 +22,13 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _STEPS_A_SCORE = 40
-_MEASURES: Memory[Measure] = Memory(2048)
+_MEASURES: Memory[tuple[Measure, Population]] = Memory(1024)
 
 
 @dataclass(eq=False)
 class Setting:
     """`varied` has the parameters in which a derivative is being taken. Nothing is remembered
-    while it has any."""
+    while it has any. One question may take `steps`, and more for each score of a table."""
 
     model: Model
     steps: int
@@ -39,25 +36,17 @@ class Setting:
     varied: Mapping[str, Real] = field(default_factory=dict)
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
-    @cached_property
-    def span(self) -> tuple[fmpq, fmpq]:
-        return ring.rational(self.model.span[0]), ring.rational(self.model.span[1])
-
-    @cached_property
-    def allowance(self) -> int:
-        """The steps that one question may take. A table gets more for each of its scores."""
-        given = (each.law for each in self.model.populations.values())
-        scores = sum(len(law.scores) for law in given if isinstance(law, Table))
-        return self.steps + _STEPS_A_SCORE * scores
+    def __post_init__(self) -> None:
+        self.span = ring.rational(self.model.span[0]), ring.rational(self.model.span[1])
+        given = [each.law for each in self.model.populations.values()]
+        scores = sum([len(law.scores) for law in given if isinstance(law, Table)])
+        self.allowance = self.steps + _STEPS_A_SCORE * scores
 
     def start(self) -> Interpreter:
         return self.interpreter(self, Space(Budget(self.allowance)))
 
     def of(self, model: Model) -> Setting:
         return Setting(model, self.steps, self.interpreter)
-
-    def known(self, key: Hashable) -> object:
-        return self._results.get(key)
 
     def remembered(self, key: Hashable, compute: Callable[[Interpreter], T]) -> T:
         """Something that depends on no swept variable. It has a budget of its own, so that what
@@ -84,7 +73,12 @@ class Setting:
                 raise Inexact("it has a derivative in a parameter of a law")
 
         def shared(run: Interpreter) -> Measure:
-            key = (context(self.model, costs=False, laws=[node.law]), node.positives, self.steps)
-            return _MEASURES.get(key, lambda: laws.measure(run, population, node.positives))
+            # Identity is far quicker than equality, and the entry keeps its population alive.
+            is_plain = not (self.model.values or self.model.functions)
+            law = id(population) if is_plain else context(self.model, costs=False, laws=[node.law])
+            key = law, node.positives, self.steps
+            return _MEASURES.get(
+                key, lambda: (laws.measure(run, population, node.positives), population)
+            )[0]
 
         return [(self.remembered((node.law, node.positives), shared), node.body)]

@@ -8,10 +8,9 @@ moments there. That takes one step for each knot of the law.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import zip_longest
 from operator import add
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -37,7 +36,7 @@ Columns: TypeAlias = Sequence[fmpq_poly]
 """A polynomial's coefficients in l, each a polynomial in t."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Edge:
     """Along l = line(t), for t between two ends: how much the body is more just below the line,
     and on it, than just above it. `key` is the same for the same stretch of the same line."""
@@ -47,50 +46,52 @@ class Edge:
     closed: tuple[bool, bool]
     line: fmpq_poly
     below: Columns
-    on: Columns
+    on: fmpq_poly
     key: str = ""
 
 
 _SHEETS: Memory[list[Edge] | None] = Memory(4096)
 
 
-def mean(setting: Setting, node: Mean, variable: str) -> Spline:
-    lo, hi = setting.span
-    if not (integrals := setting.summands(node)):
-        raise NotSpline
-    parts = [
-        _along(edge, measure, lo, hi)
-        for measure, body in integrals
-        for edge in _edges(setting, body, node.variable, variable)
-    ]
-    return reduce(add, parts) if parts else Spline.of(NOTHING, lo, hi)
+def mean(setting: Setting, multiples: Sequence[tuple[fmpq, Mean]], variable: str) -> Spline:
+    """A sum of multiples of means. Those with the same body are taken against one signed measure."""
+    measures: dict[tuple[Term, str], list[tuple[fmpq, Measure]]] = {}
+    for multiple, node in multiples:
+        if not (integrals := setting.summands(node)):
+            raise NotSpline
+        for measure, body in integrals:
+            measures.setdefault((body, node.variable), []).append((multiple, measure))
+    parts = []
+    for (body, l), weighted in measures.items():
+        measure = Measure.combined(weighted)
+        parts += [
+            _along(edge, measure, *setting.span) for edge in _edges(setting, body, l, variable)
+        ]
+    return reduce(add, parts) if parts else Spline.of(NOTHING, *setting.span)
 
 
 def _edges(setting: Setting, body: Term, l: str, t: str) -> list[Edge]:
     model = setting.model
-    is_cost = isinstance(body, Cost) and (body.l, body.t) == (Var(l), Var(t))
-    if isinstance(body, Cost) and is_cost and (terms := summands(model, body.owner)):
-        edges: dict[str, Edge] = {}
-        ends = tuple(end.as_integer_ratio() for end in model.span)
-        for weight, term in terms:
-            found = _SHEETS.get(
-                (term, ends, setting.steps),
-                lambda term=term: _sheet(
-                    setting.of(alone(term, "", model.span)), Cost("", L, T), "l", "t"
-                ),
-            )
-            for edge in _straight(found):
-                edges[edge.key] = _added(edges.get(edge.key), edge, ring.rational(weight))
-        return list(edges.values())
+    match body:
+        case Cost(owner, Var(first), Var(second)) if (first, second) == (l, t):
+            if terms := summands(model, owner):
+                alike: dict[str, list[tuple[fmpq, Edge]]] = {}
+                for weight, term in terms:
+                    for edge in _cost_edges(setting, term):
+                        alike.setdefault(edge.key, []).append((weight, edge))
+                return [*map(_summed, alike.values())]
     costs, laws = mentions(body)
-    key: Hashable = (
-        body,
-        l,
-        t,
-        setting.steps,
-        context(model, costs=costs, laws=laws, names=free(body)),
-    )
+    key = body, l, t, setting.steps, context(model, costs=costs, laws=laws, names=free(body))
     return _straight(_SHEETS.get(key, lambda: _sheet(setting, body, l, t)))
+
+
+def _cost_edges(setting: Setting, term: Term) -> list[Edge]:
+    def compute() -> list[Edge] | None:
+        return _sheet(setting.of(alone(term, "", setting.model.span)), Cost("", L, T), "l", "t")
+
+    lo, hi = setting.model.span
+    key = term, setting.steps, lo.as_integer_ratio(), hi.as_integer_ratio()
+    return _straight(_SHEETS.get(key, compute))
 
 
 def _straight(edges: list[Edge] | None) -> list[Edge]:
@@ -99,13 +100,15 @@ def _straight(edges: list[Edge] | None) -> list[Edge]:
     return edges
 
 
-def _added(total: Edge | None, edge: Edge, weight: fmpq) -> Edge:
-    def summed(before: Columns, more: Columns) -> Columns:
-        return [a + b * weight for a, b in zip_longest(before, more, fillvalue=NOTHING)]
-
-    below, on = (total.below, total.on) if total else ((), ())
-    below, on = summed(below, edge.below), summed(on, edge.on)
-    return Edge(edge.start, edge.stop, edge.closed, edge.line, below, on, edge.key)
+def _summed(alike: list[tuple[fmpq, Edge]]) -> Edge:
+    below: list[fmpq_poly] = []
+    on = NOTHING
+    for weight, edge in alike:
+        below += [NOTHING] * (len(edge.below) - len(below))
+        for power, column in enumerate(edge.below):
+            below[power] = below[power] + column * weight
+        on = on + edge.on * weight if edge.on else on
+    return Edge(edge.start, edge.stop, edge.closed, edge.line, below, on)
 
 
 def _sheet(setting: Setting, body: Term, l: str, t: str) -> list[Edge] | None:
@@ -142,7 +145,7 @@ def _changes(strip: Cell[list[Cell[ring.Poly]]]) -> Iterator[Edge]:
         columns = [*map(_in_t, ring.coefficients(below - above, l))]
         on = _in_t((point.result - above) % (ring.GENERATORS[l] - line))
         if columns or on:
-            yield Edge(start, stop, (strip.is_point,) * 2, _in_t(line), columns, [on] if on else [])
+            yield Edge(start, stop, (strip.is_point,) * 2, _in_t(line), columns, on)
 
 
 def _in_t(poly: ring.Poly) -> fmpq_poly:
@@ -151,15 +154,19 @@ def _in_t(poly: ring.Poly) -> fmpq_poly:
 
 def _extend(edges: list[Edge], new: Edge) -> None:
     """Add an edge, or just close the end of one that gives the same there."""
-    for index, old in enumerate(edges):
-        if new.closed[0] and old.stop == new.start and not old.closed[1]:
-            ours, theirs = (
-                [fmpq_poly([c(new.start) for c in part]) for part in ([e.line], e.below, e.on)]
-                for e in (old, new)
-            )
-            if ours == theirs:
-                edges[index] = replace(old, closed=(old.closed[0], True))
-                return
+
+    def there(edge: Edge) -> list[fmpq]:
+        return [poly(new.start) for poly in (edge.line, edge.on, *edge.below)]
+
+    for edge in edges:
+        if (
+            new.closed[0]
+            and edge.stop == new.start
+            and not edge.closed[1]
+            and there(edge) == there(new)
+        ):
+            edge.closed = edge.closed[0], True
+            return
     edges.append(new)
 
 
@@ -170,49 +177,40 @@ def _polynomial(value: Quantity) -> ring.Poly:
 
 
 def _along(edge: Edge, measure: Measure, lo: fmpq, hi: fmpq) -> Spline:
-    """What one edge adds to the mean, for every t."""
-    knots, line = measure.knots, edge.line
+    """What one edge adds to the mean, for every t. The line's position among the knots is 2i at
+    knot i, and 2i + 1 between that and the next."""
+    knots, line, is_diagonal = measure.knots, edge.line, edge.line.is_gen()
     moments = [(column, measure.moment(power)) for power, column in enumerate(edge.below) if column]
 
     def formula(position: int) -> fmpq_poly:
-        """While the line is at a knot, 2i, or between it and the next, 2i + 1."""
         index, result = position // 2, NOTHING
-        if position % 2:
-            for column, moment in moments:
-                partial = moment.between[index]
-                result = result + column * (partial if line.is_gen() else partial(line))
-            return result
         for column, moment in moments:
-            result = result + column * moment.below[index]
-        return result + edge.on[0] * measure.masses[index] if edge.on else result
+            if position % 2 == 0:
+                result = result + column * moment.below[index]
+            else:
+                partial = moment.between[index]
+                result = result + column * (partial if is_diagonal else partial(line))
+        return result if position % 2 else result + edge.on * measure.masses[index]
 
     def position(t: fmpq) -> int:
         index = bisect_left(knots, x := line(t))
         return 2 * index if knots[index] == x else 2 * index - 1
 
     first, last = position(edge.start), position(edge.stop)
-    ends = [
-        formula(p)(t) if closed else ZERO
-        for p, t, closed in zip((first, last), (edge.start, edge.stop), edge.closed, strict=True)
-    ]
-    result = Spline([edge.start], [ends[0]], [])
+    result = Spline([edge.start], [formula(first)(edge.start) if edge.closed[0] else ZERO], [])
     if edge.start != edge.stop:
         step = ring.sign_of(line[1])
-        inside = first + step if first % 2 == 0 else first
-        while step and (last - (inside + step)) * step > 0:
-            crossing = (knots[(inside + step) // 2] - line[0]) / line[1]
-            result.polys.append(formula(inside))
-            result.knots.append(crossing)
-            has_atom = measure.masses[(inside + step) // 2]
-            result.points.append(
-                (formula(inside + step) if has_atom else result.polys[-1])(crossing)
-            )
-            inside += 2 * step
-        result.polys.append(formula(inside))
-        result.knots.append(edge.stop)
-        result.points.append(ends[1])
+        inside = first if first % 2 else first + step
+        while (last - (reached := inside + step)) * step > 0:
+            t = knots[reached // 2] if is_diagonal else (knots[reached // 2] - line[0]) / line[1]
+            poly = formula(inside)
+            result.extend(poly, t, (formula(reached) if measure.masses[reached // 2] else poly)(t))
+            inside = reached + step
+        poly = formula(inside)
+        at_stop = formula(last) if last % 2 == 0 and measure.masses[last // 2] else poly
+        result.extend(poly, edge.stop, at_stop(edge.stop) if edge.closed[1] else ZERO)
+    if edge.stop != hi:
+        result.extend(NOTHING, hi, ZERO)
     if edge.start != lo:
         result = Spline([lo, *result.knots], [ZERO, *result.points], [NOTHING, *result.polys])
-    if edge.stop != hi:
-        result = Spline([*result.knots, hi], [*result.points, ZERO], [*result.polys, NOTHING])
     return result

@@ -5,8 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from heapq import merge
-from itertools import groupby
 from operator import add, mul
 from typing import Any
 
@@ -14,7 +12,7 @@ from flint import fmpq, fmpq_poly
 
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.limits import Inexact
-from verify._evaluate.exact.measures import NOTHING
+from verify._evaluate.exact.measures import NOTHING, union
 from verify._evaluate.exact.ring import ONE, ZERO
 
 _UNIT = NOTHING + 1
@@ -51,6 +49,12 @@ class Spline:
         """The result of some arithmetic that suits numbers and polynomials alike."""
         return Spline(self.knots, [*map(function, self.points)], [*map(function, self.polys)])
 
+    def extend(self, poly: fmpq_poly, knot: fmpq, point: fmpq) -> None:
+        """Add a piece to one that is still being built."""
+        self.polys.append(poly)
+        self.knots.append(knot)
+        self.points.append(point)
+
     def pieces(self) -> Iterator[tuple[fmpq, fmpq, fmpq_poly]]:
         return zip(self.knots, self.knots[1:], self.polys, strict=False)
 
@@ -71,7 +75,7 @@ class Spline:
     def restricted(self, lower: fmpq, upper: fmpq) -> Spline:
         if lower == self.knots[0] and upper == self.knots[-1]:
             return self
-        whole = self.refined(_union([self.knots, [lower, upper]]))
+        whole = self.refined(union([self.knots, [lower, upper]]))
         first, last = bisect_left(whole.knots, lower), bisect_left(whole.knots, upper) + 1
         return Spline(
             whole.knots[first:last], whole.points[first:last], whole.polys[first : last - 1]
@@ -95,11 +99,8 @@ class Spline:
                 inside = _UNIT if sign in signs else NOTHING
                 if result.polys and result.polys[-1] is inside and result.points[-1] == inside[0]:
                     del result.knots[-1], result.points[-1], result.polys[-1]
-                result.knots.append(end)
-                result.polys.append(inside)
-                result.points.append(
-                    ONE if (ring.sign_of(at_stop) if end is stop else 0) in signs else ZERO
-                )
+                at_end = ring.sign_of(at_stop) if end is stop else 0
+                result.extend(inside, end, ONE if at_end in signs else ZERO)
         return result
 
     def _combined(self, operation: Callable[[Any, Any], Any], other: Spline) -> Spline:
@@ -113,12 +114,8 @@ def aligned(splines: Sequence[Spline]) -> Sequence[Spline]:
     distinct = [each.knots for each in splines if len(each.knots) > 2]
     if not distinct:
         return splines
-    knots = distinct[0] if all(each == distinct[0] for each in distinct[1:]) else _union(distinct)
+    knots = distinct[0] if all(each == distinct[0] for each in distinct[1:]) else union(distinct)
     return [each.refined(knots) for each in splines]
-
-
-def _union(lists: list[list[fmpq]]) -> list[fmpq]:
-    return [knot for knot, _ in groupby(merge(*lists))]
 
 
 def _signs(poly: fmpq_poly, start: fmpq, stop: fmpq) -> list[tuple[fmpq, int]]:

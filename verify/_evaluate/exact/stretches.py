@@ -6,13 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import fmpq_poly
+from flint import fmpq, fmpq_poly
 
 from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.space import Cell, Space, Span
 from verify._evaluate.exact.splines import Spline, aligned
+
+MIXED = 3
+"""Stands for the sign of a change that may be both up and down."""
+
+_HALVINGS = 4
 
 Reading: TypeAlias = tuple[tuple[bool, ...], Sequence[Quantity]]
 """Which labels hold at a point, and each function's value there."""
@@ -52,9 +57,10 @@ def stretches(space: Space, span: Span, read: Callable[[Real], Reading]) -> Iter
 
 
 def spline_stretches(
-    space: Space, span: Span, labels: Sequence[Spline], functions: Sequence[Spline]
+    space: Space, span: Span, labels: Sequence[Spline], functions: Sequence[Spline], *, rough: bool
 ) -> Iterator[Stretch]:
-    """The same for splines that have the span's ends, where the labels are indicators."""
+    """The same for splines that have the span's ends, where the labels are indicators. If `rough`,
+    turning points are not found but only fenced in, and the slope between the fences is MIXED."""
     splines = aligned([*labels, *functions])
     labels, functions, knots = splines[: len(labels)], splines[len(labels) :], splines[0].knots
     defined, still = (True,) * len(functions), (0,) * len(functions)
@@ -70,14 +76,29 @@ def spline_stretches(
         polys, stop = [each.polys[index] for each in functions], knots[index + 1]
         truths = tuple([bool(each.polys[index]) for each in labels])
         jumps = tuple([ring.sign_of(p(knot) - y) for y, p in zip(points, polys, strict=True)])
-        slopes = tuple([ring.evident_sign(poly.derivative(), knot, stop) for poly in polys])
-        behaviour = Behaviour(truths, defined, jumps, slopes)
-        if all(slope or poly.degree() < 1 for slope, poly in zip(slopes, polys, strict=True)):
-            yield Cell(knot, stop, polys), behaviour
-        else:
-            formulas = [ring.in_slot(poly, space.slot) for poly in polys]
-            cell: Cell[Reading] = Cell(knot, stop, (truths, formulas))
-            yield from _monotone(space, cell, behaviour._replace(slopes=None))
+        entry = Behaviour(truths, defined, jumps, None)
+        for cell, behaviour in _halved(Cell(knot, stop, polys), entry, _HALVINGS if rough else 0):
+            if rough or MIXED not in (behaviour.slopes or ()):
+                yield cell, behaviour
+            else:
+                formulas = [ring.in_slot(poly, space.slot) for poly in polys]
+                yield from _monotone(space, Cell(knot, stop, (truths, formulas)), entry)
+
+
+def _halved(cell: Cell[list[fmpq_poly]], entry: Behaviour, halvings: int) -> Iterator[Stretch]:
+    start, stop, polys = cell.lower, cell.upper, cell.result
+    assert isinstance(start, fmpq) and isinstance(stop, fmpq)
+    slopes = [
+        (ring.evident_sign(p.derivative(), start, stop) or MIXED) if p.degree() > 0 else 0
+        for p in polys
+    ]
+    if not halvings or MIXED not in slopes:
+        yield cell, Behaviour(entry.labels, entry.defined, entry.jumps, tuple(slopes))
+        return
+    middle, inner = (start + stop) / 2, entry._replace(jumps=(0,) * len(polys))
+    yield from _halved(Cell(start, middle, polys), entry, halvings - 1)
+    yield Cell(middle, middle, polys, is_point=True), inner
+    yield from _halved(Cell(middle, stop, polys), inner, halvings - 1)
 
 
 def end_value(space: Space, formula: Quantity, cell: Cell[Any], end: int) -> Quantity:

@@ -5,8 +5,9 @@ terms with many weights.
 """
 
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import lru_cache
+
+from flint import fmpq
 
 from verify._core import build
 from verify._core.model import Model
@@ -29,24 +30,23 @@ from verify._core.terms import (
     Var,
 )  # fmt: skip
 from verify._core.tree import children
+from verify._evaluate.exact import ring
 from verify._evaluate.exact.tables import Ends
 
-_WHOLE = Fraction(1)
 
-
-def summands(model: Model, owner: str) -> list[tuple[Fraction, Term]] | None:
+def summands(model: Model, owner: str) -> list[tuple[fmpq, Term]] | None:
     """Weights and formulas, if each formula is piecewise polynomial in l and t alone."""
     formula = model.costs[owner]
     assert formula is not None
-    found: list[tuple[Fraction, Term]] = []
+    found: list[tuple[fmpq, Term]] = []
     for term in formula.terms if isinstance(formula, Add) else (formula,):
-        weight, rest = _weighed(term, model.values) if model.values else _own_weight(term)
+        weight, rest = _weighed(term, model.values)
         if isinstance(rest, Cost) and (rest.l, rest.t) == (build.L, build.T):
             if (inner := summands(model, rest.owner)) is None:
                 return None
             found += [(weight * each, part) for each, part in inner]
-        elif _is_simple(rest):
-            found.append((weight, rest))
+        elif simple := _simple(rest):
+            found.append((weight, simple))
         else:
             return None
     return found
@@ -59,27 +59,27 @@ def alone(formula: Term, owner: str, span: Ends) -> Model:
 
 
 @lru_cache(maxsize=8192)
-def _own_weight(term: Term) -> tuple[Fraction, Term]:
-    return _weighed(term, {})
+def _simple(term: Term) -> Term | None:
+    """The term if it is simple, and always the same copy of it, which is quick to look up."""
+    return term if _is_simple(term) else None
 
 
-def _weighed(term: Term, values: Mapping[str, Term]) -> tuple[Fraction, Term]:
+def _weighed(term: Term, values: Mapping[str, Term]) -> tuple[fmpq, Term]:
     if isinstance(term, If) and term.otherwise == build.ZERO:
         weight, then = _weighed(term.then, values)
         return weight, If(term.test, then, build.ZERO)
-    weight, rest = _WHOLE, []
+    weight, rest = ring.ONE, []
     for factor in term.factors if isinstance(term, Mul) else (term,):
         number = values.get(factor.name) if isinstance(factor, Var) else factor
         if isinstance(number, Num) and number.value:
-            weight *= number.value
+            weight = weight * ring.rational(number.value)
         else:
             rest.append(factor)
-    if weight < 0:
+    if weight.p < 0:
         weight, rest = -weight, [build.num(-1), *rest]
     return weight, rest[0] if len(rest) == 1 else build.mul(*rest)
 
 
-@lru_cache(maxsize=8192)
 def _is_simple(node: Node) -> bool:
     """Such a formula is finite everywhere, so sums of them have no `oo - oo` or `oo < oo`."""
     match node:

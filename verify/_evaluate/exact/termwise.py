@@ -36,7 +36,9 @@ class _Linear:
 def holds(statement: Statement, model: Model, test: Callable[[Statement, Model], bool]) -> bool:
     if (linear := _linear(statement)) is None:
         return False
-    if not (terms := summands(model, linear.owner)) or model.costs[linear.owner] == terms[0][1]:
+    if not (terms := summands(model, linear.owner)) or (
+        len(terms) == 1 and model.costs[linear.owner] == terms[0][1]
+    ):
         return False
     span = tuple(end.as_integer_ratio() for end in model.span)
 
