@@ -44,16 +44,18 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
         return at(Num(x))
 
     height: Callable[[Fraction], float] = direct
+    values: list[float | None] = []
     if (cuts := _evaluate.breaks(term, variable, model)) is None:
         from verify._evaluate import balls
 
         if sketch := balls.sketch(term, variable, model):
             cuts, height = sketch.breaks, sketch.height
+            values = [sketch.at_break(index) for index in range(len(cuts))]
         else:
             cuts = tuple(Value(end, end, Num(end)) for end in model.span)
     width = model.span[1] - model.span[0]
     pieces = [_piece(*ends, height, width, points) for ends in pairwise(cuts)]
-    values = [
+    values = values or [
         height(Fraction(cut.lower)) if cut.lower == cut.upper else cut.exact and at(cut.exact)
         for cut in cuts
     ]

@@ -9,16 +9,14 @@ from flint import arb, ctx, fmpq_poly
 from verify._evaluate.balls.arbs import bounds, sign_of
 from verify._evaluate.balls.calculus import bind, differentiate, fresh, shifted, substitute
 from verify._evaluate.balls.cells import STEPS_PER_BINDER, Cell, Chart
-from verify._evaluate.balls.constants import constant_sign
+from verify._evaluate.balls.constants import constant_sign, guesses
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Binder, Form, Root, Symbol, to_fmpq
 from verify._evaluate.balls.germs import Germs
-from verify._evaluate.rationals import simplest
 
 _MOST_BOXES = 3000
 _MOST_HALVINGS = 44
-_SMALL_DENOMINATOR = 10**6
 _EDGE_OCTAVES = (0, 1, 2, 4, 7, 12, 20, 36)
 
 
@@ -111,7 +109,7 @@ class Bisection:
             if sign_of(value + slope * (lower.union(upper) - middle)):
                 continue
             if depth > _MOST_HALVINGS or not (after and sign_of(value)):
-                if touch := self._known_zero(lower.union(upper)):
+                if touch := self._known_zero(lower, upper):
                     return touch
                 break
             waiting += [(middle, upper, after, depth + 1)]
@@ -131,17 +129,13 @@ class Bisection:
 
     def _root(self, lower: arb, upper: arb, direction: int) -> Form:
         ends = (Form.number(end.fmpq()) for end in (lower, upper))
-        root = bind(Root, self.x, self.form.scaled(direction), *ends)
-        return self._known_zero(Box().of(root).intersection(lower.union(upper))) or root
+        return bind(Root, self.x, self.form.scaled(direction), *ends)
 
-    def _known_zero(self, ball: arb) -> Form | None:
-        lower, upper = bounds(ball)
-        fraction = simplest(lower, upper) if lower < upper else lower
-        guesses = [Form.number(fraction)] * (fraction.denominator <= _SMALL_DENOMINATOR)
-        for guess in [*guesses, *self.landmarks]:
+    def _known_zero(self, lower: arb, upper: arb) -> Form | None:
+        for guess in guesses(lower.union(upper), self.landmarks):
             with suppress(Unsettled):
                 is_inside = all(
-                    constant_sign(Form.number(end) - guess) != side
+                    constant_sign(Form.number(end.fmpq()) - guess) != side
                     for end, side in ((lower, 1), (upper, -1))
                 )
                 if is_inside and not constant_sign(substitute(self.form, {self.x: guess})):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from itertools import count
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
@@ -41,7 +41,10 @@ def bind(kind: type[Binder], x: Symbol, body: Form, lower: Form, upper: Form) ->
     """Bind x under a name that depends only on the body, so that equal binders are one atom."""
     names = (Symbol(-depth, x.above_zero) for depth in count(1 + body.height))
     dummy = next(name for name in names if name not in body.symbols)
-    return Form.of(kind(dummy, substitute(body, {x: Form.of(dummy)}), lower, upper))
+    body = substitute(body, {x: Form.of(dummy)})
+    size = abs(body.ordered[0][1]) if kind is Root else body.ordered[0][1]
+    atom = Form.of(kind(dummy, body.scaled(1 / size), lower, upper))
+    return atom if kind is Root else atom.scaled(size)
 
 
 def opened(atom: Binder, avoiding: Iterable[Form] = ()) -> tuple[Symbol, Form]:
@@ -59,8 +62,7 @@ def integral(x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
     least = [(a, min(term.get(a, 0) for term in terms)) for a in body.atoms if x not in a.symbols]
     inverse = [(atom, -exponent) for atom, exponent in least]
     body = total(assemble((*each, *inverse), c) for each, c in body.terms.items())
-    first = body.ordered[0][1]
-    return assemble(least, first) * bind(Integral, x, body.scaled(1 / first), lower, upper)
+    return assemble(least) * bind(Integral, x, body, lower, upper)
 
 
 @lru_cache(maxsize=1024)
@@ -97,25 +99,35 @@ def substitute(form: Form, values: Mapping[Symbol, Form], sign: Sign | None = No
     Without `sign`, they must lie where the form is analytic. With it they may lie on the edge, and
     the result is the limit there, or Singular is raised. Integrals are taken to stay convergent.
     """
-    return _Substitution(values, sign).form(form)
+    if form.symbols.isdisjoint(values):
+        return form
+    return _Substitution(values, sign, lambda atom: not atom.symbols.isdisjoint(values)).form(form)
+
+
+def replaced(form: Form, old: Atom, new: Form) -> Form:
+    """The form with a constant written in another way."""
+
+    def holds_old(atom: Atom) -> bool:
+        return atom is old or any(old in part.walk() for part in atom.parts)
+
+    return _Substitution({old: new}, None, holds_old).form(form)
 
 
 class _Substitution:
-    def __init__(self, values: Mapping[Symbol, Form], sign: Sign | None) -> None:
-        self.values = values
-        self.sign = sign
-        self.images: dict[Atom, Form] = {}
+    def __init__(
+        self, values: Mapping[Any, Form], sign: Sign | None, changes: Callable[[Atom], bool]
+    ) -> None:
+        self.values, self.sign, self.changes = values, sign, changes
+        self.images: dict[Atom, Form] = dict(values)
 
     def form(self, form: Form) -> Form:
-        if form.symbols.isdisjoint(self.values):
-            return form
         terms = []
         for monomial, c in form.ordered:
-            kept = tuple(each for each in monomial if each[0].symbols.isdisjoint(self.values))
+            kept = tuple(each for each in monomial if not self.changes(each[0]))
             term = Form({kept: c})
-            for atom, exponent in monomial:
-                if not atom.symbols.isdisjoint(self.values):
-                    term *= self.raised(atom, exponent)
+            for each in monomial:
+                if each not in kept:
+                    term *= self.raised(*each)
             terms.append(term)
         return total(terms)
 
@@ -149,8 +161,6 @@ class _Substitution:
     def image(self, atom: Atom) -> Form:
         """What the atom becomes; for a base or an exponential, what its argument becomes."""
         match atom:
-            case Symbol():
-                return self.values[atom]
             case Base(inner) | Exp(inner):
                 return self.form(inner)
             case Log(argument):
@@ -162,10 +172,14 @@ class _Substitution:
         lower, upper = self.form(atom.lower), self.form(atom.upper)
         if self.is_zero(upper - lower):
             return lower if isinstance(atom, Root) else ZERO
-        if isinstance(atom, Integral) and atom.body.symbols <= {atom.dummy}:
+        if (
+            isinstance(atom, Integral)
+            and atom.body.symbols <= {atom.dummy}
+            and not atom.body.height
+        ):
             return Form.of(Integral(atom.dummy, atom.body, lower, upper))
         x, body = opened(atom, [*self.values.values(), *map(Form.of, self.values)])
-        body = substitute(body, self.values)
+        body = _Substitution(self.values, None, self.changes).form(body)
         if isinstance(atom, Root):
             return self.root(x, body, lower, upper)
         return integral(x, body, lower, upper)

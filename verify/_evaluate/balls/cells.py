@@ -44,7 +44,7 @@ class Cell:
     """The points of `parent` with lower < symbol < upper, where an end of None is infinite.
 
     The outermost cell has no parent, and its symbol occurs in no form. It keeps `landmarks`,
-    constants such as a best threshold, at which forms are apt to vanish.
+    the irrational constants at which cells have been cut.
     """
 
     budget: Budget
@@ -89,7 +89,7 @@ class Chart:
 
 
 class Split(Exception):
-    """A form changes sign, or touches 0, inside a cell."""
+    """A cell must be cut at the points of a chart, whose signs are those of the form."""
 
     def __init__(self, cell: Cell, form: Form, chart: Chart) -> None:
         self.cell, self.form, self.chart = cell, form, chart

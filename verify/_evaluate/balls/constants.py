@@ -7,15 +7,18 @@ from contextlib import suppress
 from functools import cmp_to_key, lru_cache
 from itertools import pairwise
 
-from flint import ctx
+from flint import arb, ctx
 
-from verify._evaluate.balls.arbs import sign_of
-from verify._evaluate.balls.calculus import Sign, opened, substitute, vanishes
+from verify._evaluate.balls.arbs import bounds, sign_of
+from verify._evaluate.balls.calculus import Sign, opened, replaced, substitute, vanishes
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import ONE, ZERO, Form, Integral, Root, assemble, total
 from verify._evaluate.balls.functions import cleared, factors, reciprocal
 from verify._evaluate.balls.integrals import definite, on_unit_interval
+from verify._evaluate.rationals import simplest
+
+_SMALL_DENOMINATOR = 10**6
 
 
 @lru_cache(maxsize=4096)
@@ -40,8 +43,47 @@ def is_tie(form: Form) -> bool:
             if any(against_root(factor, root, constant_sign) == 0 for root in roots_of(factor)[:1]):
                 return True
     with suppress(Unsettled):
+        if (simpler := _with_fewer_roots(form)) is not None:
+            return is_tie(simpler)
         return any(map(vanishes, _rewritings(cleared(form)[1])))
     return False
+
+
+def _with_fewer_roots(form: Form) -> Form | None:
+    """The form with one root in it replaced by a fraction, or another constant in it, that it equals."""
+    atoms = list(dict.fromkeys(atom for atom in form.walk() if not atom.symbols))
+    roots = sorted((atom for atom in atoms if isinstance(atom, Root)), key=lambda a: -a.height)
+    ends = [end for atom in atoms if isinstance(atom, Integral) for end in atom.parts[1:]]
+    with ctx.workprec(64):
+        for root in roots:
+            others = [each for each in [*ends, *map(Form.of, roots)] if root not in each.walk()]
+            for guess in guesses(Box().of(Form.of(root)), others):
+                if against_root(Form.of(root) - guess, root, constant_sign) == 0:
+                    return replaced(form, root, guess)
+    return None
+
+
+def named(zero: Form, landmarks: list[Form]) -> Form:
+    """A root under the name that it already has, so that what is built on it cancels."""
+    if zero.symbols or zero.rational is not None or zero in landmarks:
+        return zero
+    if zero.height:
+        with ctx.workprec(64):
+            for guess in guesses(Box().of(zero), landmarks):
+                if is_tie(zero - guess):
+                    return guess
+    landmarks.append(zero)
+    return zero
+
+
+def guesses(ball: arb, landmarks: list[Form]) -> Iterator[Form]:
+    """What a number in a narrow ball may be: a simple fraction, or one met before."""
+    if ball.is_finite():
+        lower, upper = bounds(ball)
+        fraction = simplest(lower, upper) if lower < upper else lower
+        if fraction.denominator <= _SMALL_DENOMINATOR:
+            yield Form.number(fraction)
+        yield from (each for each in landmarks if ball.overlaps(Box().of(each)))
 
 
 def roots_of(form: Form) -> list[Root]:

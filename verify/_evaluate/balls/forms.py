@@ -248,9 +248,15 @@ class Form:
         return self.scaled(-1)
 
     def __sub__(self, other: Form) -> Form:
-        return total((self, -other))
+        terms = dict(self.terms)
+        for monomial, c in other.terms.items():
+            if difference := terms.pop(monomial, 0) - c:
+                terms[monomial] = difference
+        return Form(terms)
 
     def scaled(self, factor: int | Fraction | fmpq) -> Form:
+        if factor == 1:
+            return self
         by = to_fmpq(factor)
         return Form({monomial: c * by for monomial, c in self.terms.items()} if by else {})
 

@@ -80,6 +80,8 @@ def reciprocal(form: Form, sign: int) -> Form:
 
 def _primes(number: fmpq) -> list[tuple[int, int]]:
     """Small primes and a cofactor: any factors are right, and finer ones only show more ties."""
+    if number == 1:
+        return []
     top, bottom = (fmpz(each).factor_smooth(12) for each in (number.p, number.q))
     return [(int(p), int(n)) for p, n in top] + [(int(p), -int(n)) for p, n in bottom]
 

@@ -7,6 +7,7 @@ for some numbers c in those balls, so a remainder is just a term whose ball is w
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from math import floor
 from operator import methodcaller
@@ -16,7 +17,7 @@ from flint import arb
 
 from verify._evaluate.balls.arbs import NAN, bounds, raised, sign_of, taylor
 from verify._evaluate.balls.calculus import Sign, bulk, differentiate, substitute, vanishes
-from verify._evaluate.balls.errors import Singular, Unsettled
+from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     ZERO,
     Atom,
@@ -86,17 +87,23 @@ class Germs:
         return result
 
     def of(self, form: Form) -> Germ:
-        germ = self._sum(self._term(*each) for each in form.collect(self.h).items())
-        if not all(c.is_finite() for c in germ.values()):
-            raise Unsettled(_NO_EXPANSION)
+        """A germ whose largest term is, if possible, certainly not 0."""
+        germ = self._termwise(form)
         order, logs = _largest(germ)
         if germ and not sign_of(germ[order, logs]):
             # Balls can't show that a leading term cancels. But a form that tends to 0 is ∫f'.
             scaled = form * assemble([(self.h, -order)])
-            if not logs and self._tends_to_zero(scaled):
-                return _moved(self._change(scaled), order)
-            if order > 0 and self.sign:
-                return self._change(form)
+            with suppress(Unsettled):
+                if not logs and not self._algebraic_sign(self._limit(scaled)):
+                    return _moved(self._change(scaled), order)
+                if order > 0 and self.sign:
+                    return self._change(form)
+        return germ
+
+    def _termwise(self, form: Form) -> Germ:
+        germ = self._sum(self._term(*each) for each in form.collect(self.h).items())
+        if not all(c.is_finite() for c in germ.values()):
+            raise Unsettled(_NO_EXPANSION)
         return germ
 
     def _change(self, form: Form) -> Germ:
@@ -106,25 +113,22 @@ class Germs:
             raise Unsettled(_NO_EXPANSION)
         return self._antiderivative(self.of(differentiate(form, self.h)))
 
-    def _tends_to_zero(self, form: Form) -> bool:
-        try:
-            return not self._algebraic_sign(substitute(form, {self.h: ZERO}, self._algebraic_sign))
-        except Singular:
-            return False
+    def _limit(self, form: Form) -> Form:
+        return substitute(form, {self.h: ZERO}, self._algebraic_sign)
 
     def _algebraic_sign(self, form: Form) -> int:
         if self.sign:
             return self.sign(form)
         found = 0 if vanishes(form) else form.evident_sign or sign_of(self.box.of(form))
         if found is None:
-            raise Singular("a constant may be 0")
+            raise Unsettled(_NO_EXPANSION)
         return found
 
     def _term(self, monomial: Monomial, coefficient: Form) -> Germ:
         argument, others = exponentials(monomial)
         germ = {_CONSTANT: self.box.of(coefficient)}
         if argument.terms:
-            germ = self._product(germ, self._exponential(self.of(argument)))
+            germ = self._product(germ, self._exponential(self._termwise(argument)))
         for atom, exponent in others:
             if atom is not self.h:
                 germ = self._product(germ, self._power(self._atom(atom), exponent))
@@ -145,13 +149,13 @@ class Germs:
                     first: Germ = {_CONSTANT: c.log(), (0, 1): arb(to_fmpq(-order))}
                     return self._sum([first, self._composed(methodcaller("log"), unit)])
             case Special("erf" | "sin" | "cos" | "gamma" as name, argument):
-                inner = self.of(argument)
+                inner = self._termwise(argument)
                 if name == "gamma" or self._range(inner).is_finite():
                     return self._composed(methodcaller(name), inner)
                 return {_CONSTANT: arb(0, 1)}
             case Integral() if len(atom.moving_ends(self.h)) == 1:
                 change = self._change(Form.of(atom))
-                limit = substitute(Form.of(atom), {self.h: ZERO}, self._algebraic_sign)
+                limit = self._limit(Form.of(atom))
                 return self._sum([{_CONSTANT: self.box.of(limit)}, change])
         return {_CONSTANT: self.box.at(self.h, _UNIT * self.reach).of(Form.of(atom))}
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from verify._core.errors import InputError
 from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Normal, Shape, Table, Uniform
 from verify._core.terms import Mean, Term
-from verify._evaluate.balls import extended
+from verify._evaluate.balls import extended, tables
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import ABOVE, UNDEFINED
@@ -28,12 +27,12 @@ def mean(scope: Scope, node: Mean) -> Quantity:
     population = scope.model.populations[node.law]
     law = population.law
     assert law is not None
+    if isinstance(law, Table):
+        return tables.mean(scope, node, law)
 
     def body(at: Scope, l: Form) -> Quantity:
         return at.bound(node.variable, l).term(node.body)
 
-    if isinstance(law, Table):
-        return _table_mean(scope, law, node.positives, body)
     if node.positives == population.of_positives:
         return _mixture_mean(scope, law, body)
 
@@ -51,35 +50,6 @@ def mean(scope: Scope, node: Mean) -> Quantity:
             "infinite mass, so only E_pos and what is built on it can be computed"
         )
     return extended.divide(_mixture_mean(scope, law, tilted), mass, scope.sign)
-
-
-def rate(scope: Scope, name: str, at: Quantity) -> Quantity:
-    table = scope.model.populations[name].law
-    assert isinstance(table, Table)
-    if not isinstance(at, Form):
-        return UNDEFINED
-    scores = table.scores
-
-    def against(score: int) -> int:
-        return scope.sign(Form.number(Fraction(score, table.scale)) - at)
-
-    index = bisect_left(scores, 0, key=against)
-    if index == len(scores) or against(scores[index]):
-        return UNDEFINED
-    return Form.number(Fraction(table.positives[index], table.weights[index]))
-
-
-def _table_mean(scope: Scope, table: Table, positives: bool, body: Function) -> Quantity:
-    weights = table.positives if positives else table.weights
-    parts = [
-        extended.multiply(
-            [body(scope, Form.number(Fraction(score, table.scale))), Form.number(weight)],
-            scope.sign,
-        )
-        for score, weight in zip(table.scores, weights, strict=True)
-        if weight
-    ]
-    return extended.divide(extended.add(parts), Form.number(sum(weights)), scope.sign)
 
 
 def _mixture_mean(scope: Scope, law: Mixture, body: Function) -> Quantity:

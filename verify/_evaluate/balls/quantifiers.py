@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from verify._core.terms import Inf, Statement, Sup
 from verify._core.tree import free
-from verify._evaluate.balls import runs
+from verify._evaluate.balls import runs, turns
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._evaluate.balls.lines import Point
 from verify._evaluate.exact.trends import trend
+from verify._evaluate.exact.turns import turn
 from verify._evaluate.goals import Goal, refutations
 
 if TYPE_CHECKING:
@@ -55,14 +57,19 @@ def _first(attempts: Iterator[Region | Unsettled | None]) -> Region | None:
 def _solve(scope: Scope, goal: Goal) -> Region | None:
     if len(goal.variables) < 2:
         return _search(scope, goal)
-    if shape := trend(goal, goal.variables):
-        with suppress(Unsettled):
-            point = runs.solve(scope, shape)
-            return point and tuple(zip(goal.variables, point, strict=True))
+    with suppress(Unsettled):
+        if shape := trend(goal, goal.variables):
+            return _region(runs.solve(scope, shape))
+        if bend := turn(goal):
+            return _region(turns.solve(scope, goal, bend))
     with suppress(Unsettled):
         return _search(scope, goal)
     # Formulas are inverted and differentiated in the innermost variable, so the order matters.
     return _search(scope, replace(goal, variables=goal.variables[::-1]))
+
+
+def _region(point: Point | None) -> Region | None:
+    return None if point is None else tuple(point.items())
 
 
 def _search(scope: Scope, goal: Goal) -> Region | None:
@@ -101,7 +108,5 @@ def bound(scope: Scope, node: Sup | Inf) -> Quantity:
     for cell, holds in scope.sweep(None, None, test, backwards=outwards > 0):
         end = cell.upper if outwards > 0 else cell.lower
         if holds or (end and test(scope, end)):
-            if end and not end.symbols:
-                scope.cell.home(()).landmarks.append(end)
             return end or Beyond(outwards)
     return Beyond(-outwards)

@@ -26,7 +26,7 @@ from verify._evaluate.rationals import simplest
 
 _STEPS, _QUICK_STEPS = 60_000, 3_000
 _SAMPLES, _QUICK_SAMPLES = 1500, 120
-_STEPS_PER_ROW = 40
+_STEPS_PER_ROW = 400
 
 
 def scope_of(model: Model, steps: int = _STEPS) -> Scope:

@@ -10,7 +10,7 @@ from verify._core import terms
 from verify._core.model import Model
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free
-from verify._evaluate.balls import extended, laws, quantifiers, smoothness
+from verify._evaluate.balls import extended, laws, quantifiers, smoothness, tables
 from verify._evaluate.balls.cells import Budget, Cell, sweep
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import ABOVE, UNDEFINED
@@ -136,7 +136,7 @@ class Scope:
             case terms.Apply(name, arguments):
                 return self._apply(name, arguments)
             case terms.Rate(law, at):
-                return laws.rate(self, law, self.term(at))
+                return tables.rate(self, law, self.term(at))
             case terms.Pi():
                 return PI
             case terms.Infinity():

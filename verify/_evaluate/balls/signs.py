@@ -16,7 +16,7 @@ from verify._evaluate.balls.arbs import sign_of
 from verify._evaluate.balls.bisection import Bisection, polynomial_chart
 from verify._evaluate.balls.calculus import bind, differentiate, substitute, vanishes
 from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
-from verify._evaluate.balls.constants import against_root, constant_sign, roots_of
+from verify._evaluate.balls.constants import against_root, constant_sign, named, roots_of
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
@@ -51,19 +51,37 @@ def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
         side, zero = 1 if slope > 0 else -1, Form.number(-form.terms.get((), 0) / slope)
         return _locate(form, Chart((zero,), (-side, side)), cell)
     if form not in cell.signs:
-        scale, found = factors(form)
-        result = 0 if form.height and vanishes(form) else sign(scale, cell)
-        for factor, times in found if result else ():
-            if factor.symbols and cell.symbol in factor.symbols and factor.evident_sign is None:
-                if factor not in cell.signs:
-                    cell.signs[factor] = _factor_sign(factor, cell, patience)
-                result *= cell.signs[factor] ** times
-            else:
-                result *= sign(factor, cell) ** times
-            if not result:
-                break
-        cell.signs[form] = result
+        cell.signs[form] = _as_written(form, cell, patience) or _by_factors(form, cell, patience)
     return cell.signs[form]
+
+
+def _as_written(form: Form, cell: Cell, patience: int) -> int | None:
+    """A difference of quotients may be plainly monotone, which clearing denominators would hide."""
+    has_quotient = any(e < 0 and isinstance(a, Base) for each in form.terms for a, e in each)
+    if has_quotient and len(form.symbols) > 1 and not form.height:
+        slope = differentiate(form, cell.symbol)
+        if slope.evident_sign or len(slope.collect(cell.symbol)) == 1:
+            with suppress(Unsettled):
+                chart = _by_rolle(form, cell, patience)
+                return None if chart.zeros else chart.signs[0]
+    return None
+
+
+def _by_factors(form: Form, cell: Cell, patience: int) -> int:
+    if form.height and vanishes(form):
+        return 0
+    scale, found = factors(form)
+    result = sign(scale, cell)
+    for factor, times in found:
+        if not result:
+            break
+        if cell.symbol in factor.symbols and factor.evident_sign is None:
+            if factor not in cell.signs:
+                cell.signs[factor] = _factor_sign(factor, cell, patience)
+            result *= cell.signs[factor] ** times
+        else:
+            result *= sign(factor, cell) ** times
+    return result
 
 
 def _factor_sign(form: Form, cell: Cell, patience: int) -> int:
@@ -91,7 +109,8 @@ def _factor_sign(form: Form, cell: Cell, patience: int) -> int:
 
 def _obey(form: Form, chart: Chart, cell: Cell) -> int:
     if chart.zeros:
-        raise Split(cell, form, chart)
+        landmarks = cell.home(()).landmarks
+        raise Split(cell, form, Chart(tuple(named(z, landmarks) for z in chart.zeros), chart.signs))
     return chart.signs[0]
 
 

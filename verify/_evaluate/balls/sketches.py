@@ -31,16 +31,21 @@ class Sketch:
     scope: Scope
     term: Term
     variable: str
+    cuts: tuple[Form, ...]
     breaks: tuple[Value, ...]
     pieces: tuple[tuple[Symbol, Quantity], ...]
 
-    def height(self, x: Fraction) -> float:
-        """The value as a float, or nan if it is not finite or was not found."""
-        index = max(bisect_right(self.breaks, x, key=lambda cut: cut.upper) - 1, 0)
+    def at_break(self, index: int) -> float:
+        """The value at a break point, which need not be rational."""
         with suppress(Unsettled, Exhausted):
-            if index == len(self.pieces) or x == self.breaks[index].upper:
-                return _float(self.scope.bound(self.variable, Form.number(x)).term(self.term), {})
-            symbol, form = self.pieces[index]
+            return _float(self.scope.bound(self.variable, self.cuts[index]).term(self.term), {})
+        return nan
+
+    def height(self, x: Fraction) -> float:
+        """The value between break points, or nan if it is not finite or was not found."""
+        index = bisect_right(self.breaks, x, key=lambda cut: cut.upper) - 1
+        symbol, form = self.pieces[index]
+        with suppress(Unsettled):
             return _float(form, {symbol: x})
         return nan
 
@@ -65,4 +70,6 @@ def sketch(term: Term, variable: str, model: Model) -> Sketch | None:
         breaks = tuple(enclosed(cut, 15) for cut in cuts)
     except (Unsettled, Exhausted):
         return None
-    return Sketch(scope, term, variable, breaks, tuple((cell.symbol, f) for cell, f in pieces))
+    return Sketch(
+        scope, term, variable, tuple(cuts), breaks, tuple((cell.symbol, f) for cell, f in pieces)
+    )

@@ -1,0 +1,165 @@
+"""Means over a table. As a function of one variable, each row is swept once and the sums kept."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cmp_to_key, partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from verify._core.model import Table
+from verify._core.terms import Mean
+from verify._core.tree import free
+from verify._evaluate.balls import extended
+from verify._evaluate.balls.calculus import substitute
+from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
+from verify._evaluate.balls.extended import UNDEFINED
+from verify._evaluate.balls.forms import ONE, ZERO, Form, Symbol
+from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._evaluate.goals import as_function
+
+if TYPE_CHECKING:
+    from verify._evaluate.balls.scope import Scope
+
+
+def rate(scope: Scope, name: str, at: Quantity) -> Quantity:
+    table = scope.model.populations[name].law
+    assert isinstance(table, Table)
+    if not isinstance(at, Form):
+        return UNDEFINED
+    scores = table.scores
+
+    def against(score: int) -> int:
+        return scope.sign(Form.number(Fraction(score, table.scale)) - at)
+
+    index = bisect_left(scores, 0, key=against)
+    if index == len(scores) or against(scores[index]):
+        return UNDEFINED
+    return Form.number(Fraction(table.positives[index], table.weights[index]))
+
+
+@dataclass(frozen=True)
+class _Row:
+    score: Form
+    share: Form
+
+    def part(self, scope: Scope, node: Mean) -> Quantity:
+        value = scope.bound(node.variable, self.score).term(node.body)
+        return extended.multiply([value, self.share], scope.sign)
+
+
+@dataclass(frozen=True)
+class _Sum:
+    """A sum from which parts can be taken again, infinite and undefined ones too."""
+
+    finite: Form = ZERO
+    beyond: Counter[Beyond] = field(default_factory=Counter)
+
+    def plus(self, part: Quantity, times: int) -> _Sum:
+        if isinstance(part, Form):
+            return _Sum(self.finite + part.scaled(times), self.beyond)
+        return _Sum(self.finite, self.beyond + Counter({part: times}))
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """On `cell`, the mean is `sums[i]` just before `cuts[i]`.
+
+    `turning[i]` has the rows whose formula changes at that cut, and `steady[i]` the others' sum.
+    """
+
+    cell: Cell
+    cuts: list[Form]
+    sums: list[_Sum]
+    turning: list[list[_Row]]
+    steady: list[_Sum]
+
+
+def mean(scope: Scope, node: Mean, table: Table) -> Quantity:
+    weights = table.positives if node.positives else table.weights
+    if not (mass := sum(weights)):
+        return UNDEFINED
+
+    def rows() -> list[_Row]:
+        scope.cell.budget.spend(2 * len(weights))
+        return [
+            _Row(Form.number(Fraction(score, table.scale)), Form.number(Fraction(weight, mass)))
+            for score, weight in zip(table.scores, weights, strict=True)
+            if weight
+        ]
+
+    names = free(node) - scope.parameters.keys()
+    if len(names) == 1 and not any(each.symbols for each in scope.parameters.values()):
+        [name], cell = names, scope.cell
+        x, known = scope.variables[name], cell.home(()).results
+        key = (as_function(node, name), *scope.parameters.values())
+        if x == Form.of(cell.symbol) and cell.has_fixed_ends:
+            if key not in known or not _covers(scope, known[key].cell, cell):
+                known[key] = _profile(scope, node, rows())
+            return _on_cell(scope, known[key])
+        if key in known and not x.symbols and _is_inside(scope, x, known[key].cell):
+            return _at_point(scope, node, known[key], x)
+    return extended.add([row.part(scope, node) for row in rows()])
+
+
+def _is_inside(scope: Scope, x: Form, cell: Cell) -> bool:
+    ends = ((cell.lower, 1), (cell.upper, -1))
+    return all(end is None or scope.sign(x - end) == side for end, side in ends)
+
+
+def _covers(scope: Scope, outer: Cell, inner: Cell) -> bool:
+    ends = ((outer.lower, inner.lower, 1), (outer.upper, inner.upper, -1))
+    return all(a is None or (b is not None and scope.sign(b - a) != -side) for a, b, side in ends)
+
+
+def _profile(scope: Scope, node: Mean, rows: list[_Row]) -> _Profile:
+    cell, running = scope.cell, _Sum()
+    changes: list[tuple[Form, _Row, Quantity, Quantity]] = []
+    for row in rows:
+        whole = Cell(cell.budget, cell.parent, cell.symbol, cell.lower, cell.upper)
+        pieces = list(sweep([whole], partial(_part_on, scope, node, row)))
+        running = running.plus(pieces[0][1], 1)
+        changes += [(at.lower or ZERO, row, old, new) for (_, old), (at, new) in pairwise(pieces)]
+    changes.sort(key=cmp_to_key(lambda a, b: scope.sign(a[0] - b[0])))
+    found = _Profile(cell, [], [running], [], [])
+    for cut, row, old, new in changes:
+        if not found.cuts or scope.sign(cut - found.cuts[-1]):
+            found.cuts.append(cut)
+            found.turning.append([])
+            found.steady.append(found.sums[-1])
+            found.sums.append(found.sums[-1])
+        found.turning[-1].append(row)
+        found.steady[-1] = found.steady[-1].plus(old, -1)
+        found.sums[-1] = found.sums[-1].plus(old, -1).plus(new, 1)
+    return found
+
+
+def _part_on(scope: Scope, node: Mean, row: _Row, cell: Cell) -> Quantity:
+    return row.part(scope.on(cell), node)
+
+
+def _total(parts: _Sum, x: Symbol, value: Form) -> Quantity:
+    if parts.beyond:
+        return extended.add(list(parts.beyond))
+    return parts.finite if value == Form.of(x) else substitute(parts.finite, {x: value})
+
+
+def _on_cell(scope: Scope, profile: _Profile) -> Quantity:
+    cell, cuts = scope.cell, profile.cuts
+    lower, upper = cell.lower, cell.upper
+    first = bisect_right(cuts, 0, key=lambda cut: scope.sign(cut - lower)) if lower else 0
+    last = bisect_left(cuts, 0, key=lambda cut: scope.sign(cut - upper)) if upper else len(cuts)
+    if first < last:
+        raise Split(cell, ONE, Chart(tuple(cuts[first:last]), (1,) * (last - first + 1)))
+    return _total(profile.sums[first], profile.cell.symbol, Form.of(cell.symbol))
+
+
+def _at_point(scope: Scope, node: Mean, profile: _Profile, x: Form) -> Quantity:
+    index = bisect_left(profile.cuts, 0, key=lambda cut: scope.sign(cut - x))
+    if index == len(profile.cuts) or scope.sign(profile.cuts[index] - x):
+        return _total(profile.sums[index], profile.cell.symbol, x)
+    steady = _total(profile.steady[index], profile.cell.symbol, x)
+    return extended.add([steady, *(row.part(scope, node) for row in profile.turning[index])])
