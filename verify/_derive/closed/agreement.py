@@ -70,7 +70,7 @@ def _meets(point: Mapping[str, Term], limits: Statement) -> bool:
 
 
 def _points(domain: Domain, claim: Claim) -> Iterator[dict[str, Term]]:
-    """Points of the domain: irregular ones, at which formulas don't agree by chance, if possible."""
+    """Points of the domain. Irregular ones, where formulas don't meet by chance, come first."""
     unfixed = [x for x, value in domain.values.items() if x == value]
     origin = Domain.of([], domain.effort)
     for values in _candidates(domain, unfixed, claim):

@@ -49,7 +49,7 @@ def are_equal(region: Region, left: Expr, right: Expr) -> bool:
 
 
 def end_value(piece: Piece[Expr], side: int) -> Expr:
-    """The limit at a piece's lower end, approached from side 1, or at its upper. Ends are finite."""
+    """The limit at a piece's finite lower end, approached from side 1, or at its upper."""
     if piece.region is None:
         return piece.result
     point = piece.lower if side > 0 else piece.upper

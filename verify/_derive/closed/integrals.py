@@ -1,7 +1,8 @@
 """Definite integrals, piece by piece.
 
-A result is one of Euler's two integrals, or comes from the limits of an antiderivative that is smooth on the
-piece and has been checked by differentiation. Only a lenient effort takes sympy's word for one.
+A result is one of Euler's two integrals, or comes from the limits of an antiderivative that is
+smooth on the piece and has been checked by differentiation. Only a lenient effort takes sympy's
+word for a definite integral.
 """
 
 from contextlib import suppress

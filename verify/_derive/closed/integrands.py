@@ -14,7 +14,7 @@ from verify._derive.closed.normal import collected, factored, normal
 
 @dataclass(frozen=True)
 class Product:
-    """polynomial * exp(exponent) * the powers * the calls. Each base is positive on the interval."""
+    """polynomial * exp(exponent) * the powers * the calls. Each base is positive."""
 
     polynomial: Expr
     exponent: Expr

@@ -96,7 +96,7 @@ class Approach:
         return Leading(size, lead.order * n, lead.logs * n)
 
     def _against(self, lead: Leading, other: Leading) -> int:
-        """1 if the first is the larger near the point, -1 if the smaller, and 0 if they are alike."""
+        """1 if the first is the larger near the point, -1 if the smaller, 0 if they are alike."""
         sign = self.region.sign
         return sign(other.order - lead.order) or sign(lead.logs - other.logs)
 

@@ -84,7 +84,8 @@ def collected(expr: Expr, variables: frozenset[Expr], *, powers: bool) -> dict[E
     """The expression as a sum of kernels times coefficients.
 
     A kernel is a product of the atoms that depend on the variables, which may include e. Whole
-    powers of the variables themselves are in the kernel if `powers` is set, and else in the coefficient.
+    powers of the variables themselves are in the kernel if `powers` is set, and else in the
+    coefficient.
     """
     ring, top, bottom = _reduced(expr)
     inside = [

@@ -149,7 +149,7 @@ class Region(ABC):
         return level
 
     def knowledge(self, expr: Expr) -> Knowledge:
-        """What is known of the sign of a smooth expression or an infinity. It raises no obstacle."""
+        """What is known of the sign of a smooth or infinite value. It raises no obstacle."""
         if expr.is_Rational or expr in (sp.oo, -sp.oo):
             return Knowledge.of(int(sp.sign(expr)))
         return self.owner([expr])._cached(expr, irreducible=False)

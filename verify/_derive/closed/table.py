@@ -1,4 +1,4 @@
-"""A table of antiderivatives. Nothing here is trusted: each result is checked by differentiation."""
+"""A table of antiderivatives. None is trusted: each result is checked by differentiation."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -60,7 +60,7 @@ def _line(expr: Expr, interval: Between) -> tuple[Expr, Expr]:
 
 
 def in_powers_of(polynomial: Expr, x: Expr, slope: Expr, start: Expr) -> list[tuple[int, Expr]]:
-    """The nonzero coefficients of a polynomial in powers of slope*x + start, whose slope isn't 0."""
+    """A polynomial's nonzero coefficients in powers of slope*x + start, whose slope isn't 0."""
     numbers = coefficients(polynomial.xreplace({x: (x - start) / slope}), x)
     if numbers is None:
         raise Stuck(_NO_RULE)

@@ -39,7 +39,7 @@ def _tidy(expr: Expr) -> Expr:
     parts = []
     for f, n in sorted(sums, key=lambda each: (each[1] > 0, len(each[0].args))):
         scales = [sp.S.One, *(_exponentials(part) for part in f.args)]
-        scale = min(dict.fromkeys(scales), key=lambda s: _exponential_length(f, s, rest * s**n))  # noqa: B023
+        scale = min(dict.fromkeys(scales), key=lambda s: _exponential_length(f, s, rest * s**n))
         parts.append(_sum(f / scale) ** n)
         rest *= scale**n
     whole = _product(form.number, [rest, *parts])
@@ -65,7 +65,7 @@ def _sum(total: Expr) -> Expr:
 
 
 def _sums(expr: Expr) -> Iterator[Expr]:
-    """A term for each product of powers, exponentials and the like; then for each power of t too."""
+    """A term for each product of exponentials and the like; then for each power of t too."""
     last = max(expr.free_symbols, key=lambda x: (x.name == "t", x.name), default=None)
     for groups in (
         collected(expr, frozenset([*expr.free_symbols, sp.E]), powers=False),

@@ -23,7 +23,7 @@ STEPS = 8000
 
 @dataclass(frozen=True)
 class Cell:
-    """A piece for each open parameter in turn, whose ends depend on the earlier ones. None is empty."""
+    """A nonempty piece for each open parameter in turn, whose ends depend on the earlier ones."""
 
     pieces: tuple[Piece[object], ...]
     holds: bool | Stuck

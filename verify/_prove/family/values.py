@@ -89,15 +89,15 @@ def _candidates(claim: Claim) -> Iterator[Mapping[str, Term]]:
         undecided = [cell for cell in found if isinstance(cell.holds, Stuck)]
     except (Stuck, Exhausted):
         false, undecided = [], _cells(replace(claim, assumptions=(), conclusions=()), Notebook())
-    samples = [_sample(names, cell, {}) for cell in false]
+    samples = [sample(names, cell, {}) for cell in false]
     yield from sorted(samples, key=lambda values: sum(len(show(v)) for v in values.values()))
-    yield from (_sample(names, cell, {}) for cell in undecided)
+    yield from (sample(names, cell, {}) for cell in undecided)
     yield from _guesses(names, notebook) if undecided else ()
     for closeness, cell, name, side in product(_CLOSENESS, undecided, names, (1, -1)):
-        yield _sample(names, cell, {name: side * closeness})
+        yield sample(names, cell, {name: side * closeness})
 
 
-def _sample(names: Sequence[str], cell: Cell, pushed: Mapping[str, int]) -> dict[str, Term]:
+def sample(names: Sequence[str], cell: Cell, pushed: Mapping[str, int]) -> dict[str, Term]:
     """The simplest point of the cell, with some parameters pushed towards one end."""
     at: dict[str, Term] = {}
     with suppress(Stuck, Inexpressible):
