@@ -216,7 +216,7 @@ def derivative(body: Tex, variable: str, at: Tex | None = None) -> Tex:
 def bound(kind: str, ranges: Sequence[Tex], condition: Tex | None) -> Tex:
     """The `sup` or `inf` of the values in a range that meet a condition."""
     inside = ", ".join(each.latex for each in ranges)
-    inside += f" :{BREAK}{condition.latex}" if condition else ""
+    inside += rf"\,{{:}}{CLAUSE}{condition.latex}" if condition else ""
     return Tex(f"\\{kind} " + fenced(inside, r"\{", r"\}"), Level.PRODUCT)
 
 

@@ -18,19 +18,20 @@ from verify._report.typeset.inline import Code, Line, Math, Strong, joined
 
 def claim_blocks(claim: Claim) -> list[Block]:
     reader = Reader.of(claim)
-    blocks: list[Block] = [Heading(2, "Statement"), _scope(claim)]
-    blocks += _givens(claim, reader)
+    blocks: list[Block] = [Heading(2, "Statement"), *_givens(claim, reader), _scope(claim)]
     if claim.assumptions:
         blocks += [Paragraph(Strong("Assume:")), _in_words(claim.assumptions, reader)]
     if claim.conclusions:
-        lead = "Then in some such model:" if claim.existential else "Then:"
+        lead = ("Then" if claim.assumptions else "The claim is that") + (
+            ", in some such model:" if claim.existential else ":"
+        )
         blocks += [Paragraph(Strong(lead)), _in_words(claim.conclusions, reader)]
         blocks += [Paragraph("In symbols:"), *map(Formula, _in_symbols(claim, reader))]
     return blocks + _definitions(claim, reader)
 
 
 def _scope(claim: Claim) -> Block:
-    """What the claim ranges over, and every default. The given parts are typeset below it."""
+    """What the claim ranges over, and every default. The given parts are typeset above it."""
     model = claim.model
     given = {f"cost of {x}" if x else "cost" for x, cost in model.costs.items() if cost}
     given |= {f"group {x}" if x else "people" for x, each in model.populations.items() if each.law}

@@ -32,6 +32,6 @@ def _parts(expression: Expression) -> str:
 
 def _reason(step: Step) -> Line:
     using = (", using ", names(step.assumptions)) if step.assumptions else ()
-    remark = f": {step.remark.rstrip('.')}" if step.remark else ""
+    remark = f" {step.remark}" if step.remark else ""
     provided = f" Provided that {' and '.join(step.provisos)}." if step.provisos else ""
-    return (step.rule[:1].upper() + step.rule[1:], using, remark, ".", provided)
+    return (step.rule[:1].upper() + step.rule[1:], using, ".", remark, provided)

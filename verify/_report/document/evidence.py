@@ -1,6 +1,6 @@
 """What a verdict rests on: proofs, what a search covered, and where a statement fails."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal
 
 from verify._core.claim import Claim
@@ -19,9 +19,10 @@ from verify._core.verdict import (
     Vacuous,
 )  # fmt: skip
 from verify._report import wording
-from verify._report.document.model import Block, Formula, Heading, Items, Paragraph, Table
+from verify._report.document.model import Block, Heading, Items, Paragraph, Table
 from verify._report.document.models import model_blocks
-from verify._report.document.phrases import assignments, equals, names, union
+from verify._report.document.phrases import assignments, equals, union
+from verify._report.document.proofs import proof_blocks
 from verify._report.numbers import digits_to_tell_apart
 from verify._report.typeset import core
 from verify._report.typeset.inline import Code, Line, Math, Strong, joined
@@ -53,54 +54,40 @@ def evidence_blocks(result: Result) -> list[Block]:
         case Proved(proofs, model):
             title = "A model that meets the assumptions"
             exhibit = _model(title, model, claim) if claim.assumptions else []
-            return _proofs(proofs, claim) + ([] if claim.is_one_model else exhibit)
+            return proof_blocks(proofs, claim) + ([] if claim.is_one_model else exhibit)
         case Exhibited(model):
             return _model("A model that meets every statement", model, claim)
         case Tested(coverage, proofs):
-            return _proofs(proofs, claim) + ([] if claim.is_one_model else _search(coverage, claim))
+            return proof_blocks(proofs, claim) + _search(coverage, claim)
         case Refuted(found):
             whole = [] if claim.is_one_model else model_blocks(found.model, claim)
             met = "This model meets every assumption, yet " if claim.assumptions else "Here "
             return [Heading(2, "Counterexample"), *whole, *_failure(met, found.failure, claim)]
         case Impossible(proof) | Vacuous(Proof() as proof):
-            return _proofs([proof], claim)
+            return proof_blocks([proof], claim)
         case Vacuous(failures, anyway):
             assert not isinstance(failures, Proof)
             missed = [x for each in failures for x in _failure("The assumption ", each, claim)]
-            return [
-                Heading(2, "Where the model misses the assumptions"),
-                *missed,
-                *_anyway(anyway, claim),
-            ]
+            heading = Heading(2, "Where the model misses the assumptions")
+            return [heading, *missed, *_anyway(anyway, claim)]
         case Unknown(_, advice):
-            blocks: list[Block] = [Heading(2, "What to try"), Paragraph(advice)] if advice else []
-            return blocks + (_search(result.coverage, claim) if result.coverage.drawn > 1 else [])
+            return _advice(advice) + _search(result.coverage, claim)
+
+
+def _advice(text: str) -> list[Block]:
+    return [Heading(2, "What to try"), Paragraph(f"{text[0].upper()}{text[1:]}.")] if text else []
 
 
 def _model(title: str, model: Model, claim: Claim) -> list[Block]:
     return [Heading(2, title), *model_blocks(model, claim)]
 
 
-def _proofs(proofs: Sequence[Proof], claim: Claim) -> list[Block]:
-    blocks: list[Block] = []
-    for proof in proofs:
-        title = f"Proof of {proof.conclusion}" if proof.conclusion else "Proof that no model exists"
-        blocks.append(Heading(2, title))
-        if claim.assumptions:
-            used = names(proof.assumptions) if proof.assumptions else "none of the assumptions"
-            blocks.append(Paragraph(("It uses ", used, ".")))
-        for number, step in enumerate(proof.steps, start=1):
-            earlier = f", from {', '.join(map(str, step.uses))}" if step.uses else ""
-            blocks.append(Paragraph((Strong(f"{number}."), f" {step.text} ({step.rule}{earlier})")))
-            if step.statement is not None:
-                blocks.append(Formula(core.latex(step.statement, claim.labels)))
-    return blocks
-
-
 def _search(coverage: Coverage, claim: Claim) -> list[Block]:
+    if claim.is_one_model or not coverage.drawn:
+        return []
     counts = (
         f"Of {coverage.drawn:,} models drawn, {coverage.models:,} were distinct and certainly met "
-        "the assumptions. No conclusion failed in them, which is evidence and not a proof."
+        "the assumptions. No failure was found in them, which is evidence and not a proof."
     )
     blocks: list[Block] = [Heading(2, "What the search covered"), Paragraph(counts)]
     parts: dict[str, list[str]] = {}

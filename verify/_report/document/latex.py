@@ -33,7 +33,7 @@ def _block(block: Block, keep: Callable[[Figure], str]) -> str:
     match block:
         case Heading(level, text, anchor):
             label = rf"\label{{verify:{anchor}}}" if anchor else ""
-            return rf"\{_SECTIONS[level]}{{{escape(text)}}}{label}"
+            return rf"\verifyroom\{_SECTIONS[level]}{{{escape(text)}}}{label}"
         case Paragraph(line):
             return _line(line)
         case Formula(latex):
@@ -53,7 +53,9 @@ def _block(block: Block, keep: Callable[[Figure], str]) -> str:
 
 def _table(table: Table) -> str:
     shares = (each / sum(table.widths) for each in table.widths)
-    columns = "".join(rf"p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}" for share in shares)
+    columns = "".join(
+        rf"p{{\dimexpr{share - 0.0005:.3f}\linewidth-2\tabcolsep}}" for share in shares
+    )
 
     def row(cells: tuple[Line, ...]) -> str:
         return " & ".join(rf"\raggedright {_line(cell)}" for cell in cells) + r" \tabularnewline"
@@ -71,7 +73,9 @@ def _table(table: Table) -> str:
 
 
 def _code(text: str) -> str:
-    breakable = re.sub(r"(\\_|/|\*)", r"\1\\allowbreak{}", escape(text))
+    """A long name may break after punctuation, or anywhere if it has none."""
+    words = (re.findall(r"[^_/*]{1,13}[_/*]?|.", word) for word in text.split(" "))
+    breakable = " ".join(r"\allowbreak{}".join(map(escape, runs)) for runs in words)
     return rf"\texttt{{{breakable}}}"
 
 

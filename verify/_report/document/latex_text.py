@@ -47,6 +47,8 @@ def _character(character: str) -> str:
         return f"${_MATH[character]}$"
     base, *marks = unicodedata.normalize("NFD", character)
     if not base.isascii() or any(mark not in _ACCENTS for mark in marks):
+        if (plainer := unicodedata.normalize("NFKC", character)) != character:
+            return escape(plainer)
         return rf"[U+{ord(character):04X}]\allowbreak{{}}"
     if not marks and base != character:
         return _character(base)

@@ -35,27 +35,16 @@ def _rows(printed: Result, repaired: Result) -> list[tuple[Line, Line, Line]]:
     order = {"Model": 0, "Assume ": 1, "Conclude ": 2}
     rows: list[tuple[Line, Line, Line]] = []
     for key in sorted({**before, **after}, key=lambda key: order[key[0]]):
-        old, new = before.get(key, "absent"), after.get(key, "dropped")
         label = (key[0], Code(key[1]) if key[1] else "")
-        rows.append(
-            (
-                label,
-                old,
-                "the same"
-                if old == new
-                else (
-                    Strong(_change(key in before, key in after)),
-                    " ",
-                    new if key in after else "",
-                ),
-            )
-        )
+        rows.append((label, before.get(key, "absent"), _change(before.get(key), after.get(key))))
     verdicts = [(Strong(x.verdict.word), f": {wording.rests_on(x)}") for x in (printed, repaired)]
     return [*rows, ("Verdict", verdicts[0], verdicts[1])]
 
 
-def _change(before: bool, after: bool) -> str:
-    return "dropped" if not after else "changed:" if before else "added:"
+def _change(old: Line | None, new: Line | None) -> Line:
+    if new is None:
+        return Strong("dropped")
+    return "the same" if old == new else (Strong("changed:" if old else "added:"), " ", new)
 
 
 def _parts(claim: Claim) -> dict[tuple[str, str], Line]:

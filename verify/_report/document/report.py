@@ -49,8 +49,8 @@ def build(entries: Sequence[Entry], settings: Settings, command: str) -> Documen
     derived: dict[tuple[Block, ...], Link] = {}
     for entry, link in zip(entries, links, strict=True):
         blocks += _opening(entry.result, link)
-        blocks += _derivations(entry, link, derived)
         blocks += [*evidence_blocks(entry.result), *_figure(entry), *_needs(entry)]
+        blocks += _derivations(entry, link, derived)
     return Document("Verification report", (*blocks, *_colophon(settings, command)))
 
 
@@ -69,7 +69,7 @@ def _verdicts(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
         for word, meaning in _VERDICTS.items()
         if word in counts
     )
-    table = Table(("Claim", "Title", "Verdict", "It rests on"), rows, (5, 7, 2, 6))
+    table = Table(("Claim", "Title", "Verdict", "It rests on"), rows, (5, 6, 3, 6))
     return [Heading(1, "Verdicts", "verdicts"), table, Items(key)]
 
 

@@ -1,8 +1,11 @@
 """A claim's expressions as curves and marks. The floats are for drawing and decide nothing."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
+from verify._core.build import num
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Value
@@ -10,7 +13,7 @@ from verify._core.model import Model, Table
 from verify._core.notation import symbol
 from verify._core.terms import Term
 from verify._core.tree import free, substitute
-from verify._evaluate import curve, value
+from verify._evaluate import Arc, curve, value
 from verify._language import expression
 from verify._language.scope import suggestion
 from verify._report.plots.chart import Series
@@ -69,14 +72,38 @@ def series(
     term, variable = function(claim, text, sweep)
     label = written(text) if label is None else label
     if sweep is None:
-        return (Series(label, curve(term, variable, claim.model)),)
+        return (Series(label, traced(term, variable, claim.model)),)
     found = []
     for each, model in zip(sweep.values, chosen, strict=True):
         # A parameter stays a name, since the expression may differentiate by it.
         fixed = term if sweep.name in claim.parameters else substitute(term, {sweep.name: each})
         which = Math(f"{symbol(sweep.name)} = {core.latex(each)}")
-        found.append(Series(joined(filter(spans, [label, which])), curve(fixed, variable, model)))
+        found.append(Series(joined(filter(spans, [label, which])), traced(fixed, variable, model)))
+    if spans(label) and found[1:] and len({each.arcs for each in found}) == 1:
+        return (Series(label, found[0].arcs),)
     return tuple(found)
+
+
+def traced(term: Term, variable: str, model: Model) -> tuple[Arc, ...]:
+    """The term's arcs over the whole span. Where it isn't finite they are infinite, or NaN."""
+    arcs = curve(term, variable, model)
+    lowest, highest = map(float, model.span)
+    ends = [lowest, *(x for arc in arcs for x in (arc.xs[0], arc.xs[-1])), highest]
+    gaps = []
+    for left, right in zip(ends[::2], ends[1::2], strict=True):
+        # A narrower gap is only the last step before a pole.
+        if right - left > (highest - lowest) / 100:
+            places = (Fraction(left + (right - left) * k / 4) for k in (1, 2, 3))
+            height = _infinity([substitute(term, {variable: num(x)}) for x in places], model)
+            gaps.append(Arc((left, right), (height, height), False, False))
+    return tuple(sorted([*arcs, *gaps], key=lambda arc: (arc.xs[0], arc.xs[-1])))
+
+
+def _infinity(terms: Sequence[Term], model: Model) -> float:
+    """The infinity that these constants all are, or else NaN."""
+    found = (value(term, model, digits=3) for term in terms)
+    ends = {(x.lower, x.upper) if isinstance(x, Value) else None for x in found}
+    return next((y for y in (math.inf, -math.inf) if ends == {(y, y)}), math.nan)
 
 
 def written(text: str) -> Line:

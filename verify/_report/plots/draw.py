@@ -13,6 +13,7 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 
 from verify._core.errors import InputError, Place
 from verify._core.notation import unbroken
@@ -42,6 +43,7 @@ _STYLE: list[Any] = [
         "legend.edgecolor": "none",
         "legend.handlelength": 2.6,
         "legend.labelspacing": 0.3,
+        "figure.constrained_layout.wspace": 0.06,
         "savefig.dpi": 300,
     },
 ]
@@ -49,6 +51,11 @@ _COLOURS = ("#14508c", "#b8420f", "#1b6b4a", "#6a3d8f", "#333333")
 _DASHES = ((), (4, 1.6), (1, 1.3), (5, 1.3, 1, 1.3), (8, 2), (4, 1.2, 1, 1.2, 1, 1.2))
 _MARKERS = "osD^vP"
 _LEGEND_INSIDE = 4
+# In the STIX fonts a prime and an asterisk are raised already.
+_MATHTEXT = {
+    r"\\bigg[lr] ?|\{\}": "", r"\\tfrac": r"\\frac", r"\\[lr]vert": r"\\vert",
+    "'": r"\\prime ", r"\*": r"\\ast ",
+}  # fmt: skip
 
 
 def format_of(path: Path) -> str:
@@ -92,13 +99,23 @@ def _label(line: Line) -> str:
     parts = []
     for span in spans(line):
         if isinstance(span, Math):
-            latex = re.sub(r"\\bigg[lr] ?", "", unbroken(span.latex)).replace(r"\tfrac", r"\frac")
-            latex = re.sub(r"\\[lr]vert", r"\\vert", latex).replace("{}", "")
-            parts.append(f"${latex}$")
+            parts.append(_mathtext(span.latex))
         else:
             text = printable(span if isinstance(span, str) else span.text).replace("$", r"\$")
             parts.append(text + " " if text.endswith("\\") else text)
     return "".join(parts)
+
+
+def _mathtext(latex: str) -> str:
+    """matplotlib reads only a part of LaTeX. What it can't set is shown as it is."""
+    simpler = unbroken(latex)
+    for pattern, replacement in _MATHTEXT.items():
+        simpler = re.sub(pattern, replacement, simpler)
+    try:
+        MathTextParser("path").parse(f"${simpler}$")
+    except ValueError:
+        return simpler
+    return f"${simpler}$"
 
 
 def _points(panel: Panel) -> list[Mark]:
@@ -117,12 +134,12 @@ def _panel(axes: Axes, panel: Panel) -> None:
         style: dict[str, Any] = {"color": "black", "markerfacecolor": "none", "markersize": 8}
         (point,) = axes.plot([mark.x], [mark.y or 0], marker, zorder=5, clip_on=False, **style)
         entries.append((point, mark.label))
+    axes.autoscale_view()
     if limits := strokes.limits_near_poles(panel):
         axes.set_ylim(*limits)
-    bottom, top = axes.get_ylim()
-    if any(y < 0 for each in panel.series for arc in each.arcs for y in arc.ys) and top > 0:
+    ys = [y for each in panel.series for arc in each.arcs for y in arc.ys]
+    if any(y < 0 for y in ys) and any(y > 0 for y in ys):
         axes.axhline(0, color="0.6", linewidth=0.6, zorder=1)
-        axes.set_ylim(bottom, top)
     _verticals(axes, [mark for mark in panel.marks if mark.y is None])
     _legend(axes, [(artist, label) for artist, label in entries if spans(label)])
 
@@ -130,6 +147,7 @@ def _panel(axes: Axes, panel: Panel) -> None:
 def _series(axes: Axes, series: Series, colour: str, dashes: tuple[float, ...]) -> Artist:
     drawn = strokes.of(series.arcs)
     (line,) = axes.plot(drawn.xs, drawn.ys, color=colour, linewidth=1.5, dashes=dashes)
+    axes.update_datalim([(x, 0) for x in drawn.xs if math.isfinite(x)], updatey=False)
     for places, face in ((drawn.open_ends, "white"), (drawn.closed_ends, colour)):
         if places:
             xs, ys = zip(*places, strict=True)

@@ -28,11 +28,10 @@ from verify._core.terms import (
 )  # fmt: skip
 from verify._core.text import show
 from verify._core.tree import children, free, fresh, rewrite, substitute, walk
-from verify._evaluate import curve
 from verify._language import expression, syntax
 from verify._language.parser import parse
 from verify._report.plots.chart import Chart, Mark, Panel, Series
-from verify._report.plots.curves import drawable, number
+from verify._report.plots.curves import drawable, number, traced
 from verify._report.plots.standard import distributions
 from verify._report.typeset import core
 from verify._report.typeset.inline import Line, Math
@@ -174,7 +173,7 @@ def _panel(scene: _Scene, probes: list[_Probe], statement: Statement) -> Panel:
     terms = list(dict.fromkeys(probe.term for probe in probes))[:_MOST_CURVES]
     alone = len(terms) == 1
     curves = tuple(
-        Series(() if alone else _name(term), curve(scene.unfolded(term), scene.axis.name, model))
+        Series(() if alone else _name(term), traced(scene.unfolded(term), scene.axis.name, model))
         for term in terms
     )
     points = [

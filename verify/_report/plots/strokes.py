@@ -79,9 +79,9 @@ def limits_near_poles(panel: Panel) -> tuple[float, float] | None:
     if len(ys) < 50:
         return None
     low, high = ys[len(ys) // 20], ys[-1 - len(ys) // 20]
-    if not 0 < 20 * (high - low) < ys[-1] - ys[0]:
+    if not 0 < 8 * (high - low) < ys[-1] - ys[0]:
         return None
     marked = [mark.y for mark in panel.marks if mark.y is not None]
-    bottom = min([max(ys[0], low - (high - low)), *marked])
-    top = max([min(ys[-1], high + (high - low)), *marked])
+    bottom = min([max(ys[0], low - 2 * (high - low)), *marked])
+    top = max([min(ys[-1], high + 2 * (high - low)), *marked])
     return bottom - (top - bottom) / 15, top + (top - bottom) / 15

@@ -1,0 +1,109 @@
+"""What a report says, read from its Markdown, and how GitHub will read that."""
+
+import re
+from html import unescape
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from markdown_it import MarkdownIt
+from math_core import LatexToMathML
+
+from tests.report import samples
+from verify._core.verdict import Verdict
+from verify._report.document import formats
+from verify._report.document.model import Document, Items, Paragraph, Table
+from verify._report.typeset.inline import Code, Math
+
+GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+REPORT = Path("report.md")
+
+
+@pytest.fixture(scope="module")
+def files():
+    return formats.files(samples.document(), REPORT)
+
+
+@pytest.fixture(scope="module")
+def text(files):
+    return files[REPORT].decode()
+
+
+def section(text, anchor):
+    return text.split(f'<a id="{anchor}">')[1].split("<a id=")[0]
+
+
+def rendered(*blocks):
+    return GITHUB.render(formats.files(Document("x", blocks), REPORT)[REPORT].decode())
+
+
+def test_the_samples_have_every_kind_of_verdict():
+    assert {type(each.result.verdict) for each in samples.entries()} == set(get_args(Verdict))
+
+
+def test_it_opens_with_the_verdicts_and_ends_with_the_command(text):
+    headings = re.findall(r"^## (.*)", text, re.MULTILINE)
+    assert (headings[0], headings[-1]) == ("Verdicts", "Reproducing this report")
+    words = re.findall(r"\| \*\*(\w+)\*\*", section(text, "verdicts"))
+    assert words == [each.result.verdict.word for each in samples.entries()]
+    assert "The seed was 7." in text
+    assert text.endswith("verify report mine.toml --seed 7 --out report.html\n```\n")
+
+
+@pytest.mark.parametrize(
+    ("anchor", "phrases"),
+    [
+        ("claim-fee", ["### Counterexample", "`grows` fails at", "is false, since", "![Plot"]),
+        ("claim-printed", ["What would repair it", r"\mathrm{continuous}(c)`$: proved"]),
+        ("claim-repaired", ["is strictly increasing", "G(t) ", "### Derivation", "Proof of grows"]),
+        ("claim-repaired", ["arithmetic, from 1", "**needed**", "**not needed**"]),
+        ("claim-wide", ["Of 150 models drawn, 120", "with a fee (41)", "by about 0.25"]),
+        ("claim-wide", ["This part is left out: it was stopped"]),
+        ("claim-family", ["the solver gave up", "Add a hint", r"q \in [1, \infty)"]),
+        ("claim-some", ["A model that meets every statement"]),
+        ("claim2-some", ["Proof that no model exists"]),
+        ("claim-missed", ["The assumption `no_jumps` fails", "The conclusion `grows` fails"]),
+        ("claim-empty", ["**Vacuous:**", "Its file expects `holds`"]),
+        ("repairs", ["| Part | As printed | Repaired |", "| absent | **added:**", "| the same |"]),
+    ],
+)
+def test_each_verdict_comes_with_its_evidence(text, anchor, phrases):
+    assert [each for each in phrases if each not in section(text, anchor)] == []
+
+
+def test_every_link_and_figure_leads_somewhere(files, text):
+    targets = re.findall(r"(?<!\\)\]\(([^)]*)\)", re.sub(r"`+[^`]*`+", "", text))
+    anchors = re.findall(r'<a id="(.*?)">', text)
+    assert len(set(anchors)) == len(anchors)
+    assert {*targets} - {f"#{each}" for each in anchors} == {str(x) for x in files if x != REPORT}
+
+
+def test_a_title_stays_text(text):
+    html = GITHUB.render(text)
+    assert "<script" not in html
+    headings = (re.sub("</?span>", "", each) for each in re.findall("<h2>(.*)</h2>", html))
+    assert samples.HOSTILE in map(unescape, headings)
+    assert "$" not in re.sub(r"<span>\$</span>|\$?<code>.*?</code>\$?", "", html)
+
+
+def test_a_bar_never_ends_a_cell():
+    cells = ("a|b", Code("c|`d"), Math(r"\left|x\right| < 1"))
+    found = re.findall("<td>(.*)</td>", rendered(Table(("1", "2", "3"), [cells], (1, 1, 1))))
+    assert found[:2] == ["a|b", "<code>c|`d</code>"]
+    assert found[2].replace(" ", "") == r"$<code>\left\vertx\right\vert\lt1</code>$"
+
+
+@pytest.mark.parametrize("line", ["1. one", "- two", "=== three", "---", "+ x", "# four", "> five"])
+def test_a_paragraph_is_never_read_as_markup(line):
+    assert f"<p>{line}</p>" in unescape(rendered(Paragraph(line)))
+    assert f"<li>{line}</li>" in unescape(rendered(Items((line,))))
+
+
+def test_its_mathematics_is_what_github_allows(text):
+    displayed = re.findall(r"^```math\n(.*)\n```$", text, re.MULTILINE)
+    inline = re.findall(r"\$`(.*?)`\$", text)
+    assert len(displayed) == text.count("```math") > 20
+    assert any(r"\begin{aligned}" in each for each in displayed)
+    for latex in (*displayed, *inline):
+        assert not re.search(r"[<>|]|\\operatorname|\\allowbreak", latex)
+        LatexToMathML().convert_with_local_state(latex, displaystyle=True)
