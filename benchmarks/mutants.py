@@ -52,7 +52,7 @@ def mutants(claim: Claim) -> Iterator[Claim]:
 def _mutations(claim: Claim) -> Iterator[tuple[str, Claim]]:
     def stated(named: Named, statement: Node) -> Named:
         assert isinstance(statement, Statement)
-        return Named(named.name, show(statement, claim.labels), statement)
+        return Named(named.name, show(statement), statement)
 
     (conclusion,) = claim.conclusions
     for kind, change in _CHANGES.items():

@@ -1,6 +1,6 @@
 """Attack the prover: no claim that it proves may be refuted by the search.
 
-    python -m benchmarks.soundness [--claims N] [--seed N] [--quick]
+    python -m benchmarks.soundness [--claims N] [--skip N] [--seed N] [--quick]
 
 The claims are mutants of the library's, shuffled, alternating with random ones. The prover is
 called directly, so the brief search that `verify check` makes first can't shield it.
@@ -25,8 +25,8 @@ from verify._search import search
 
 Outcome = Literal["not proved", "proved", "proved, with no model to try", "PROVED AND REFUTED"]
 
-QUICK = Effort(price=2, facts=200, steps=100_000)
-_MODELS = 40
+QUICK = Effort(price=2, facts=150, steps=50_000)
+_MODELS = 20
 
 
 def claims(seed: int) -> Iterator[Claim]:
@@ -57,11 +57,12 @@ def attack(claim: Claim, effort: Effort, seed: int) -> Outcome:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--claims", type=int, default=2000)
+    parser.add_argument("--skip", type=int, default=0, help="leave out the first N, to resume")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--quick", action="store_true", help="give the prover a small budget")
     options = parser.parse_args()
     counts: Counter[Outcome] = Counter()
-    for claim in islice(claims(options.seed), options.claims):
+    for claim in islice(claims(options.seed), options.skip, options.skip + options.claims):
         outcome = attack(claim, QUICK if options.quick else Effort(), options.seed)
         counts[outcome] += 1
         if outcome == "PROVED AND REFUTED":

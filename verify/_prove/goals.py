@@ -86,6 +86,21 @@ def _fits(claim: Claim, statement: Statement) -> bool:
     return all(map(is_known, walk(statement)))
 
 
+def has_given_parts(claim: Claim, goal: Statement) -> bool:
+    """Whether the goal rests on a given law, or on a cost that isn't made from an unknown one."""
+    costs = claim.model.costs
+
+    def is_given(node: Node) -> bool:
+        match node:
+            case Cost(owner) if formula := costs[owner]:
+                return all(is_given(part) for part in walk(formula) if isinstance(part, Cost))
+            case Mean(law):
+                return claim.model.populations[law].law is not None
+        return False
+
+    return any(map(is_given, walk(goal)))
+
+
 def cost_conditions(claim: Claim) -> Iterator[Statement]:
     """How a cost's formula with parameters or unknown functions in it may be ordered."""
     scope = new_scope(claim)

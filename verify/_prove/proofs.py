@@ -117,10 +117,9 @@ class _Attempt:
             ),
             points=tuple(substitute(each, model.values) for each in hints.witnesses),
         )
-        has_given_parts = any(model.costs.values()) or any(
-            each.law for each in model.populations.values()
-        )
-        if has_given_parts and self._search(problem, _GLANCE):
+        if not goals.has_given_parts(self.claim, goal):
+            return self._search(problem, self.effort)
+        if self._search(problem, _GLANCE):
             return True
         premises = (*problem.premises, *(self.cost_conditions if _has_mean(goal) else ()))
         described = replace(problem, premises=premises, certified=self.certified)

@@ -38,6 +38,7 @@ _WORDS = {
     "witness": ("witness", "Take {points}"),
     "member": ("bounds", "A bound limits its set"),
     "approach": ("bounds", "Take {points} in the set, as near its bound as need be"),
+    "scaling": ("arithmetic", "A positive factor keeps a sign"),
     "never_negative": ("class of models", "A cost is never negative"),
     "never_falls": ("class of models", "A cost never falls as the threshold rises"),
     "outcome_rate": ("class of models", "The outcome rate is a probability"),

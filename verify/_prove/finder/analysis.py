@@ -25,6 +25,7 @@ from verify._prove.finder.board import Board, Sighting
 from verify._prove.finder.integrals import cdf_point
 from verify._prove.kernel import rules
 from verify._prove.kernel.phrases import Curve
+from verify._prove.kernel.shapes import shape
 
 
 def replaced(node: N, change: Callable[[Node], Term | None]) -> N:
@@ -40,6 +41,7 @@ def replaced(node: N, change: Callable[[Node], Term | None]) -> N:
 class Analysis:
     board: Board
     _nears: dict[Var, Term] = field(default_factory=dict)
+    _bounds: list[Sup | Inf] = field(default_factory=list)
     _atoms: dict[Compare, int] = field(default_factory=dict)
     _supports: list[tuple[Forall, int]] = field(default_factory=list)
     _spots: dict[Term, int] = field(default_factory=dict)
@@ -49,6 +51,11 @@ class Analysis:
         """A member as near the bound as need be, and a point just beyond it that can't be one."""
         board, price, beyond = self.board, seen.price + 1, (bound, isinstance(bound, Sup))
         board.offer(seen.price, rules.approach, bound, wanted=True)
+        self._bounds.append(bound)
+        # The set is most often shown not to be empty at the far end of the span.
+        has_means = any(isinstance(part, Mean) for part in walk(bound))
+        end = board.scope.lo if isinstance(bound, Sup) else board.scope.hi
+        board.offer(seen.price + 3 * has_means, rules.member, bound, end, wanted=has_means)
         board.offer(price + bool(board.families(bound)), rules.beside, *beyond)
         outside = partial(board.offer, price, rules.member, bound, wanted=True)
         board.upon((rules.beside, beyond), outside)
@@ -89,10 +96,15 @@ class Analysis:
         if is_member:
             self.on_spot(near, price)
         family = board.families(near)
-        levels = [*board.anchors, *map(Var, board.family), board.scope.lo, board.scope.hi]
+        ends = board.scope.lo, board.scope.hi
+        levels = [*board.anchors, *map(Var, board.family), *self._bounds, *ends]
         for level in dict.fromkeys(levels):
             if level != centre and board.families(level) <= family:
                 board.offer(price, rules.limit, near, Curve(near.name, near), level)
+        for bound in self._bounds if is_member else ():
+            is_rival = type(bound) is type(centre) and bound != centre
+            if is_rival and board.families(bound) == board.families(centre):
+                board.offer(price, rules.member, bound, near, wanted=True)
         for atom, least in self._atoms.items():
             self._limit(near, atom, max(price, least))
         for owner in board.scope.model.costs if not is_member and centre in board.anchors else ():

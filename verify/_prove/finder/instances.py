@@ -146,7 +146,7 @@ class Matcher:
         self._tables.setdefault(key, {})[tuple(map(self._number, arguments))] = price
 
     def offer_instances(self, level: int) -> None:
-        crossing = 1 if len(set(self.board.family.values())) <= _FEW_FAMILIES else 3
+        crossing = self._crossing(level)
         for each in (each for each in self._universals if each.price <= level):
             pools = [self._pool(each, index, level) for index in range(len(each.variables))]
             sizes = {0: 0}
@@ -169,6 +169,15 @@ class Matcher:
                     each.looked[mask] = state
                     near = [self._within(pool, mask, level - crossing) for pool in pools]
                     self._offer(each, near, level, crossing)
+
+    def _crossing(self, level: int) -> int:
+        """The price of mixing families, which is low as long as few of them can afford it."""
+        board = self.board
+        for price in (1, 2):
+            names = (name for name in board.family if board.prices[Var(name)] <= level - price)
+            if len({board.family[name] for name in names}) <= _FEW_FAMILIES:
+                return price
+        return 3
 
     def _within(self, pool: Pool, mask: int | None, cheap: int) -> Pool:
         if mask is None:

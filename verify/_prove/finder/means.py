@@ -11,7 +11,7 @@ from verify._prove.finder import integrals, linear
 from verify._prove.finder.board import Board, Sighting
 from verify._prove.finder.integrals import cdf_point
 from verify._prove.finder.linear import Weighted
-from verify._prove.finder.people import People, as_sum
+from verify._prove.finder.people import People, as_sum, has_inner_bound
 from verify._prove.kernel import conditions, rules
 from verify._prove.kernel.phrases import Average, Law, Measure, Sum, integrand_of, measure_of
 from verify._prove.kernel.shapes import shape
@@ -153,13 +153,14 @@ class Means:
         sure = conditions.bounded(board.scope, mean.body, {mean.variable})
         board.scan(sure, seen.price + 1, holds=False)
         if sure == FALSE or any(isinstance(part, Exists) for part in walk(sure)):
-            board.offer(seen.price, rules.confined, mean, ONE)
-            board.offer(seen.price + 1, rules.monotone, law, f, f)
+            is_wild = has_inner_bound(mean)
+            board.offer(seen.price + 3 * is_wild, rules.confined, mean, ONE)
+            board.offer(seen.price + 1 + 2 * is_wild, rules.monotone, law, f, f)
             for other in self._averages:
                 if measure_of(other) == law and len(board.families(mean, other)) <= 1:
                     price, g = max(seen.price, board.prices[other]), integrand_of(other)
-                    board.offer(price + 1, rules.monotone, law, f, g)
-                    board.offer(price + 1, rules.monotone, law, g, f)
+                    board.offer(price + (not is_wild), rules.monotone, law, f, g)
+                    board.offer(price + (not is_wild), rules.monotone, law, g, f)
 
     def _pair_up(self, term: Average, price: int, earlier: int) -> None:
         """The difference of two means that no comparison brings together, and even their sum."""

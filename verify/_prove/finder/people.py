@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from verify._core.build import ONE, ZERO, L
-from verify._core.terms import If, Integral, Mean, Term, Var
+from verify._core.build import ONE, ZERO, L, mul, num
+from verify._core.terms import If, Inf, Integral, Mean, Sup, Term, Var
+from verify._core.tree import free, walk
 from verify._prove.finder import linear
 from verify._prove.finder.board import Board
 from verify._prove.finder.linear import Weighted
@@ -15,6 +16,13 @@ from verify._prove.kernel.shapes import shape
 
 def as_sum(pairs: Weighted) -> Sum:
     return Sum(tuple((a, integrand_of(m)) for a, m in pairs if isinstance(m, Mean | Integral)))
+
+
+def has_inner_bound(term: Term) -> bool:
+    """Whether each person has a sup or an inf of their own, which is dear and may be infinite."""
+    if not isinstance(term, Mean):
+        return False
+    return any(isinstance(x, Sup | Inf) and term.variable in free(x) for x in walk(term.body))
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,12 @@ class People:
         """Ask for the lowest person of a sum, and of each part of it with a common weight."""
         if not pairs:
             return
+        if any(has_inner_bound(part) for _, part in pairs):
+            price += 3
+        factor = linear.split(pairs[0][0])[1]
+        if len(pairs) > 1 and {linear.split(weight)[1] for weight, _ in pairs} == {factor} != {ONE}:
+            terms = tuple(mul(num(linear.split(weight)[0]), part) for weight, part in pairs)
+            self.board.offer(price, rules.scaling, factor, terms)
         for extra, each in linear.signings(pairs, self.board.sample):
             key = measure, as_sum(each)
             self.board.offer(price + extra, rules.typical, *key)

@@ -129,6 +129,17 @@ def approach(scope: Scope, bound: Sup | Inf) -> Statement:
     return any_of([eq(bound, _of_nothing(bound)), both(belongs, _within(bound, x))])
 
 
+@rule
+def scaling(_: Scope, factor: Term, terms: tuple[Term, ...]) -> Statement:
+    """The solver could find this itself, but multiplying out is what it does worst."""
+    plain, scaled = add(*terms), add(*(mul(factor, each) for each in terms))
+    signs = (
+        both(implies(le(ZERO, x), le(ZERO, y)), implies(lt(ZERO, x), lt(ZERO, y)))
+        for x, y in ((plain, scaled), (neg(plain), neg(scaled)))
+    )
+    return given(finite(factor, *terms), lt(ZERO, factor), then=all_of(signs))
+
+
 # The class of models
 
 
