@@ -20,6 +20,7 @@ from verify import _evaluate, _language
 from verify._core.build import L, T
 from verify._core.evidence import Value
 from verify._core.model import Beta, Density, Mixture, Model, Normal
+from verify._core.terms import Term
 from verify._derive.bridge import to_sympy
 
 R = TypeVar("R")
@@ -66,6 +67,7 @@ def _race(cost: str, positives: str, threshold: str) -> tuple[float, float, bool
     """Our time, mpmath's, and whether mpmath is wrong."""
     claim = _language.from_document({"cost": cost, "positives": positives})
     burden = _language.expression(claim, f"B({threshold})")
+    assert isinstance(burden, Term)
     ours, value = _timed(lambda: _evaluate.value(burden, claim.model, digits=DIGITS))
     if not isinstance(value, Value):
         raise ArithmeticError(f"no enclosure for {cost} with {positives}: {value}")

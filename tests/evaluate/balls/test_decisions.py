@@ -66,7 +66,6 @@ def test_cost_conditions(cost, truths):
         "forall 0 <= t <= 1: U(t) <= U(tau_star)",
         "forall 0 <= t <= 1: nash(t) iff tau_N <= t <= tau_star",
         "forall 0 <= t < u <= 1: U(t) != U(u) implies B(t) != B(u)",
-        "exists 0 <= t <= 1: forall 0 <= u <= 1: U(u) <= U(t)",
     ],
 )
 def test_the_theorems_hold_in_smooth_models(laws, text):

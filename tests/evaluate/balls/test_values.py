@@ -199,10 +199,10 @@ def test_derivatives_at_the_ends_and_at_an_atom():
 
 
 def test_the_nash_set_keeps_its_open_end():
-    model = given("3*log(t/l)", "1/2*Beta(1/2, 1/2) + 1/2*Atom(2/5)")
-    [nash] = balls.where(model.lowered("nash(t)"), "t", model.claim.model)
+    model = given("3*log(t/l)", "1/2*Beta(1/2, 1/2) + 1/2*Atom(9/20)")
+    [nash] = balls.where(model.lowered("0 <= t <= 1 and nash(t)"), "t", model.claim.model)
     assert (nash.lower_closed, nash.upper_closed) == (False, True)
-    assert_encloses(nash.lower, lambda: mp.exp(third()) * 2 / 5, 15)
+    assert_encloses(nash.lower, lambda: mp.exp(third()) * 9 / 20, 15)
     assert_encloses(nash.upper, lambda: mp.exp(third()) / 2, 15)
 
 

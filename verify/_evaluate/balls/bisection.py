@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Any
 
 from flint import arb, ctx, fmpq_poly
 
@@ -29,7 +30,8 @@ def polynomial_chart(form: Form, x: Symbol) -> Chart | None:
     polynomial = fmpq_poly(coefficients)
     zeros, signs = [], [sign_of(arb(coefficients[-1] * (-1) ** polynomial.degree())) or 0]
     with ctx.workprec(64 + 2 * polynomial.numer().height_bits()):
-        for root in sorted(z.real.mid() for z, _ in polynomial.complex_roots() if z.imag.is_zero()):
+        roots: Any = polynomial.complex_roots()
+        for root in sorted(z.real.mid() for z, _ in roots if z.imag.is_zero()):
             lower, upper = bounds(root * arb(1, arb(2) ** (8 - ctx.prec // 2)))
             ball = arb(to_fmpq(lower)).union(arb(to_fmpq(upper)))
             before, after = (polynomial(to_fmpq(end)) * signs[-1] for end in (lower, upper))
@@ -70,7 +72,7 @@ class Bisection:
         return Chart((*before.zeros, found, *after.zeros), before.signs + after.signs)
 
     def _edge(self, end: Form | None, side: int, scale: arb) -> tuple[arb, int]:
-        """A point inside the end, and the sign that the form has all the way from one to the other."""
+        """A point inside the end, and the sign that the form has between the two."""
         h = fresh([Form.of(self.x)])
         near = shifted(self.form, self.x, end, side, h)
         for octaves in _EDGE_OCTAVES:

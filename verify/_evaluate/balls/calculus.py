@@ -82,15 +82,31 @@ def bulk(form: Form) -> int:
 
 def vanishes(form: Form) -> bool:
     """Whether algebra shows the form to be 0, given that each root solves its equation."""
-    if form.evident_sign is not None or not cleared(form)[1].terms:
-        return form.evident_sign in (0, None)
-    for root in dict.fromkeys(atom for atom in form.walk() if isinstance(atom, Root)):
+    if form.evident_sign is not None:
+        return not form.evident_sign
+    if not cleared(form)[1].terms:
+        return True
+    roots = dict.fromkeys(atom for atom in form.walk() if isinstance(atom, Root))
+    for root in roots:
         if all(symbol.level > 0 for symbol in root.symbols):
-            scale, zeros = factors(substitute(root.body, {root.dummy: Form.of(root)}))
+            _, zeros = factors(substitute(root.body, {root.dummy: Form.of(root)}))
             suspects = {zero for zero, _ in zeros if zero.evident_sign is None}
-            if scale.terms and suspects and suspects <= dict(factors(form)[1]).keys():
+            if suspects and suspects <= _factors_and_logarithms(form):
                 return True
     return False
+
+
+def _factors_and_logarithms(form: Form) -> set[Form]:
+    """Forms that make this one 0 if they are. An equation m = n may be kept as log(m) = log(n)."""
+    found = {factor for factor, _ in factors(form)[1]}
+    for factor in list(found):
+        top, bottom = (
+            Form({monomial: c * side for monomial, c in factor.terms.items() if c * side > 0})
+            for side in (1, -1)
+        )
+        if top.evident_sign and bottom.evident_sign:
+            found.update(each for each, _ in factors(log(top) - log(bottom))[1])
+    return found
 
 
 def substitute(form: Form, values: Mapping[Symbol, Form], sign: Sign | None = None) -> Form:

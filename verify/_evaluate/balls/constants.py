@@ -50,7 +50,7 @@ def is_tie(form: Form) -> bool:
 
 
 def _with_fewer_roots(form: Form) -> Form | None:
-    """The form with one root in it replaced by a fraction, or another constant in it, that it equals."""
+    """The form with one root replaced by an equal fraction, or an equal constant that it holds."""
     atoms = list(dict.fromkeys(atom for atom in form.walk() if not atom.symbols))
     roots = sorted((atom for atom in atoms if isinstance(atom, Root)), key=lambda a: -a.height)
     ends = [end for atom in atoms if isinstance(atom, Integral) for end in atom.parts[1:]]
@@ -111,8 +111,8 @@ def _rewritings(form: Form) -> Iterator[Form]:
     """The form with its integrals in shapes that don't depend on how they were arrived at."""
     integrals = [atom for atom in form.atoms if isinstance(atom, Integral)]
     if integrals:
-        for rewrite in (lambda atom: _cut(atom, integrals), _rescaled):
-            images = {atom: rewrite(atom) for atom in integrals}
+        for rewrite in (_cut, _completed, _rescaled):
+            images = {atom: rewrite(atom, integrals) for atom in integrals}
             yield total(
                 _with_images(Form({monomial: c}), images) for monomial, c in form.terms.items()
             )
@@ -138,7 +138,17 @@ def _cut(atom: Integral, others: list[Integral]) -> Form:
     return total(Form.of(Integral(atom.dummy, atom.body, *pair)) for pair in pairs)
 
 
-def _rescaled(atom: Integral) -> Form:
+def _completed(atom: Integral, others: list[Integral]) -> Form:
+    """An integral as what another leaves of a whole that is in the table, such as Euler's."""
+    for first in others:
+        if (first.body, first.upper) == (atom.body, atom.lower):
+            whole = _rescaled(Integral(atom.dummy, atom.body, first.lower, atom.upper), others)
+            if not whole.height:
+                return whole - Form.of(first)
+    return Form.of(atom)
+
+
+def _rescaled(atom: Integral, _: list[Integral]) -> Form:
     """An integral over (0, 1), looked up in the table again."""
     s, body = on_unit_interval(*opened(atom), atom.lower, atom.upper)
     found = definite(s, body, ZERO, ONE, constant_sign)

@@ -75,9 +75,9 @@ def power(base: Quantity, exponent: Quantity, sign: Sign) -> Quantity:
 
 def _negative_power(exponent: Quantity, sign: Sign) -> Quantity:
     """A negative number has only whole powers, so the exponent must be seen not to be whole."""
-    if isinstance(exponent, Form) and exponent.rational is None:
-        if not sign(functions.special("sin", PI * exponent)):
-            raise Unsettled("a negative number has an exponent that is whole in disguise")
+    is_plain = isinstance(exponent, Beyond) or exponent.rational is not None
+    if not is_plain and not side(call("sin", multiply([PI, exponent], sign), sign), sign):
+        raise Unsettled("a negative number has an exponent that is whole in disguise")
     return UNDEFINED
 
 

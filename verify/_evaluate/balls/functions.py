@@ -66,7 +66,7 @@ def power(base: Form, exponent: Exponent) -> Form:
     powers = [(atom, each * exponent) for atom, each in common]
     if rest != ONE:
         powers.append((Base(rest), exponent))
-    if (number.height_bits() - 1) * abs(exponent) > _MOST_BITS:
+    if (number.height_bits() - 1) * abs(Fraction(exponent)) > _MOST_BITS:
         raise Unsettled("a power is too large to write out")
     if exponent.denominator == 1:
         return assemble(powers, number**exponent.numerator)

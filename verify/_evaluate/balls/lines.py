@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import cmp_to_key
+from functools import reduce
 from typing import TYPE_CHECKING, TypeAlias
 
 from verify._evaluate.balls.errors import Unsettled
@@ -40,4 +40,4 @@ def _hull(scope: Scope, goal: Goal, side: int) -> Form | None:
         if (end := next((each for each in values if isinstance(each, Form)), None)) is None:
             return None
         ends.append(end)
-    return max(ends, key=cmp_to_key(lambda a, b: side * scope.sign(a - b)))
+    return reduce(lambda a, b: a if scope.sign(a - b) == side else b, ends)

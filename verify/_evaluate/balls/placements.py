@@ -26,7 +26,7 @@ class Run:
 
     For each function, `slopes` has its direction inside, `jumps` the sign of its change on coming
     from the run before (None if unknown), and `beyond` its value if that is not a real number.
-    A jump that can only go the way of the interval next to it changes nothing, and may be given as 0.
+    A jump that can only go the way of the interval next to it may be given as 0.
     """
 
     lower: Form | None

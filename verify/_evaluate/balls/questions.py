@@ -27,6 +27,7 @@ from verify._evaluate.rationals import simplest
 _STEPS, _QUICK_STEPS = 60_000, 3_000
 _SAMPLES, _QUICK_SAMPLES = 1500, 120
 _STEPS_PER_ROW = 400
+_GIVING_UP = (Unsettled, Exhausted, RecursionError)
 
 
 def scope_of(model: Model, steps: int = _STEPS) -> Scope:
@@ -38,7 +39,7 @@ def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Un
     try:
         found = scope_of(model).term(term)
         return NoValue("it is undefined") if found is UNDEFINED else _value(found, digits)
-    except (Unsettled, Exhausted) as failure:
+    except _GIVING_UP as failure:
         return Undecided(str(failure))
 
 
@@ -55,9 +56,9 @@ def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decisi
         if (region := counterexample(scope_of(model, steps), statement)) is None:
             return Holds(exactly=False)
         return _fails(statement, _point(region), model)
-    except (Unsettled, Exhausted) as failure:
+    except _GIVING_UP as failure:
         reason = str(failure)
-    with suppress(Unsettled):
+    with suppress(*_GIVING_UP):
         found = sample(scope_of(model, steps), statement, samples)
         return (
             Undecided(reason, found) if isinstance(found, int) else _fails(statement, found, model)
@@ -83,7 +84,7 @@ def _fails(statement: Statement, point: Mapping[str, Form], model: Model) -> Fai
     """A false statement's witness, checked again. What it leaves out is for others to decide."""
     named = ((name, as_term(point[name])) for name in leading_variables(statement) if name in point)
     at = {name: term for name, term in named if term}
-    with suppress(Unsettled, Exhausted):
+    with suppress(*_GIVING_UP):
         if at and not scope_of(model).truth(instantiate(statement, at)):
             return Fails(at, exactly=False)
     return Fails(exactly=False)
@@ -106,6 +107,6 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
                 elif is_in:
                     found.append(Interval(_value(lower), _value(upper), is_point, is_point))
                 is_open = is_in
-    except (Unsettled, Exhausted) as failure:
+    except _GIVING_UP as failure:
         return Undecided(str(failure))
     return tuple(found)

@@ -28,7 +28,7 @@ _MOST_TRIALS = 40
 
 
 def solve(scope: Scope, trend: Trend) -> Point | None:
-    """A point that meets the goal, or None if there is none. Raises Unsettled if runs can't tell."""
+    """A point that meets the goal, or None if there is none."""
     runs = list(_merged(_runs(scope, trend)))
     if trend.subtracted and any(each and each.value for run in runs for each in run.beyond):
         raise Unsettled("differences of infinite values")
@@ -63,7 +63,7 @@ def _runs(scope: Scope, trend: Trend) -> Iterator[Run]:
         slopes = tuple(_slope(at, *pair) for pair in zip(trend.functions, values, strict=True))
         return replace(run, lower=at.cell.lower, upper=at.cell.upper, slopes=slopes), values
 
-    def jumps(cell: Cell, side: int) -> tuple[int | None, ...]:
+    def jumps(cell: Cell, side: int, run: Run, forms: list[Quantity]) -> tuple[int | None, ...]:
         rows = zip(trend.functions, run.slopes or (), forms, at_cut, strict=True)
         return tuple(
             0
@@ -78,10 +78,10 @@ def _runs(scope: Scope, trend: Trend) -> Iterator[Run]:
         point, at_cut = survey(scope, lower)
         yield replace(point, jumps=unknown)
     for cell, (run, forms) in scope.sweep(lower, upper, inside):
-        yield replace(run, jumps=jumps(cell, 1) if cell.lower else unknown)
+        yield replace(run, jumps=jumps(cell, 1, run, forms) if cell.lower else unknown)
         if cell.upper:
             point, at_cut = survey(scope, cell.upper)
-            yield replace(point, jumps=jumps(cell, -1))
+            yield replace(point, jumps=jumps(cell, -1, run, forms))
 
 
 def _way(scope: Scope, function: Term, form: Quantity) -> int | None:

@@ -36,8 +36,8 @@ def sample(scope: Scope, statement: Statement, most: int) -> dict[str, Form] | i
     return min(held, default=0)
 
 
-def breaks(scope: Scope, node: Node, variable: str) -> list[Form]:
-    """Where a term's formula changes inside the span."""
+def _breaks(scope: Scope, node: Mean, variable: str) -> list[Form]:
+    """Where a mean's formula changes inside the span."""
     pieces = scope.sweep(*scope.span, lambda at, x: at.bound(variable, x).term(node))
     return [cell.lower for cell, _ in pieces if cell.lower][1:]
 
@@ -56,7 +56,7 @@ def _points(scope: Scope, statement: Statement) -> list[Fraction]:
     found: set[Fraction] = set()
     with suppress(Unsettled, Exhausted):
         for mean in dict.fromkeys(_means(statement)):
-            for cut in breaks(scope, mean, *free(mean)):
+            for cut in _breaks(scope, mean, *free(mean)):
                 value = enclosed(cut, 12)
                 is_exact = value.lower == value.upper
                 found.add(Fraction(value.lower) if is_exact else simplest(value.lower, value.upper))

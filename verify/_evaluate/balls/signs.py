@@ -133,7 +133,7 @@ def _shadow(cell: Cell) -> Cell | None:
                 return None
             end = getattr(outer, side)
         ends.append(end)
-    return Cell(cell.budget, cell.home(()), cell.symbol, *ends)
+    return Cell(cell.budget, cell.home(()), cell.symbol, ends[0], ends[1])
 
 
 def _by_inverting(form: Form, cell: Cell, patience: int) -> int | None:
@@ -167,7 +167,7 @@ def _by_inverting(form: Form, cell: Cell, patience: int) -> int | None:
 def _unwrapped(monomial: Monomial, level: Form) -> Form | None:
     """A simpler form with the sign of monomial - level, where both are positive."""
     if all(isinstance(atom, Symbol | Base | Root) for atom, _ in monomial):
-        exponents = [exponent for _, exponent in monomial]
+        exponents = [Fraction(exponent) for _, exponent in monomial]
         unit = Fraction(
             gcd(*(each.numerator for each in exponents)),
             lcm(*(each.denominator for each in exponents)),

@@ -43,7 +43,7 @@ class Sketch:
 
     def height(self, x: Fraction) -> float:
         """The value between break points, or nan if it is not finite or was not found."""
-        index = bisect_right(self.breaks, x, key=lambda cut: cut.upper) - 1
+        index = bisect_right(self.breaks, x, key=lambda cut: Fraction(cut.upper)) - 1
         symbol, form = self.pieces[index]
         with suppress(Unsettled):
             return _float(form, {symbol: x})

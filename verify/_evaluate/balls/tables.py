@@ -123,7 +123,8 @@ def _profile(scope: Scope, node: Mean, rows: list[_Row]) -> _Profile:
         pieces = list(sweep([whole], partial(_part_on, scope, node, row)))
         running = running.plus(pieces[0][1], 1)
         changes += [(at.lower or ZERO, row, old, new) for (_, old), (at, new) in pairwise(pieces)]
-    changes.sort(key=cmp_to_key(lambda a, b: scope.sign(a[0] - b[0])))
+    place = cmp_to_key(partial(_compare, scope))
+    changes.sort(key=lambda change: place(change[0]))
     found = _Profile(cell, [], [running], [], [])
     for cut, row, old, new in changes:
         if not found.cuts or scope.sign(cut - found.cuts[-1]):
@@ -135,6 +136,10 @@ def _profile(scope: Scope, node: Mean, rows: list[_Row]) -> _Profile:
         found.steady[-1] = found.steady[-1].plus(old, -1)
         found.sums[-1] = found.sums[-1].plus(old, -1).plus(new, 1)
     return found
+
+
+def _compare(scope: Scope, first: Form, second: Form) -> int:
+    return scope.sign(first - second)
 
 
 def _part_on(scope: Scope, node: Mean, row: _Row, cell: Cell) -> Quantity:

@@ -26,7 +26,7 @@ _UNCLEAR = "a curve's turns could not be told from its slopes"
 
 
 def solve(scope: Scope, goal: Goal, shape: Turn) -> Point | None:
-    """A point that meets the goal, or None if there is none. Raises Unsettled if slopes can't tell."""
+    """A point that meets the goal, or None if there is none."""
     of_chords = len(shape.points) == 3
 
     def curve(at: Scope, x: Form) -> tuple[Form, Form]:
