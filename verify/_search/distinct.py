@@ -1,15 +1,15 @@
-"""Counting distinct models honestly: every doubt makes the count smaller, never larger."""
+"""Counting distinct models. Two that can't be told apart cheaply are counted as one."""
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from hashlib import blake2b
 
-from verify._core.build import L, add, mul, num, power
+from verify._core.build import ZERO, L, add, mul, num, power
 from verify._core.evidence import Value
-from verify._core.model import Model
-from verify._core.terms import Apply, Cost, Mean, Num, Term
-from verify._core.tree import free
+from verify._core.model import Function, Mixture, Model, Population, Shape, Table
+from verify._core.terms import Add, Mean, Mul, Num, Term
+from verify._core.tree import free, substitute
 from verify._evaluate import value
 from verify._search.needs import is_self_contained
 
@@ -21,51 +21,69 @@ def digest(data: bytes) -> bytes:
 
 
 def fingerprint(part: Model) -> bytes:
-    """The same for the same costs, laws and functions, however they are written."""
-    if any(free(each) - _bound(part) or not is_self_contained(each) for each in part.formulas()):
-        return digest(repr(part).encode())
-    readings = [value(probe, part) for probe in _probes(part)]
-    numbers = [each.lower if isinstance(each, Value) else None for each in readings]
-    return digest(repr([*numbers, *part.values.values()]).encode())
+    """The same for the same costs, laws and functions, however they are written.
+
+    Each is reduced to a weighted sum of its values or moments. That is linear, so the terms and
+    shapes that models share are evaluated once.
+    """
+    readings: list[object] = [*part.values.values()]
+    readings += [_cost(part.costs[owner] or ZERO, part.span) for owner in sorted(part.costs)]
+    readings += [_law(part.populations[name].law) for name in sorted(part.populations)]
+    readings += map(_function, part.functions.values())
+    return digest(repr(readings).encode())
 
 
-def _bound(part: Model) -> set[str]:
-    return {"l", "t"}.union(*(each.arguments for each in part.functions.values()))
+def _cost(formula: Term, span: tuple[Fraction, Fraction]) -> Fraction:
+    match formula:
+        case Add(terms):
+            return sum((_cost(each, span) for each in terms), Fraction(0))
+        case Mul((Num(weight), *rest)):
+            return weight * _cost(mul(*rest), span)
+    return _cost_term(formula, span)
 
 
-def _probes(part: Model) -> Iterator[Term]:
-    for owner in sorted(part.costs):
-        yield _cost_probe(owner, part.span)
-    for name, population in sorted(part.populations.items()):
-        yield _law_probe(name, population.of_positives)
-    for name, function in part.functions.items():
-        yield _function_probe(name, len(function.arguments))
-
-
-def _weighted(terms: list[Term]) -> Term:
-    return add(*(mul(num(101**index), term) for index, term in enumerate(terms)))
-
-
-@cache
-def _cost_probe(owner: str, span: tuple[Fraction, Fraction]) -> Term:
+@lru_cache(maxsize=4096)
+def _cost_term(formula: Term, span: tuple[Fraction, Fraction]) -> Fraction:
     lo, hi = span
     moves = ([Num(lo + (hi - lo) * x / 97) for x in move] for move in _MOVES)
-    return _weighted([Cost(owner, l, t) for l, t in moves])
+    return _reading([substitute(formula, {"l": l, "t": t}) for l, t in moves], Model({}, {}))
 
 
-@cache
-def _law_probe(name: str, of_positives: bool) -> Term:
-    return Mean(name, of_positives, "l", _weighted([power(L, num(n)) for n in (1, 2, 5)]))
+def _law(law: Mixture | Table | None) -> object:
+    assert isinstance(law, Mixture)
+    total = Fraction(0)
+    for weight, shape in law.parts:
+        if not isinstance(weight, Num) or (moments := _moments(shape)) is None:
+            return law
+        total += weight.value * moments
+    return total
 
 
-@cache
-def _function_probe(name: str, arity: int) -> Term:
+@lru_cache(maxsize=4096)
+def _moments(shape: Shape) -> Fraction | None:
+    if any(free(each) - {"l"} or not is_self_contained(each) for each in vars(shape).values()):
+        return None
+    moments: list[Term] = [Mean("", False, "l", power(L, num(n))) for n in (1, 2, 5)]
+    return _reading(moments, Model({}, {"": Population(Mixture.of(shape))}))
+
+
+def _function(function: Function) -> object:
+    if function.body is None or not is_self_contained(function.body):
+        return function
     points = [num(x, 97) for x in (-150, *range(3, 97, 6), 130, 450)]
     rows = (
-        tuple(points[index * (1 + 5 * place) % len(points)] for place in range(arity))
+        {
+            name: points[index * (1 + 5 * i) % len(points)]
+            for i, name in enumerate(function.arguments)
+        }
         for index in range(len(points))
     )
-    return _weighted([Apply(name, row) for row in rows])
+    return _reading([substitute(function.body, row) for row in rows], Model({}, {}))
+
+
+def _reading(terms: list[Term], model: Model) -> Fraction:
+    found = value(add(*(mul(num(101**index), term) for index, term in enumerate(terms))), model)
+    return Fraction(found.lower) if isinstance(found, Value) else Fraction(0)
 
 
 class Sieve:

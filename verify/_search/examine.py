@@ -67,6 +67,7 @@ class Examiner:
         # is drawn. It is then cheaper to confirm that last.
         self._class_first = True
         self._fragile = any(map(self._needs, claim.model.formulas()))
+        self._in_class: set[Hashable] = set()
         self._known: dict[Hashable, Decision] = {}
         self._patience: dict[Statement, int] = {}
 
@@ -79,7 +80,14 @@ class Examiner:
         if self._class_first or parts is None:
             self._class_first = self._fragile
             return self._outside(model) or self._missed(self._rest, model, parts)
-        return self._missed(self._rest, model, parts) or self._outside(model)
+        if missed := self._missed(self._rest, model, parts):
+            return missed
+        # Nothing given links the blanks, so parts that were each in the class are so together.
+        if self._in_class.issuperset(parts.values()):
+            return None
+        if not (outside := self._outside(model)):
+            self._in_class.update(parts.values())
+        return outside
 
     def verdict(self, model: Model) -> Breaks | Passes:
         unchecked: dict[str, str] = {}

@@ -41,7 +41,7 @@ class Explorer:
         self.drawn = 0
         self._example: Model | None = None
         self.hit: Hit | None = None
-        self.space, self._random, self._mix = space, random, mix
+        self.space, self._mix = space, mix
         self._moves = Moves(space, random, mix, scripts)
         self._chance = self._moves.chance
         self._idle = premises_of(space.claim)
@@ -108,8 +108,7 @@ class Explorer:
         self._moves.remember(candidate)
         for fill in fills:
             self._chance.learn(fill.genes, passed=not verdict.unchecked)
-        measured = self._random.random() < self._mix.measured
-        call = self._measure(candidate, model) if measured else None
+        call = self._measure(candidate, model) if self._moves.worth_measuring else None
         return Trial(fingerprint, kinds, verdict.unchecked, self._premises(model), call)
 
     def _premises(self, model: Model) -> frozenset[Premise]:

@@ -14,8 +14,8 @@ from verify._search.chance import Chance
 from verify._search.examine import Misses
 from verify._search.genes import Genome
 from verify._search.leanings import leanings, orders
-from verify._search.needs import COSTS, LAWS
-from verify._search.space import Candidate, Space
+from verify._search.needs import COSTS, LAWS, VALUES
+from verify._search.space import Candidate, Fill, Space
 from verify._search.ties import comparisons, has_equation, numbers_in, pinned, tied
 
 
@@ -35,15 +35,17 @@ class Mix:
 
 
 THOROUGH = Mix(
-    fresh=52, crossed=16, varied=3, steered=16, aimed=10, solved=6, measured=1.0, unusual=0.03
+    fresh=52, crossed=16, varied=3, steered=16, aimed=8, solved=6, measured=0.4, unusual=0.03
 )
 # Crossing parts that have passed makes new models whose assumptions are mostly decided already.
-BULK = Mix(fresh=7, crossed=86, varied=2, steered=4, aimed=1, solved=0.1, measured=0.1, unusual=0.2)
+BULK = Mix(
+    fresh=3.5, crossed=94, varied=1, steered=1, aimed=0.4, solved=0.1, measured=0.02, unusual=0.05
+)
 
 _PLAIN_PAIRS: tuple[Genome, ...] = {"order": "strict"}, {}, {"order": "strict", "lower group": "a"}
 _ELITE, _RESTART = 4, 50
-_STOCK = 60
-_REACHES = tuple(map(Fraction, ["0", "1/8", "1/2", "1", "16"]))
+_STOCK = 50
+_REACHES = tuple(map(Fraction, ["0", "1/4096", "1/8", "1/2", "1", "16"]))
 _QUARTERS = tuple(Fraction(n, 4) for n in (0, 1, 2, 2, 3, 4, 4))
 # An assumption is solved for once it has been missed this often, beyond three times a model.
 _STUBBORN, _STARVED = 12, 150
@@ -56,9 +58,12 @@ class Moves:
         self.chance = Chance(random, space.landmarks, leanings(space.claim))
         self._space, self._random, self._mix, self._scripts = space, random, mix, scripts
         self._passed: deque[Candidate] = deque(maxlen=200)
+        self._stock: dict[str, list[Fill]] = {}
+        self._stocked: set[Fill] = set()
         self._elite: dict[str, list[tuple[float, Candidate]]] = {}
         self._misses: Counter[str] = Counter()
         self._met = 0
+        self.worth_measuring = True
         claim = space.claim
         self._targets = [
             target
@@ -76,6 +81,10 @@ class Moves:
 
     def remember(self, candidate: Candidate) -> None:
         self._passed.append(candidate)
+        for blank, fill in candidate.items():
+            if fill not in self._stocked:
+                self._stocked.add(fill)
+                self._stock.setdefault(blank, []).append(fill)
         self._met += 1
         # Steering settles in the first hollow that it finds, so it starts again now and then.
         if self._met % _RESTART == 0:
@@ -104,15 +113,19 @@ class Moves:
         # The more often fresh models miss, the more is made of those that passed.
         odds = {
             self._fresh: mix.fresh / max(1, min(10, self._misses.total() / (4 * self._met + 40))),
-            self._crossed: mix.crossed * min(1, len(self._passed) / _STOCK) * (len(blanks) > 1),
+            self._crossed: mix.crossed
+            * min(1, len(self._stocked) / _STOCK) ** 2
+            * (len(blanks) > 1),
             self._varied: mix.varied,
             self._steered: mix.steered,
-            self._aimed: mix.aimed * bool(self._targets),
+            self._aimed: mix.aimed * bool(self._targets) * (3 if blanks == (VALUES,) else 1),
             self._solved: mix.solved
             * self._solvable
             * bool(self._equations or self._met > _RESTART),
         }
-        return self._random.choices(list(odds), list(odds.values()))[0]() or self._fresh()
+        [move] = self._random.choices(list(odds), list(odds.values()))
+        self.worth_measuring = move == self._steered or self._random.random() < mix.measured
+        return move() or self._fresh()
 
     def redrawn(self, candidate: Candidate, blanks: Sequence[str]) -> Candidate:
         return {**candidate, **{each: self._space.fill(each, {}, self.chance) for each in blanks}}
@@ -146,7 +159,7 @@ class Moves:
         return self.redrawn(self._space.plainest, self._space.blanks)
 
     def _crossed(self) -> Candidate:
-        return {blank: self._random.choice(self._passed)[blank] for blank in self._space.plainest}
+        return {blank: self._random.choice(fills) for blank, fills in self._stock.items()}
 
     def _varied(self, candidate: Candidate | None = None) -> Candidate:
         """One to three choices made differently."""

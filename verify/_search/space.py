@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 from verify._core.build import HALF
@@ -11,6 +12,7 @@ from verify._core.claim import Claim
 from verify._core.model import Model
 from verify._core.terms import Node, Num
 from verify._core.tree import free, walk
+from verify._evaluate.rationals import simplest
 from verify._search.costs import draw_costs
 from verify._search.distinct import fingerprint
 from verify._search.functions import draw_function
@@ -72,7 +74,8 @@ class Space:
         used = frozenset([VALUES]).union(*map(self.needs, named))
         self.blanks = tuple(blank for blank in self._makers if blank in used)
         numbers = {abs(n.value) for tree in trees for n in walk(tree) if isinstance(n, Num)}
-        self.landmarks = tuple(sorted(numbers - {0, 1, 2, Fraction(1, 2)}))
+        marks = sorted(numbers - {0, 1, 2, Fraction(1, 2)})
+        self.landmarks = (*marks, *(simplest(x, y) for x, y in pairwise(marks)))
 
     def needs(self, tree: Node) -> frozenset[str]:
         return needs(tree, self.claim.model, self.claim.open_parameters)
