@@ -17,7 +17,7 @@ from verify._evaluate.explain import explain
 from verify._evaluate.flaws import flaw
 from verify._evaluate.memory import Memory, context, mentions
 
-__all__ = ["Arc", "breaks", "curve", "decide", "explain", "flaw", "margin", "value", "where"]
+__all__ = ["Arc", "curve", "decide", "explain", "flaw", "margin", "value", "where"]
 
 _DECISIONS: Memory[Decision] = Memory(8192)
 
@@ -47,13 +47,6 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
     from verify._evaluate import balls
 
     return balls.where(statement, variable, model)
-
-
-def breaks(term: Term, variable: str, model: Model) -> tuple[Value, ...] | None:
-    """Points of the span, its ends among them, between which a term is smooth, if it is exact."""
-    with suppress(exact.Inexact):
-        return exact.breaks(term, variable, model)
-    return None
 
 
 def margin(statement: Statement, model: Model) -> float | None:

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby, pairwise
 from math import ceil, isfinite, nan
+from typing import Protocol
 
 from verify import _evaluate
 from verify._core.evidence import Value
 from verify._core.model import Model
 from verify._core.terms import Num, Term
 from verify._core.tree import substitute
+from verify._evaluate import exact
 
 # A limit is read this share of the span from a break point, and a smaller step than this share of
 # the curve's height is no jump.
@@ -30,35 +32,36 @@ class Arc:
     closed_right: bool
 
 
+class _Sketch(Protocol):
+    @property
+    def breaks(self) -> tuple[Value, ...]: ...
+
+    def height(self, x: Fraction, /) -> float: ...
+
+    def at_break(self, index: int, /) -> float | None: ...
+
+
 def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tuple[Arc, ...]:
     """The term over the model's span, from left to right, where it is finite.
 
     There are about `points` points, and one more on each side of each break point. A value that
     neither neighbour tends to is an arc of one point.
     """
-
-    def at(x: Term) -> float:
-        return _float(_evaluate.value(substitute(term, {variable: x}), model, digits=8))
-
-    def direct(x: Fraction) -> float:
-        return at(Num(x))
-
-    height: Callable[[Fraction], float] = direct
-    values: list[float | None] = []
-    if (cuts := _evaluate.breaks(term, variable, model)) is None:
+    width = model.span[1] - model.span[0]
+    try:
+        sketch: _Sketch | None = exact.sketch(term, variable, model)
+    except exact.Inexact:
         from verify._evaluate import balls
 
-        if sketch := balls.sketch(term, variable, model):
-            cuts, height = sketch.breaks, sketch.height
-            values = [sketch.at_break(index) for index in range(len(cuts))]
-        else:
-            cuts = tuple(Value(end, end, Num(end)) for end in model.span)
-    width = model.span[1] - model.span[0]
-    pieces = [_piece(*ends, height, width, points) for ends in pairwise(cuts)]
-    values = values or [
-        height(Fraction(cut.lower)) if cut.lower == cut.upper else cut.exact and at(cut.exact)
-        for cut in cuts
-    ]
+        sketch = balls.sketch(term, variable, model)
+
+    def direct(x: Fraction) -> float:
+        return _float(_evaluate.value(substitute(term, {variable: Num(x)}), model, digits=8))
+
+    cuts = sketch.breaks if sketch else tuple(Value(end, end) for end in model.span)
+    height = sketch.height if sketch else direct
+    pieces = [_piece(start, stop, height, width, points) for start, stop in pairwise(cuts)]
+    values = [*map(sketch.at_break, range(len(cuts)))] if sketch else [*map(direct, model.span)]
     return _joined(pieces, values)
 
 

@@ -19,11 +19,12 @@ from verify._evaluate.exact.limits import Inexact, TooHard
 from verify._evaluate.exact.margins import Gauge
 from verify._evaluate.exact.sampling import Sampler
 from verify._evaluate.exact.setting import Setting
+from verify._evaluate.exact.sketches import Sketch
 from verify._evaluate.exact.space import Span
 from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.memory import Memory
 
-__all__ = ["Inexact", "breaks", "decide", "margin", "value", "where"]
+__all__ = ["Inexact", "decide", "margin", "sketch", "value", "where"]
 
 _STEPS, _QUICK_STEPS = 40_000, 2_000
 _LINES, _QUICK_LINES = 150, 12
@@ -78,9 +79,9 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
     )
 
 
-def breaks(term: Term, variable: str, model: Model) -> tuple[Value, ...]:
-    run = _setting(model).start()
-    return tuple(constants.enclosed(run.space, knot) for knot in run.profile(term, variable).knots)
+def sketch(term: Term, variable: str, model: Model) -> Sketch:
+    setting = _setting(model)
+    return Sketch(setting, term, variable, setting.start().profile(term, variable))
 
 
 def margin(statement: Statement, model: Model) -> float | None:
