@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from verify import _evaluate
 from verify._core import build
@@ -52,7 +52,7 @@ def flaw(model: Model) -> Flaw | Undecided | None:
     for name in model.populations:
         if not isinstance(found[-1], Flaw):
             law = context(model, costs=False, laws=[name])
-            found.append(_FOUND.get(law, lambda name=name: _population_flaw(model, name)))
+            found.append(_FOUND.get(law, partial(_population_flaw, model, name)))
     return _first(found)
 
 

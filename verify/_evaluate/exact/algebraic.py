@@ -156,8 +156,13 @@ def horner(coefficients: Sequence[Real], at: Real) -> Real:
 
 
 def without_first(poly: Poly, roots: tuple[Root, ...], budget: Budget) -> Real:
-    """The product of the polynomial's values at all the conjugates of the first root."""
-    return surd(resultant(poly, roots[0].equation_among(roots, 0), 0, budget), UNIT, roots)
+    """The product of the polynomial's values at all the conjugates of the first root, up to a
+    factor that is not 0."""
+    equation = roots[0].equation_among(roots, 0)
+    if (constant := poly - GENERATORS[0]).is_constant():
+        return surd(equation.subs({0: -constant(*_ORIGIN)}), UNIT, roots)
+    budget.spend(resultant_steps(poly, equation, 0))
+    return surd(poly.resultant(equation, 0), UNIT, roots)
 
 
 def norm(poly: Poly, roots: tuple[Root, ...], budget: Budget) -> Poly:
@@ -168,8 +173,8 @@ def norm(poly: Poly, roots: tuple[Root, ...], budget: Budget) -> Poly:
     return value.top
 
 
-def resultant(first: Poly, second: Poly, slot: int, budget: Budget) -> Poly:
-    """It is paid for in advance, by bounds on its number of terms and their length."""
+def resultant_steps(first: Poly, second: Poly, slot: int) -> int:
+    """A resultant is paid for in advance, by bounds on its number of terms and their length."""
     ours, theirs = ([*map(int, each.degrees())] for each in (first, second))
     terms = prod(
         ours[slot] * their + theirs[slot] * our + 1
@@ -177,8 +182,7 @@ def resultant(first: Poly, second: Poly, slot: int, budget: Budget) -> Poly:
         if other != slot
     )
     bits = theirs[slot] * ring.height(first) + ours[slot] * ring.height(second)
-    budget.spend(1 + terms * min(ours[slot], theirs[slot]) ** 2 * (256 + bits) // 50_000)
-    return first.resultant(second, slot)
+    return 1 + terms * min(ours[slot], theirs[slot]) ** 2 * (256 + bits) // 50_000
 
 
 def precisions() -> Iterator[int]:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from fractions import Fraction
-from math import inf
+from math import inf, nan
 
 from flint import fmpq, fmpq_poly, fmpz
 
@@ -31,6 +31,13 @@ def enclosed(space: Space, number: Quantity, digits: int = 15) -> Value:
     bounds = algebraic.enclosures(number, space.point)
     low, high = next((a, b) for a, b in bounds if (b - a) * 10 ** (digits + 2) <= abs(a))
     return Value(ring.fraction(low), ring.fraction(high), exact)
+
+
+def roughly(space: Space, number: Real) -> float:
+    """A float near a constant, or `nan` if it is too large for one."""
+    bounds = algebraic.enclosures(number, space.point)
+    low = next(a for a, b in bounds if (b - a) * 10**12 <= 1 + abs(a))
+    return float(ring.fraction(low)) if abs(low) < 10**300 else nan
 
 
 def written(space: Space, number: Real) -> Term:

@@ -3,14 +3,15 @@
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from math import inf, isfinite, nan
+from math import inf, isfinite
 
 from flint import fmpq
 
 from verify._core.terms import And, Compare, Exists, Forall, Implies, Not, Or, Statement, Term
 from verify._core.tree import free
-from verify._evaluate.exact import algebraic, piecewise
+from verify._evaluate.exact import piecewise
 from verify._evaluate.exact.algebraic import Quantity
+from verify._evaluate.exact.constants import roughly
 from verify._evaluate.exact.interpreter import Interpreter
 from verify._evaluate.exact.splines import NotSpline
 from verify._evaluate.goals import conditions
@@ -81,8 +82,7 @@ class Gauge:
         key = term, *(place for name, place in at.items() if name in free(term))
         if key not in self._numbers:
             value = self._value(term, self._env(at))
-            if not isinstance(value, float):
-                low, _ = next(algebraic.enclosures(value, self.run.space.point))
-                value = float(low) if abs(low) < 10**300 else nan
-            self._numbers[key] = value
+            self._numbers[key] = (
+                value if isinstance(value, float) else roughly(self.run.space, value)
+            )
         return self._numbers[key]

@@ -17,11 +17,14 @@ from verify._core.terms import (
     Add,
     And,
     Compare,
+    Div,
     If,
     Iff,
     Implies,
     Integral,
+    Max,
     Mean,
+    Min,
     Mul,
     Not,
     Num,
@@ -60,11 +63,19 @@ def spline(setting: Setting, term: Term, variable: str) -> Spline:
         case Mul((Num() as number, other)):
             factor = _constant(setting, number)
             return spline(setting, other, variable).mapped(lambda each: each * factor)
+        case Div(top, bottom) if variable not in free(bottom) and (
+            by := _constant(setting, bottom)
+        ):
+            return spline(setting, top, variable).mapped(lambda each: each / by)
         case _ if (poly := polynomial(term, variable)) is not None:
             return Spline.of(poly, *setting.span)
         case Add(parts) | Mul(parts):
             operation = add if isinstance(term, Add) else mul
             return reduce(operation, [spline(setting, part, variable) for part in parts])
+        case Min(left, right) | Max(left, right):
+            first, second = spline(setting, left, variable), spline(setting, right, variable)
+            change = second - first
+            return first + change * change.indicator((-1,) if isinstance(term, Min) else (1,))
         case If(test, then, otherwise):
             chosen = indicator(setting, test, variable)
             branches = [(chosen, then), (_negated(chosen), otherwise)]

@@ -8,7 +8,7 @@ lexicographic, so a remainder eliminates a root's high powers, or an inner varia
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
 
@@ -62,7 +62,7 @@ def height(poly: Poly) -> int:
 
 
 def put(poly: Poly, values: dict[int, fmpq]) -> Poly:
-    return poly.subs(values) if values else poly
+    return poly.subs({**values}) if values else poly
 
 
 def renamed(poly: Poly, moves: dict[int, int]) -> Poly:
@@ -111,7 +111,7 @@ def real_roots(poly: fmpq_poly, precision: int) -> tuple[arb, ...]:
 @lru_cache(maxsize=512)
 def _real_roots(integers: tuple[int, ...], precision: int) -> tuple[arb, ...]:
     with ctx.workprec(precision):
-        roots = fmpz_poly(list(integers)).complex_roots()
+        roots: list[Any] = fmpz_poly(list(integers)).complex_roots()
     return tuple(sorted((root.real for root, _ in roots if root.imag.is_zero()), key=arb.mid))
 
 

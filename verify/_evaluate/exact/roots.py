@@ -10,6 +10,9 @@ from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.ring import UNKNOWN, Poly
+from verify._evaluate.memory import Memory
+
+_BALLS_KEPT = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +28,7 @@ class Root:
     index: int
     parent: Root | None = None
     _moved: dict[tuple[int, int], Poly] = field(default_factory=dict)
-    _balls: dict[int, arb] = field(default_factory=dict)
+    _balls: dict[tuple[int, ...], arb] = field(default_factory=dict)
 
     @cached_property
     def name(self) -> Hashable:
@@ -51,16 +54,26 @@ class Root:
 
     def ball(self, point: Sequence[fmpq], precision: int) -> arb:
         """An enclosure of the root with its variables at `point`. It may be infinitely wide."""
-        if self.variables:
-            return self._at({slot: point[slot] for slot in self.variables}, precision)
-        if precision not in self._balls:
-            found = self._over(self.parent, precision) if self.parent else self._at({}, precision)
-            self._balls[precision] = found
-        return self._balls[precision]
+        values = {slot: point[slot] for slot in self.variables}
+        key = precision, *(int(part) for each in values.values() for part in (each.p, each.q))
+        if (found := self._balls.get(key)) is None:
+            if len(self._balls) > _BALLS_KEPT:
+                self._balls.clear()
+            found = (
+                self._over(self.parent, precision) if self.parent else self._at(values, precision)
+            )
+            self._balls[key] = found
+        return found
+
+    def real_count(self, point: Sequence[fmpq]) -> int:
+        """How many real roots its equation has at a point."""
+        return len(self._all({slot: point[slot] for slot in self.variables}, 64))
+
+    def _all(self, values: dict[int, fmpq], precision: int) -> tuple[arb, ...]:
+        return ring.real_roots(ring.univariate(ring.put(self.equation, values), UNKNOWN), precision)
 
     def _at(self, values: dict[int, fmpq], precision: int) -> arb:
-        equation = ring.univariate(ring.put(self.equation, values), UNKNOWN)
-        return ring.real_roots(equation, precision)[self.index]
+        return self._all(values, precision)[self.index]
 
     def _over(self, parent: Root, precision: int) -> arb:
         """Across the parent's ball the root is continuous, so it stays between two values at which
@@ -79,6 +92,26 @@ class Root:
                 ):
                     return wider
         return arb("nan")
+
+
+@dataclass(frozen=True)
+class Factor:
+    """An irreducible factor, by its coefficients in one variable, with all the roots in that
+    variable that may be real."""
+
+    coefficients: list[Poly]
+    roots: tuple[Root, ...]
+
+
+def factors(poly: Poly, slot: int) -> list[Factor]:
+    def factor(each: Poly) -> Factor:
+        coefficients, equation = ring.coefficients(each, slot), ring.renamed(each, {slot: UNKNOWN})
+        return Factor(coefficients, tuple(Root(equation, i) for i in range(len(coefficients) - 1)))
+
+    return _FACTORS.get((str(poly), slot), lambda: [factor(each) for each, _ in poly.factor()[1]])
+
+
+_FACTORS: Memory[list[Factor]] = Memory(512)
 
 
 def constant_roots(irreducible: fmpq_poly) -> tuple[Root, ...]:

@@ -54,7 +54,7 @@ _SHEETS: Memory[list[Edge] | None] = Memory(4096)
 
 
 def mean(setting: Setting, multiples: Sequence[tuple[fmpq, Mean]], variable: str) -> Spline:
-    """A sum of multiples of means. Those with the same body are taken against one signed measure."""
+    """A sum of multiples of means. Those with one body are taken against one signed measure."""
     measures: dict[tuple[Term, str], list[tuple[fmpq, Measure]]] = {}
     for multiple, node in multiples:
         if not (integrals := setting.summands(node)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from math import nan
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from verify._core.terms import Continuous, Derivative
 from verify._core.tree import free
@@ -88,7 +88,7 @@ def _along(space: Space, span: Span, body: Callable[[Real], Quantity]) -> bool:
     return True
 
 
-def _is_tame(run: Interpreter, formula: Surd, strip: Cell[object], cell: Cell[Quantity]) -> bool:
+def _is_tame(run: Interpreter, formula: Surd, strip: Cell[Any], cell: Cell[Quantity]) -> bool:
     """Whether the formula's roots are bounded and its bottom is not 0 on the closed cell."""
     space, (lo, hi) = run.space, run.setting.span
     slot = space.slot

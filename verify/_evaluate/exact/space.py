@@ -24,7 +24,7 @@ from verify._evaluate.exact import algebraic, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, plain
 from verify._evaluate.exact.limits import Budget, TooHard
 from verify._evaluate.exact.ring import GENERATORS, OUTERMOST, UNKNOWN, Poly
-from verify._evaluate.exact.roots import Root, constant_roots
+from verify._evaluate.exact.roots import Factor, Root, constant_roots, factors
 from verify._evaluate.rationals import simplest
 
 T = TypeVar("T")
@@ -161,7 +161,7 @@ class Space:
         if ring.slots(poly) == [slot]:
             return self._constant_roots(poly, slot, within)
         self.budget.spend(1 + len(poly) // 20)
-        return [root for factor, _ in poly.factor()[1] for root in self._factor_roots(factor, slot)]
+        return [root for factor in factors(poly, slot) for root in self._factor_roots(factor)]
 
     def in_order(self, values: list[Real]) -> list[Real]:
         return sorted(values, key=cmp_to_key(self.compare))
@@ -358,15 +358,14 @@ class Space:
                 found += map(Surd.of, constant_roots(factor))
         return found
 
-    def _factor_roots(self, factor: Poly, slot: int) -> list[Real]:
+    def _factor_roots(self, factor: Factor) -> list[Real]:
         """An irreducible polynomial's real roots are continuous and apart while its leading
         coefficient and its discriminant are not 0."""
-        *rest, leading = ring.coefficients(factor, slot)
+        *rest, leading = factor.coefficients
         self.sign(leading)
         if len(rest) < 2:
             return [algebraic.quotient(-each, leading) for each in rest]
-        self.sign(algebraic.resultant(factor, factor.derivative(slot), slot, self.budget) / leading)
-        equation = ring.renamed(factor, {slot: UNKNOWN})
-        at_sample = equation.subs({each: self.point[each] for each in ring.slots(equation)[1:]})
-        real = ring.real_roots(ring.univariate(at_sample, UNKNOWN), 64)
-        return [Surd.of(Root(equation, index)) for index in range(len(real))]
+        first = factor.roots[0]
+        self.budget.spend(algebraic.resultant_steps(first.equation, first.equation, UNKNOWN))
+        self.sign(first.repeats / leading)
+        return [*map(Surd.of, factor.roots[: first.real_count(self.point)])]

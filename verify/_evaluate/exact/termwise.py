@@ -61,14 +61,14 @@ def _linear(statement: Statement) -> _Linear | None:
             return _Linear(owner, statement)
         case Forall(variables, limits, Compare("<" | "<=" as relation, left, right)):
             sides = [side for side in (left, right) if side != build.ZERO]
-            order = [each for each in build.conjuncts(limits) if each not in map(Defined, sides)]
+            order = [each for each in build.conjuncts(limits) if each not in [*map(Defined, sides)]]
             if relation == "<=" and _are_slopes(sides, order):
                 sides = [side.body for side in sides if isinstance(side, Derivative)]
             owners = {
                 side.owner for side in sides if _is_plain_cost(side) and isinstance(side, Cost)
             }
             if len(owners) == 1 and all(map(_is_plain_cost, sides)) and all(map(_is_order, order)):
-                return _Linear(*owners, Forall(variables, limits, Compare("<=", left, right)))
+                return _Linear(min(owners), Forall(variables, limits, Compare("<=", left, right)))
     return None
 
 

@@ -143,7 +143,7 @@ class _Reader:
         if key != Var(POINT):
             self.functions.setdefault(key, substitute(left, {first[0]: Var(POINT)}))
             function = list(self.functions).index(key)
-        return Order(relation, function, self.points.index(*first), self.points.index(*second))
+        return Order(relation, function, self.points.index(first[0]), self.points.index(second[0]))
 
     def _difference(self, relation: Relation, difference: Term) -> Order:
         """`f(t) - f(u)`, however its terms are spread over the two sides."""
