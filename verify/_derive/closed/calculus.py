@@ -40,7 +40,7 @@ def derivative(region: Region, name: str, curve: Curve, point: Expr, span: Seque
         if not are_equal(region, approach.limit(formula), value):
             return sp.nan
         slopes.append(approach.limit(formula.diff(approach.x)))
-    return slopes[0] if are_equal(region, slopes[0], slopes[-1]) else sp.nan
+    return slopes[0] if slopes and are_equal(region, slopes[0], slopes[-1]) else sp.nan
 
 
 def are_equal(region: Region, left: Expr, right: Expr) -> bool:

@@ -93,6 +93,7 @@ class Stretch:
             raise Stuck("a sign is not known")
 
         def divided(divisor: Expr) -> Knowledge:
+            region.charge(factor)
             scaled = sp.Add(*(part / divisor for part in sp.Add.make_args(factor)))
             slope = region.knowledge(scaled.diff(self.x))
             ends = cache(partial(self._limit, scaled))

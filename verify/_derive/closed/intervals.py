@@ -47,7 +47,8 @@ class Between(Region):
         """Each method is tried until one gives the sign or a place to cut."""
         best = Knowledge(obstacle=Stuck("a sign is not known"))
         for method, reason, divides in self._methods(factor):
-            if divides and not isinstance(best.obstacle, Stuck):
+            pointless = not isinstance(best.obstacle, Stuck) if divides else bool(best.changes)
+            if pointless:
                 continue
             found = attempt(partial(method, factor))
             if reason and found.signs != ANY:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import sympy as sp
 
@@ -88,7 +89,7 @@ def _onto_half_line(region: Region, ring: Ring, index: int, lower: Expr, upper: 
 
 def _composed(ring: Ring, polynomial: Polynomial, index: int, value: Quotient) -> Polynomial:
     """The polynomial at the quotient, times a power of its bottom, by Horner's rule."""
-    slices: dict[int, dict[tuple[int, ...], object]] = defaultdict(dict)
+    slices: dict[int, dict[tuple[int, ...], Any]] = defaultdict(dict)
     for monomial, number in polynomial.terms():
         slices[int(monomial[index])][(*monomial[:index], 0, *monomial[index + 1 :])] = number
     total, scale = polynomial * 0, polynomial**0

@@ -14,10 +14,15 @@ import sympy as sp
 from verify._derive.bridge import Expr
 from verify._derive.closed.constants import enclosure
 from verify._derive.closed.effort import Effort
+from verify._derive.closed.normal import length
 from verify._derive.closed.region import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs
 
 _RESOURCE_LIMIT = 150_000
 _RESOURCES_A_STEP = 1500
+_NODES_A_STEP = 10
+# z3 doesn't count its work on algebraic numbers, so long questions are not put to it.
+_LONGEST, _LONGEST_ALGEBRAIC = 200, 1200
+_BACKSTOP_MILLISECONDS = 20_000
 _HIGHEST_POWER = 64
 _RELATIONS = {(-1,): "<", (-1, 0): "<=", (0,): "=", (0, 1): ">=", (1,): ">", (-1, 1): "distinct"}
 
@@ -25,6 +30,11 @@ _RELATIONS = {(-1,): "<", (-1, 0): "<=", (0,): "=", (0, 1): ">=", (1,): ">", (-1
 def possible_signs(expr: Expr, facts: Sequence[Fact], effort: Effort) -> Signs:
     """The signs that the solver can't rule out."""
     facts = _relevant(expr, facts)
+    exprs = [expr, *(fact for fact, _ in facts)]
+    size, algebraic = sum(map(length, exprs)), all(each.is_rational_function() for each in exprs)
+    if size > (_LONGEST_ALGEBRAIC if algebraic else _LONGEST):
+        return ANY
+    effort.spend(size // _NODES_A_STEP)
     signs = ANY
     for sign in (NEGATIVE, POSITIVE, ZERO):
         if sign == ZERO and signs in (ANY, ZERO):
@@ -68,6 +78,7 @@ def _run(query: str, effort: Effort) -> tuple[Any, Any]:
 
     solver = z3.Tactic("qfnra-nlsat", ctx=effort.solver_context).solver()
     solver.set("rlimit", _RESOURCE_LIMIT)
+    solver.set("timeout", _BACKSTOP_MILLISECONDS)
     solver.from_string(query)
     answer = solver.check()
     effort.spend(_RESOURCE_LIMIT // _RESOURCES_A_STEP if answer == z3.unknown else 2)

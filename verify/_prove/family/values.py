@@ -119,7 +119,7 @@ def _inside(lower: Extended, upper: Extended, push: int) -> Fraction:
     if not push:
         return middle
     if upper == inf:
-        return middle + 10**push
+        return middle + Fraction(10) ** push
     return simplest(upper - (upper - middle) / 10**push, upper)
 
 
