@@ -85,7 +85,7 @@ def test_every_formula_is_mathematics_that_can_be_typeset():
     )
     sides = [side for x in derive(claim) for step in x.steps for side in (step.left, step.right)]
     convert = LatexToMathML().convert_with_local_state
-    assert all("<math" in convert(part, displaystyle=True) for x in sides for part in x.latex_parts)
+    assert all("<math" in convert(side.latex, displaystyle=True) for side in sides)
 
 
 @pytest.mark.parametrize(

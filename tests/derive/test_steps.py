@@ -138,6 +138,12 @@ def test_the_people_at_the_bottom_of_a_table_count(tmp_path):
     assert "(c(300, t) − c(300⁺, t))·F(300)" in burden.result.text
 
 
+def test_a_cost_that_jumps_only_with_the_threshold_has_no_jump_terms():
+    file = "cost = '4*(t - l) if t < 3/4 else 8*(t - l)'"
+    assert derived(file, "B(t)").result.text == "(4 if t < 3/4 else 8)·∫(0, t) F(l) dl"
+    assert derived(file, "U'(t)").result.text == "(1 − 2·m)·F_all′(m)"
+
+
 def test_the_second_form_of_a_derivative_is_left_out_where_it_would_be_infinite():
     assert derived("cost = 'sqrt(t - l)'", "B'(t)").steps[-1].rule == "Leibniz's rule"
 

@@ -87,6 +87,7 @@ def errors(derivation, text, cost, laws, t, b=""):
     given = model(cost.text, laws["a"].text, laws["b"].text, b)
     at = {"t": t, "u": "9/10"}
 
+    @cache
     def evaluated(text):
         points = {name: constant(given, Place(text=each)) for name, each in at.items()}
         return real(value(expression(given, text, points), given.model).lower)

@@ -89,6 +89,10 @@ class Jumps(_OverPeople):
 def constant_factor(body: Expr, variable: Expr) -> tuple[Expr, Expr]:
     """The factor that doesn't depend on the variable, and the rest, with `t − l` for `l − t`."""
     constant, rest = tidy(body).as_independent(variable, as_Add=False)
+    for cases in (each for each in sp.Mul.make_args(constant) if isinstance(each, sp.Piecewise)):
+        if all(value.could_extract_minus_sign() for value, _ in cases.args):
+            turned = sp.Piecewise(*((-value, test) for value, test in cases.args))
+            constant = constant.xreplace({cases: -turned})
     for factor in sp.Mul.make_args(rest):
         other = variable - factor
         if factor.is_Add and other.is_Symbol:
@@ -150,13 +154,19 @@ def one_sided(
     return OneSided(expr, variable, point, side)
 
 
+def _operands(expr: Expr, variable: Expr) -> list[Expr]:
+    """What the expression is a continuous function of, wherever it is finite, if anything."""
+    if isinstance(expr, sp.Piecewise) and not any(test.has(variable) for _, test in expr.args):
+        return [value for value, _ in expr.args]
+    return list(expr.args) if isinstance(expr, _CONTINUOUS_WHERE_FINITE) else []
+
+
 def is_finite_at(expr: Expr, variable: Expr, point: Expr) -> bool:
     """Whether the expression is an explicit formula that is finite, so continuous, at the point."""
     if expr == variable or not expr.has(variable):
         return True
-    if not isinstance(expr, _CONTINUOUS_WHERE_FINITE):
-        return False
-    if not all(is_finite_at(each, variable, point) for each in expr.args):
+    operands = _operands(expr, variable)
+    if not operands or not all(is_finite_at(each, variable, point) for each in operands):
         return False
     value = expr.xreplace({variable: point})
     powers_of_zero = any(each.base.is_zero for each in value.atoms(sp.Pow))
@@ -190,8 +200,8 @@ def sources_of_jumps(expr: Expr, person: Expr) -> set[Expr]:
     """The subexpressions that may jump. Wherever none of them does, a finite whole doesn't."""
     if expr == person or not expr.has(person):
         return set()
-    if isinstance(expr, _CONTINUOUS_WHERE_FINITE):
-        return set().union(*(sources_of_jumps(each, person) for each in expr.args))
+    if operands := _operands(expr, person):
+        return set().union(*(sources_of_jumps(each, person) for each in operands))
     return {expr}
 
 

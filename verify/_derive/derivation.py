@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from verify._core.notation import unbroken
+
 if TYPE_CHECKING:
     import sympy
 
@@ -14,7 +16,7 @@ class Formula:
     """A sympy expression with its printed forms.
 
     `text_parts` and `latex_parts` are its summands, each after the first with its sign in front,
-    so that a long formula can be broken into lines. The LaTeX needs only amsmath and amssymb.
+    so that a long formula can be broken into lines. A LaTeX part marks its own inner breaks.
     """
 
     expression: sympy.Expr
@@ -27,7 +29,7 @@ class Formula:
 
     @property
     def latex(self) -> str:
-        return " ".join(self.latex_parts)
+        return unbroken(" ".join(self.latex_parts))
 
 
 @dataclass(frozen=True)

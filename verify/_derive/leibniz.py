@@ -62,7 +62,8 @@ def implicit(expr: Expr, scope: Scope) -> Move:
         if (root := scope.roots.get(speed.expr)) and speed.derivative_count == 1:
             excess, point = price(root.cost, scope) - root.level, speed.expr
             across, along = (value_at(slope(excess, x), l, point) for x in (l, *speed.variables))
-            speeds[speed] = sp.powsimp(-sp.signsimp(tidy(along)) / sp.signsimp(tidy(across)))
+            ratio = -sp.signsimp(tidy(along)) / sp.signsimp(tidy(across))
+            speeds[speed] = sp.powsimp(sp.piecewise_fold(ratio))
             cost, where = text(root.cost), f"{l} = {text(point)}"
             provisos.append(f"{cost} is smooth near {where}, and its slope in {l} is not 0 there")
     points = " and ".join(dict.fromkeys(text(speed.expr) for speed in speeds))

@@ -50,7 +50,7 @@ def formula(expr: Expr) -> Formula:
     else:
         cases = isinstance(expr, sp.Piecewise) and not _is_indicator(expr)
         texts, latex = _case_lines(expr) if cases else [whole.text], [whole.tex.latex]
-    return Formula(expr, tuple(texts), tuple(map(notation.unbroken, latex)))
+    return Formula(expr, tuple(texts), tuple(latex))
 
 
 def text(expr: Expr) -> str:
