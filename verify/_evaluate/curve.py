@@ -18,7 +18,7 @@ from verify._evaluate import exact
 
 # A limit is read this share of the span from a break point, and a smaller step than this share of
 # the curve's height is no jump.
-_HAIR, _JUMP = Fraction(1, 10**14), 1e-5
+_HAIR, _JUMP = Fraction(1, 10**14), 1e-4
 _LARGEST = 10**300
 
 
@@ -66,7 +66,11 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
 
 
 def _float(value: object) -> float:
-    return float(value.lower) if isinstance(value, Value) and abs(value.lower) < _LARGEST else nan
+    return (
+        float(value.lower)
+        if isinstance(value, Value) and -_LARGEST < value.lower < _LARGEST
+        else nan
+    )
 
 
 def _piece(

@@ -103,6 +103,13 @@ def test_means_are_monotone_person_by_person():
     assert_decides(model, "nondecreasing(S)", False)
 
 
+def test_the_gap_follows_dominance_where_integrals_have_no_formula():
+    assert_decides(given("(t - l)^(3/2)", **BETAS), "increasing(G)", True)
+    assert_decides(given("(t - l)^(3/2)", **SWAPPED), "nonincreasing(G)", True)
+    assert_decides(given("(t - l)^(3/2)", **SWAPPED), "nondecreasing(G)", False)
+    assert isinstance(decide(given("(t - l)^(1/3)", **NORMALS), "increasing(G)", quick=True), Fails)
+
+
 def test_two_infinite_burdens_are_equal():
     text = "forall 0 <= t < u <= 1: U(t) != U(u) implies B(t) != B(u)"
     assert_decides(given("1/l^2 - 1/t^2"), text, False)

@@ -51,7 +51,9 @@ class Bisection:
         self.landmarks = cell.home(()).landmarks
         self.slope = differentiate(form, self.x)
         costly = {atom for atom in form.walk() if isinstance(atom, Binder) and atom.symbols}
-        self.effort = 2 + len(form.terms) // 2 + 2 * STEPS_PER_BINDER * len(costly)
+        # A binder costs more still if its body moves with the symbol, and not just its ends.
+        weight = sum(5 if self.x in atom.body.symbols else 2 for atom in costly)
+        self.effort = 2 + len(form.terms) // 2 + STEPS_PER_BINDER * weight
 
     def chart(self, lower: Form | None, upper: Form | None) -> Chart:
         with ctx.workprec(128):
@@ -64,7 +66,7 @@ class Bisection:
                 raise Unsettled("two break points are too close together")
             first, sign = self._edge(lower, 1, scales[0])
             last, _ = self._edge(upper, -1, scales[1])
-        with ctx.workprec(64 if scales[0] > 1e-3 else 160):
+        with ctx.workprec(40 if scales[0] > 1e-2 else 160):
             found = self._inside(first, last, sign)
         if isinstance(found, Chart):
             return found
@@ -110,6 +112,8 @@ class Bisection:
             value = self._value_at(middle)
             if sign_of(value + slope * (lower.union(upper) - middle)):
                 continue
+            if depth == _MOST_HALVINGS // 2:
+                ctx.prec = max(ctx.prec, 96)
             if depth > _MOST_HALVINGS or not (after and sign_of(value)):
                 if touch := self._known_zero(lower, upper):
                     return touch
@@ -123,7 +127,7 @@ class Bisection:
 
     def _value_at(self, point: arb) -> arb:
         """The working precision rises for good where terms cancel."""
-        while (value := Box({self.x: point}).of(self.form)).rel_accuracy_bits() < 16:
+        while (value := Box({self.x: point}).of(self.form)).rel_accuracy_bits() < 10:
             if ctx.prec > 300:
                 break
             ctx.prec *= 2

@@ -72,7 +72,9 @@ def _product(monomial: Monomial, coefficient: Fraction) -> Term:
     top: list[Term] = [terms.Call("exp", _term(argument))] if argument.terms else []
     bottom: list[Term] = []
     for atom, exponent in others:
-        (top if exponent > 0 else bottom).append(build.power(_atom(atom), build.num(max(exponent, -exponent))))
+        (top if exponent > 0 else bottom).append(
+            build.power(_atom(atom), build.num(max(exponent, -exponent)))
+        )
     return build.div(build.mul(build.num(coefficient), *top), build.mul(build.ONE, *bottom))
 
 

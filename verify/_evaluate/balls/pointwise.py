@@ -1,29 +1,37 @@
-"""A mean never falls if it never falls for anyone, which takes no integration to see."""
+"""The way that a mean, or the gap between two, goes, from how each person's value does."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from verify._core.build import ZERO, all_of, between, compare, negate
+from verify._core.build import ONE, ZERO, all_of, choose, compare, negate, sub
 from verify._core.model import Table
-from verify._core.terms import Add, Div, Forall, If, Mean, Mul, Num, Term, Undefined, Var
+from verify._core.terms import Add, Div, Forall, If, Mean, Mul, Num, Statement, Term, Undefined, Var
 from verify._core.tree import free, substitute
 from verify._evaluate.balls.errors import Unsettled
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
 
+_K, _L, _T, _U = (Var(f"{name}@") for name in "kltu")
+
 
 def direction(scope: Scope, term: Term, variable: str) -> int | None:
     """1 if the term never falls where it is finite, -1 if it never rises, 0 if it is constant."""
     if variable not in free(term):
         return 0
+    if not free(term).isdisjoint(each.name for each in (_K, _L, _T, _U)):
+        return None
     match term:
         case Var():
             return 1
         case If(_, inner, Undefined()):
             return direction(scope, inner, variable)
+        case Add((Mean() as plus, Mul((Num(-1), Mean() as minus)))) | Add(
+            (Mul((Num(-1), Mean() as minus)), Mean() as plus)
+        ) if way := _of_gap(scope, plus, minus, variable):
+            return way
         case Add(parts):
             ways = {direction(scope, each, variable) for each in parts} - {0}
             return ways.pop() if len(ways) == 1 else None
@@ -33,8 +41,7 @@ def direction(scope: Scope, term: Term, variable: str) -> int | None:
         case Div(top, bottom) if variable not in free(bottom):
             return _scaled(scope, direction(scope, top, variable), [bottom])
         case Mean():
-            with suppress(Unsettled):
-                return next((way for way in (1, -1) if _for_all(scope, term, variable, way)), None)
+            return _for_everyone(scope, term, variable)
     return None
 
 
@@ -44,16 +51,46 @@ def _scaled(scope: Scope, way: int | None, factors: list[Term]) -> int | None:
     return way
 
 
-def _for_all(scope: Scope, mean: Mean, variable: str, way: int) -> bool:
-    """Whether everyone's value goes this way, at all real values of the variable that give one."""
+def _for_everyone(scope: Scope, mean: Mean, variable: str) -> int | None:
+    first, second = (_body(mean, _L, variable, t) for t in (_T, _U))
+    return _order(scope, (_L, _T, _U), [_person(scope, _L), compare("<", _T, _U)], first, second)
+
+
+def _of_gap(scope: Scope, plus: Mean, minus: Mean, variable: str) -> int | None:
+    """A law with more mass low down gives the greater mean to a rise that is greater low down."""
+    if _body(plus, _L, variable, _T) != _body(minus, _L, variable, _T):
+        return None
+    below = choose(compare("<=", _L, _K), ONE, ZERO)
+    theirs, ours = (Mean(each.law, each.positives, _L.name, below) for each in (minus, plus))
+    if not (dominance := _order(scope, (_K,), [], theirs, ours)):
+        return None
+    high, low = (sub(_body(plus, l, variable, _U), _body(plus, l, variable, _T)) for l in (_L, _K))
+    limits = [_person(scope, _K), compare("<", _K, _L), _person(scope, _L), compare("<", _T, _U)]
+    way = _order(scope, (_K, _L, _T, _U), limits, high, low)
+    return way and way * dominance
+
+
+def _body(mean: Mean, l: Var, variable: str, t: Var) -> Term:
+    return substitute(mean.body, {variable: t, mean.variable: l})
+
+
+def _person(scope: Scope, l: Var) -> Statement:
+    has_table = any(isinstance(each.law, Table) for each in scope.model.populations.values())
     lo, hi = map(Num, scope.model.span)
-    person, earlier, later = (Var(f"{name}#{variable}") for name in ("l", "t", "u"))
-    first, second = (
-        substitute(mean.body, {mean.variable: person, variable: each})
-        for each in (earlier, later)[::way]
-    )
-    limits = [between(lo, person, hi), compare("<", earlier, later)]
-    if not isinstance(scope.model.populations[mean.law].law, Table):
-        limits.append(compare("<", ZERO, person))
-    names = (person.name, earlier.name, later.name)
-    return scope.truth(Forall(names, all_of(limits), negate(compare("<", second, first))))
+    return all_of([compare("<=" if has_table else "<", lo, l), compare("<=", l, hi)])
+
+
+def _order(
+    scope: Scope, variables: tuple[Var, ...], limits: list[Statement], first: Term, second: Term
+) -> int | None:
+    """1 if the second term is never below the first, -1 if it is never above it.
+
+    Where either is undefined nothing is asked, as such points have no mass in a finite mean.
+    """
+    names = tuple(each.name for each in variables)
+    with suppress(Unsettled):
+        for way in (1, -1):
+            wrong = compare("<", *(second, first)[::way])
+            if scope.truth(Forall(names, all_of(limits), negate(wrong))):
+                return way
+    return None

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, TypeAlias
 from flint import acb, acb_poly, arb, ctx
 
 from verify._evaluate.balls.arbs import NAN, is_wide
-from verify._evaluate.balls.calculus import fresh, shifted
+from verify._evaluate.balls.calculus import differentiate, fresh, shifted
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
+    EXPANDED_DEGREE,
+    ZERO,
     Atom,
     Base,
     Exponent,
@@ -75,7 +77,7 @@ class _Integrand:
     def between(self, lower: arb, upper: arb) -> arb:
         function, a, b = self.function, lower.mid(), upper.mid()
         # A guess at the size, which only steers the effort. Arb raises it on finding a peak.
-        samples = [function(acb(a + (b - a) * share)).abs_lower() for share in (0.1, 0.55, 0.9)]
+        samples = [function(acb(a + (b - a) * share)).abs_upper() for share in (0.1, 0.55, 0.9)]
         size = max((each for each in samples if each.is_finite()), default=arb(0))
         interruptions: list[BaseException] = []
 
@@ -138,18 +140,28 @@ class _Continuation:
     def form(self, form: Form) -> Analytic:
         if coefficients := form.coefficients(self.x):
             return acb_poly([acb(self.box.of(each)) for each in coefficients])
-        terms = [self.term(*each) for each in form.collect(self.x).items()]
+        # Terms that differ only in a whole power of x share the rest, which is the dear part.
+        polynomials: dict[Monomial, Form] = {}
+        for monomial, c in form.collect(self.x).items():
+            whole = [
+                (a, e)
+                for a, e in monomial
+                if a is self.x and isinstance(e, int) and 0 < e <= EXPANDED_DEGREE
+            ]
+            rest = tuple(each for each in monomial if each not in whole)
+            polynomials[rest] = polynomials.get(rest, ZERO) + c * assemble(whole)
+        terms = [self.term(*each) for each in polynomials.items()]
         return terms[0] if len(terms) == 1 else lambda z: sum((f(z) for f in terms), acb(0))
 
-    def term(self, monomial: Monomial, coefficient: Form) -> Analytic:
+    def term(self, monomial: Monomial, polynomial: Form) -> Analytic:
         argument, others = exponentials(monomial)
         factors = [self.power(atom, exponent) for atom, exponent in others]
         if argument.terms:
             factors.append(self.exponential(argument))
-        constant = acb(self.box.of(coefficient))
+        first = self.form(polynomial)
 
         def product(z: acb) -> acb:
-            result = constant
+            result = first(z)
             for factor in factors:
                 result = result * factor(z)
             return result
@@ -157,6 +169,13 @@ class _Continuation:
         return product
 
     def exponential(self, argument: Form) -> Analytic:
+        match [each for each in argument.atoms if each.symbols - {self.x}]:
+            case [Symbol() as t] if is_wide(ball := self.box.balls[t]) and argument.coefficients(t):
+                # The mean value form in a parameter, since exp magnifies any overestimate.
+                middle, offset = self.box.at(t, ball.mid()), acb(ball - ball.mid())
+                centre = _Continuation(self.x, middle).exponential(argument)
+                slope = self.form(differentiate(argument, t))
+                return lambda z: centre(z) * (slope(z) * offset).exp()
         coefficients = argument.coefficients(self.x)
         if coefficients and len(coefficients) == 3:
             c, b, a = (acb(self.box.of(each)) for each in coefficients)
@@ -167,8 +186,6 @@ class _Continuation:
         return lambda z: inner(z).exp()
 
     def power(self, atom: Atom, exponent: Exponent) -> Analytic:
-        if atom is self.x and (whole := assemble([(atom, exponent)])).coefficients(self.x):
-            return self.form(whole)
         base = self.atom(atom)
         if exponent == 1:
             return base

@@ -56,14 +56,17 @@ def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
 
 
 def _as_written(form: Form, cell: Cell, patience: int) -> int | None:
-    """A difference of quotients may be plainly monotone, which clearing denominators would hide."""
-    has_quotient = any(e < 0 and isinstance(a, Base) for each in form.terms for a, e in each)
-    if has_quotient and len(form.symbols) > 1 and not form.height:
-        slope = differentiate(form, cell.symbol)
-        if slope.evident_sign or len(slope.collect(cell.symbol)) == 1:
-            with suppress(Unsettled):
-                chart = _by_rolle(form, cell, patience)
-                return None if chart.zeros else chart.signs[0]
+    """A few powers of sums may be plainly ordered, which multiplying them out would hide."""
+    x, powers = cell.symbol, (each for monomial in form.terms for each in monomial)
+    if len(form.symbols) < 2 or not any(isinstance(a, Base) and not 0 < e < 1 for a, e in powers):
+        return None
+    with suppress(Unsettled):
+        if found := _by_inverting(form, cell, patience):
+            return found
+        slope = differentiate(form, x)
+        if not form.height and (slope.evident_sign or len(slope.collect(x)) <= 2):
+            chart = _by_rolle(form, cell, patience)
+            return None if chart.zeros else chart.signs[0]
     return None
 
 
