@@ -4,10 +4,16 @@ from fractions import Fraction
 import pytest
 
 from verify import _evaluate
-from verify._core.evidence import Fails
+from verify._core.evidence import Fails, Proof
 from verify._core.text import show
 from verify._language import from_document
-from verify._prove.family import breaking_values, holding_set, prove_family, replay_family
+from verify._prove.family import (
+    FamilyCertificate,
+    breaking_values,
+    holding_set,
+    prove_family,
+    replay_family,
+)
 
 PAIR = {"a": {"population": "Density(2*l)"}, "b": {"population": "Uniform(0, 1)"}}
 UNIFORM = {"population": "Uniform(0, 1)"}
@@ -108,6 +114,19 @@ def test_a_near_miss_is_not_proved_and_its_values_are_found(case):
     assert isinstance(_evaluate.decide(claim.conclusions[0].statement, model), Fails)
 
 
+@pytest.mark.parametrize("method", ["signs", "pointwise"])
+def test_the_other_ways_of_dividing_prove_the_truth_and_no_near_miss(method):
+    proof = Proof("it", (), (), FamilyCertificate(method))
+    assert replay_family(family("q > 0", POWER, PAIR, "forall 0 < t <= 1: G(t) > 0"), proof)
+    assert [case for case in FALSE[:-1] if replay_family(family(*case[:4]), proof)] == []
+
+
+def test_a_range_that_cannot_be_solved_is_divided_by_signs():
+    claim = family("0 < p < 1 - p^5", "t - l", UNIFORM, "p*B(1) < 0.26")
+    assert prove_family(claim)["it"].certificate == FamilyCertificate("signs")
+    assert prove_family(family("0 < p < 1 - p^5", "t - l", UNIFORM, "p*B(1) < 0.25")) == {}
+
+
 def test_the_steps_give_the_formula_and_the_sign_of_its_derivative():
     steps = prove_family(family("q > 1", POWER, PAIR, "increasing(G)"))["it"].steps
     assert [step.rule for step in steps] == [
@@ -128,6 +147,12 @@ def test_a_proof_names_the_assumptions_that_it_needs_and_fails_without_them():
     assert replay_family(claim, proof)
     assert not replay_family(claim, replace(proof, assumptions=("spare",)))
     assert not replay_family(family("q > 0", POWER, PAIR, "increasing(G)"), proof)
+
+
+def test_a_condition_on_the_cost_needs_no_law():
+    conclude = {"cost": CONDITIONS, "burden": "nondecreasing(B)"}
+    claim = from_document({"parameters": ["q >= 1"], "cost": POWER, "conclude": conclude})
+    assert list(prove_family(claim)) == ["cost"]
 
 
 def test_only_the_true_conclusion_gets_a_proof():

@@ -18,6 +18,7 @@ from verify._derive.closed.normal import coefficients, collected, factored, leng
 from verify._derive.closed.region import ANY, NOT_NEGATIVE, Cut, Knowledge, Region, attempt
 
 _MOST_DERIVATIVES = 7
+_STEPS_A_DERIVATIVE = 10
 _LONGEST_ROOT = 120
 _NO_ROOT = "a root has no closed form"
 
@@ -93,7 +94,7 @@ class Stretch:
             raise Stuck("a sign is not known")
 
         def divided(divisor: Expr) -> Knowledge:
-            region.charge(factor)
+            effort.spend(_STEPS_A_DERIVATIVE + length(factor) // 3)
             scaled = sp.Add(*(part / divisor for part in sp.Add.make_args(factor)))
             slope = region.knowledge(scaled.diff(self.x))
             ends = cache(partial(self._limit, scaled))

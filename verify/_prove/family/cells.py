@@ -18,7 +18,7 @@ from verify._derive.closed.setting import scope_on
 from verify._prove.family.argument import Argument
 from verify._prove.family.notes import Notebook
 
-STEPS = 8000
+STEPS = 12_000
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from verify._core import build
 from verify._core.claim import Claim, Named
 from verify._core.evidence import Proof, Step
-from verify._core.terms import Forall, Statement
+from verify._core.model import Model
+from verify._core.terms import Apply, Cost, Forall, Mean, Node, Statement
 from verify._core.text import show
-from verify._core.tree import substitute
+from verify._core.tree import substitute, walk
 from verify._derive.closed.domain import Domain, explore
 from verify._derive.closed.effort import Effort, Exhausted, Stuck
 from verify._derive.closed.setting import domain_of, scope_on
@@ -30,8 +31,13 @@ class _False(Exception):
 
 
 def prove_family(claim: Claim) -> Mapping[str, Proof]:
-    """For each conclusion that is shown to hold for all values of the open parameters, if any."""
-    found = {each.name: _prove(claim, each) for each in claim.conclusions}
+    """For each conclusion that is shown to hold for all values of the open parameters, if any.
+
+    Only the costs and laws that a conclusion speaks of need be given.
+    """
+    usable = tuple(each for each in claim.assumptions if _is_concrete(each, claim.model))
+    concrete = (each for each in claim.conclusions if _is_concrete(each, claim.model))
+    found = {each.name: _prove(replace(claim, assumptions=usable), each) for each in concrete}
     return {name: proof for name, proof in found.items() if proof}
 
 
@@ -46,6 +52,20 @@ def replay_family(claim: Claim, proof: Proof) -> bool:
     return False
 
 
+def _is_concrete(named: Named, model: Model) -> bool:
+    def is_unknown(node: Node) -> bool:
+        match node:
+            case Cost(owner):
+                return model.costs[owner] is None
+            case Mean(law):
+                return model.populations[law].law is None
+            case Apply(name):
+                return model.functions[name].body is None
+        return False
+
+    return not any(map(is_unknown, walk(named.statement)))
+
+
 def _prove(claim: Claim, conclusion: Named) -> Proof | None:
     with suppress(_False):
         return next(filter(None, (_attempt(claim, conclusion, each) for each in _METHODS)), None)
@@ -53,9 +73,10 @@ def _prove(claim: Claim, conclusion: Named) -> Proof | None:
 
 
 def _attempt(claim: Claim, conclusion: Named, method: str) -> Proof | None:
-    effort, notebook = Effort(STEPS, patient=False), Notebook()
+    argue, steps_allowed = _METHODS[method]
+    effort, notebook = Effort(steps_allowed, patient=False), Notebook()
     try:
-        if not _METHODS[method](claim, conclusion.statement, effort, notebook):
+        if not argue(claim, conclusion.statement, effort, notebook):
             return None
     except (Stuck, Exhausted):
         return None
@@ -112,8 +133,8 @@ def _everywhere(
     return True
 
 
-_METHODS: dict[str, Callable[[Claim, Statement, Effort, Notebook], bool]] = {
-    "cells": _by_cells,
-    "signs": _by_signs,
-    "pointwise": _pointwise,
+_METHODS: dict[str, tuple[Callable[[Claim, Statement, Effort, Notebook], bool], int]] = {
+    "cells": (_by_cells, STEPS),
+    "signs": (_by_signs, STEPS // 4),
+    "pointwise": (_pointwise, STEPS // 4),
 }
