@@ -35,9 +35,12 @@ def enclosed(space: Space, number: Quantity, digits: int = 15) -> Value:
 
 def roughly(space: Space, number: Real) -> float:
     """A float near a constant, or `nan` if it is too large for one."""
-    bounds = algebraic.enclosures(number, space.point)
-    low = next(a for a, b in bounds if (b - a) * 10**12 <= 1 + abs(a))
-    return float(ring.fraction(low)) if abs(low) < 10**300 else nan
+    if not isinstance(number, fmpq):
+        bounds = algebraic.enclosures(number, space.point)
+        number = next(a for a, b in bounds if (b - a) * 10**12 <= 1 + abs(a))
+    with suppress(OverflowError):
+        return int(number.p) / int(number.q)
+    return nan
 
 
 def written(space: Space, number: Real) -> Term:

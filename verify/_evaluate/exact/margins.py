@@ -1,9 +1,10 @@
 """How near a statement is to failing, on a small grid. It only steers searches, so floats do."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf, isfinite
+from typing import TypeAlias
 
 from flint import fmpq
 
@@ -14,10 +15,13 @@ from verify._evaluate.exact.algebraic import Quantity
 from verify._evaluate.exact.constants import roughly
 from verify._evaluate.exact.interpreter import Interpreter
 from verify._evaluate.exact.splines import NotSpline
-from verify._evaluate.goals import conditions
+from verify._evaluate.goals import as_function, conditions
+from verify._evaluate.memory import Memory, context, mentions
 
 _GRID = [fmpq(2, 11), fmpq(5, 13), fmpq(4, 7), fmpq(7, 9), fmpq(16, 17), fmpq(1)]
 _MOST_VARIABLES = 3
+_Places: TypeAlias = dict[str, int]
+_POINTS: Memory[list[_Places]] = Memory(1024)
 
 
 @dataclass
@@ -28,7 +32,7 @@ class Gauge:
     run: Interpreter
     _numbers: dict[Hashable, float] = field(default_factory=dict)
 
-    def slack(self, statement: Statement, at: dict[str, int]) -> float:
+    def slack(self, statement: Statement, at: _Places) -> float:
         """`at` has each variable's place on the grid."""
         match statement:
             case Compare(relation, left, right) if relation != "==":
@@ -54,21 +58,20 @@ class Gauge:
                 return (min if isinstance(statement, Forall) else max)(slacks, default=inf)
         return inf if self.run.truth(statement, self._env(at)) else -inf
 
-    def _points(
-        self, names: tuple[str, ...], limits: Statement, at: dict[str, int]
-    ) -> Iterator[dict[str, int]]:
-        if not names:
-            yield at
-            return
-        ready = [
-            c for c in conditions(limits) if names[0] in free(c) and free(c).isdisjoint(names[1:])
-        ]
-        for place in range(len(_GRID)):
-            env = self._env(further := {**at, names[0]: place})
-            if all(self.run.truth(each, env) for each in ready):
-                yield from self._points(names[1:], limits, further)
+    def _points(self, names: tuple[str, ...], limits: Statement, at: _Places) -> list[_Places]:
+        def found() -> list[_Places]:
+            points = [at]
+            for index, name in enumerate(names):
+                ready = [c for c in conditions(limits) if free(c).isdisjoint(names[index + 1 :])]
+                further = ({**each, name: place} for each in points for place in range(len(_GRID)))
+                points = [p for p in further if all(self.run.truth(c, self._env(p)) for c in ready)]
+            return points
 
-    def _env(self, at: dict[str, int]) -> dict[str, fmpq]:
+        costs, laws = mentions(limits)
+        model = context(self.run.setting.model, costs=costs, laws=laws, names=free(limits))
+        return _POINTS.get((names, limits, *at.items(), model), found)
+
+    def _env(self, at: _Places) -> dict[str, fmpq]:
         lo, hi = self.run.setting.span
         return {name: lo + (hi - lo) * _GRID[place] for name, place in at.items()}
 
@@ -78,8 +81,9 @@ class Gauge:
                 return piecewise.spline(self.run.setting, term, names[0])(env[names[0]])
         return self.run.value(term, env)
 
-    def _number(self, term: Term, at: dict[str, int]) -> float:
-        key = term, *(place for name, place in at.items() if name in free(term))
+    def _number(self, term: Term, at: _Places) -> float:
+        names = [name for name in at if name in free(term)]
+        key = as_function(term, names[0]) if len(names) == 1 else term, *map(at.get, names)
         if key not in self._numbers:
             value = self._value(term, self._env(at))
             self._numbers[key] = (

@@ -11,6 +11,7 @@ from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, horner
 from verify._evaluate.exact.arithmetic import is_undefined, product, total
 from verify._evaluate.exact.measures import Measure
+from verify._evaluate.exact.piecewise import polynomial
 from verify._evaluate.exact.space import Cell, Space
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ _FEW_KNOTS = 6
 
 def mean(run: Interpreter, node: Mean, env: Env) -> Quantity:
     def against(measure: Measure, body: Term) -> Quantity:
+        if (poly := polynomial(body, node.variable)) is not None:
+            return total(each * measure.moment(k).up_to[-1] for k, each in enumerate(poly.coeffs()))
         return total(
             _shares(run.space, measure, lambda l: run.value(body, {**env, node.variable: l}))
         )
