@@ -1,10 +1,14 @@
+import re
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from verify._pytest_items import is_claim
 
+PAGE = (Path(__file__).parents[1] / "docs" / "ci.md").read_text(encoding="utf-8")
 MODEL = 'cost = "4*(t - l)"\npopulation = "Uniform(0, 1)"\n'
 TRUE = MODEL + '[conclude]\nbest = "tau_star == 3/4"\n'
 FALSE = MODEL + '[conclude]\nrises = "nondecreasing(U)"\n'
@@ -34,6 +38,28 @@ def test_each_claim_file_is_a_test_that_follows_its_expect(tmp_path):
     assert "rises fails at t = " in said
     assert "isn't valid TOML" in said
     assert "Traceback" not in said
+
+
+@pytest.mark.parametrize("line", re.findall(r"^pytest (.*)", PAGE, re.MULTILINE))
+def test_the_documented_pytest_commands_each_run_one_test(tmp_path, line):
+    (tmp_path / "claims").mkdir()
+    files = {"claims/true.toml": TRUE, "test_other.py": "def test_other(): ..."}
+    done = run_pytest(tmp_path, files, *shlex.split(line))
+    assert done.returncode == 0
+    assert "1 passed" in done.stdout
+
+
+def test_the_documented_workflow_leaves_its_results_and_a_summary(tmp_path, monkeypatch):
+    (tmp_path / "claims").mkdir()
+    (tmp_path / "claims" / "false.toml").write_text(FALSE)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary.md"))
+    [line] = re.findall(r"- run: (verify .*)", PAGE)
+    program, *words = shlex.split(line)
+    command = [Path(sys.executable).with_name(program), *words]
+    assert subprocess.run(command, cwd=tmp_path, timeout=300).returncode == 1
+    assert "<failure" in (tmp_path / "results" / "claims.xml").read_text(encoding="utf-8")
+    assert (tmp_path / "results" / "counterexamples" / "false.toml").is_file()
+    assert "**refuted**" in (tmp_path / "summary.md").read_text(encoding="utf-8")
 
 
 def test_an_unknown_verdict_fails(tmp_path):

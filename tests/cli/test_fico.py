@@ -1,5 +1,7 @@
 import argparse
 import hashlib
+import re
+import shlex
 import threading
 from fractions import Fraction
 from functools import partial
@@ -12,6 +14,7 @@ import requests
 from verify._check.claim import check
 from verify._check.settings import Settings
 from verify._cli import fico
+from verify._cli.main import main
 from verify._core.errors import InputError
 from verify._language import applied, load
 from verify._report.fico import download
@@ -82,6 +85,15 @@ def test_the_study_reports_a_failure_of_dominance(tables, tmp_path):
     run("--data", tables, "--out", tmp_path)
     lines = (tmp_path / "study.md").read_text(encoding="utf-8").splitlines()
     assert "fails at x = " in next(line for line in lines if line.startswith("| Dominance"))
+
+
+def test_the_documented_commands_run(origin, tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "fico.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    lines = re.findall(r"^verify (.*)", page, re.MULTILINE)
+    # The last command exits 1: the statement as printed fails for these tables too.
+    assert [main(shlex.split(line)) for line in lines] == [0, 0, 0, 1]
+    assert "repayment_rises fails at x = 50, z = 75" in capsys.readouterr().out
 
 
 def test_fetched_tables_are_cached(origin, tables):
