@@ -7,11 +7,25 @@ from functools import partial
 from verify._core.build import ZERO, implies, negate, sub
 from verify._core.claim import Claim
 from verify._core.errors import InputError
-from verify._core.terms import And, Apply, Cost, Forall, Iff, Implies, Mean, Node, Rate, Statement
+from verify._core.terms import (
+    And,
+    Apply,
+    Cost,
+    Defined,
+    Derivative,
+    Forall,
+    Iff,
+    Implies,
+    Mean,
+    Node,
+    Rate,
+    Statement,
+)
 from verify._core.text import with_group
 from verify._core.tree import free, rewrite, walk
 from verify._language import expression
 from verify._prove.kernel.checker import new_scope, settled
+from verify._prove.kernel.conditions import cost_is_continuous
 from verify._prove.kernel.evaluation import certifies, is_settled
 from verify._prove.kernel.phrases import both, forall, le, lt
 
@@ -101,8 +115,11 @@ def has_given_parts(claim: Claim, goal: Statement) -> bool:
     return any(map(is_given, walk(goal)))
 
 
-def cost_conditions(claim: Claim) -> Iterator[Statement]:
-    """How a cost's formula with parameters or unknown functions in it may be ordered."""
+def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
+    """Conditions that a formula with parameters or unknown functions in it may meet.
+
+    Each list goes from the handiest condition to a fallback for it.
+    """
     scope = new_scope(claim)
     k, l, t, u = scope.bound("k l t u")
     for owner, formula in scope.model.costs.items():
@@ -111,15 +128,21 @@ def cost_conditions(claim: Claim) -> Iterator[Statement]:
             continue
         if any(isinstance(part, Cost) for part in walk(formula)):
             continue
-        ordered = both(lt(scope.lo, k), lt(k, l), le(l, scope.hi))
-        yield forall(
-            (k, l, t), both(ordered, le(l, t), le(t, scope.hi)), lt(cost(l, t), cost(k, t))
+        pair, later = both(lt(scope.lo, k), lt(k, l)), both(lt(t, u), le(u, scope.hi))
+        falls = forall((k, l, t), both(pair, le(l, t), le(t, scope.hi)), lt(cost(l, t), cost(k, t)))
+        steep, flat = (Derivative(l.name, cost(l, each), l) for each in (u, t))
+        exist = both(lt(scope.lo, l), lt(l, t), later, Defined(steep), Defined(flat))
+        by_slopes = both(
+            cost_is_continuous(scope, owner), forall((l, t, u), exist, le(steep, flat))
         )
-        yield forall(
+        by_differences = forall(
             (k, l, t, u),
-            both(ordered, le(scope.lo, t), lt(t, u), le(u, scope.hi)),
+            both(pair, le(l, scope.hi), le(scope.lo, t), later),
             le(sub(cost(l, u), cost(l, t)), sub(cost(k, u), cost(k, t))),
         )
+        yield [falls]
+        is_explicit = not any(isinstance(part, Apply) for part in walk(formula))
+        yield [by_slopes, by_differences] if is_explicit else [by_differences]
 
 
 def certified(claim: Claim) -> tuple[Statement, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from verify._core.build import FALSE
+from verify._core.build import FALSE, TRUE, all_of, conjuncts
 from verify._core.claim import Claim, Hints
 from verify._core.evidence import Proof
 from verify._core.terms import Mean, Statement
@@ -23,7 +23,7 @@ from verify._prove.kernel.checker import (
 from verify._prove.telling import steps
 
 _USUAL = Effort()
-_GLANCE = Effort(price=1, facts=200, steps=200_000)
+_GLANCE = Effort(price=1, facts=120, steps=100_000)
 _ON_A_FORMULA = Effort(price=3, facts=150, steps=300_000)
 
 
@@ -79,11 +79,15 @@ class _Attempt:
     def cost_conditions(self) -> tuple[Statement, ...]:
         """Proving these first keeps a formula's non-linear arithmetic away from the means."""
         premises = tuple(self.given.values())
-        return tuple(
-            each
-            for each in goals.cost_conditions(self.claim)
-            if each in self.proved or self._search(Problem(each, premises), _ON_A_FORMULA)
+
+        def follows(goal: Statement) -> bool:
+            return goal in self.proved or self._search(Problem(goal, premises), _ON_A_FORMULA)
+
+        found = (
+            next((each for each in options if all(map(follows, conjuncts(each)))), TRUE)
+            for options in goals.cost_conditions(self.claim)
         )
+        return conjuncts(all_of(found))
 
     def proof(self, name: str | None, statement: Statement) -> Proof | None:
         goal = settled(self.claim, statement)

@@ -66,6 +66,8 @@ _WORDS = {
     "mean_value": ("mean value", "By the mean value theorem"),
     "differentiate": ("differentiation", "Differentiating"),
     "elementary": ("elementary functions", "For this function"),
+    "convexity": ("elementary functions", "By the tangent at one of the points"),
+    "base_rate": ("positives", "The positives, divided by the outcome rate, are everyone"),
     "leibniz": ("Leibniz's rule", "Differentiating under the mean"),
     "area": ("integration by parts", "The area under a distribution function"),
     "by_parts": ("integration by parts", "Integrating by parts"),

@@ -160,6 +160,8 @@ class Analysis:
                 crossing = len(board.families(term, other)) > 1
                 unlike = children(term)[1:] != children(other)[1:]
                 price = max(seen.price, board.prices[other]) + 3 * crossing + 2 * unlike
-                board.offer(price, rules.elementary, term, other)
-                board.offer(price, rules.elementary, other, term)
+                for pair in ((term, other), (other, term)):
+                    board.offer(price, rules.elementary, *pair)
+                    if isinstance(term, Call):
+                        board.offer(price + 2, rules.convexity, *pair)
         self._elementary.append(term)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, permutations
 
-from verify._core.build import FALSE, HALF, ONE, add, mul, neg, sub
-from verify._core.terms import Compare, Continuous, Exists, Integral, Mean, Term, Var
+from verify._core.build import FALSE, HALF, ONE, add, div, mul, neg, sub
+from verify._core.terms import Compare, Continuous, Exists, If, Integral, Mean, Num, Term, Var
 from verify._core.tree import free, walk
 from verify._prove.finder import integrals, linear
 from verify._prove.finder.board import Board, Sighting
@@ -13,7 +13,7 @@ from verify._prove.finder.integrals import cdf_point
 from verify._prove.finder.linear import Weighted
 from verify._prove.finder.people import People, as_sum, has_inner_bound
 from verify._prove.kernel import conditions, rules
-from verify._prove.kernel.phrases import Average, Law, Measure, Sum, integrand_of, measure_of
+from verify._prove.kernel.phrases import Average, Curve, Law, Measure, Sum, integrand_of, measure_of
 from verify._prove.kernel.shapes import shape
 
 _MOST_GAPS = 8
@@ -150,6 +150,8 @@ class Means:
             if mean.positives:
                 mixed = any(measure_of(each) == Law(mean.law, False) for each in self._averages)
                 board.offer(seen.price + (2 if mixed else 4), rules.positives, mean.law, f)
+        if seen.wanted:
+            self._relate_to_distribution(seen.price, law, mean)
         sure = conditions.bounded(board.scope, mean.body, {mean.variable})
         board.scan(sure, seen.price + 1, holds=False)
         if sure == FALSE or any(isinstance(part, Exists) for part in walk(sure)):
@@ -161,6 +163,23 @@ class Means:
                     price, g = max(seen.price, board.prices[other]), integrand_of(other)
                     board.offer(price + (not is_wild), rules.monotone, law, f, g)
                     board.offer(price + (not is_wild), rules.monotone, law, g, f)
+
+    def _relate_to_distribution(self, price: int, law: Law, mean: Mean) -> None:
+        """A tail is the rest of a distribution function, and a base rate is fixed by the positives."""
+        board, scope = self.board, self.board.scope
+        match mean.body:
+            case If(Compare("<", x, Var(person)), Num(), Num()) if person == mean.variable:
+                if person not in free(x):
+                    pair = self._collected([(ONE, mean), (ONE, law.up_to(x))])
+                    for each in (pair, linear.negated(pair)):
+                        self.people.seek(law, each, price, None)
+        rate = Curve("l", scope.model.populations[law.name].rate)
+        if self.linked and not law.positives and shape(mean) == shape(law.mean(rate)):
+            board.offer(price + 1, rules.base_rate, law.name)
+            h = Sum(((ONE, Curve("l", div(ONE, rate.body))),))
+            for other in (name for name in scope.model.populations if name != law.name):
+                high, low = Law(law.name, True), Law(other, True)
+                self._compare(high, low, h, price + 1, needs_strict=True)
 
     def _pair_up(self, term: Average, price: int, earlier: int) -> None:
         """The difference of two means that no comparison brings together, and even their sum."""

@@ -1,13 +1,9 @@
 """Gather facts, the cheapest first, until the solver finds them inconsistent."""
 
-import os
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verify._core.terms import (
-    Statement,
-)  # fmt: skip
+from verify._core.terms import Statement
 from verify._prove.finder.board import Fact
 from verify._prove.finder.cores import core
 from verify._prove.finder.tactics import Problem, Tactics
@@ -15,8 +11,6 @@ from verify._prove.kernel.checker import Refutation
 from verify._prove.kernel.encoding import Encoder
 from verify._prove.kernel.phrases import variables_in
 from verify._prove.kernel.scope import Scope
-
-DEBUG = os.environ.get("PDEBUG")
 
 
 @dataclass(frozen=True)
@@ -29,36 +23,18 @@ class Effort:
 
 
 def refute(scope: Scope, problem: Problem, effort: Effort) -> Refutation | None:
-    search, encoder = Tactics(scope, problem), Encoder(scope)
-    facts, encoded, stuck = search.board.facts, list[str](), 0
+    tactics, encoder = Tactics(scope, problem), Encoder(scope)
+    facts, encoded, stuck = tactics.board.facts, list[str](), 0
     for level in range(effort.price + 1):
-        t0 = time.process_time()
-        search.saturate(level, effort.facts)
-        if len(encoded) == len(facts):
-            continue
-        encoded.extend(encoder.statement(fact.statement) for fact in facts[len(encoded) :])
-        t1 = time.process_time()
-        answer = core(encoder, encoded, effort.steps)
-        if DEBUG:
-            from collections import Counter
-
-            print(
-                "   ",
-                level,
-                len(facts),
-                answer if isinstance(answer, str) else len(answer),
-                f"{t1 - t0:.2f} {time.process_time() - t1:.2f}",
-                dict(Counter(f.use.rule for f in facts if f.use)),
-            )
-            if DEBUG == "2":
-                from verify._core.text import show
-
-                for f in facts[stuck:]:
-                    print("      ", f.use and f.use.rule, show(f.statement)[-400:])
-        if isinstance(answer, list):
-            return _refutation(scope, problem.goal, facts, _smaller(scope, facts, answer, effort))
-        stuck += answer == "unknown"
-        if stuck > 1 or len(facts) >= effort.facts:
+        has_room = tactics.saturate(level, effort.facts)
+        if len(encoded) < len(facts):
+            encoded.extend(encoder.statement(fact.statement) for fact in facts[len(encoded) :])
+            found = core(encoder, encoded, effort.steps)
+            if isinstance(found, list):
+                needed = _smaller(scope, facts, found, effort)
+                return _refutation(scope, problem.goal, facts, needed)
+            stuck += found == "unknown"
+        if stuck > 1 or not has_room:
             break
     return None
 

@@ -34,6 +34,7 @@ class Slopes:
 
     board: Board
     are_known: bool
+    costs_described: bool
 
     def on_derivative(self, seen: Sighting, whole: Derivative) -> None:
         body = whole.body
@@ -41,7 +42,8 @@ class Slopes:
             self.board.offer(seen.price + 1, rules.leibniz, whole, wanted=True)
         else:
             unknown = isinstance(body, Cost) and self.board.scope.model.costs[body.owner] is None
-            self.board.offer(seen.price + unknown, rules.differentiate, whole, wanted=seen.wanted)
+            dearer = 1 if unknown else 2 * (self.costs_described and isinstance(body, Cost))
+            self.board.offer(seen.price + dearer, rules.differentiate, whole, wanted=seen.wanted)
 
     def on_comparison(self, seen: Sighting, atom: Compare) -> None:
         """An inequality on slopes at one of the goal's points is tried on short chords."""
@@ -84,7 +86,17 @@ class Slopes:
                 at_q = {part for _, part in parts if p not in free(part)}
                 is_mirrored = {substitute(part, {p: Var(q)}) for _, part in at_p} == at_q
                 if is_mirrored and not all(isinstance(part, Var) for _, part in at_p):
-                    self._mean_value(price + (len(at_p) == 1), at_p, Var(p), Var(q))
+                    self._between(price, at_p, Var(p), Var(q))
+
+    def _between(self, price: int, parts: Weighted, p: Var, q: Var) -> None:
+        """For a function of costs at two thresholds, their plain difference comes first."""
+        inside = dict.fromkeys(each for _, part in parts for each in walk(part))
+        costs = [each for each in inside if isinstance(each, Cost) and each.l == p]
+        is_plain = len(costs) < 2 or all(isinstance(part, Cost) for _, part in parts)
+        self._mean_value(price + (len(parts) == 1) + 2 * (not is_plain), parts, p, q)
+        for low, high in () if is_plain else permutations(costs, 2):
+            if (low.t, high.t) in self.board.order:
+                self._mean_value(price, [(neg(ONE), high), (ONE, low)], p, q)
 
     def _mean_value(self, price: int, parts: Weighted, p: Var, q: Var) -> None:
         """A cost has a kink where the likelihood meets the threshold, so stop there."""

@@ -84,12 +84,13 @@ class Tactics:
             for part in _parts(scope.model.costs.values())
         )
         # Once something is known of the costs' order, their formulas are a last resort.
-        self._is_described = bool(problem.certified) or any(
+        self._is_described = any(isinstance(part, Mean) for part in walk(problem.goal)) and any(
             isinstance(part, Cost) and scope.model.costs[part.owner]
-            for part in _parts(problem.premises)
+            for part in _parts([*problem.premises, *problem.certified])
         )
         self.matcher, self.people, self.analysis = Matcher(board), People(board), Analysis(board)
-        self.slopes = Slopes(board, is_curved or any(isinstance(x, Derivative) for x in known))
+        has_slopes = is_curved or any(isinstance(part, Derivative) for part in known)
+        self.slopes = Slopes(board, has_slopes, self._is_described)
         self.means = Means(
             board,
             self.people,
@@ -197,7 +198,7 @@ class Tactics:
         board.offer(price, rules.never_negative, cost)
         if formula := board.scope.model.costs[cost.owner]:
             is_derived = any(isinstance(part, Cost) for part in walk(formula))
-            board.offer(price + (self._is_described and not is_derived), rules.definition, cost)
+            board.offer(price + 2 * (self._is_described and not is_derived), rules.definition, cost)
         for other in self._costs:
             if (other.owner, other.l) == (cost.owner, cost.l):
                 dearer = max(price, board.prices[other])

@@ -133,17 +133,26 @@ def _times(slope: Term, value: Term) -> Term:
     return ZERO if slope == ZERO else mul(slope, value)
 
 
-def facts(term: Call | Pow, other: Call | Pow) -> Statement:
-    """What is known of one value of an elementary function, and of its relation to another."""
+def tangent_line(term: Call, other: Call) -> Statement:
+    """exp lies above its tangents, and log below."""
+    x, y = term.argument, other.argument
+    require(term.function == other.function and term.function in ("exp", "log"))
+    if term.function == "exp":
+        return given(finite(x, y), then=le(mul(term, add(ONE, sub(y, x))), other))
+    return given(
+        finite(x, y), lt(ZERO, x), lt(ZERO, y), then=le(mul(x, sub(other, term)), sub(y, x))
+    )
+
+
+def order(term: Call | Pow, other: Call | Pow) -> Statement:
+    """What is known of one value of an elementary function, and of its order with another."""
     match term, other:
         case Call("exp", x), Call("exp", y):
-            tangents = le(add(ONE, x), term), le(mul(term, add(ONE, sub(y, x))), other)
-            known = both(lt(ZERO, term), *tangents, implies(le(x, ZERO), le(term, ONE)))
+            known = both(lt(ZERO, term), le(add(ONE, x), term), implies(le(x, ZERO), le(term, ONE)))
             return given(finite(x, y), then=both(known, implies(lt(x, y), lt(term, other))))
         case Call("log", x), Call("log", y):
-            tangents = le(term, sub(x, ONE)), le(mul(x, sub(other, term)), sub(y, x))
             sign = both(implies(le(ONE, x), le(ZERO, term)), implies(lt(ONE, x), lt(ZERO, term)))
-            known = both(*tangents, sign, implies(lt(x, y), lt(term, other)))
+            known = both(le(term, sub(x, ONE)), sign, implies(lt(x, y), lt(term, other)))
             return given(finite(x, y), lt(ZERO, x), lt(ZERO, y), then=known)
         case Call("erf", x), Call("erf", y):
             signs = implies(le(ZERO, x), le(ZERO, term)), implies(le(x, ZERO), le(term, ZERO))
@@ -153,8 +162,7 @@ def facts(term: Call | Pow, other: Call | Pow) -> Statement:
             return given(finite(x), then=both(le(neg(ONE), term), le(term, ONE)))
         case Pow(x, e), Pow(y, f):
             return given(finite(x, e, y, f), le(ZERO, x), then=_power_facts(x, e, y, f))
-    require(False)
-    return TRUE
+    raise MisuseError
 
 
 def _power_facts(x: Term, e: Term, y: Term, f: Term) -> Statement:

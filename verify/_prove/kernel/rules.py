@@ -17,6 +17,7 @@ from verify._core.build import (
     add,
     all_of,
     any_of,
+    div,
     implies,
     is_polynomial,
     mul,
@@ -323,6 +324,14 @@ def positives(scope: Scope, law: str, f: Curve) -> Statement:
 
 
 @rule
+def base_rate(scope: Scope, law: str) -> Statement:
+    """Undoing that weighting gives back a mass of 1."""
+    rate = _rate(scope, Law(law, False))
+    undone = Law(law, True).mean(Curve(rate.variable, div(ONE, rate.body)))
+    return both(finite(undone), eq(mul(Law(law, False).mean(rate), undone), ONE))
+
+
+@rule
 def selection(scope: Scope, law: str, h: Sum) -> Statement:
     """Chebyshev's inequality: what falls with the rate is lower among the positives."""
     everyone, chosen = Law(law, False), Law(law, True)
@@ -343,7 +352,8 @@ def _never_rises(scope: Scope, h: Sum | Curve, top: Term) -> Statement:
 
 def _dominates(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
     (x,) = scope.bound("x")
-    inside = both(scope.is_likelihood(x), lt(x, scope.hi))
+    # Distribution functions are continuous from the right, so this covers a table's lo too.
+    inside = both(lt(scope.lo, x), lt(x, scope.hi))
     ahead = forall((x,), inside, le(high.up_to(x), low.up_to(x)))
     means = both(h.is_finite_over(high), h.is_finite_over(low))
     return both(means, ahead, _never_rises(scope, h, scope.hi))
@@ -468,7 +478,12 @@ def differentiate(scope: Scope, whole: Derivative) -> Statement:
 
 @rule
 def elementary(_: Scope, term: Call | Pow, other: Call | Pow) -> Statement:
-    return calculus.facts(term, other)
+    return calculus.order(term, other)
+
+
+@rule
+def convexity(_: Scope, term: Call, other: Call) -> Statement:
+    return calculus.tangent_line(term, other)
 
 
 @rule
