@@ -117,10 +117,11 @@ def _weakened(node: Node) -> Iterator[Node]:
 
 def _moved(node: Node) -> Iterator[Node]:
     if isinstance(node, Compare):
-        for side in ("left", "right"):
-            if isinstance(constant := getattr(node, side), Num):
-                for step in (Fraction(-1, 10), Fraction(1, 10)):
-                    yield replace(node, **{side: Num(constant.value + step)})
+        for step in (Fraction(-1, 10), Fraction(1, 10)):
+            if isinstance(node.left, Num):
+                yield replace(node, left=Num(node.left.value + step))
+            if isinstance(node.right, Num):
+                yield replace(node, right=Num(node.right.value + step))
 
 
 def _swapped(claim: Claim, node: Node) -> Node:

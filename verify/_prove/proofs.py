@@ -49,8 +49,8 @@ def replay(claim: Claim, proof: Proof) -> bool:
         from verify._prove.family import FamilyCertificate, replay_family
 
         return isinstance(certificate, FamilyCertificate) and replay_family(claim, proof)
-    stated = {None: FALSE, **{each.name: each.statement for each in claim.conclusions}}
-    goal = stated.get(proof.conclusion)
+    stated = {each.name: each.statement for each in claim.conclusions}
+    goal = FALSE if proof.conclusion is None else stated.get(proof.conclusion)
     return goal is not None and check(claim, goal, certificate) is not None
 
 

@@ -164,10 +164,10 @@ class Matcher:
             ]
             if each.price + crossing <= level:
                 looks.append((None, (level, sum(sizes.values()))))
-            for mask, state in looks:
-                if each.looked.get(mask) != state:
-                    each.looked[mask] = state
-                    near = [self._within(pool, mask, level - crossing) for pool in pools]
+            for family, state in looks:
+                if each.looked.get(family) != state:
+                    each.looked[family] = state
+                    near = [self._within(pool, family, level - crossing) for pool in pools]
                     self._offer(each, near, level, crossing)
 
     def _crossing(self, level: int) -> int:

@@ -165,7 +165,7 @@ class Means:
                     board.offer(price + (not is_wild), rules.monotone, law, g, f)
 
     def _relate_to_distribution(self, price: int, law: Law, mean: Mean) -> None:
-        """A tail is the rest of a distribution function, and a base rate is fixed by the positives."""
+        """A tail is the rest of a distribution function, and the positives fix the base rate."""
         board, scope = self.board, self.board.scope
         match mean.body:
             case If(Compare("<", x, Var(person)), Num(), Num()) if person == mean.variable:

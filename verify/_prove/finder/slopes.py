@@ -102,7 +102,7 @@ class Slopes:
         """A cost has a kink where the likelihood meets the threshold, so stop there."""
         inside: list[Node] = [each for _, part in parts for each in walk(part)]
         kinks = [each.t for each in inside if isinstance(each, Cost) and each.l == p]
-        ends = [Min(q, t) for t in dict.fromkeys(kinks) if p.name not in free(t)]
+        ends: list[Term] = [Min(q, t) for t in dict.fromkeys(kinks) if p.name not in free(t)]
         for extra, pairs in enumerate((linear.negated(parts), parts)):
             h = Sum(tuple((weight, Curve(p.name, part)) for weight, part in pairs))
             for end in ends or [q]:

@@ -1,0 +1,110 @@
+"""The checker accepts a certificate only for the claim that it proves, and only if it's whole."""
+
+from dataclasses import replace
+
+import pytest
+
+from verify._core.build import HALF, ONE
+from verify._core.model import Population, Table
+from verify._core.terms import Var
+from verify._language import expression, load
+from verify._prove import prove, replay
+from verify._prove.kernel import rules
+from verify._prove.kernel.checker import Certificate, Use, facts, new_scope
+from verify._prove.kernel.phrases import Curve, Law, Sum
+from verify._prove.kernel.scope import MisuseError
+
+CLAIM = load("theorem-4-1")
+A, A_POS, B = Law("a", False), Law("a", True), Law("b", False)
+P = Var("p")
+
+
+def integrand(text):
+    return Sum(((ONE, Curve("x", expression(CLAIM, text))),))
+
+
+PERSON = Use("typical", (A, integrand("x")), ("p",))
+
+
+@pytest.fixture(scope="module")
+def proof():
+    return prove(CLAIM)["grows"]
+
+
+def test_a_proof_replays(proof):
+    assert replay(CLAIM, proof)
+
+
+def test_it_does_not_replay_without_an_assumption_that_it_used(proof):
+    for name in proof.assumptions:
+        fewer = tuple(each for each in CLAIM.assumptions if each.name != name)
+        assert not replay(replace(CLAIM, assumptions=fewer), proof)
+
+
+def test_it_does_not_prove_another_conclusion(proof):
+    assert not replay(CLAIM, replace(proof, conclusion="positive"))
+    assert not replay(CLAIM, replace(proof, conclusion=None))
+
+
+@pytest.mark.parametrize("rule", ["mean_value", "strict_dominance", "witness"])
+def test_it_does_not_replay_with_a_rule_left_out(proof, rule):
+    (whole,) = proof.certificate.refutations
+    cut = replace(whole, uses=tuple(use for use in whole.uses if use.rule != rule))
+    assert not replay(CLAIM, replace(proof, certificate=Certificate((cut,))))
+
+
+def test_a_goal_is_no_premise_of_itself(proof):
+    (whole,) = proof.certificate.refutations
+    circular = replace(whole, premises=(whole.goal,), uses=())
+    assert not replay(CLAIM, replace(proof, certificate=Certificate((circular,))))
+
+
+@pytest.mark.parametrize(
+    "uses",
+    [
+        [Use("wishing", ())],
+        [PERSON, PERSON],
+        [Use("no_atom", (A, P, HALF))],
+        [PERSON, Use("no_atom", (A, P, P))],
+        [PERSON, Use("no_atom", (B, P, HALF))],
+        [
+            PERSON,
+            Use("typical", (A, integrand("1 if x == p else 0")), ("q",)),
+            Use("balance", (Var("q"), P)),
+        ],
+        [
+            Use("beside", (HALF, True), ("r",)),
+            Use("limit", (Var("r"), Curve("x", Var("x")), Var("r"))),
+        ],
+        [Use("evaluated", (expression(CLAIM, "positive_cost"),))],
+        [Use("mean_value", (integrand("B_a(x)"), HALF, ONE))],
+    ],
+    ids=[
+        "no such rule",
+        "a name chosen twice",
+        "a point never chosen",
+        "apart from itself",
+        "typical of another group",
+        "typical for a set made from itself",
+        "nearer than itself",
+        "an unknown part evaluated",
+        "not known to be smooth",
+    ],
+)
+def test_a_side_condition_is_enforced(uses):
+    with pytest.raises(MisuseError):
+        facts(new_scope(CLAIM), uses)
+
+
+def test_rules_that_fail_for_tables_are_refused():
+    table = Population(Table((0, 1), 1, (1, 1), (0, 1)))
+    scope = new_scope(replace(CLAIM, model=replace(CLAIM.model, populations={"a": table})))
+    rules.typical(scope, A, integrand("x"))
+    assert not scope.is_typical(P, A_POS)
+    for rule, *arguments in [
+        (rules.no_atom, A, P, HALF),
+        (rules.base_rate, "a"),
+        (rules.by_parts, A, Curve("x", Var("x")), HALF),
+    ]:
+        with pytest.raises(MisuseError):
+            rule(scope, *arguments)
