@@ -50,7 +50,7 @@ def run(claim: Claim, seed: int, examples: int = EXAMPLES) -> Run:
     except InputError:
         return Run()
     found = shrunk(explorer) if 0 <= seed < SHRUNK_SEEDS else None
-    return Run(explorer.hit is not None, found and found.model)
+    return Run(explorer.hit is not None, found.model if found else None)
 
 
 def _library() -> Iterator[Claim]:

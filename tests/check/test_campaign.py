@@ -12,9 +12,10 @@ from verify._core.errors import InputError
 from verify._language import loads
 from verify._search import search, shards
 
-TRUE = loads('[assume]\nmonotonic = "outcome_monotonic"\n[conclude]\ngoal = "B(1) >= B(1/2)"')
-FALSE = loads('[assume]\nmonotonic = "outcome_monotonic"\n[conclude]\ngoal = "convex(B)"')
-SETTINGS = Settings(seed=5, examples=2000, jobs=2)
+FAMILY = 'parameters = ["k > 0"]\ncost = "k*(t - l)"\n[conclude]\n'
+TRUE = loads(FAMILY + 'goal = "c(0, 1) >= base_rate*k"')
+FALSE = loads(FAMILY + 'goal = "B(1) < 10*base_rate"')
+SETTINGS = Settings(seed=5, examples=1200, jobs=2)
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def on_one_core():
 def test_the_result_does_not_depend_on_the_number_of_jobs(on_one_core):
     told = []
     assert campaign(TRUE, SETTINGS, told.append) == on_one_core
-    assert on_one_core.coverage.models == told[-1] == 2000
+    assert on_one_core.coverage.models == told[-1] == 1200
     assert on_one_core.counterexample is on_one_core.stopped is None
 
 
@@ -55,7 +56,7 @@ def test_ctrl_c_reports_what_was_done():
 
     with pytest.raises(Interrupted) as stop:
         campaign(TRUE, SETTINGS, interrupt)
-    assert 200 <= stop.value.findings.coverage.models < 2000
+    assert 200 <= stop.value.findings.coverage.models < 1200
     assert stop.value.findings.example is not None
 
 

@@ -176,7 +176,9 @@ def _key(found: Flaw, model: Model) -> str:
 
 def counterexample(model: Model, found: Breaks) -> Counterexample:
     name, statement = found.conclusion.name, found.conclusion.statement
-    return Counterexample(model, explain(name, statement, model, found.why))
+    # With the full budget the evaluator looks for the plainest place to show the failure.
+    fails = again if isinstance(again := decide(statement, model), Fails) else found.why
+    return Counterexample(model, explain(name, statement, model, fails))
 
 
 def examine(claim: Claim, model: Model) -> Obstacle | Counterexample | Passes:

@@ -8,7 +8,8 @@ from random import Random
 
 from verify._core.build import all_of, conjuncts, negate
 from verify._core.evidence import Fails
-from verify._core.terms import Compare, Statement
+from verify._core.model import Atom, Mixture, Model
+from verify._core.terms import Compare, Num, Statement
 from verify._core.tree import free, instantiate
 from verify._search.chance import Chance
 from verify._search.examine import Misses
@@ -190,6 +191,10 @@ class Moves:
         start = self._near() if self._random.random() < 0.5 else self._random.choice(self._passed)
         comparison, limits = self._random.choice(self._targets)
         exact = comparison.relation in ("==", "!=") or self._random.random() < 0.4
+        if free(comparison) - free(limits) - set(self._space.claim.parameters):
+            # A comparison within a mean can tie only for the people at an atom.
+            atomic = [each for each in self._passed if _atoms(self._space.model(each))]
+            start, exact = self._random.choice(atomic or [start]), True
         return self._tied(
             start, comparison, limits, 0 if exact else self._random.choice(_REACHES[1:])
         )
@@ -210,9 +215,9 @@ class Moves:
     ) -> Candidate | None:
         space, needed = self._space, self._space.needs(comparison)
         numbers = numbers_in(candidate, [each for each in space.blanks if each in needed])
-        points = self._points(candidate)
+        points, atoms = self._points(candidate), _atoms(space.model(candidate))
         for blank, label in self._random.sample(numbers, min(3, len(numbers))):
-            at = pinned(comparison, limits, space.claim.parameters, points, self._random)
+            at = pinned(comparison, limits, space.claim.parameters, points, atoms, self._random)
             if found := at and tied(space, candidate, at, blank, label, reach):
                 return found
         return None
@@ -223,3 +228,9 @@ class Moves:
         genes = (gene.value for fill in candidate.values() for gene in fill.genes.values())
         own = [x for x in genes if isinstance(x, Fraction) and 0 < x < 1]
         return [lo + (hi - lo) * x for x in (*own, *_QUARTERS)]
+
+
+def _atoms(model: Model) -> list[Fraction]:
+    laws = (each.law for each in model.populations.values())
+    shapes = (shape for law in laws if isinstance(law, Mixture) for _, shape in law.parts)
+    return [each.at.value for each in shapes if isinstance(each, Atom) and isinstance(each.at, Num)]

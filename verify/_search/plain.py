@@ -7,7 +7,7 @@ from math import ceil, floor, log2
 
 from verify._core.build import HALF, ONE, ZERO, L, T, add, mul, num, power, sub
 from verify._core.model import Atom, Beta, Density, Mixture, Model, Shape, Uniform
-from verify._core.terms import Add, If, Max, Min, Node, Num, Term
+from verify._core.terms import Add, If, Max, Min, Node, Num, Pow, Term
 from verify._core.tree import rewrite, size, walk
 
 _DENOMINATORS = 1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 50, 100, 1000
@@ -59,7 +59,9 @@ def neighbours(model: Model, given: Model) -> Iterator[Model]:
             yield from (with_laws(**{name: each}) for each in _plainer_law(law, name in everyone))
     for name in functions:
         function = model.functions[name]
-        for body in _plainer(function.body or ZERO):
+        # An unknown function is defined everywhere, which a root may not be once it is changed.
+        rooted = any(isinstance(x, Pow) and x.exponent == HALF for x in walk(function.body or ZERO))
+        for body in () if rooted else _plainer(function.body or ZERO):
             yield replace(model, functions={**model.functions, name: replace(function, body=body)})
     for name in values:
         for other in _plainer(model.values[name]):

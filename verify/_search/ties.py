@@ -40,12 +40,17 @@ def pinned(
     limits: Statement,
     parameters: Sequence[str],
     points: Sequence[Fraction],
+    atoms: Sequence[Fraction],
     random: Random,
 ) -> Compare | None:
-    """The comparison with its variables at some of the points, within their ranges."""
+    """The comparison with its variables at some of the points, within their ranges. One that
+    has no range is a person's likelihood, and goes to an atom if there is one."""
     names = sorted((free(comparison) | free(limits)).difference(parameters))
     for _ in range(20):
-        at = {name: Num(random.choice(points)) for name in names}
+        at = {
+            name: Num(random.choice(points if name in free(limits) else atoms or points))
+            for name in names
+        }
         if substitute(limits, at) != FALSE:
             found = substitute(comparison, at)
             return found if isinstance(found, Compare) else None
