@@ -1,5 +1,6 @@
 """Deciding one model exactly, beside scipy and sympy on the same models."""
 
+import gc
 from time import process_time
 
 from benchmarks.baselines import examples, grows_by_scipy, grows_by_sympy, timed
@@ -18,9 +19,11 @@ def measure() -> list[Figure]:
     # As in a search, the statement is compiled once, and each model is new.
     for model in models[:_WARM_UP]:
         decide(grows, model, quick=True)
+    gc.freeze()  # Else the collector keeps walking over this stock of models.
     start = process_time()
     decisions = [decide(grows, model, quick=True) for model in models[_WARM_UP:]]
     seconds = (process_time() - start) / _MODELS
+    gc.unfreeze()
     if any(isinstance(each, Undecided) for each in decisions):
         raise RuntimeError("a model was left undecided")
     truths = [isinstance(each, Holds) for each in decisions]

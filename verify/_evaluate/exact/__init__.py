@@ -1,6 +1,8 @@
 """Exact values and decisions in piecewise algebraic models. Anything else raises `Inexact`.
 
-`interpreter` is the one evaluator of the tree, and `space` gives it the signs that it asks for.
+`interpreter` is the one evaluator of the tree, and `space` sweeps its variables through the
+cells on which it gives one formula. `plans` chooses how to settle a quantifier from its shape, and
+`piecewise` is the quick way through functions of one variable with rational break points.
 """
 
 from collections.abc import Iterator

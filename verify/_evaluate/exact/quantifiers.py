@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import chain, combinations, groupby
+from itertools import chain, combinations
 from math import inf, nan
 from typing import TYPE_CHECKING, Any, TypeAlias
-
-from flint import fmpq
 
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
@@ -17,6 +15,7 @@ from verify._evaluate.exact import piecewise, placements, plans, ring, turns
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, enclosures, plain
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.limits import TooHard
+from verify._evaluate.exact.points import placed_points, simplest_in
 from verify._evaluate.exact.space import Cell, Space, Span
 from verify._evaluate.exact.splines import NotSpline
 from verify._evaluate.exact.stretches import (
@@ -28,7 +27,6 @@ from verify._evaluate.exact.stretches import (
     stretches,
 )
 from verify._evaluate.goals import POINT, Bound, Goal, conditions, refutations
-from verify._evaluate.rationals import simplest
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Env, Interpreter
@@ -118,15 +116,6 @@ def span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
 
     lower, upper = tightest(limits.lower, -1), tightest(limits.upper, 1)
     return Span(lower[0], upper[0], lower[1], upper[1]) if lower and upper else _EMPTY
-
-
-def simplest_in(space: Space, cell: Cell[Any]) -> Real:
-    if cell.is_point:
-        assert not isinstance(cell.lower, float)
-        return plain(cell.lower)
-    start, stop = map(ring.fraction, space.gap(cell.lower, cell.upper))
-    lower = -inf if isinstance(cell.lower, float) else start
-    return ring.rational(simplest(lower, inf if isinstance(cell.upper, float) else stop))
 
 
 def _cells(run: Interpreter, plan: plans.Sweep, env: Env) -> Iterator[Cell[bool]]:
@@ -245,7 +234,7 @@ def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witn
         placed = placements.placement(trend, behaviours, frozenset(irrational))
         is_anywhere = not any(site for _, site in placed.places)
         for closeness in range(1, 12):
-            points = list(_points(run.space, seen, placed, closeness))
+            points = list(placed_points(run.space, seen, placed, closeness))
             at = dict(zip(trend.goal.variables, (points[r] for r in placed.ranks), strict=True))
             if is_anywhere or all(run.truth(each, {**env, **at}) for each in trend.goal.conditions):
                 return at
@@ -286,25 +275,3 @@ def _finite(stretch: Stretch) -> Stretch:
     if any(isinstance(formula, float) for formula in stretch[0].result):
         raise placements.Perhaps
     return stretch
-
-
-def _points(
-    space: Space, seen: list[Stretch], placed: placements.Placement, closeness: int
-) -> Iterator[Real]:
-    """A point for each place, in order. Those near an end get nearer as `closeness` grows."""
-    for (index, site), same in groupby(placed.places):
-        cell, _ = seen[index]
-        if cell.is_point:
-            yield simplest_in(space, cell)
-            continue
-        start, stop = space.gap(cell.lower, cell.upper, max(closeness - 4, 0))
-        near = (stop - start) / (fmpq(4) if site == 0 else fmpq(2) ** (2**closeness))
-        windows = {
-            -1: (start, start + near),
-            0: (start + near, stop - near),
-            1: (stop - near, stop),
-        }
-        lower, upper = map(ring.fraction, windows[site])
-        for _ in same:
-            lower = simplest(lower, upper)
-            yield ring.rational(lower)

@@ -62,7 +62,7 @@ def height(poly: Poly) -> int:
 
 
 def put(poly: Poly, values: dict[int, fmpq]) -> Poly:
-    return poly.subs({**values}) if values else poly
+    return poly.subs(dict(values.items())) if values else poly
 
 
 def renamed(poly: Poly, moves: dict[int, int]) -> Poly:
