@@ -1,7 +1,6 @@
 """`verify report` and `verify plot` as a user runs them."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,24 +8,23 @@ from pathlib import Path
 import pytest
 import tomli_w
 
-from tests.report import samples
 from verify._cli.main import main
 
 DOCS = Path(__file__).parents[2] / "docs"
-FEE = {**samples.PAIR, **samples.GROWS, "expect": "refuted"}
+FEE = {"cost": "1/2 + t - l", "conclude": {"small": "B(1) < 1/2"}, "expect": "refuted"}
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("fee.toml").write_text(tomli_w.dumps(FEE))
+    Path("fee.toml").write_text(tomli_w.dumps({**FEE, "population": "Uniform(0, 1)"}))
 
 
 def test_the_same_inputs_give_the_same_bytes_in_any_process_and_folder(tmp_path):
     def written(name, jobs):
         (home := tmp_path / name).mkdir()
-        shutil.copy("fee.toml", home)
-        words = [str(home / "fee.toml"), "theorem-4-1-printed", "--no-why", "--jobs", jobs]
+        (home / "fee.toml").write_text(tomli_w.dumps(FEE))
+        words = [str(home / "fee.toml"), "--no-why", "--jobs", jobs]
         code = "from verify._cli.main import main; raise SystemExit(main())"
         command = [sys.executable, "-c", code, "report", *words, "--out", f"{name}.tex"]
         subprocess.run(command, cwd=home, env={**os.environ, "PYTHONHASHSEED": jobs}, check=True)
@@ -35,7 +33,7 @@ def test_the_same_inputs_give_the_same_bytes_in_any_process_and_folder(tmp_path)
 
     first = written("one", "1")
     assert first == written("two", "2")
-    assert len(first[1]) == 2
+    assert len(first[1]) == 1
     assert str(tmp_path).encode() not in first[0]
 
 

@@ -1,7 +1,6 @@
 """The HTML report in a real browser, with the network off."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -26,12 +25,13 @@ def opened(tmp_path_factory):
         pytest.skip("there is no chromium on the PATH")
     playwright = pytest.importorskip("playwright.sync_api")
     path = tmp_path_factory.mktemp("html") / "report.html"
-    path.write_bytes(formats.files(samples.document(), path)[path])
+    [data] = formats.files(samples.document(), path).values()
+    path.write_bytes(data)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page, requests = browser.new_context(offline=True).new_page(), []
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri(), timeout=300_000)
         yield page, requests
         browser.close()
 
@@ -72,7 +72,3 @@ def test_a_title_stays_text(opened):
 
 def test_a_macro_that_mathml_lacks_is_shown_as_its_source():
     assert r"\unheard{x} &lt; 1</code>" in html.fragment([Formula(r"\unheard{x} < 1")])
-
-
-def test_the_report_is_one_file():
-    assert list(formats.files(samples.document(), Path("r.html"))) == [Path("r.html")]

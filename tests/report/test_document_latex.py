@@ -44,18 +44,22 @@ def compiled(path):
     return done.stdout
 
 
-@needs_tex
-def test_it_compiles_with_nothing_in_the_margin(report):
+@pytest.fixture(scope="module")
+def log(report):
+    """Of the second run, when the references are known."""
     compiled(report)
-    log = compiled(report)
+    return compiled(report)
+
+
+@needs_tex
+def test_it_compiles_with_nothing_in_the_margin(log):
     assert "undefined" not in log
     assert [x for x in re.findall(r"Overfull \\hbox \(([\d.]+)pt", log) if float(x) > 2] == []
 
 
 @needs_tex
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext isn't on the PATH")
-def test_a_title_stays_text(report):
-    compiled(report)
+def test_a_title_stays_text(report, log):
     words = subprocess.check_output(["pdftotext", report.with_suffix(".pdf"), "-"], text=True)
     assert r"=<script>alert(1)</script>\input{x}$5|$6" in "".join(words.split())
 

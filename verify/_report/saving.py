@@ -30,6 +30,9 @@ def require_replaceable(path: Path) -> None:
     place = Place(str(path))
     try:
         if not path.exists():
+            home = next(each for each in path.absolute().parents if each.exists())
+            if not home.is_dir():
+                raise InputError(f"can't be written: {home.name} is not a folder", place)
             return
         if not path.is_file():
             raise InputError("this is not a file: name the file to write", place)

@@ -28,7 +28,7 @@ def explanation_blocks(explanation: Explanation) -> list[Block]:
             )
             for repair in explanation.repairs
         )
-        lead = Paragraph("With any one of these lines added to its assumptions, the claim holds.")
+        lead = Paragraph("With each line added to its assumptions, the claim gets this verdict.")
         blocks += [Heading(2, "What would repair it"), lead, Items(lines)]
     return blocks
 

@@ -28,7 +28,7 @@ from verify._report.document.model import (
 from verify._report.document.names import anchors
 from verify._report.document.needs import explanation_blocks
 from verify._report.document.repairs import repair_blocks
-from verify._report.typeset.inline import Code, Line, Link, Strong, joined
+from verify._report.typeset.inline import Code, Line, Link, Strong, joined, printable
 
 _LIBRARIES = ("python-flint", "z3-solver", "sympy", "hypothesis", "matplotlib")
 _VERDICTS = {
@@ -137,4 +137,4 @@ def _colophon(settings: Settings, command: str) -> list[Block]:
         f"task had {settings.timeout:g} seconds. To get this report again, run:"
     )
     heading = Heading(1, "Reproducing this report", "reproducing")
-    return [heading, Paragraph(made), Paragraph(limits), Listing(command)]
+    return [heading, Paragraph(made), Paragraph(limits), Listing(printable(command))]

@@ -170,7 +170,7 @@ def _family(term: Term) -> str:
 
 def _panel(scene: _Scene, probes: list[_Probe], statement: Statement) -> Panel:
     model = scene.claim.model
-    terms = list(dict.fromkeys(probe.term for probe in probes))[:_MOST_CURVES]
+    terms = sorted({probe.term for probe in probes}, key=show)[:_MOST_CURVES]
     alone = len(terms) == 1
     curves = tuple(
         Series(() if alone else _name(term), traced(scene.unfolded(term), scene.axis.name, model))
@@ -194,7 +194,7 @@ def _panel(scene: _Scene, probes: list[_Probe], statement: Statement) -> Panel:
         if (x := scene.place(term)) is not None
     ]
     up = _name(terms[0]) if alone else "Value"
-    return Panel(Math(symbol(scene.axis.name)), up, curves, (*verticals, *points))
+    return Panel(Math(symbol(scene.axis.name)), up, curves, (*verticals, *_with_values(points)))
 
 
 def _point(scene: _Scene, probe: _Probe) -> Mark | None:
@@ -202,7 +202,17 @@ def _point(scene: _Scene, probe: _Probe) -> Mark | None:
         return None
     reading = substitute(probe.term, {scene.axis.name: probe.at})
     y = number(scene.unfolded(reading), scene.claim.model)
-    return None if y is None else Mark((_name(reading), f" ≈ {y:.4g}"), x, y)
+    return None if y is None else Mark(_name(reading), x, y)
+
+
+def _with_values(points: list[Mark]) -> list[Mark]:
+    """From left to right, each labelled with digits enough to tell it from the others."""
+    ys = {mark.y for mark in points}
+    digits = next((n for n in range(4, 8) if len({f"{y:.{n}g}" for y in ys}) == len(ys)), 4)
+    return [
+        replace(mark, label=(mark.label, f" ≈ {mark.y:.{digits}g}".replace(" -", " −")))
+        for mark in sorted(points, key=lambda mark: mark.x)
+    ]
 
 
 def _name(term: Term) -> Line:
