@@ -16,7 +16,8 @@ def proofs(claim: Claim) -> dict[str, Proof]:
     from verify._prove import prove
 
     found: dict[str, Proof] = {}
-    if claim.model.is_given:
+    model = claim.model
+    if any(model.costs.values()) or any(each.law for each in model.populations.values()):
         from verify._prove.family import prove_family
 
         found |= prove_family(claim)

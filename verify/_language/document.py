@@ -1,5 +1,6 @@
 """A claim file's TOML: reading it, and checking its keys and the types of their values."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -50,16 +51,26 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
         # Decimal keeps 0.1 exact.
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
-        advice = 'Formulas go in straight quotes: cost = "4*(t - l)"'
-        if "overwrite" in str(error) or "twice" in str(error):
-            advice = "Each key and table may stand only once."
-        elif "\\" in str(error):
-            advice = "Write a backslash inside 'single quotes', or twice."
+        advice = _toml_advice(text, str(error))
         raise InputError(f"it isn't valid TOML: {error}. {advice}", Place(file)) from None
     except RecursionError:
         raise limits.too_deep(Place(file)) from None
     except (ValueError, ArithmeticError):
         raise InputError("a number is too large: put it in quotes", Place(file)) from None
+
+
+def _toml_advice(text: str, message: str) -> str:
+    numbered = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(numbered[1]) - 1] if numbered else ""
+    if "overwrite" in message or "twice" in message:
+        return "Each key and table may stand only once."
+    if "\\" in message:
+        return "Write a backslash inside 'single quotes', or twice."
+    if "\N{NO-BREAK SPACE}" in line:
+        return "That line has a no-break space: type an ordinary one."
+    if line.startswith("```"):
+        return "Remove the Markdown fence around the claim."
+    return 'Formulas go in straight quotes: cost = "4*(t - l)"'
 
 
 @dataclass(frozen=True)
