@@ -27,6 +27,7 @@ from verify._core.model import (
 from verify._core.terms import Cost, Exists, Forall, Inf, Integral, Num, Statement, Term, Var
 from verify._core.text import show
 from verify._core.tree import free, substitute
+from verify._evaluate.exact import is_density
 from verify._evaluate.memory import Memory, context
 
 _U = Var("u?")
@@ -130,7 +131,7 @@ def _population_flaw(model: Model, name: str) -> Flaw | Undecided | None:
     population = model.populations[name]
     if not isinstance(population.law, Mixture):
         return None
-    parts = [("law", _law_rules(population.law)), ("rate", _rate_rules(population))]
+    parts = [("law", _law_rules(population.law, model)), ("rate", _rate_rules(population))]
     return _first(_broken(model, part, name, rules) for part, rules in parts)
 
 
@@ -146,7 +147,7 @@ def _rate_rules(population: Population) -> Iterator[_Rule]:
         )
 
 
-def _law_rules(law: Mixture) -> Iterator[_Rule]:
+def _law_rules(law: Mixture, model: Model) -> Iterator[_Rule]:
     weights = [weight for weight, _ in law.parts]
     total = build.add(*weights)
     yield _Rule(
@@ -158,7 +159,8 @@ def _law_rules(law: Mixture) -> Iterator[_Rule]:
         lambda at: f"a mixture's weights must sum to 1, but these sum to {at(total)}",
     )
     for _, shape in law.parts:
-        yield from _shape_rules(shape)
+        if not (isinstance(shape, Density) and is_density(shape.formula, model)):
+            yield from _shape_rules(shape)
 
 
 def _shape_rules(shape: Shape) -> Iterator[_Rule]:

@@ -13,7 +13,7 @@ from verify._core.evidence import Fails, Holds, Interval, NoValue, Undecided, Va
 from verify._core.model import Model
 from verify._core.terms import And, Forall, Statement, Term
 from verify._core.tree import leading_variables
-from verify._evaluate.exact import constants, quantifiers, termwise, witnesses
+from verify._evaluate.exact import constants, laws, quantifiers, termwise, witnesses
 from verify._evaluate.exact.algebraic import Real, Surd
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.interpreter import Interpreter
@@ -26,7 +26,7 @@ from verify._evaluate.exact.space import Span
 from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.memory import Memory
 
-__all__ = ["Inexact", "decide", "margin", "sketch", "value", "where"]
+__all__ = ["Inexact", "decide", "is_density", "margin", "sketch", "value", "where"]
 
 _STEPS, _QUICK_STEPS = 40_000, 2_000
 _LINES, _QUICK_LINES = 150, 12
@@ -89,6 +89,13 @@ def sketch(term: Term, variable: str, model: Model) -> Sketch:
 def margin(statement: Statement, model: Model) -> float | None:
     slack = Gauge(_setting(model, quick=True).start()).slack(statement, {})
     return slack if isfinite(slack) else None
+
+
+def is_density(formula: Term, model: Model) -> bool:
+    """A quick test that most polynomial densities pass. One that fails it may still be sound."""
+    with suppress(Inexact):
+        return laws.is_density(_setting(model, quick=True).start(), formula)
+    return False
 
 
 def _certainly(statement: Statement, model: Model) -> bool:

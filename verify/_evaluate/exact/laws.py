@@ -51,6 +51,12 @@ def measure(run: Interpreter, population: Population, positives: bool) -> Measur
     return Measure.of(atoms, pieces)
 
 
+def is_density(run: Interpreter, formula: Term) -> bool:
+    """Whether a formula is evidently positive on some intervals and 0 on the others."""
+    pieces = [(poly, start, stop) for start, stop, poly in _pieces(run, formula) if poly]
+    return bool(pieces) and all(ring.evident_sign(*piece) > 0 for piece in pieces)
+
+
 def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
     match shape:
         case Atom(at):
