@@ -42,6 +42,9 @@ INTEGRALS = {
     "integral(exp(z)*integral(exp(x^2), x, 0, z), z, 0, 1)": lambda: mp.quad(
         lambda z: mp.exp(z) * mp.erfi(z) * mp.sqrt(mp.pi) / 2, [0, 1]
     ),
+    "integral(1/(1/10^8 + (x - 1/2)^2), x, 0, 1)": lambda: 20000 * mp.atan(5000),
+    "integral(exp(-10^8*(x - 1/2)^4), x, 0, 1)": lambda: mp.gamma(1.25) / 50,
+    "integral(exp(-log(x)^2)/x, x, 0, 1)": lambda: mp.sqrt(mp.pi) / 2,
     "sup(0 < x < 2: x*exp(x) < 1)": lambda: mp.lambertw(1),
     "maximum(0 <= x <= 3: x*exp(-2*x))": lambda: mp.exp(-1) / 2,
     "gamma(-1/3)": lambda: mp.gamma(-third()),
@@ -196,6 +199,13 @@ def test_derivatives_at_the_ends_and_at_an_atom():
             return 0.75 * (smooth + mp.sqrt(t - 0.5))
 
         assert_encloses(value(normal, f"B'({t})"), slope)
+
+
+def test_a_slope_where_two_singular_points_meet():
+    found = value(given("sqrt(t - l)", positives="Beta(5/2, 3/2)"), "B'(1)")
+    assert_encloses(found, lambda: 1 / (5 * mp.beta(2.5, 1.5)))
+    infinite = value(given("sqrt(t - l)", positives="Beta(5/2, 1/2)"), "B'(1)")
+    assert isinstance(infinite, NoValue | Undecided)
 
 
 def test_the_nash_set_keeps_its_open_end():

@@ -91,7 +91,7 @@ def exp(form: Form) -> Form:
     for monomial, c in form.terms.items():
         exponent = Fraction(int(c.p), int(c.q))
         match monomial:
-            case ((Log(argument), 1),):
+            case ((Log(argument), 1),) if abs(exponent) <= _MOST_EXPANDED:
                 result *= power(argument, exponent)
             case _:
                 result *= assemble([(Exp(Form({monomial: fmpq(1)})), exponent)])

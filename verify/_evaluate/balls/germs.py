@@ -188,6 +188,10 @@ class Germs:
             depth = -self._range(_moved(germ, -order, -logs)).upper() * raised(self.reach, order)
             if depth * to_fmpq(-order) > self.terms:
                 return {(self.terms, 0): _UNIT * (-depth).exp() / self.reach**self.terms}
+        if order == 0 and logs > 1 and self.constant_sign(germ) == -1:
+            # The germ is below -c*L^logs, so below -n*L for the n that it has at the reach.
+            c = -self._range(_moved(germ, 0, -logs)).upper()
+            return {(floor(bounds(c * raised(-self.reach.log(), logs - 1))[0]), 0): _UNIT}
         rest = {size: c for size, c in germ.items() if size != (0, 1)}
         series = self._composed(methodcaller("exp"), rest)
         if (0, 1) not in germ:

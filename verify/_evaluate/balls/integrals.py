@@ -20,6 +20,8 @@ from verify._evaluate.balls.forms import (
 from verify._evaluate.balls.functions import gamma, log, power, reciprocal
 from verify._evaluate.balls.limits import Approach, Beyond, Quantity
 
+_MOST_DEGREE = 64
+
 
 def definite(x: Symbol, body: Form, lower: Form | None, upper: Form | None, sign: Sign) -> Quantity:
     """The integral of a body that is analytic for lower < x < upper. An end of None is infinite."""
@@ -34,11 +36,10 @@ def definite(x: Symbol, body: Form, lower: Form | None, upper: Form | None, sign
     terms = body.collect(x)
     if not body.coefficients(x):
         singular = [end for end in ends if end.plain(body) is None]
-        if infinite := {end.divergence(body) for end in singular} - {0}:
-            return Beyond(sum(infinite))
-        parts = terms if len(terms) > 1 else ()
-        if any(end.divergence(assemble(each)) for end in singular for each in parts):
-            return _kept(x, body, lower, upper)
+        if any(end.divergence(assemble(each)) for end in singular for each in terms):
+            # Terms may diverge and yet cancel, and then they must stay together.
+            infinite = {end.divergence(body) for end in singular} - {0}
+            return Beyond(sum(infinite)) if infinite else _kept(x, body, lower, upper)
     return total(c * _of_monomial(each, x, lower, upper, sign) for each, c in terms.items())
 
 
@@ -79,7 +80,8 @@ def _antiderivative(body: Form, x: Symbol, sign: Sign) -> Form | None:
     if (direct := _of_powers(body, x)) is not None:
         return direct
     others = [atom for atom in body.atoms if atom is not x]
-    if not all(isinstance(atom, Base | Log) for atom in others):
+    degree = max(dict(monomial).get(x, 0) for monomial in body.terms)
+    if degree > _MOST_DEGREE or not all(isinstance(atom, Base | Log) for atom in others):
         return None
     line, u = others[0].parts[0], fresh([Form.of(x), body])
     match line.coefficients(x):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
-from flint import arb, ctx
-
 from verify._evaluate.balls.calculus import Sign, bulk, differentiate, fresh, shifted, substitute
-from verify._evaluate.balls.enclosure import Box
+from verify._evaluate.balls.domination import require_continuous
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
@@ -77,7 +76,18 @@ class Approach:
 
     def divergence(self, form: Form) -> int:
         """The sign of the form's integral up to this finite end if that is infinite, else 0."""
-        if self.plain(form) is not None or (lead := self.lead(form)) is None:
+        if self.plain(form) is not None:
+            return 0
+        near, self._patience = self._near(form), _MOST_STEPS
+        # Terms that are each integrable need not be weighed against each other.
+        with suppress(Unsettled):
+            if not any(self._divergence(assemble(each)) for each in near.collect(self.h)):
+                return 0
+        self._patience = _MOST_STEPS
+        return self._divergence(near)
+
+    def _divergence(self, near: Form) -> int:
+        if (lead := self._lead(near)) is None:
             return 0
         excess = lead.rank or self.sign(lead.order + ONE)
         return self.sign(lead.coefficient) if excess < 0 or (not excess and lead.logs >= -1) else 0
@@ -112,20 +122,13 @@ class Approach:
     def _at_zero(self, form: Form) -> Form | None:
         for atom in _integrals(form, self.h):
             if self.h in atom.body.symbols:
-                self._require_bounded(atom)
+                require_continuous(atom, self.h)
             elif self._diverges(atom):
                 return None
         try:
             return substitute(form, {self.h: ZERO}, self.sign)
         except Singular:
             return None
-
-    def _require_bounded(self, atom: Integral) -> None:
-        """A finite enclosure up to the end dominates the body, so the integral is continuous."""
-        with ctx.workprec(48):
-            boxes = (Box({self.h: arb(0).union(arb(2) ** -n)}) for n in (6, 20))
-            if atom.symbols != {self.h} or not any(box.afresh(atom).is_finite() for box in boxes):
-                raise Unsettled("an integral's singular points meet at an end")
 
     def _diverges(self, atom: Integral) -> bool:
         """Whether an end of the integral runs into a point where the body is not integrable."""

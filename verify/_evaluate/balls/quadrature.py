@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import isqrt
 from operator import methodcaller
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from flint import acb, acb_poly, arb, ctx
 
@@ -131,6 +131,20 @@ class _Integrand:
         return inner + tail
 
 
+def _polynomial(coefficients: list[arb]) -> Analytic:
+    """On a wide ball it is expanded about the middle, or a narrow peak would stay hidden."""
+    polynomial: Any = acb_poly([acb(each) for each in coefficients])
+    if len(coefficients) < 3 or any(map(is_wide, coefficients)):
+        return cast(Analytic, polynomial)
+
+    def value(z: acb) -> acb:
+        is_narrow = z.rel_accuracy_bits() > ctx.prec // 2
+        found: acb = polynomial(z) if is_narrow else polynomial(acb_poly([z.mid(), 1]))(z - z.mid())
+        return found
+
+    return value
+
+
 class _Continuation:
     """Forms as functions of a complex x, on the principal branch, which is right for real x."""
 
@@ -139,7 +153,7 @@ class _Continuation:
 
     def form(self, form: Form) -> Analytic:
         if coefficients := form.coefficients(self.x):
-            return acb_poly([acb(self.box.of(each)) for each in coefficients])
+            return _polynomial([self.box.of(each) for each in coefficients])
         # Terms that differ only in a whole power of x share the rest, which is the dear part.
         polynomials: dict[Monomial, Form] = {}
         for monomial, c in form.collect(self.x).items():
@@ -176,12 +190,6 @@ class _Continuation:
                 centre = _Continuation(self.x, middle).exponential(argument)
                 slope = self.form(differentiate(argument, t))
                 return lambda z: centre(z) * (slope(z) * offset).exp()
-        coefficients = argument.coefficients(self.x)
-        if coefficients and len(coefficients) == 3:
-            c, b, a = (acb(self.box.of(each)) for each in coefficients)
-            if not is_wide(a.real) and not a.contains(0):
-                shift, rest = b / (2 * a), c - b * b / (4 * a)
-                return lambda z: (a * (w := z + shift) * w + rest).exp()
         inner = self.form(argument)
         return lambda z: inner(z).exp()
 
