@@ -52,13 +52,16 @@ def _exactly(path: Path) -> object:
     return read(path, groups=GROUPS).best_threshold("", Fraction(1), Fraction(1))
 
 
-def _seconds(work: Callable[[Path], object], path: Path) -> float:
-    def once() -> float:
+def _seconds(*runs: tuple[Callable[[Path], object], Path]) -> list[float]:
+    """Each run's best of three. They take turns, so that a change in the load reaches them all."""
+
+    def once(work: Callable[[Path], object], path: Path) -> float:
         start = time.process_time()
         work(path)
         return time.process_time() - start
 
-    return min(once() for _ in range(3))
+    rounds = [[once(*run) for run in runs] for _ in range(3)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def _peak_bytes(path: Path) -> int:
@@ -75,15 +78,16 @@ def measure() -> list[Figure]:
     with TemporaryDirectory() as folder:
         for kind, scores in KINDS.items():
             whole = _write(Path(folder, "whole.csv"), kind, ROWS)
-            ours, theirs = _seconds(_exactly, whole), _seconds(_with_pandas, whole)
+            ours, theirs = _seconds((_exactly, whole), (_with_pandas, whole))
             note = f"{scores}: {ours:.2f} s against {theirs:.2f} s"
             figures.append(
                 Figure(f"a million rows of {kind} / pandas", ours / theirs, 3, False, note)
             )
         # The last kind is the one whose result grows with the file.
         quarter = _write(Path(folder, "quarter.csv"), kind, ROWS // 4)
+        long, short = _seconds((_exactly, whole), (_exactly, quarter))
         growth = {
-            "time": ours / _seconds(_exactly, quarter),
+            "time": long / short,
             "memory": _peak_bytes(whole) / _peak_bytes(quarter),
         }
     note = f"{kind}, {ROWS:,} rows against {ROWS // 4:,}; linear growth gives 1"
