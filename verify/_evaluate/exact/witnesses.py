@@ -10,12 +10,15 @@ from flint import fmpq
 from verify._core import build
 from verify._evaluate.exact import quantifiers, ring
 from verify._evaluate.exact.algebraic import Real
-from verify._evaluate.exact.limits import Inexact
+from verify._evaluate.exact.interpreter import Interpreter
+from verify._evaluate.exact.limits import Budget, Inexact
 from verify._evaluate.exact.setting import Setting
+from verify._evaluate.exact.space import Space
 from verify._evaluate.goals import Goal
 from verify._evaluate.rationals import intricacy
 
 _ROUNDS = 2
+_STEPS_A_VARIABLE = 500
 _MOST_TRIED = 2500
 
 
@@ -37,10 +40,11 @@ def _one_by_one(setting: Setting, goal: Goal, point: dict[str, Real]) -> dict[st
     irrational_first = sorted(goal.variables, key=lambda name: isinstance(point[name], fmpq))
     for name in irrational_first * min(_ROUNDS, len(goal.variables)):
         if _intricacy(point[name])[0] > 2:
+            others = {other: value for other, value in point.items() if other != name}
+            run = Interpreter(setting, Space(Budget(_STEPS_A_VARIABLE)))
             with suppress(Inexact):
-                others = {other: value for other, value in point.items() if other != name}
-                found = quantifiers.rational_members(setting.start(), name, statement, others)
-                point = {**point, name: min([point[name], *found], key=_intricacy)}
+                for found in quantifiers.rational_members(run, name, statement, others):
+                    point = {**point, name: min(point[name], found, key=_intricacy)}
     return point
 
 
