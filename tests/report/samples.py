@@ -46,7 +46,7 @@ def entries():
         "repaired", title=HOSTILE, notes=HOSTILE, source=HOSTILE, repairs="printed",
         assume={HOSTILE: "continuous(c)", "monotonic": "outcome_monotonic"}, **GROWS,
     )  # fmt: skip
-    step = Step("dominance", "the integrand never rises", general.conclusions[0].statement)
+    step = Step("dominance", "So it grows: increasing(G)", general.conclusions[0].statement)
     proof = Proof("grows", (step, Step("arithmetic", "so it holds", None, (1,))), ("monotonic",))
     proved = result(general, v.Proved((proof,), found.model))
     needs = (v.Need(HOSTILE, "grows", printed), v.Need("monotonic", "grows", proved))

@@ -56,7 +56,10 @@ def test_it_opens_with_the_verdicts_and_ends_with_the_command(text):
         ("claim-fee", ["### Counterexample", "`grows` fails at", "is false, since", "![Plot"]),
         ("claim-printed", ["What would repair it", r"\mathrm{continuous}(c)`$: proved"]),
         ("claim-repaired", ["is strictly increasing", "G(t) ", "### Derivation", "Proof of grows"]),
-        ("claim-repaired", ["arithmetic, from 1", "**needed**", "**not needed**"]),
+        (
+            "claim-repaired",
+            ["So it grows:\n", "arithmetic, from 1", "**needed**", "**not needed**"],
+        ),
         ("claim-wide", ["Of 150 models drawn, 120", "with a fee (41)", "by about 0.25"]),
         ("claim-wide", ["This part is left out: it was stopped"]),
         ("claim-family", ["the solver gave up", "Add a hint", r"q \in [1, \infty)"]),

@@ -45,8 +45,8 @@ def _block(block: Block, keep: Callable[[Figure], str]) -> str:
             return _table(block)
         case Listing(text):
             # No verbatim environment is safe, since the text could hold the words that end it.
-            lines = (rf"\mbox{{}}{_code(line)}" for line in text.splitlines())
-            return "\\begin{flushleft}\\small\n" + "\\\\\n".join(lines) + "\n\\end{flushleft}"
+            rows = (rf"\mbox{{}}{_code(line)}" for line in text.splitlines())
+            return "\\begin{flushleft}\\small\n" + "\\\\\n".join(rows) + "\n\\end{flushleft}"
         case Figure(_, _, caption):
             return f"\\verifyfigure{{{keep(block)}}}{{{_line(caption)}}}"
 

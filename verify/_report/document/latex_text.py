@@ -45,7 +45,7 @@ def _character(character: str) -> str:
         return _TEXT[character]
     if character in _MATH:
         return f"${_MATH[character]}$"
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if not base.isascii() or any(mark not in _ACCENTS for mark in marks):
         if (plainer := unicodedata.normalize("NFKC", character)) != character:
             return escape(plainer)

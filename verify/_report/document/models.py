@@ -22,8 +22,10 @@ def model_blocks(model: Model, claim: Claim) -> list[Block]:
         blocks.append(_feature_space(model.features))
     for words, part in _parts(model, claim):
         lead = ("The ", words, ":")
-        is_math = isinstance(part, Math)
-        blocks += introduced(lead, part.latex) if is_math else [Paragraph((lead, " ", part))]
+        if isinstance(part, Math):
+            blocks += introduced(lead, part.latex)
+        else:
+            blocks.append(Paragraph((lead, " ", part)))
     if model.values:
         blocks.append(Paragraph(("The parameters: ", assignments(model.values))))
     return blocks
@@ -31,7 +33,7 @@ def model_blocks(model: Model, claim: Claim) -> list[Block]:
 
 def model_line(model: Model, claim: Claim) -> Line:
     """The model as one phrase, for a table's cell."""
-    parts: list[Line] = [(words, " ", part) for words, part in _parts(model, claim)]
+    parts: list[Line] = [(words, ": ", part) for words, part in _parts(model, claim)]
     if model.features and model.features.likelihoods:
         parts.insert(0, f"a feature space of {len(model.features.likelihoods)} points")
     return joined([*parts, assignments(model.values)] if model.values else parts, "; ")
@@ -43,7 +45,7 @@ def _parts(model: Model, claim: Claim) -> Iterator[_Part]:
     for owner, formula in model.costs.items():
         if formula is not None:
             cost = f"{symbol(with_group('c', owner))}(l, t) = {core.latex(formula)}"
-            yield ("cost", _of(owner, claim)), Math(cost)
+            yield ("cost", _of(owner, claim), ", for ", Math("l < t")), Math(cost)
     for owner, population in model.populations.items():
         shared = claim.two_groups and len(model.populations) == 1
         yield from _population(population, " of each group" if shared else _of(owner, claim))

@@ -18,7 +18,7 @@ def explanation_blocks(explanation: Explanation) -> list[Block]:
             for need in explanation.needs
         ]
         header = ("Assumption", "Conclusion", "Answer", "Without the assumption")
-        blocks += [Heading(2, "Which assumptions are needed"), Table(header, rows, (3, 3, 2, 8))]
+        blocks += [Heading(2, "Which assumptions are needed"), Table(header, rows, (4, 4, 3, 10))]
     if explanation.repairs:
         reader = Reader.of(explanation.result.claim)
         lines = tuple(
@@ -39,4 +39,4 @@ def _without(need: Need) -> Line:
         return f"{verdict.word}: {wording.rests_on(need.without)}"
     found = verdict.counterexample
     where = (" at ", assignments(found.failure.at)) if found.failure.at else ()
-    return ("It fails", where, " with ", model_line(found.model, need.without.claim), ".")
+    return ("It fails", where, " in this model: ", model_line(found.model, need.without.claim), ".")

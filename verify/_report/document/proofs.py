@@ -22,7 +22,7 @@ def proof_blocks(proofs: Sequence[Proof], claim: Claim) -> list[Block]:
             blocks.append(Paragraph(("It uses ", used, ".")))
         for number, step in enumerate(proof.steps, start=1):
             earlier = f", from {_runs(step.uses)}" if step.uses else ""
-            words = f" {_words(step, claim)} [{step.rule}{earlier}]"
+            words = f" [{step.rule}{earlier}] {_words(step, claim)}"
             blocks.append(Paragraph((Strong(f"{number}."), words)))
             if step.statement is not None:
                 blocks.append(Formula(core.latex(step.statement, claim.labels)))
@@ -36,7 +36,7 @@ def _words(step: Step, claim: Claim) -> str:
         written = (each.text for each in (*claim.assumptions, *claim.conclusions))
         for formula in (show(step.statement, claim.labels), *written):
             if text.endswith(ending := f": {' '.join(formula.split())}"):
-                return text.removesuffix(ending)
+                return f"{text.removesuffix(ending)}:"
     return text
 
 

@@ -69,8 +69,8 @@ class Reader:
             case s.Name(_, text) if meaning := self.meaning(text, CONDITIONS):
                 return meaning
             case s.Call(_, text, (s.Name(_, subject),)) if self.meaning(text, PROPERTIES):
-                meaning = self.meaning(subject)
-                noun = (meaning, " " if meaning else "", Math(name(subject).latex))
+                what = self.meaning(subject)
+                noun = ((what, " ") if what else (), Math(name(subject).latex))
                 return (noun, " ", self.meaning(text, PROPERTIES) or "")
             case s.Quantifier(_, kind, ranges, body):
                 lead = "for all " if kind == "forall" else "for some "

@@ -63,7 +63,7 @@ def _verdicts(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
         (link, result.claim.title, verdict(result), wording.rests_on(result))
         for result, link in zip(results, links, strict=True)
     ]
-    counts = Counter(result.verdict.word for result in results)
+    counts = Counter[str](result.verdict.word for result in results)
     key = tuple(
         (Strong(word), f" ({counts[word]} of {len(results)}): {meaning}")
         for word, meaning in _VERDICTS.items()

@@ -118,10 +118,9 @@ def drawable(latex: str, text: str) -> Line:
 def number(term: Term, model: Model) -> float | None:
     """A constant's place on a plot, if it has one."""
     found = value(term, model, digits=8)
-    if not isinstance(found, Value) or not -math.inf < found.lower <= found.upper < math.inf:
+    if not isinstance(found, Value) or found.upper == math.inf:
         return None
-    middle = (found.lower + found.upper) / 2
-    return float(middle) if abs(middle) < 1e300 else None
+    return float(found.lower) if -1e300 < found.lower < 1e300 else None
 
 
 def has_scores(model: Model) -> bool:
