@@ -32,6 +32,8 @@ def claim_of(entry):
 def second_opinion(query):
     solver = cvc5.Solver(cvc5.TermManager())
     solver.setOption("rlimit", "5000000")
+    solver.setOption("nl-ext-factor", "true")
+    solver.setOption("nl-ext-tplanes", "true")
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query, "query")
     answers = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from verify._core.build import ZERO, implies, negate, sub
+from verify._core.build import HALF, ZERO, add, implies, mul, negate, sub
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.terms import (
@@ -16,6 +16,7 @@ from verify._core.terms import (
     Forall,
     Iff,
     Implies,
+    Integral,
     Mean,
     Node,
     Rate,
@@ -27,7 +28,7 @@ from verify._language import expression
 from verify._prove.kernel.checker import new_scope, settled
 from verify._prove.kernel.conditions import cost_is_continuous
 from verify._prove.kernel.evaluation import certifies, is_settled
-from verify._prove.kernel.phrases import both, forall, le, lt
+from verify._prove.kernel.phrases import Curve, both, forall, le, lt
 
 
 def parts(goal: Statement) -> list[Statement]:
@@ -116,17 +117,19 @@ def has_given_parts(claim: Claim, goal: Statement) -> bool:
 
 
 def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
-    """Conditions that a formula with parameters or unknown functions in it may meet.
+    """Conditions that a cost's formula may meet, and that the evaluator won't be asked about.
 
     Each list goes from the handiest condition to a fallback for it.
     """
     scope = new_scope(claim)
     k, l, t, u = scope.bound("k l t u")
+    stated = (part for each in claim.assumptions for part in walk(each.statement))
+    by_areas = any(isinstance(part, Integral) for part in stated)
     for owner, formula in scope.model.costs.items():
         cost = partial(Cost, owner)
-        if formula is None or is_settled(scope.model, cost(ZERO, ZERO)):
+        if formula is None or any(isinstance(part, Cost) for part in walk(formula)):
             continue
-        if any(isinstance(part, Cost) for part in walk(formula)):
+        if is_settled(scope.model, cost(ZERO, ZERO)) and not by_areas:
             continue
         pair, later = both(lt(scope.lo, k), lt(k, l)), both(lt(t, u), le(u, scope.hi))
         falls = forall((k, l, t), both(pair, le(l, t), le(t, scope.hi)), lt(cost(l, t), cost(k, t)))
@@ -135,14 +138,18 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
         by_slopes = both(
             cost_is_continuous(scope, owner), forall((l, t, u), exist, le(steep, flat))
         )
-        by_differences = forall(
-            (k, l, t, u),
-            both(pair, le(l, scope.hi), le(scope.lo, t), later),
-            le(sub(cost(l, u), cost(l, t)), sub(cost(k, u), cost(k, t))),
+        rise = Curve(l.name, sub(cost(l, u), cost(l, t)))
+        limits = both(pair, le(l, scope.hi), le(scope.lo, t), later)
+        by_differences = forall((k, l, t, u), limits, le(rise(l), rise(k)))
+        dear = forall(
+            (l, t), both(lt(scope.lo, l), lt(l, t), le(t, scope.hi)), lt(ZERO, cost(l, t))
         )
-        yield [falls]
+        yield [both(dear, falls)]
         is_explicit = not any(isinstance(part, Apply) for part in walk(formula))
         yield [by_slopes, by_differences] if is_explicit else [by_differences]
+        if by_areas:
+            chord = le(rise(mul(HALF, add(k, l))), mul(HALF, add(rise(k), rise(l))))
+            yield [forall((k, l, t, u), limits, chord)]
 
 
 def certified(claim: Claim) -> tuple[Statement, ...]:

@@ -24,7 +24,7 @@ from verify._prove.telling import steps
 
 _USUAL = Effort()
 _GLANCE = Effort(price=1, facts=120, steps=100_000)
-_ON_A_FORMULA = Effort(price=3, facts=150, steps=300_000)
+_ON_A_FORMULA = Effort(price=3, facts=100, steps=1_000_000)
 
 
 def prove(claim: Claim, effort: Effort = _USUAL) -> Mapping[str, Proof]:

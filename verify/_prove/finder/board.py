@@ -159,9 +159,12 @@ class Board:
     def _adopt(self, points: tuple[str, ...], price: int, move: Move) -> None:
         inherited = self.families(move.arguments)
         is_anchor = move.rule is RULES["witness"] and move.wanted and not inherited and not price
+        # A constant, such as a bound on the cost, may be used with anyone.
+        is_constant = isinstance(move.arguments[0], Exists) and not variables_in(move.arguments)
         for name in points:
             self.prices[Var(name)] = price
-            self.family[name] = inherited or frozenset(() if is_anchor else points[:1])
+            shared = is_anchor or is_constant
+            self.family[name] = inherited or frozenset(() if shared else points[:1])
             if is_anchor:
                 self.anchors[Var(name)] = price
 
