@@ -198,7 +198,9 @@ class Tactics:
         board.offer(price, rules.never_negative, cost)
         if formula := board.scope.model.costs[cost.owner]:
             is_derived = any(isinstance(part, Cost) for part in walk(formula))
-            board.offer(price + 2 * (self._is_described and not is_derived), rules.definition, cost)
+            board.offer(
+                max(price, 2 * (self._is_described and not is_derived)), rules.definition, cost
+            )
         for other in self._costs:
             if (other.owner, other.l) == (cost.owner, cost.l):
                 dearer = max(price, board.prices[other])
