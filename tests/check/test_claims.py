@@ -109,13 +109,13 @@ def test_a_claims_given_keys_become_assumptions_about_the_model():
 def test_a_premise_that_never_held_is_not_tested(monkeypatch):
     text = '[conclude]\nx = "forall 0 <= t <= 1: B(t) < 0 implies U(t) > 2"'
     assert "premise was never seen" in check(loads(text), QUICK).warnings[0]
-    monkeypatch.setattr(general, "proofs", lambda claim: {})
+    monkeypatch.setattr("verify._prove.prove", lambda *_: {})
     assert "premise" in verdict(text).reason
 
 
 def test_a_proof_of_a_false_claim_is_an_internal_error(monkeypatch):
     bogus = Proof("x", (Step("wish", "it is so"),), ())
-    monkeypatch.setattr(general, "proofs", lambda claim: {"x": bogus})
+    monkeypatch.setattr(general, "quick_proofs", lambda claim: {"x": bogus})
     looks = []
 
     def blind_at_first(claim, **options):

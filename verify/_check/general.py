@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal, TypeAlias
 
 from verify._check.given import check_model, failure, false_witness
-from verify._check.proving import disagreement, proofs
+from verify._check.proving import all_proofs, disagreement, quick_proofs
 from verify._check.settings import EXAMPLES, Settings
 from verify._check.validity import (
     filled_with_anything,
@@ -24,8 +24,8 @@ from verify._search.needs import needs
 
 Searcher: TypeAlias = Callable[..., Findings]
 
-# A look this long comes before the provers, and another after them as a second opinion.
-_BRIEF = 15
+# A brief look comes before the provers, and another after a proof as a second opinion.
+_BRIEF, _LONGER = 6, 60
 _CANDIDATES = 20
 
 
@@ -37,24 +37,30 @@ def check_general(claim: Claim, settings: Settings, searcher: Searcher = search)
         validate(claim)
         return _vacuous(claim, Vacuous(failures, _anyway(claim, settings)))
     examples = EXAMPLES if settings.is_campaign else settings.examples
-    glance = searcher(claim, seed=settings.seed, examples=min(examples, _BRIEF))
-    if glance.counterexample:
-        return concluded(claim, {}, glance)
-    if glance.example is None:
+
+    def look(models: int, seed: int = settings.seed) -> Findings:
+        return searcher(claim, seed=seed, examples=min(examples, models))
+
+    # Searching and proving take turns with growing effort, since either may end the matter.
+    findings = look(_BRIEF)
+    if findings.example is None and not findings.counterexample:
         from verify._prove import contradiction
 
         if proof := contradiction(claim):
             return _vacuous(claim, Vacuous(proof))
-    proved = proofs(claim)
-    if len(proved) == len(claim.conclusions) and glance.example:
-        second = searcher(claim, seed=settings.seed + 1, examples=min(examples, _BRIEF))
-        idle = tuple(name for name in second.coverage.idle if name in glance.coverage.idle)
-        if not idle or second.counterexample:
-            second = replace(
-                second, example=glance.example, coverage=replace(second.coverage, idle=())
-            )
-            return concluded(claim, proved, second)
-    findings = searcher(claim, seed=settings.seed, examples=examples)
+    proved: dict[str, Proof] = {}
+    for is_first, longer in ((True, _LONGER), (False, examples)):
+        if findings.counterexample:
+            break
+        proved = quick_proofs(claim) if is_first else all_proofs(claim, proved)
+        if (
+            len(proved) == len(claim.conclusions)
+            and findings.example
+            and not findings.coverage.idle
+        ):
+            second_opinion = look(_BRIEF, settings.seed + 1).counterexample
+            return concluded(claim, proved, replace(findings, counterexample=second_opinion))
+        findings = look(longer)
     if not findings.counterexample and len(proved) < len(claim.conclusions):
         findings = replace(findings, counterexample=_broken_by_solver(claim))
     return concluded(claim, proved, findings)
@@ -132,7 +138,7 @@ def _anyway(claim: Claim, settings: Settings) -> dict[str, Failure | Literal[Tru
     found: dict[str, Failure | Literal[True] | None] = {}
     for each in claim.conclusions if claim.model.is_given else ():
         alone = replace(claim, assumptions=(), conclusions=(each,))
-        match check_general(alone, replace(settings, examples=_BRIEF, scheduler=None)).verdict:
+        match check_general(alone, replace(settings, examples=_LONGER, scheduler=None)).verdict:
             case Refuted(Counterexample(model, broken)):
                 values = {name: model.values[name] for name in claim.open_parameters}
                 found[each.name] = replace(broken, at={**values, **broken.at})
