@@ -30,8 +30,16 @@ def claim_of(entry):
 
 
 def second_opinion(query):
+    """cvc5's fuller non-linear reasoning is slow on some queries, so it comes second."""
+    answer = ask_cvc5(query, {})
+    return ask_cvc5(query, {"nl-ext": "full"}) if answer.startswith("unknown") else answer
+
+
+def ask_cvc5(query, options):
     solver = cvc5.Solver(cvc5.TermManager())
     solver.setOption("rlimit", "5000000")
+    for option, setting in options.items():
+        solver.setOption(option, setting)
     solver.setOption("nl-ext-factor", "true")
     solver.setOption("nl-ext-tplanes", "true")
     parser = cvc5.InputParser(solver)
