@@ -24,7 +24,7 @@ from verify._core.terms import (
     Relation,
     Statement,
     Sup,
-)  # fmt: skip
+)
 from verify._core.text import show
 from verify._core.tree import children, rebuild, rewrite
 from verify._language import from_document

@@ -15,7 +15,7 @@ from verify._core.verdict import (
     Unknown,
     Vacuous,
     Verdict,
-)  # fmt: skip
+)
 
 
 def denial(claim: Claim) -> Claim:

@@ -19,7 +19,7 @@ from verify._core.evidence import (
     Proof,
     Step,
     Undecided,
-)  # fmt: skip
+)
 from verify._core.tree import instantiate
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
 from verify._evaluate import decide, explain, value

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-EXAMPLES = 200
+EXAMPLES = 300
 TIMEOUT = 90.0
 # From this many examples on, a search is split into shards and runs in full even beside a proof.
 CAMPAIGN = 2_000

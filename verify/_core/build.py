@@ -23,7 +23,7 @@ from verify._core.terms import (
     Truth,
     Undefined,
     Var,
-)  # fmt: skip
+)
 
 ZERO, HALF, ONE = Num(Fraction(0)), Num(Fraction(1, 2)), Num(Fraction(1))
 TRUE, FALSE = Truth(True), Truth(False)

@@ -45,7 +45,7 @@ from verify._core.terms import (
     Truth,
     Undefined,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free, substitute
 
 _LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(11)

@@ -29,7 +29,7 @@ from verify._core.terms import (
     Term,
     Var,
     _Node,
-)  # fmt: skip
+)
 
 N = TypeVar("N", Term, Statement, Node)
 

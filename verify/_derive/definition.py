@@ -25,7 +25,7 @@ from verify._core.terms import (
     Term,
     Undefined,
     Var,
-)  # fmt: skip
+)
 from verify._core.text import show, with_group
 from verify._core.tree import children, free, rebuild, substitute, walk
 from verify._derive.bridge import Expr, to_sympy

@@ -20,7 +20,7 @@ from verify._core.terms import (
     Or,
     Statement,
     Term,
-)  # fmt: skip
+)
 from verify._core.tree import instantiate
 
 _DIGITS = (15, 40, 120)

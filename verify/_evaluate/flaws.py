@@ -23,7 +23,7 @@ from verify._core.model import (
     Shape,
     Table,
     Uniform,
-)  # fmt: skip
+)
 from verify._core.terms import Cost, Exists, Forall, Inf, Integral, Num, Statement, Term, Var
 from verify._core.text import show
 from verify._core.tree import free, substitute

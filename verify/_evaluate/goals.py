@@ -19,7 +19,7 @@ from verify._core.terms import (
     Statement,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import canonical, free, substitute
 
 POINT = "@"

@@ -17,7 +17,7 @@ from verify._core.terms import (
     Statement,
     Sup,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import binding, children, free, fresh, substitute, walk
 from verify._language import lower, syntax
 from verify._language.extent import ANYWHERE, narrowed

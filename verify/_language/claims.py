@@ -24,7 +24,7 @@ from verify._language.scope import (
     Scope,
     Setting,
     suggestion,
-)  # fmt: skip
+)
 from verify._language.setup import Setup, formula, set_up
 
 

@@ -32,7 +32,7 @@ from verify._core.terms import (
     Sup,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import N, rewrite, substitute
 from verify._language import limits, lower
 from verify._language.document import DATA_KEYS, LAW_KEYS, Section

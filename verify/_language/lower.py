@@ -18,7 +18,7 @@ from verify._language.scope import (
     Scope,
     Setting,
     suggestion,
-)  # fmt: skip
+)
 from verify._language.syntax import Definition, Syntax
 
 _FLIPPED = {">": "<", ">=": "<="}

@@ -22,7 +22,7 @@ from verify._core.terms import (
     Term,
     Undefined,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import binding, children, free, substitute, walk
 from verify._language import lower, syntax
 from verify._language.extent import ANYWHERE, extent, inside

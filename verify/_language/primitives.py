@@ -22,7 +22,7 @@ from verify._core.terms import (
     Term,
     Truth,
     Var,
-)  # fmt: skip
+)
 from verify._language import limits, lower, means, syntax
 from verify._language.extent import extent
 from verify._language.scope import Form, Function, Hole, Meaning, Primitive, Scope

@@ -19,7 +19,7 @@ from verify._prove.kernel.checker import (
     check,
     new_scope,
     settled,
-)  # fmt: skip
+)
 from verify._prove.telling import steps
 
 _USUAL = Effort()

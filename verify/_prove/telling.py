@@ -17,7 +17,7 @@ from verify._core.terms import (
     Node,
     Not,
     Statement,
-)  # fmt: skip
+)
 from verify._core.text import show
 from verify._core.tree import walk
 from verify._prove.kernel.checker import (
@@ -27,7 +27,7 @@ from verify._prove.kernel.checker import (
     assumptions,
     facts,
     new_scope,
-)  # fmt: skip
+)
 from verify._prove.kernel.phrases import Law, variables_in
 from verify._prove.kernel.scope import Scope, Typical
 from verify._prove.kernel.shapes import shape

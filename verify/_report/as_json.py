@@ -17,7 +17,7 @@ from verify._core.verdict import (
     Tested,
     Unknown,
     Vacuous,
-)  # fmt: skip
+)
 from verify._core.version import JSON_FORMAT, __version__
 from verify._language import dump
 from verify._report import numbers, wording

@@ -23,7 +23,7 @@ from verify._core.verdict import (
     Tested,
     Unknown,
     Vacuous,
-)  # fmt: skip
+)
 from verify._report import wording
 
 _COLOURS = {

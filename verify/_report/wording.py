@@ -19,7 +19,7 @@ from verify._core.verdict import (
     Tested,
     Unknown,
     Vacuous,
-)  # fmt: skip
+)
 from verify._language import model_keys, parameter_values
 from verify._report.numbers import digits_to_tell_apart, intervals, number
 from verify._search.needs import is_self_contained

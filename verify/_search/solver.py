@@ -40,7 +40,7 @@ from verify._core.terms import (
     Pow,
     Statement,
     Term,
-)  # fmt: skip
+)
 from verify._core.tree import children, substitute
 from verify._evaluate import decide, value
 from verify._search.laws import Blend, Piece, atom, kinds_of

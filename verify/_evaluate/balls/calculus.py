@@ -25,7 +25,7 @@ from verify._evaluate.balls.forms import (
     Symbol,
     assemble,
     total,
-)  # fmt: skip
+)
 from verify._evaluate.balls.functions import HALF, cleared, exp, factors, log, power, special
 
 Sign: TypeAlias = Callable[[Form], int]

@@ -22,7 +22,7 @@ from verify._evaluate.balls.forms import (
     Special,
     Symbol,
     exponentials,
-)  # fmt: skip
+)
 from verify._evaluate.balls.quadrature import quadrature
 
 

@@ -26,7 +26,7 @@ from verify._evaluate.balls.forms import (
     assemble,
     to_fmpq,
     total,
-)  # fmt: skip
+)
 
 HALF = Fraction(1, 2)
 _MOST_BITS = 400_000

@@ -32,7 +32,7 @@ from verify._evaluate.balls.forms import (
     assemble,
     exponentials,
     to_fmpq,
-)  # fmt: skip
+)
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.enclosure import Box

@@ -16,7 +16,7 @@ from verify._evaluate.balls.forms import (
     Symbol,
     assemble,
     total,
-)  # fmt: skip
+)
 from verify._evaluate.balls.functions import gamma, log, power, reciprocal
 from verify._evaluate.balls.limits import Approach, Beyond, Quantity
 

@@ -27,7 +27,7 @@ from verify._evaluate.balls.forms import (
     assemble,
     exponentials,
     total,
-)  # fmt: skip
+)
 from verify._evaluate.balls.functions import exp, log, power, reciprocal
 
 _MOST_STEPS = 24

@@ -26,7 +26,7 @@ from verify._evaluate.balls.forms import (
     Special,
     exponentials,
     to_fraction,
-)  # fmt: skip
+)
 from verify._evaluate.rationals import simplest
 
 _BITS_PER_DIGIT = 3.33

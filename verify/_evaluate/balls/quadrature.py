@@ -27,7 +27,7 @@ from verify._evaluate.balls.forms import (
     assemble,
     exponentials,
     to_fmpq,
-)  # fmt: skip
+)
 from verify._evaluate.balls.functions import HALF
 from verify._evaluate.balls.germs import Germs
 

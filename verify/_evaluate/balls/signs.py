@@ -30,7 +30,7 @@ from verify._evaluate.balls.forms import (
     Special,
     Symbol,
     assemble,
-)  # fmt: skip
+)
 from verify._evaluate.balls.functions import HALF, cleared, exp, factors, log, power, reciprocal
 from verify._evaluate.balls.limits import Approach
 

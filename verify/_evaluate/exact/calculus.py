@@ -19,7 +19,7 @@ from verify._evaluate.exact.algebraic import (
     quotient,
     surd,
     variables,
-)  # fmt: skip
+)
 from verify._evaluate.exact.limits import Inexact, TooHard
 from verify._evaluate.exact.ring import GENERATORS, UNIT, UNKNOWN, Poly
 from verify._evaluate.exact.roots import Root

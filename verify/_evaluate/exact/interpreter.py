@@ -47,7 +47,7 @@ from verify._core.terms import (
     Truth,
     Undefined,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free
 from verify._evaluate.exact import calculus, means, quantifiers, ring, smoothness, tables
 from verify._evaluate.exact.algebraic import Quantity, Real, plain

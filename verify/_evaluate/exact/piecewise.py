@@ -33,7 +33,7 @@ from verify._core.terms import (
     Statement,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free
 from verify._evaluate.exact import ring, sheets
 from verify._evaluate.exact.algebraic import plain

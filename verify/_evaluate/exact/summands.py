@@ -28,7 +28,7 @@ from verify._core.terms import (
     Pow,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import children
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.tables import Ends

@@ -17,7 +17,7 @@ from verify._core.terms import (
     Statement,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free
 from verify._evaluate.exact.summands import alone, summands
 from verify._evaluate.memory import Memory

@@ -31,7 +31,7 @@ from verify._core.terms import (
     Statement,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import children, free, substitute
 from verify._evaluate.goals import POINT, Goal, as_function
 

@@ -19,7 +19,7 @@ from verify._core.terms import (
     Sup,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import N, binding, children, free, rebuild, walk
 from verify._prove.finder.board import Board, Sighting
 from verify._prove.finder.integrals import cdf_point

@@ -40,7 +40,7 @@ from verify._core.terms import (
     Sup,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import binding, children
 from verify._prove.kernel.checker import Use
 from verify._prove.kernel.phrases import variables_in

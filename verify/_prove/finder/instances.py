@@ -23,7 +23,7 @@ from verify._core.terms import (
     Sup,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import binding, children, free, substitute, walk
 from verify._prove.finder.board import Board, Opaque
 from verify._prove.finder.integrals import cdf_point

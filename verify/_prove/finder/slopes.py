@@ -18,7 +18,7 @@ from verify._core.terms import (
     Statement,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import children, free, substitute, walk
 from verify._prove.finder import linear
 from verify._prove.finder.analysis import replaced

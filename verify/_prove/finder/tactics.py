@@ -27,7 +27,7 @@ from verify._core.terms import (
     Sup,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free, substitute, walk
 from verify._prove.finder.analysis import Analysis
 from verify._prove.finder.board import Board, Fact, Sighting

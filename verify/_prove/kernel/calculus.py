@@ -14,7 +14,7 @@ from verify._core.build import (
     num,
     power,
     sub,
-)  # fmt: skip
+)
 from verify._core.terms import (
     Add,
     Apply,
@@ -33,7 +33,7 @@ from verify._core.terms import (
     Term,
     Undefined,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free, substitute
 from verify._prove.kernel.conditions import is_whole_power
 from verify._prove.kernel.phrases import both, eq, finite, given, le, lt, ne

@@ -31,7 +31,7 @@ from verify._core.terms import (
     Term,
     Undefined,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import children, free, walk
 from verify._prove.kernel.phrases import both, finite, forall, given, le, lt, ne
 from verify._prove.kernel.scope import Scope

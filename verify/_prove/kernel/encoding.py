@@ -41,7 +41,7 @@ from verify._core.terms import (
     Truth,
     Undefined,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import children
 from verify._prove.kernel import conditions
 from verify._prove.kernel.phrases import both, le, lt

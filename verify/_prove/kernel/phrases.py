@@ -17,7 +17,7 @@ from verify._core.build import (
     is_polynomial,
     mul,
     sub,
-)  # fmt: skip
+)
 from verify._core.terms import (
     Call,
     Forall,
@@ -29,7 +29,7 @@ from verify._core.terms import (
     Statement,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free, fresh, substitute
 
 

@@ -24,7 +24,7 @@ from verify._core.build import (
     neg,
     negate,
     sub,
-)  # fmt: skip
+)
 from verify._core.terms import (
     Add,
     Apply,
@@ -45,7 +45,7 @@ from verify._core.terms import (
     Sup,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.tree import free, substitute
 from verify._prove.kernel import calculus, conditions, evaluation
 from verify._prove.kernel.phrases import (
@@ -66,7 +66,7 @@ from verify._prove.kernel.phrases import (
     lt,
     measure_of,
     ne,
-)  # fmt: skip
+)
 from verify._prove.kernel.scope import (
     APPROACHING,
     NEIGHBOUR,
@@ -75,7 +75,7 @@ from verify._prove.kernel.scope import (
     Scope,
     Typical,
     require,
-)  # fmt: skip
+)
 
 Rule: TypeAlias = Callable[..., Statement]
 _R = TypeVar("_R", bound=Rule)

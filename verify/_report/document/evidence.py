@@ -17,7 +17,7 @@ from verify._core.verdict import (
     Tested,
     Unknown,
     Vacuous,
-)  # fmt: skip
+)
 from verify._report import wording
 from verify._report.document.model import Block, Heading, Items, Paragraph, Table
 from verify._report.document.models import model_blocks

@@ -17,7 +17,7 @@ from verify._report.document.model import (
     Listing,
     Paragraph,
     Table,
-)  # fmt: skip
+)
 from verify._report.document.templating import fill
 from verify._report.plots.chart import Chart
 from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printable, spans

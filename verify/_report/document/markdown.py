@@ -18,7 +18,7 @@ from verify._report.document.model import (
     Listing,
     Paragraph,
     Table,
-)  # fmt: skip
+)
 from verify._report.saving import SIGNATURE
 from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printable, spans
 

@@ -24,7 +24,7 @@ from verify._report.document.model import (
     Listing,
     Paragraph,
     Table,
-)  # fmt: skip
+)
 from verify._report.document.names import anchors
 from verify._report.document.needs import explanation_blocks
 from verify._report.document.repairs import repair_blocks

@@ -20,7 +20,7 @@ from verify._report.document.model import (
     Listing,
     Paragraph,
     Table,
-)  # fmt: skip
+)
 from verify._report.fico import charts
 from verify._report.fico.transrisk import Borrowers, Row, decimal
 from verify._report.plots import standard

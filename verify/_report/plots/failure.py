@@ -25,7 +25,7 @@ from verify._core.terms import (
     Sup,
     Term,
     Var,
-)  # fmt: skip
+)
 from verify._core.text import show
 from verify._core.tree import children, free, fresh, rewrite, substitute, walk
 from verify._language import expression, syntax
