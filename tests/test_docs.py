@@ -61,5 +61,6 @@ def test_claim_files_are_accepted(name):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"`[^`]*`", "", page.read_text(encoding="utf-8").replace("```", "`"))
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [each for each in targets if not (page.parent / each).exists()] == []

@@ -1,22 +1,27 @@
 """One flat pool of processes, so that a stuck solver or integral can be killed.
 
 Workers ignore Ctrl-C, which z3 would swallow; have a memory cap, since flint aborts when memory
-runs out; and die with their parent.
+runs out; and die with their parent. Each has its own pipe: a pool with one shared queue hangs when
+a worker is killed while it holds the queue's lock.
 """
 
 import ctypes
 import multiprocessing
 import os
+import pickle
+import resource
 import signal
 import sys
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+import traceback
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
+from verify._core.errors import InputError
 
 T = TypeVar("T")
 
@@ -41,26 +46,19 @@ def run(
     Ctrl-C does, kills the workers.
     """
     waiting = enumerate(tasks)
-    first = list(islice(waiting, jobs))
-    if not first:
-        return
-    # Forking needs no `if __name__` guard in a user's script, and keeps what is already imported.
-    context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
-    pool: Any = ProcessPool(len(first), initializer=_prepare, context=context)
-    running: dict[Future[T], int] = {}
+    workers = [_Worker(timeout) for _ in range(jobs)]
     try:
-        for index, task in [*first, *islice(waiting, jobs)]:
-            running[pool.schedule(task, timeout=timeout)] = index
-        while running:
-            for future in sorted(
-                wait(running, return_when=FIRST_COMPLETED).done, key=running.__getitem__
-            ):
-                for index, task in islice(waiting, 1):
-                    running[pool.schedule(task, timeout=timeout)] = index
-                yield running.pop(future), _result(future, timeout)
+        for worker in workers:
+            worker.take(waiting)
+        while busy := {each.pipe: each for each in workers if each.pipe and each.task is not None}:
+            ready = wait(list(busy))
+            for worker in (each for pipe, each in busy.items() if pipe in ready):
+                finished = worker.finish()
+                worker.take(waiting)
+                yield finished
     finally:
-        pool.stop()
-        pool.join()
+        for worker in workers:
+            worker.kill()
 
 
 def run_one(task: Callable[[], T], *, timeout: float) -> T | Stopped:
@@ -68,28 +66,83 @@ def run_one(task: Callable[[], T], *, timeout: float) -> T | Stopped:
     return result
 
 
-def _result(future: Future[T], timeout: float) -> T | Stopped:
+@dataclass
+class _Worker:
+    """A process that starts with its first task, and again after it dies."""
+
+    timeout: float
+    process: BaseProcess | None = None
+    pipe: Connection | None = None
+    task: int | None = None
+
+    def take(self, waiting: Iterator[tuple[int, Callable[[], Any]]]) -> None:
+        self.task, work = next(waiting, (None, None))
+        if work is None:
+            return
+        if self.pipe is None:
+            # Forking needs no `if __name__` guard in a user's script, and keeps what is imported.
+            context = multiprocessing.get_context("fork")
+            self.pipe, theirs = context.Pipe()
+            self.process = context.Process(target=_serve, args=(theirs, self.timeout), daemon=True)
+            self.process.start()
+            theirs.close()
+        with suppress(ConnectionError):  # It has died, which `finish` reports.
+            self.pipe.send(work)
+
+    def finish(self) -> tuple[int, Any]:
+        assert self.task is not None and self.pipe and self.process
+        try:
+            result, error = self.pipe.recv()
+        except (EOFError, OSError):
+            self.process.join()
+            timed_out = self.process.exitcode == -signal.SIGALRM
+            self.kill()
+            late = f"it was stopped after {self.timeout:g} seconds"
+            reason = late if timed_out else "its worker died, most likely for want of memory"
+            return self.task, Stopped(reason, timed_out)
+        if error is not None:
+            raise error
+        return self.task, result
+
+    def kill(self) -> None:
+        if self.process and self.pipe:
+            self.process.kill()
+            self.process.join()
+            self.pipe.close()
+        self.process = self.pipe = None
+
+
+def _serve(pipe: Connection, timeout: float) -> None:
+    _prepare()
+    while True:
+        message = pipe.recv_bytes()
+        # The alarm's default action ends the process, whatever it is doing and whoever is watching.
+        signal.setitimer(signal.ITIMER_REAL, timeout)
+        outcome = _outcome(message)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        pipe.send(outcome)
+
+
+def _outcome(message: bytes) -> tuple[object, Exception | None]:
     try:
-        return future.result()
-    except TimeoutError:
-        return Stopped(f"it was stopped after {timeout:g} seconds", timed_out=True)
+        return pickle.loads(message)(), None
     except MemoryError:
-        return Stopped("it ran out of memory")
-    except ProcessExpired:
-        return Stopped("its worker died, most likely for want of memory")
+        return Stopped("it ran out of memory"), None
+    except InputError as error:
+        return None, error
+    except Exception as error:
+        error.add_note(f"In the worker:\n{traceback.format_exc()}")
+        return None, error
 
 
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # A handler in Python would wait for the solver to return.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
     # flint prints before it aborts, and standard output may be JSON.
     os.dup2(2, 1)
     if sys.platform == "linux":
-        import resource
-
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         _, hard = resource.getrlimit(resource.RLIMIT_AS)

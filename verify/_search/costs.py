@@ -114,6 +114,11 @@ TERMS: Mapping[str, CostTerm] = {
     "fee from above": CostTerm(L, _FEE, 1.5, monotonic=False),
     "slope above l": CostTerm(_when(compare("<", _X, L), _D), _JUMP, 3, monotonic=False),
     "step above l": CostTerm(_when(compare("<=", _X, L)), _JUMP, 1.5, monotonic=False),
+    # More than the benefit at its plainest weight, so that the order of dropping out is upset.
+    "barrier above l": CostTerm(_when(compare("<=", _X, L), _TWO), _JUMP, 3, monotonic=False),
+    "steep above l": CostTerm(
+        _when(compare("<", _X, L), mul(num(4), _D)), _JUMP, 3, monotonic=False
+    ),
     "extra from above": CostTerm(
         mul(Max(sub(L, _X), ZERO), _D), _GENERAL, 1.5, monotonic=False, likelihood=False
     ),
