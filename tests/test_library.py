@@ -1,26 +1,25 @@
-import json
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from verify._core import library
 
+ROOT = Path(__file__).resolve().parents[1]
 DOCUMENTS = {
     name: tomllib.loads(path.read_text("utf-8")) for name, path in library.entries().items()
 }
 THEOREMS = {name: each for name, each in DOCUMENTS.items() if "/" not in name}
 
 
-def test_every_entry_comes_out_as_it_expects():
-    command = [sys.executable, "-m", "verify", "check", "--json", "--timeout", "300"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    claims = json.loads(done.stdout)["claims"]
-    assert [each["name"] for each in claims] == list(DOCUMENTS)
-    assert done.returncode == 0, [
-        c["name"] for c in claims if c["verdict"] != c["expect"] != "holds"
-    ]
+def test_make_check_finds_every_entry_as_it_expects():
+    # -o keeps make from installing anything: the tests' own environment is used.
+    command = ["make", "check", "-o", ".venv/.main", f"BIN={Path(sys.executable).parent}"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"{len(DOCUMENTS)} claims:" in done.stdout
 
 
 def test_no_two_files_share_a_name():

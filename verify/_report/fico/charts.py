@@ -1,7 +1,5 @@
 """Figures 2 to 5 of the paper, and the trade-off that it doesn't draw for these scores."""
 
-from fractions import Fraction
-
 from verify._core.build import num
 from verify._core.claim import Claim
 from verify._core.model import Table
@@ -12,8 +10,8 @@ from verify._report.plots.chart import Chart, Panel, Series
 from verify._report.plots.curves import Sweep, series
 from verify._report.typeset.inline import Math
 
-ALPHAS = Sweep("alpha", tuple(map(num, (Fraction(1, 10), Fraction(1, 2), 1, 2))))
-KAPPAS = Sweep("kappa", tuple(map(num, (1, Fraction(3, 2), 2, 3))))
+ALPHAS = Sweep("alpha", (num(1, 10), num(1, 2), num(1), num(2)))
+KAPPAS = Sweep("kappa", (num(1), num(3, 2), num(2), num(3)))
 
 
 def at(model: Claim, alpha: str = "1", kappa: str = "1") -> Claim:
