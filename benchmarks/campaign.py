@@ -13,7 +13,7 @@ from verify._language import load
 from verify._search import search
 
 CLAIM = "theorem-4-1"
-SHORT, LONG = 4_000, 40_000
+SHORT, LONG = 2_000, 20_000
 SEEDS = 3
 
 

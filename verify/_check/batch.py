@@ -60,8 +60,8 @@ def check_all(
 
 def _as_asked(claim: Claim, settings: Settings) -> Claim:
     if not claim.conclusions:
-        cause = "there is nothing to check: add a [conclude] table, or pass this file as --model"
-        raise InputError(f"{cause}, since it has no conclusions", Place(claim.source.file))
+        cause = "it has no conclusions to check: add a [conclude] table, or pass it as --model"
+        raise InputError(cause, Place(claim.source.file))
     wants_proof = settings.require_proof and claim.expect == "holds"
     return replace(claim, expect="proved") if wants_proof else claim
 
