@@ -64,3 +64,11 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`]*`", "", page.read_text(encoding="utf-8").replace("```", "`"))
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [each for each in targets if not (page.parent / each).exists()] == []
+
+
+def test_make_bench_prints_each_figure_beside_its_target():
+    # Whether a target is met depends on the machine's load, so the exit code is left alone.
+    settings = ["ONLY=burdens", f"BIN={Path(sys.executable).parent}"]
+    command = ["make", "bench", "-o", ".venv/.main-test", *settings]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert re.search(r"^(met|MISSED) +[\d.]+ +at least 1 ", done.stdout, re.M), done.stderr
