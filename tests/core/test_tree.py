@@ -1,8 +1,23 @@
 import pickle
+import weakref
+from dataclasses import replace
+from fractions import Fraction
 
 from verify._core.build import ONE, TRUE, ZERO, L, T, add, compare, div, mul, num
-from verify._core.terms import Cost, Div, Forall, Integral, Mean, Var
-from verify._core.tree import canonical, free, instantiate, leading_variables, substitute
+from verify._core.terms import (
+    Add,
+    Cost,
+    Derivative,
+    Div,
+    Forall,
+    Integral,
+    Max,
+    Mean,
+    Min,
+    Num,
+    Var,
+)
+from verify._core.tree import canonical, free, instantiate, leading_variables, size, substitute
 
 X = Var("x")
 
@@ -38,9 +53,20 @@ def test_a_point_outside_the_range_is_no_witness():
     assert instantiate(statement, {"t": num(2)}) != TRUE
 
 
+def test_equal_trees_are_one_object_however_they_are_made():
+    tree = add(X, num(2, 4))
+    assert tree is Add(terms=(Var("x"), Num(Fraction(1, 2)))) is pickle.loads(pickle.dumps(tree))
+    assert tree is not add(X, num(1, 3)) and Min(X, T) is not Max(X, T)
+    assert Derivative("x", X, T) is replace(Derivative("x", X, X, True), at=T)
+
+
 def test_a_tree_travels_without_what_it_remembered():
-    tree = add(X, T)
-    hash(tree), free(tree)
-    copy = pickle.loads(pickle.dumps(tree))
-    assert vars(copy) == {"terms": (X, T)}
-    assert copy == tree
+    tree = add(X, Var("elsewhere"))
+    before = pickle.dumps(tree)
+    free(tree), size(tree)
+    assert pickle.dumps(tree) == before
+
+
+def test_a_tree_that_nobody_holds_is_forgotten():
+    held = weakref.ref(add(X, Var("short-lived")))
+    assert held() is None

@@ -8,44 +8,45 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from verify._core.build import ONE, L
+from verify._core.interning import Interned, interned
 from verify._core.terms import Term
 from verify._core.tree import substitute
 
 
-@dataclass(frozen=True)
-class Uniform:
+@interned
+class Uniform(Interned):
     lower: Term
     upper: Term
 
 
-@dataclass(frozen=True)
-class Beta:
+@interned
+class Beta(Interned):
     p: Term
     q: Term
 
 
-@dataclass(frozen=True)
-class Normal:
+@interned
+class Normal(Interned):
     """Cut to [0, 1]."""
 
     centre: Term
     spread: Term
 
 
-@dataclass(frozen=True)
-class Atom:
+@interned
+class Atom(Interned):
     at: Term
 
 
-@dataclass(frozen=True)
-class Density:
+@interned
+class Density(Interned):
     """Proportional to a formula in `l`, on (0, 1]."""
 
     formula: Term
 
 
-@dataclass(frozen=True)
-class Cdf:
+@interned
+class Cdf(Interned):
     """A formula in `l` that rises from 0 to 1. Its jumps are atoms, whichever side is closed."""
 
     formula: Term
@@ -54,8 +55,8 @@ class Cdf:
 Shape: TypeAlias = Uniform | Beta | Normal | Atom | Density | Cdf
 
 
-@dataclass(frozen=True)
-class Mixture:
+@interned
+class Mixture(Interned):
     """Shapes, each of mass 1, with weights that sum to 1."""
 
     parts: tuple[tuple[Term, Shape], ...]
@@ -66,7 +67,7 @@ class Mixture:
 
     def substitute(self, values: Mapping[str, Term]) -> Mixture:
         def filled(shape: Shape) -> Shape:
-            return type(shape)(*(substitute(each, values) for each in vars(shape).values()))
+            return type(shape)(*(substitute(each, values) for each in shape.fields))
 
         return Mixture(tuple((substitute(w, values), filled(shape)) for w, shape in self.parts))
 
@@ -85,8 +86,8 @@ class Table:
     positives: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Population:
+@interned
+class Population(Interned):
     """A group's law of `l`: everyone's, or the positives' when `of_positives` is set.
 
     `rate`, a formula in `l` with values in (0, 1], is the chance that y = 1; a table has its own.
@@ -97,9 +98,16 @@ class Population:
     of_positives: bool = False
     rate: Term = L
 
+    def formulas(self) -> Iterator[Term]:
+        yield self.rate
+        if isinstance(self.law, Mixture):
+            for weight, shape in self.law.parts:
+                yield weight
+                yield from shape.fields
 
-@dataclass(frozen=True)
-class Function:
+
+@interned
+class Function(Interned):
     """A function that a claim declares. An unknown one is finite on all the reals, bounded on
     bounded sets, and has finitely many break points along any line."""
 
@@ -149,11 +157,7 @@ class Model:
         yield from (formula for formula in self.costs.values() if formula is not None)
         yield from (each.body for each in self.functions.values() if each.body is not None)
         for population in self.populations.values():
-            yield population.rate
-            if isinstance(population.law, Mixture):
-                for weight, shape in population.law.parts:
-                    yield weight
-                    yield from vars(shape).values()
+            yield from population.formulas()
 
     def substituted(self) -> Model:
         """The same model with `values` written into its formulas."""

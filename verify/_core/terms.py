@@ -11,86 +11,61 @@ capture, and `tree.canonical` to compare trees whatever their bound variables ar
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, Literal, TypeAlias, TypeVar, dataclass_transform
+from typing import Literal, TypeAlias
 
-_T = TypeVar("_T")
-
-
-class _Node:
-    """Structural equality with a remembered hash, since trees are large and used as keys."""
-
-    __match_args__: ClassVar[tuple[str, ...]]
-    _hash: int | None = None
-
-    @property
-    def fields(self) -> tuple[Any, ...]:
-        values = self.__dict__
-        return tuple([values[name] for name in self.__match_args__])
-
-    def __hash__(self) -> int:
-        if (found := self._hash) is None:
-            # Hashing a Fraction takes a modular inverse, which is slow.
-            key = self.value.as_integer_ratio() if type(self) is Num else self.fields
-            found = self.__dict__["_hash"] = hash((type(self).__name__, key))
-        return found
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self) and hash(self) == hash(other) and self.fields == other.fields
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Hashes of strings differ between processes, so nothing remembered may travel.
-        return type(self), self.fields
+from verify._core.interning import Interned, interned
 
 
-@dataclass_transform(frozen_default=True, eq_default=False)
-def _node(cls: type[_T]) -> type[_T]:
-    return dataclass(frozen=True, eq=False)(cls)
+class _Node(Interned):
+    pass
 
 
-@_node
+@interned
 class Num(_Node):
     value: Fraction
 
+    def __new__(cls, value: Fraction) -> Num:
+        # Hashing a Fraction takes a modular inverse, which is slow.
+        exact = value if type(value) is Fraction else Fraction(value)
+        return cls.known_by(exact.as_integer_ratio(), (exact,))
 
-@_node
+
+@interned
 class Pi(_Node):
     pass
 
 
-@_node
+@interned
 class Infinity(_Node):
     """`oo`. Its negative is `Mul((Num(-1), Infinity()))`."""
 
 
-@_node
+@interned
 class Undefined(_Node):
     pass
 
 
-@_node
+@interned
 class Var(_Node):
     """A parameter, a bound variable or a free variable of an expression."""
 
     name: str
 
 
-@_node
+@interned
 class Add(_Node):
     """A sum. `a - b` is `a + (-1)*b`."""
 
     terms: tuple[Term, ...]
 
 
-@_node
+@interned
 class Mul(_Node):
     factors: tuple[Term, ...]
 
 
-@_node
+@interned
 class Div(_Node):
     """A quotient. It is never cancelled, since the bottom may be 0 or infinite."""
 
@@ -98,7 +73,7 @@ class Div(_Node):
     bottom: Term
 
 
-@_node
+@interned
 class Pow(_Node):
     """A power. `sqrt(x)` is `x^(1/2)`."""
 
@@ -109,13 +84,13 @@ class Pow(_Node):
 Elementary: TypeAlias = Literal["exp", "log", "erf", "gamma", "sin", "cos", "abs"]
 
 
-@_node
+@interned
 class Call(_Node):
     function: Elementary
     argument: Term
 
 
-@_node
+@interned
 class Min(_Node):
     """Undefined if either side is, unlike the `If` that it resembles."""
 
@@ -123,13 +98,13 @@ class Min(_Node):
     right: Term
 
 
-@_node
+@interned
 class Max(_Node):
     left: Term
     right: Term
 
 
-@_node
+@interned
 class If(_Node):
     """Only the chosen branch is evaluated."""
 
@@ -138,7 +113,7 @@ class If(_Node):
     otherwise: Term
 
 
-@_node
+@interned
 class Cost(_Node):
     """The cost `Model.costs[owner]`, where the owner is "" (the top-level cost), "a" or "b".
 
@@ -151,7 +126,7 @@ class Cost(_Node):
     t: Term
 
 
-@_node
+@interned
 class Apply(_Node):
     """The function `Model.functions[name]`, which a claim may leave unknown."""
 
@@ -159,7 +134,7 @@ class Apply(_Node):
     arguments: tuple[Term, ...]
 
 
-@_node
+@interned
 class Rate(_Node):
     """The share of positives at a listed score of a table. Other laws' rates are written out."""
 
@@ -167,7 +142,7 @@ class Rate(_Node):
     at: Term
 
 
-@_node
+@interned
 class Mean(_Node):
     """The mean of `body` with `variable` drawn from `Model.populations[law]`, or its positives.
 
@@ -181,7 +156,7 @@ class Mean(_Node):
     body: Term
 
 
-@_node
+@interned
 class Integral(_Node):
     """A signed integral that ignores finitely many undefined points. The ends are not in scope."""
 
@@ -191,7 +166,7 @@ class Integral(_Node):
     upper: Term
 
 
-@_node
+@interned
 class Derivative(_Node):
     """The derivative of `body` in `variable`, taken at `at`, which is not in its scope.
 
@@ -205,7 +180,7 @@ class Derivative(_Node):
     one_sided: bool = True
 
 
-@_node
+@interned
 class Sup(_Node):
     """The least upper bound of the reals that meet the condition; `-oo` if none does."""
 
@@ -213,13 +188,13 @@ class Sup(_Node):
     condition: Statement
 
 
-@_node
+@interned
 class Inf(_Node):
     variable: str
     condition: Statement
 
 
-@_node
+@interned
 class Truth(_Node):
     value: bool
 
@@ -227,7 +202,7 @@ class Truth(_Node):
 Relation: TypeAlias = Literal["<", "<=", "==", "!="]
 
 
-@_node
+@interned
 class Compare(_Node):
     """`a > b` is stored as `b < a`. `oo == oo` is true; `!=` too is false on an undefined side."""
 
@@ -236,14 +211,14 @@ class Compare(_Node):
     right: Term
 
 
-@_node
+@interned
 class Defined(_Node):
     """The term is not undefined. Lowering puts it in a range for each derivative in the body."""
 
     term: Term
 
 
-@_node
+@interned
 class Continuous(_Node):
     """The body is finite and continuous: in one variable on [lo, hi], or jointly in two, (l, t),
     on lo < l <= hi, lo <= t <= hi."""
@@ -252,34 +227,34 @@ class Continuous(_Node):
     body: Term
 
 
-@_node
+@interned
 class Not(_Node):
     statement: Statement
 
 
-@_node
+@interned
 class And(_Node):
     parts: tuple[Statement, ...]
 
 
-@_node
+@interned
 class Or(_Node):
     parts: tuple[Statement, ...]
 
 
-@_node
+@interned
 class Implies(_Node):
     premise: Statement
     consequence: Statement
 
 
-@_node
+@interned
 class Iff(_Node):
     left: Statement
     right: Statement
 
 
-@_node
+@interned
 class Forall(_Node):
     """Over the finite reals that meet `range`, a conjunction that need not bound them."""
 
@@ -288,7 +263,7 @@ class Forall(_Node):
     body: Statement
 
 
-@_node
+@interned
 class Exists(_Node):
     variables: tuple[str, ...]
     range: Statement
