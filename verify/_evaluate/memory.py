@@ -1,11 +1,11 @@
 """Remembering results that depend on only part of a model, for the other models that share it."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from verify._core.model import Model
+from verify._core.model import Model, Population
 from verify._core.terms import Cost, Mean, Node, Rate
 from verify._core.tree import free, walk
 
@@ -17,17 +17,14 @@ class Memory(Generic[T]):
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._results: dict[Hashable, T] = {}
+        self._results: OrderedDict[Hashable, tuple[T]] = OrderedDict()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        try:
-            return self._results[key]
-        except KeyError:
-            pass
-        result = self._results[key] = compute()
-        if len(self._results) > self._size:
-            del self._results[next(iter(self._results))]
-        return result
+        if (found := self._results.get(key)) is None:
+            found = self._results[key] = (compute(),)
+            if len(self._results) > self._size:
+                self._results.popitem(last=False)
+        return found[0]
 
 
 @lru_cache(maxsize=4096)
@@ -43,15 +40,20 @@ def context(
 ) -> Hashable:
     """A key for the model's costs if wanted, some of its laws and parameters, and all that these
     refer to."""
-    if any(each.body and mentions(each.body) != (False, ()) for each in model.functions.values()):
+    bodies = [each.body for each in model.functions.values() if each.body]
+    if bodies and any(mentions(each) != (False, ()) for each in bodies):
         costs, laws = True, model.populations
     used_costs = model.costs if costs else {}
-    used_laws = {law: model.populations[law] for law in laws}
+    populations = [(law, model.populations[law]) for law in laws]
     lo, hi = model.span
-    key = (*used_costs.items(), *used_laws.items(), lo.as_integer_ratio(), hi.as_integer_ratio())
-    if not (model.values or model.functions):
-        return key
-    formulas = replace(model, costs=used_costs, populations=used_laws).formulas()
-    wanted = set(names).union(*map(free, formulas))
-    values = ((name, value) for name, value in model.values.items() if name in wanted)
-    return (*key, *model.functions.items(), *values)
+    key = (*used_costs.items(), *populations, *model.functions.items())
+    if model.values:
+        formulas = [free(each) for each in (*used_costs.values(), *bodies) if each]
+        wanted = set(names).union(*formulas, *[names_in(each) for _, each in populations])
+        key += tuple([item for item in model.values.items() if item[0] in wanted])
+    return key, lo.as_integer_ratio(), hi.as_integer_ratio()
+
+
+@lru_cache(maxsize=4096)
+def names_in(population: Population) -> frozenset[str]:
+    return frozenset().union(*map(free, population.formulas()))

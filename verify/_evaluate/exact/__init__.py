@@ -41,9 +41,9 @@ def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue:
 
 
 def decide(statement: Statement, model: Model, *, quick: bool = False) -> Holds | Fails | Undecided:
-    if termwise.holds(statement, model, _certainly):
-        return Holds()
     setting = _setting(model, quick)
+    if termwise.holds(setting, statement):
+        return Holds()
     doubts: list[Undecided] = []
     for goal in refutations(statement):
         try:
@@ -95,12 +95,6 @@ def is_density(formula: Term, model: Model) -> bool:
     """A quick test that most polynomial densities pass. One that fails it may still be sound."""
     with suppress(Inexact):
         return laws.is_density(_setting(model, quick=True).start(), formula)
-    return False
-
-
-def _certainly(statement: Statement, model: Model) -> bool:
-    with suppress(Inexact):
-        return Setting(model, _QUICK_STEPS, Interpreter).start().truth(statement, {})
     return False
 
 

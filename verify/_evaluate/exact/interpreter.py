@@ -71,8 +71,8 @@ class Interpreter:
         match term:
             case Var(name):
                 return env[name] if name in env else self._parameter(name)
-            case Num(number):
-                return fmpq(number.numerator, number.denominator)
+            case Num():
+                return ring.number(term)
             case Mul(factors):
                 return product(self.space, [self.value(each, env) for each in factors])
             case Add(terms):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from math import comb
 from typing import TYPE_CHECKING
 
@@ -11,44 +12,41 @@ from flint import fmpq, fmpq_poly
 from verify._core.build import L
 from verify._core.errors import InputError
 from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Population, Shape, Uniform
-from verify._core.terms import Compare, If, Num, Term, Var
+from verify._core.terms import Compare, If, Num, Statement, Term, Var
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Quantity, plain
 from verify._evaluate.exact.limits import Inexact
-from verify._evaluate.exact.measures import NOTHING, Mass, Measure, Piece
-from verify._evaluate.exact.piecewise import polynomial
+from verify._evaluate.exact.measures import NOTHING, Mass, Measure, Multiple, Piece
+from verify._evaluate.exact.polynomials import X, polynomial
 from verify._evaluate.exact.ring import ONE, ZERO
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Interpreter
 
-_L = fmpq_poly([0, 1])
 _LARGEST_BETA = 500
 
 
-def measure(run: Interpreter, population: Population, positives: bool) -> Measure:
+def measure(run: Interpreter, population: Population, positives: bool) -> Multiple:
     """The law of everyone, or of the positives."""
     assert isinstance(population.law, Mixture)
     atoms: list[Mass] = []
     pieces: list[Piece] = []
-    parts, is_reweighted = population.law.parts, positives != population.of_positives
-    for weight, shape in parts:
-        if share := _constant(run, weight):
-            own = _shape(run, shape)
-            # A density's own mass matters only beside other parts, or if nothing else scales it.
-            if isinstance(shape, Density) and (len(parts) > 1 or not is_reweighted):
-                share = share / _mass(*own)
-            own_atoms, own_pieces = own if share == 1 else _scaled(*own, share)
-            atoms, pieces = atoms + own_atoms, pieces + own_pieces
-    if is_reweighted:
+    if len(parts := population.law.parts) == 1:
+        atoms, pieces = _shape(run, parts[0][1])
+    else:
+        for weight, shape in parts:
+            if share := _constant(run, weight):
+                own = _shape(run, shape)
+                own = _scaled(*own, share / _mass(*own) if isinstance(shape, Density) else share)
+                atoms, pieces = atoms + own[0], pieces + own[1]
+    if positives != population.of_positives:
         rate, power = population.rate, 1 if positives else -1
         atoms = [(at, mass * _at(run, rate, at) ** power) for at, mass in atoms]
         if positives and rate == L:
-            pieces = [(start, stop, density * _L) for start, stop, density in pieces]
+            pieces = [(start, stop, density.left_shift(1)) for start, stop, density in pieces]
         else:
             pieces = (_weighted if positives else _divided)(pieces, _pieces(run, rate))
-        atoms, pieces = _scaled(atoms, pieces, 1 / _mass(atoms, pieces))
-    return Measure.of(atoms, pieces)
+    return ONE / _mass(atoms, pieces), Measure.of(atoms, pieces)
 
 
 def is_density(run: Interpreter, formula: Term) -> bool:
@@ -59,6 +57,8 @@ def is_density(run: Interpreter, formula: Term) -> bool:
 
 def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
     match shape:
+        case Density(formula):
+            return [], _pieces(run, formula)
         case Atom(at):
             return [(_constant(run, at), ONE)], []
         case Uniform(lower, upper):
@@ -68,9 +68,7 @@ def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
             p, q = _constant(run, first), _constant(run, second)
             if p.q == q.q == 1 and p + q <= _LARGEST_BETA:
                 a, b = int(p.p) - 1, int(q.p) - 1
-                return [], [(ZERO, ONE, _L**a * (1 - _L) ** b * ((a + b + 1) * comb(a + b, a)))]
-        case Density(formula):
-            return [], _pieces(run, formula)
+                return [], [(ZERO, ONE, X**a * (1 - X) ** b * ((a + b + 1) * comb(a + b, a)))]
         case Cdf(formula):
             pieces = _pieces(run, formula)
             after = [*(poly(start) for start, _, poly in pieces[1:]), ONE]
@@ -83,7 +81,9 @@ def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
 
 
 def _mass(atoms: list[Mass], pieces: list[Piece]) -> fmpq:
-    total = sum([mass for _, mass in atoms], ZERO)
+    total = ZERO
+    for _, mass in atoms:
+        total += mass
     for start, stop, density in pieces:
         antiderivative = density.integral()
         total += antiderivative(stop) - antiderivative(start)
@@ -128,18 +128,12 @@ def _overlaps(
 
 def _pieces(run: Interpreter, formula: Term, start: fmpq = ZERO, stop: fmpq = ONE) -> list[Piece]:
     """A formula in l on the open intervals between its break points."""
-    if start == stop:
-        return []
-    if (
-        isinstance(formula, If)
-        and isinstance(test := formula.test, Compare)
-        and test.relation in ("<", "<=")
-    ):
-        sides = (test.left, test.right), (formula.then, formula.otherwise)
-        for (own, other), (below, above) in (sides, [each[::-1] for each in sides]):
-            if isinstance(other, Num) and isinstance(own, Var) and own.name == "l":
-                cut = min(max(ring.rational(other.value), start), stop)
-                return _pieces(run, below, start, cut) + _pieces(run, above, cut, stop)
+    if isinstance(formula, If) and (cut := _cut(formula.test)):
+        at, is_below = cut
+        below, above = (formula.then, formula.otherwise)[:: 1 if is_below else -1]
+        if start < at < stop:
+            return _pieces(run, below, start, at) + _pieces(run, above, at, stop)
+        return _pieces(run, above if at <= start else below, start, stop)
     if (whole := polynomial(formula, "l")) is not None:
         return [(start, stop, whole)]
     pieces = []
@@ -152,8 +146,19 @@ def _pieces(run: Interpreter, formula: Term, start: fmpq = ZERO, stop: fmpq = ON
     return pieces
 
 
+@lru_cache(maxsize=1024)
+def _cut(test: Statement) -> tuple[fmpq, bool] | None:
+    """The number that a test compares l with, and whether it holds below that."""
+    match test:
+        case Compare("<" | "<=", Var("l"), Num() as at):
+            return ring.number(at), True
+        case Compare("<" | "<=", Num() as at, Var("l")):
+            return ring.number(at), False
+    return None
+
+
 def _constant(run: Interpreter, term: Term) -> fmpq:
-    return ring.rational(term.value) if isinstance(term, Num) else _rational(run.value(term, {}))
+    return ring.number(term) if isinstance(term, Num) else _rational(run.value(term, {}))
 
 
 def _at(run: Interpreter, formula: Term, l: fmpq) -> fmpq:

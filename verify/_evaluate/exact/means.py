@@ -11,7 +11,7 @@ from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, horner
 from verify._evaluate.exact.arithmetic import is_undefined, product, total
 from verify._evaluate.exact.measures import Measure
-from verify._evaluate.exact.piecewise import polynomial
+from verify._evaluate.exact.polynomials import polynomial
 from verify._evaluate.exact.space import Cell, Space
 
 if TYPE_CHECKING:
@@ -28,8 +28,11 @@ def mean(run: Interpreter, node: Mean, env: Env) -> Quantity:
             _shares(run.space, measure, lambda l: run.value(body, {**env, node.variable: l}))
         )
 
-    parts = run.setting.summands(node)
-    return total(against(measure, body) for measure, body in parts) if parts else nan
+    parts = [
+        product(run.space, [scale, against(measure, body)])
+        for (scale, measure), body in run.setting.summands(node)
+    ]
+    return total(parts) if parts else nan
 
 
 def _shares(space: Space, measure: Measure, body: Callable[[Real], Quantity]) -> Iterator[Quantity]:

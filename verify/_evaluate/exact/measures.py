@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from typing import TypeAlias
@@ -16,7 +17,9 @@ NOTHING = fmpq_poly()
 
 
 def union(lists: list[list[fmpq]]) -> list[fmpq]:
-    """The distinct numbers in some lists, in order."""
+    """The distinct numbers in some rising lists, in order."""
+    if lists.count(lists[0]) == len(lists):
+        return lists[0]
     return [knot for knot, _ in groupby(sorted(chain(*lists)))]
 
 
@@ -43,10 +46,10 @@ class Measure:
     @staticmethod
     def of(atoms: list[Mass], pieces: list[Piece]) -> Measure:
         """The sum, on [0, 1], of masses at points and of densities on intervals."""
-        knots = [ZERO, *[stop for _, stop, _ in pieces]]
-        if not atoms and [*[start for start, _, _ in pieces], ONE] == knots:
-            return Measure(knots, [ZERO] * len(knots), [density for _, _, density in pieces])
-        knots = union([knots, [start for start, _, _ in pieces], [at for at, _ in atoms], [ONE]])
+        starts, stops, densities = map(list, zip(*pieces, strict=True)) if pieces else ([], [], [])
+        if not atoms and [*starts, ONE] == (knots := [ZERO, *stops]):
+            return Measure(knots, [ZERO] * len(knots), densities)
+        knots = union([[ZERO, ONE], *[[at] for at, _ in atoms], *[[a, b] for a, b, _ in pieces]])
         masses, densities = [ZERO] * len(knots), [NOTHING] * (len(knots) - 1)
         for at, mass in atoms:
             masses[knots.index(at)] += mass
@@ -56,44 +59,58 @@ class Measure:
         return Measure(knots, masses, densities)
 
     @staticmethod
-    def combined(multiples: list[tuple[fmpq, Measure]]) -> Measure:
+    def combined(multiples: Sequence[Multiple]) -> Measure:
         """A sum of multiples of measures on one span. It may be signed."""
         (multiple, first), *others = multiples
-        if not others and multiple == 1:
+        if not others and multiple == ONE:
             return first
-        knots = first.knots
-        if any(measure.knots != knots for _, measure in others):
-            knots = union([measure.knots for _, measure in multiples])
+        knots = union([measure.knots for _, measure in multiples])
         masses, densities = [ZERO] * len(knots), [NOTHING] * (len(knots) - 1)
         for multiple, measure in multiples:
-            own = -1
-            for index, knot in enumerate(knots):
-                if knot == measure.knots[own + 1]:
-                    own += 1
-                    if mass := measure.masses[own]:
-                        masses[index] += mass * multiple
-                if index < len(densities) and (density := measure.densities[own]):
-                    densities[index] = densities[index] + density * multiple
+            fine = measure.refined(knots)
+            if any(fine.masses):
+                masses = [x + y * multiple for x, y in zip(masses, fine.masses, strict=True)]
+            for index, density in enumerate(fine.densities):
+                if density:
+                    so_far, more = densities[index], density * multiple
+                    densities[index] = so_far + more if so_far else more
+        return Measure(knots, masses, densities)
+
+    def refined(self, knots: list[fmpq]) -> Measure:
+        """The same measure, on knots that include its own."""
+        if len(knots) == len(self.knots):
+            return self
+        masses, densities, index = [self.masses[0]], [], 0
+        for knot in knots[1:]:
+            densities.append(self.densities[index])
+            is_own = knot == self.knots[index + 1]
+            index += is_own
+            masses.append(self.masses[index] if is_own else ZERO)
         return Measure(knots, masses, densities)
 
     def moment(self, power: int) -> Moment:
-        if power not in self._moments:
-            self._moments[power] = self._accumulate(power)
-        return self._moments[power]
+        if (found := self._moments.get(power)) is None:
+            found = self._moments[power] = self._accumulate(power)
+        return found
 
     def _accumulate(self, power: int) -> Moment:
-        sums, so_far = Moment([], [], []), ZERO
-        for index, (knot, mass) in enumerate(zip(self.knots, self.masses, strict=True)):
-            sums.below.append(so_far)
-            if mass:
-                so_far = so_far + mass * knot**power
-            sums.up_to.append(so_far)
-            if index == len(self.densities):
-                break
-            if density := self.densities[index]:
-                antiderivative = density.left_shift(power).integral()
-                sums.between.append(partial := antiderivative + (so_far - antiderivative(knot)))
-                so_far = partial(self.knots[index + 1])
+        knots, masses = self.knots, self.masses
+        so_far = masses[0] * knots[0] ** power if masses[0] else ZERO
+        below, up_to, between = [ZERO], [so_far], []
+        for index, density in enumerate(self.densities, 1):
+            if density:
+                partial = density.left_shift(power).integral()
+                if offset := so_far - partial(knots[index - 1]):
+                    partial = partial + offset
+                so_far = partial(knots[index])
             else:
-                sums.between.append(NOTHING + so_far)
-        return sums
+                partial = fmpq_poly([so_far])
+            between.append(partial)
+            below.append(so_far)
+            if mass := masses[index]:
+                so_far = so_far + mass * knots[index] ** power
+            up_to.append(so_far)
+        return Moment(below, up_to, between)
+
+
+Multiple: TypeAlias = tuple[fmpq, Measure]

@@ -11,8 +11,9 @@ from functools import lru_cache, reduce
 from operator import add, mul
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq
 
+from verify._core import build
 from verify._core.terms import (
     Add,
     And,
@@ -29,7 +30,6 @@ from verify._core.terms import (
     Not,
     Num,
     Or,
-    Pow,
     Statement,
     Term,
     Var,
@@ -38,6 +38,7 @@ from verify._core.tree import free
 from verify._evaluate.exact import ring, sheets
 from verify._evaluate.exact.algebraic import plain
 from verify._evaluate.exact.measures import NOTHING
+from verify._evaluate.exact.polynomials import polynomial
 from verify._evaluate.exact.space import Cell, Span
 from verify._evaluate.exact.splines import NotSpline, Spline
 from verify._evaluate.goals import as_function
@@ -45,21 +46,19 @@ from verify._evaluate.goals import as_function
 if TYPE_CHECKING:
     from verify._evaluate.exact.setting import Setting
 
-_X = fmpq_poly([0, 1])
 _SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1)}
-_LARGEST_POWER = 200
 
 
 def spline(setting: Setting, term: Term, variable: str) -> Spline:
+    if means := _means(term, variable):
+        key = Spline, as_function(term, variable)
+        return setting.remembered(key, lambda _: sheets.mean(setting, means, variable))
     if variable not in free(term):
         return Spline.of(NOTHING + _constant(setting, term), *setting.span)
     match term:
         case Integral():
             key = Spline, as_function(term, variable)
             return setting.remembered(key, lambda _: _integrated(setting, term, variable))
-        case _ if means := _means(term, variable):
-            key = Spline, as_function(term, variable)
-            return setting.remembered(key, lambda _: sheets.mean(setting, means, variable))
         case Mul((Num() as number, other)):
             factor = _constant(setting, number)
             return spline(setting, other, variable).mapped(lambda each: each * factor)
@@ -94,8 +93,7 @@ def indicator(setting: Setting, statement: Statement, variable: str) -> Spline:
         return Spline.of(NOTHING + int(setting.start().truth(statement, {})), *setting.span)
     match statement:
         case Compare(relation, left, right):
-            difference = spline(setting, left, variable) - spline(setting, right, variable)
-            return difference.indicator(_SIGNS[relation])
+            return excess(setting, left, right, variable).indicator(_SIGNS[relation])
         case Not(inner):
             return _negated(of(inner))
         case And(parts):
@@ -109,17 +107,21 @@ def indicator(setting: Setting, statement: Statement, variable: str) -> Spline:
     raise NotSpline
 
 
-def polynomial(term: Term, variable: str) -> fmpq_poly | None:
-    """The term, if it is written as a polynomial in this variable alone."""
-    try:
-        return NOTHING + _polynomial(term, variable)
-    except NotSpline:
-        return None
+def excess(setting: Setting, first: Term, second: Term, variable: str) -> Spline:
+    """`first - second`. Means are subtracted as laws, before they are worked out."""
+    if _means(first, variable) and _means(second, variable):
+        return spline(setting, _difference(first, second), variable)
+    return spline(setting, first, variable) - spline(setting, second, variable)
+
+
+_difference = lru_cache(maxsize=256)(build.sub)
 
 
 def ends(setting: Setting, span: Span) -> tuple[fmpq, fmpq]:
     """The ends of a span that has more than a point, and that splines cover."""
     (lo, hi), lower, upper = setting.span, span.lower, span.upper
+    if lower is lo and upper is hi and lo != hi:
+        return lo, hi
     if isinstance(lower, fmpq) and isinstance(upper, fmpq) and lo <= lower < upper <= hi:
         return lower, upper
     raise NotSpline
@@ -135,35 +137,13 @@ def cells(truth: Spline, span: Span) -> Iterator[Cell[bool]]:
             yield Cell(stop, stop, bool(point), is_point=True)
 
 
-def _polynomial(term: Term, variable: str) -> fmpq_poly | fmpq:
-    if isinstance(term, Num):
-        return fmpq(*term.value.as_integer_ratio())
-    if isinstance(term, Var) and term.name == variable:
-        return _X
-    if isinstance(term, Mul):
-        result = _polynomial(term.factors[-1], variable)
-        for factor in term.factors[:-1]:
-            result = result * _polynomial(factor, variable)
-        return result
-    if isinstance(term, Add):
-        result = _polynomial(term.terms[-1], variable)
-        for part in term.terms[:-1]:
-            result = result + _polynomial(part, variable)
-        return result
-    if isinstance(term, Pow) and isinstance(term.exponent, Num):
-        top, bottom = term.exponent.value.as_integer_ratio()
-        if bottom == 1 and 0 <= top <= _LARGEST_POWER:
-            return _polynomial(term.base, variable) ** top
-    raise NotSpline
-
-
 def _negated(truth: Spline) -> Spline:
     return truth.mapped(lambda each: 1 - each)
 
 
 def _constant(setting: Setting, term: Term) -> fmpq:
     if isinstance(term, Num):
-        return fmpq(*term.value.as_integer_ratio())
+        return ring.number(term)
     value = setting.start().value(term, {})
     if isinstance(value, float) or not isinstance(value := plain(value), fmpq):
         raise NotSpline
@@ -171,13 +151,13 @@ def _constant(setting: Setting, term: Term) -> fmpq:
 
 
 @lru_cache(maxsize=1024)
-def _means(term: Term, variable: str) -> tuple[tuple[fmpq, Mean], ...]:
+def _means(term: Term, variable: str) -> tuple[tuple[Num, Mean], ...]:
     """The term as a sum of multiples of means, if it is one."""
     match term:
         case Mean() if variable in free(term):
-            return ((ring.ONE, term),)
+            return ((build.ONE, term),)
         case Mul((Num(number), other)):
-            return tuple((ring.rational(number) * k, mean) for k, mean in _means(other, variable))
+            return tuple((Num(number * k.value), mean) for k, mean in _means(other, variable))
         case Add(terms) if all(parts := [_means(each, variable) for each in terms]):
             return tuple(each for part in parts for each in part)
     return ()

@@ -8,8 +8,10 @@ from itertools import combinations
 from typing import TypeAlias
 
 from verify._core.build import all_of
-from verify._core.terms import Compare, Not, Relation, Statement, Term
+from verify._core.terms import Compare, Not, Num, Relation, Statement, Term
 from verify._core.tree import free
+from verify._evaluate.exact import ring
+from verify._evaluate.exact.space import Span
 from verify._evaluate.exact.trends import Trend, trend
 from verify._evaluate.exact.turns import Turn, turn
 from verify._evaluate.goals import Bound, Goal, as_function, bound_in, bounds, options
@@ -21,6 +23,14 @@ _MOST_COMPARED = 4
 class Range:
     lower: tuple[Bound, ...]
     upper: tuple[Bound, ...]
+
+    @cached_property
+    def fixed(self) -> Span | None:
+        """The span, if it has just a number at each end."""
+        match self.lower, self.upper:
+            case [Bound(Num() as lower, open_below)], [Bound(Num() as upper, open_above)]:
+                return Span(ring.number(lower), ring.number(upper), not open_below, not open_above)
+        return None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from verify._evaluate.exact import placements, ring
 from verify._evaluate.exact.algebraic import Real, plain
 from verify._evaluate.exact.space import Cell, Space
 from verify._evaluate.exact.stretches import Stretch
-from verify._evaluate.rationals import simplest
+from verify._evaluate.rationals import simplest, simplest_ratio
 
 
 def simplest_in(space: Space, cell: Cell[Any]) -> Real:
@@ -33,13 +33,10 @@ def placed_points(
             yield simplest_in(space, cell)
             continue
         start, stop = space.gap(cell.lower, cell.upper, max(closeness - 4, 0))
-        near = (stop - start) / (fmpq(4) if site == 0 else fmpq(2) ** (2**closeness))
-        windows = {
-            -1: (start, start + near),
-            0: (start + near, stop - near),
-            1: (stop - near, stop),
-        }
-        lower, upper = map(ring.fraction, windows[site])
+        near = (stop - start) / (2 ** (2**closeness) if site else 4)
+        lower = start if site < 0 else stop - near if site else start + near
+        upper = stop if site > 0 else start + near if site else stop - near
+        ratio = int(lower.p), int(lower.q)
         for _ in same:
-            lower = simplest(lower, upper)
-            yield ring.rational(lower)
+            ratio = simplest_ratio(*ratio, int(upper.p), int(upper.q))
+            yield fmpq(*ratio)

@@ -59,8 +59,10 @@ def find(run: Interpreter, goal: Goal, env: Env) -> Witness | None:
         case plans.Follow():
             # For two points, where a function turns seldom matters, and it is costly to find.
             for rough in (True, False) if len(goal.variables) == 2 and not env else (False,):
-                with suppress(placements.Perhaps):
+                try:
                     return _follow(run, plan, env, rough)
+                except placements.Perhaps:
+                    continue
         case plans.Steer():
             with suppress(turns.Unbounded):
                 if not (suspects := _suspects(run, plan, env)):
@@ -103,6 +105,10 @@ def rational_members(
 
 
 def span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
+    return limits.fixed or _span_of(run, limits, env)
+
+
+def _span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
     def tightest(bounds: Sequence[Bound], side: int) -> tuple[Quantity, bool] | None:
         end: Quantity = side * inf
         closed = False

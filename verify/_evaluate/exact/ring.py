@@ -10,7 +10,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
+from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly
+
+from verify._core.terms import Num
 
 Poly: TypeAlias = fmpq_mpoly
 
@@ -18,12 +20,18 @@ UNKNOWN = 5
 OUTERMOST = 11
 RING = fmpq_mpoly_ctx.get(("x", OUTERMOST + 1), "lex")
 GENERATORS = RING.gens()
-ZERO, ONE, UNIT = fmpq(0), fmpq(1), RING.constant(1)
+_ratio = lru_cache(maxsize=4096)(fmpq)
+ZERO, ONE, UNIT = _ratio(0, 1), _ratio(1, 1), RING.constant(1)
 _SHIFT = fmpz_poly([1, 1])
 
 
 def rational(number: Fraction) -> fmpq:
-    return fmpq(*number.as_integer_ratio())
+    return _ratio(*number.as_integer_ratio())
+
+
+@lru_cache(maxsize=8192)
+def number(term: Num) -> fmpq:
+    return rational(term.value)
 
 
 def fraction(number: fmpq) -> Fraction:
@@ -89,7 +97,7 @@ def in_slot(poly: fmpq_poly, slot: int) -> Poly:
     return result
 
 
-def common_sign(numbers: Sequence[int] | Sequence[fmpq]) -> int:
+def common_sign(numbers: Sequence[fmpz] | Sequence[fmpq]) -> int:
     """The sign that all the numbers other than 0 share; 0 if they don't share one."""
     return 1 if min(numbers) >= 0 else -1 if max(numbers) <= 0 else 0
 
@@ -97,10 +105,11 @@ def common_sign(numbers: Sequence[int] | Sequence[fmpq]) -> int:
 def evident_sign(poly: fmpq_poly, lower: fmpq, upper: fmpq) -> int:
     """The sign of a polynomial on an open interval, if Descartes' rule shows that it has
     no root there. Otherwise 0."""
-    if poly.degree() < 1:
+    if (degree := poly.degree()) < 1:
         return sign_of(poly[0])
-    on_unit = poly(fmpq_poly([lower, upper - lower])).numer()
-    return common_sign([*map(int, fmpz_poly(on_unit.coeffs()[::-1])(_SHIFT).coeffs())])
+    on_unit, downwards = poly(fmpq_poly([lower, upper - lower])).numer(), range(degree, -1, -1)
+    on_ray = fmpz_poly([*map(on_unit.__getitem__, downwards)])(_SHIFT)
+    return common_sign([*map(on_ray.__getitem__, downwards)])
 
 
 def real_roots(poly: fmpq_poly, precision: int) -> tuple[arb, ...]:

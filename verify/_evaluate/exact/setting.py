@@ -12,9 +12,9 @@ from verify._core.tree import free
 from verify._evaluate.exact import laws, ring, tables
 from verify._evaluate.exact.algebraic import Real
 from verify._evaluate.exact.limits import Budget, Inexact
-from verify._evaluate.exact.measures import Measure
+from verify._evaluate.exact.measures import Multiple
 from verify._evaluate.exact.space import Space
-from verify._evaluate.memory import Memory, context
+from verify._evaluate.memory import Memory, context, names_in
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Interpreter
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _STEPS_A_SCORE = 40
-_MEASURES: Memory[tuple[Measure, Population]] = Memory(1024)
+_MEASURES: Memory[Multiple | Inexact] = Memory(1024)
 
 
 @dataclass(eq=False)
@@ -37,48 +37,57 @@ class Setting:
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.span = ring.rational(self.model.span[0]), ring.rational(self.model.span[1])
-        given = [each.law for each in self.model.populations.values()]
-        scores = sum([len(law.scores) for law in given if isinstance(law, Table)])
-        self.allowance = self.steps + _STEPS_A_SCORE * scores
+        lo, hi = self.model.span
+        self.span, self.allowance = (ring.rational(lo), ring.rational(hi)), self.steps
+        # All that a result about a bare formula can depend on.
+        self.key = self.steps, lo.as_integer_ratio(), hi.as_integer_ratio()
+        for population in self.model.populations.values():
+            if isinstance(population.law, Table):
+                self.allowance += _STEPS_A_SCORE * len(population.law.scores)
 
     def start(self) -> Interpreter:
         return self.interpreter(self, Space(Budget(self.allowance)))
 
-    def of(self, model: Model) -> Setting:
+    def alone(self, owner: str, cost: Term) -> Setting:
+        """One with nothing but this cost."""
+        model = Model({owner: cost}, {}, span=self.model.span)
         return Setting(model, self.steps, self.interpreter)
 
     def remembered(self, key: Hashable, compute: Callable[[Interpreter], T]) -> T:
         """Something that depends on no swept variable. It has a budget of its own, so that what
         was asked before makes no difference to an answer."""
         if (found := self._results.get(key)) is None:
-            try:
-                found = compute(replace(self, varied={}).start() if self.varied else self.start())
-            except Inexact as error:
-                found = error.with_traceback(None)
-            self._results[key] = found
+            found = self._results[key] = self._attempt(compute)
         if isinstance(found, Inexact):
             raise type(found)(*found.args)
         result: T = found
         return result
 
-    def summands(self, node: Mean) -> list[tuple[Measure, Term]]:
+    def summands(self, node: Mean) -> list[tuple[Multiple, Term]]:
         """Integrals whose sum is the mean. There are none if it is over nobody."""
-        population = self.model.populations[node.law]
+        model = self.model
+        population = model.populations[node.law]
         if isinstance(population.law, Table):
-            return tables.summands(population.law, self.model.span, node)
-        if self.varied:
-            own = Model({}, {"": population}, self.model.functions).formulas()
-            if any(not free(formula).isdisjoint(self.varied) for formula in own):
-                raise Inexact("it has a derivative in a parameter of a law")
+            integrals = tables.summands(population.law, model.span, node)
+            return [((ring.ONE, measure), body) for measure, body in integrals]
+        if self.varied and not self.varied.keys().isdisjoint(self._parameters_of(population)):
+            raise Inexact("it has a derivative in a parameter of a law")
+        is_plain = not (model.values or model.functions)
+        law = population if is_plain else context(model, costs=False, laws=[node.law])
+        found = _MEASURES.get(
+            (law, node.positives, self.steps),
+            lambda: self._attempt(lambda run: laws.measure(run, population, node.positives)),
+        )
+        if isinstance(found, Inexact):
+            raise type(found)(*found.args)
+        return [(found, node.body)]
 
-        def shared(run: Interpreter) -> Measure:
-            # Identity is far quicker than equality, and the entry keeps its population alive.
-            is_plain = not (self.model.values or self.model.functions)
-            law = id(population) if is_plain else context(self.model, costs=False, laws=[node.law])
-            key = law, node.positives, self.steps
-            return _MEASURES.get(
-                key, lambda: (laws.measure(run, population, node.positives), population)
-            )[0]
+    def _parameters_of(self, population: Population) -> frozenset[str]:
+        bodies = (each.body for each in self.model.functions.values() if each.body)
+        return names_in(population).union(*map(free, bodies))
 
-        return [(self.remembered((node.law, node.positives), shared), node.body)]
+    def _attempt(self, compute: Callable[[Interpreter], T]) -> T | Inexact:
+        try:
+            return compute(replace(self, varied={}).start() if self.varied else self.start())
+        except Inexact as error:
+            return error.with_traceback(None)

@@ -118,6 +118,8 @@ class Space(Signs):
     def gap(self, lower: Quantity, upper: Quantity, refinements: int = 0) -> tuple[fmpq, fmpq]:
         """Two rationals, in order, in the closed interval as it is at the sample. Each refinement
         brings them nearer to an irrational end."""
+        if isinstance(lower, fmpq) and isinstance(upper, fmpq) and lower < upper:
+            return lower, upper
         if isinstance(lower, float):
             if isinstance(upper, float):
                 return -ring.ONE, ring.ONE
@@ -162,11 +164,7 @@ class Space(Signs):
 
     def _samples(self, lower: Quantity, upper: Quantity) -> Iterator[fmpq]:
         """Points that are unlikely to be break points."""
-        start, stop = (
-            (lower, upper)
-            if isinstance(lower, fmpq) and isinstance(upper, fmpq)
-            else self.gap(lower, upper)
-        )
+        start, stop = self.gap(lower, upper)
         if isinstance(lower, Surd) or isinstance(upper, Surd):
             first, last = ring.fraction(start), ring.fraction(stop)
             middle = (first + last) / 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import add, mul
+from operator import add, mul, sub
 from typing import Any
 
 from flint import fmpq, fmpq_poly
@@ -43,7 +43,7 @@ class Spline:
         return self._combined(mul, other)
 
     def __sub__(self, other: Spline) -> Spline:
-        return self + other.mapped(lambda each: -each)
+        return self._combined(sub, other)
 
     def mapped(self, function: Callable[[Any], Any]) -> Spline:
         """The result of some arithmetic that suits numbers and polynomials alike."""
@@ -57,6 +57,15 @@ class Spline:
 
     def pieces(self) -> Iterator[tuple[fmpq, fmpq, fmpq_poly]]:
         return zip(self.knots, self.knots[1:], self.polys, strict=False)
+
+    def jumps(self) -> list[int]:
+        """The signs of the steps into each piece and out of it, from left to right."""
+        signs: list[int] = []
+        for index, poly in enumerate(self.polys):
+            into = poly(self.knots[index]) - self.points[index]
+            out = self.points[index + 1] - poly(self.knots[index + 1])
+            signs += ring.sign_of(into) if into else 0, ring.sign_of(out) if out else 0
+        return signs
 
     def refined(self, knots: list[fmpq]) -> Spline:
         """The same function, on knots that include its own."""
@@ -111,10 +120,9 @@ class Spline:
 
 def aligned(splines: Sequence[Spline]) -> Sequence[Spline]:
     """Splines on one interval, with the same knots."""
-    distinct = [each.knots for each in splines if len(each.knots) > 2]
-    if not distinct:
+    if len(splines) < 2:
         return splines
-    knots = distinct[0] if all(each == distinct[0] for each in distinct[1:]) else union(distinct)
+    knots = union([each.knots for each in splines if len(each.knots) > 2] or [splines[0].knots])
     return [each.refined(knots) for each in splines]
 
 

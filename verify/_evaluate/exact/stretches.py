@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain, repeat
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from flint import fmpq, fmpq_poly
 
@@ -17,7 +18,8 @@ from verify._evaluate.exact.splines import Spline, aligned
 MIXED = 3
 """Stands for the sign of a change that may be both up and down."""
 
-_HALVINGS = 4
+_HALVINGS = 12
+T = TypeVar("T")
 
 Reading: TypeAlias = tuple[tuple[bool, ...], Sequence[Quantity]]
 """Which labels hold at a point, and each function's value there."""
@@ -64,41 +66,69 @@ def spline_stretches(
     splines = aligned([*labels, *functions])
     labels, functions, knots = splines[: len(labels)], splines[len(labels) :], splines[0].knots
     defined, still = (True,) * len(functions), (0,) * len(functions)
-    polys: list[fmpq_poly] = []
+    jumps = chain([still], _across([each.jumps() for each in functions]))
+    points = _across([each.points for each in functions])
+    polys = _across([each.polys for each in functions])
+    true_at = _across([map(bool, each.points) for each in labels])
+    true_on = _across([map(bool, each.polys) for each in labels])
+    last = len(knots) - 1
     for index, knot in enumerate(knots):
-        points, is_last = [each.points[index] for each in functions], index == len(knots) - 1
-        if (index or span.lower_closed) and (not is_last or span.upper_closed):
-            truths = tuple([bool(each.points[index]) for each in labels])
-            jumps = tuple([ring.sign_of(y - p(knot)) for y, p in zip(points, polys, strict=False)])
-            yield Cell(knot, knot, points, True), Behaviour(truths, defined, jumps or still, None)
-        if is_last:
+        values, behaviour = next(points), Behaviour(next(true_at), defined, next(jumps), None)
+        if (index or span.lower_closed) and (index < last or span.upper_closed):
+            yield Cell(knot, knot, values, True), behaviour
+        if index == last:
             return
-        polys, stop = [each.polys[index] for each in functions], knots[index + 1]
-        truths = tuple([bool(each.polys[index]) for each in labels])
-        jumps = tuple([ring.sign_of(p(knot) - y) for y, p in zip(points, polys, strict=True)])
-        entry = Behaviour(truths, defined, jumps, None)
-        for cell, behaviour in _halved(Cell(knot, stop, polys), entry, _HALVINGS if rough else 0):
-            if rough or MIXED not in (behaviour.slopes or ()):
-                yield cell, behaviour
-            else:
-                formulas = [ring.in_slot(poly, space.slot) for poly in polys]
-                yield from _monotone(space, Cell(knot, stop, (truths, formulas)), entry)
+        cell, truths, entry = Cell(knot, knots[index + 1], next(polys)), next(true_on), next(jumps)
+        behaviour = Behaviour(truths, defined, entry, _slopes(cell))
+        if MIXED not in (behaviour.slopes or ()):
+            yield cell, behaviour
+        elif rough:
+            yield from _fenced(cell, behaviour)
+        else:
+            formulas = [ring.in_slot(poly, space.slot) for poly in cell.result]
+            unknown = behaviour._replace(slopes=None)
+            yield from _monotone(space, Cell(knot, cell.upper, (truths, formulas)), unknown)
 
 
-def _halved(cell: Cell[list[fmpq_poly]], entry: Behaviour, halvings: int) -> Iterator[Stretch]:
-    start, stop, polys = cell.lower, cell.upper, cell.result
+def _across(rows: Sequence[Iterable[T]]) -> Iterator[tuple[T, ...]]:
+    return zip(*rows, strict=True) if rows else repeat(())
+
+
+def _slopes(cell: Cell[tuple[fmpq_poly, ...]]) -> tuple[int, ...]:
+    start, stop, signs = cell.lower, cell.upper, []
     assert isinstance(start, fmpq) and isinstance(stop, fmpq)
-    slopes = [
-        (ring.evident_sign(p.derivative(), start, stop) or MIXED) if p.degree() > 0 else 0
-        for p in polys
-    ]
-    if not halvings or MIXED not in slopes:
-        yield cell, Behaviour(entry.labels, entry.defined, entry.jumps, tuple(slopes))
-        return
-    middle, inner = (start + stop) / 2, entry._replace(jumps=(0,) * len(polys))
-    yield from _halved(Cell(start, middle, polys), entry, halvings - 1)
-    yield Cell(middle, middle, polys, is_point=True), inner
-    yield from _halved(Cell(middle, stop, polys), inner, halvings - 1)
+    for poly in cell.result:
+        slope = poly.derivative()
+        signs.append((ring.evident_sign(slope, start, stop) or MIXED) if slope else 0)
+    return tuple(signs)
+
+
+def _fenced(whole: Cell[tuple[fmpq_poly, ...]], entry: Behaviour) -> Iterator[Stretch]:
+    """Halve the parts with a mixed slope, until each such function is seen to rise and to fall."""
+    parts = [(whole, entry.slopes or ())]
+    for _ in range(_HALVINGS):
+        seen = map(set, zip(*[slopes for _, slopes in parts], strict=True))
+        if all(MIXED not in signs or signs >= {-1, 1} for signs in seen):
+            break
+        parts = [
+            half for part in parts for half in (_halves(part[0]) if MIXED in part[1] else [part])
+        ]
+    labels, defined, jumps, _ = entry
+    for cell, slopes in parts:
+        if cell.lower is not whole.lower:
+            jumps = (0,) * len(jumps)
+            yield (
+                Cell(cell.lower, cell.lower, cell.result, True),
+                Behaviour(labels, defined, jumps, None),
+            )
+        yield cell, Behaviour(labels, defined, jumps, slopes)
+
+
+def _halves(cell: Cell[tuple[fmpq_poly, ...]]) -> list[tuple[Cell[Any], tuple[int, ...]]]:
+    assert isinstance(cell.lower, fmpq) and isinstance(cell.upper, fmpq)
+    middle = (cell.lower + cell.upper) / 2
+    halves = Cell(cell.lower, middle, cell.result), Cell(middle, cell.upper, cell.result)
+    return [(half, _slopes(half)) for half in halves]
 
 
 def end_value(space: Space, formula: Quantity, cell: Cell[Any], end: int) -> Quantity:

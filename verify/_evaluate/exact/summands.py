@@ -4,10 +4,8 @@ Means and most conditions on a cost are linear in it, and a search draws its cos
 terms with many weights.
 """
 
-from collections.abc import Mapping
 from functools import lru_cache
-
-from flint import fmpq
+from typing import TypeAlias
 
 from verify._core import build
 from verify._core.model import Model
@@ -29,57 +27,52 @@ from verify._core.terms import (
     Term,
     Var,
 )
-from verify._core.tree import children
-from verify._evaluate.exact import ring
-from verify._evaluate.exact.tables import Ends
+from verify._core.tree import children, substitute
+
+Summand: TypeAlias = tuple[Num, Term]
 
 
-def summands(model: Model, owner: str) -> list[tuple[fmpq, Term]] | None:
+def summands(model: Model, owner: str) -> list[Summand] | None:
     """Weights and formulas, if each formula is piecewise polynomial in l and t alone."""
     formula = model.costs[owner]
     assert formula is not None
-    found: list[tuple[fmpq, Term]] = []
+    if model.values:
+        formula = substitute(formula, model.values)
+    found: list[Summand] = []
     for term in formula.terms if isinstance(formula, Add) else (formula,):
-        weight, rest = _weighed(term, model.values)
-        if isinstance(rest, Cost) and (rest.l, rest.t) == (build.L, build.T):
-            if (inner := summands(model, rest.owner)) is None:
-                return None
-            found += [(weight * each, part) for each, part in inner]
-        elif simple := _simple(rest):
-            found.append((weight, simple))
-        else:
+        if (summand := _summand(term)) is None:
             return None
+        weight, rest = summand
+        if not isinstance(rest, Cost):
+            found.append(summand)
+        elif (inner := summands(model, rest.owner)) is None:
+            return None
+        else:
+            found += [(Num(weight.value * each.value), part) for each, part in inner]
     return found
 
 
-@lru_cache(maxsize=4096)
-def alone(formula: Term, owner: str, span: Ends) -> Model:
-    """A model with just this cost."""
-    return Model({owner: formula}, {}, span=span)
-
-
 @lru_cache(maxsize=8192)
-def _simple(term: Term) -> Term | None:
-    """The term if it is simple, and always the same copy of it, which is quick to look up."""
-    return term if _is_simple(term) else None
+def _summand(term: Term) -> Summand | None:
+    weight, rest = _weighed(term)
+    is_cost = isinstance(rest, Cost) and (rest.l, rest.t) == (build.L, build.T)
+    return (weight, rest) if is_cost or _is_simple(rest) else None
 
 
-def _weighed(term: Term, values: Mapping[str, Term]) -> tuple[fmpq, Term]:
-    if isinstance(term, If) and term.otherwise == build.ZERO:
-        weight, then = _weighed(term.then, values)
-        return weight, If(term.test, then, build.ZERO)
-    weight, rest = ring.ONE, []
-    for factor in term.factors if isinstance(term, Mul) else (term,):
-        number = values.get(factor.name) if isinstance(factor, Var) else factor
-        if isinstance(number, Num) and number.value:
-            weight = weight * ring.rational(number.value)
-        else:
-            rest.append(factor)
-    if weight.p < 0:
-        weight, rest = -weight, [build.num(-1), *rest]
-    return weight, rest[0] if len(rest) == 1 else build.mul(*rest)
+def _weighed(term: Term) -> Summand:
+    match term:
+        case If(test, then, build.ZERO):
+            weight, rest = _weighed(then)
+            return weight, If(test, rest, build.ZERO)
+        case Num(x) if x:
+            return Num(abs(x)), build.num(1 if x > 0 else -1)
+        case Mul((Num(x) as number, *others)) if x:
+            weight, sign = _weighed(number)
+            return weight, others[0] if x > 0 and len(others) == 1 else build.mul(sign, *others)
+    return build.ONE, term
 
 
+@lru_cache(maxsize=4096)
 def _is_simple(node: Node) -> bool:
     """Such a formula is finite everywhere, so sums of them have no `oo - oo` or `oo < oo`."""
     match node:

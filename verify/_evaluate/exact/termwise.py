@@ -1,11 +1,9 @@
 """Conditions that a sum of costs meets if its terms do. This can only show that one holds."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from verify._core import build
-from verify._core.model import Model
 from verify._core.terms import (
     Compare,
     Continuous,
@@ -18,8 +16,10 @@ from verify._core.terms import (
     Term,
     Var,
 )
-from verify._core.tree import free
-from verify._evaluate.exact.summands import alone, summands
+from verify._core.tree import canonical, free
+from verify._evaluate.exact.limits import Inexact
+from verify._evaluate.exact.setting import Setting
+from verify._evaluate.exact.summands import summands
 from verify._evaluate.memory import Memory
 
 _HELD: Memory[bool] = Memory(32768)
@@ -27,28 +27,31 @@ _HELD: Memory[bool] = Memory(32768)
 
 @dataclass(frozen=True)
 class _Linear:
-    """It is enough that every term meets `weak` and that one meets the statement itself."""
+    """It is enough that every term meets `weak` and that one meets `strong`, which implies it."""
 
     owner: str
     weak: Statement
+    strong: Statement
 
 
-def holds(statement: Statement, model: Model, test: Callable[[Statement, Model], bool]) -> bool:
-    if (linear := _linear(statement)) is None:
-        return False
-    if not (terms := summands(model, linear.owner)) or (
-        len(terms) == 1 and model.costs[linear.owner] == terms[0][1]
+def holds(setting: Setting, statement: Statement) -> bool:
+    if (linear := _linear(statement)) is None or not (
+        terms := summands(setting.model, linear.owner)
     ):
         return False
-    span = tuple(end.as_integer_ratio() for end in model.span)
 
     def meets(condition: Statement, term: Term) -> bool:
-        key = condition, term, span
-        return _HELD.get(key, lambda: test(condition, alone(term, linear.owner, model.span)))
+        def test() -> bool:
+            try:
+                return setting.alone(linear.owner, term).start().truth(condition, {})
+            except Inexact:
+                return False
 
-    strict = next((term for _, term in terms if meets(statement, term)), None)
-    return strict is not None and all(
-        term is strict or meets(linear.weak, term) for _, term in terms
+        return _HELD.get((condition, term, setting.key), test)
+
+    strong = next((term for _, term in terms if meets(linear.strong, term)), None)
+    return strong is not None and all(
+        term is strong or meets(linear.weak, term) for _, term in terms
     )
 
 
@@ -58,7 +61,7 @@ def _linear(statement: Statement) -> _Linear | None:
         return None
     match statement:
         case Continuous(_, Cost(owner, Var(), Var())):
-            return _Linear(owner, statement)
+            return _Linear(owner, statement, statement)
         case Forall(variables, limits, Compare("<" | "<=" as relation, left, right)):
             sides = [side for side in (left, right) if side != build.ZERO]
             order = [each for each in build.conjuncts(limits) if each not in [*map(Defined, sides)]]
@@ -68,7 +71,8 @@ def _linear(statement: Statement) -> _Linear | None:
                 side.owner for side in sides if _is_plain_cost(side) and isinstance(side, Cost)
             }
             if len(owners) == 1 and all(map(_is_plain_cost, sides)) and all(map(_is_order, order)):
-                return _Linear(min(owners), Forall(variables, limits, Compare("<=", left, right)))
+                weak = Forall(variables, limits, Compare("<=", left, right))
+                return _Linear(min(owners), canonical(weak), canonical(statement))
     return None
 
 
@@ -94,5 +98,8 @@ def _are_slopes(sides: list[Term], order: list[Statement]) -> bool:
         return False
     limits = [each for each in order if at.name in free(each)]
     return all(isinstance(each, Compare) and each.relation == "<" for each in limits) and all(
-        each.at == at and at.name not in free(each.body) - {each.variable} for each in slopes
+        each.at == at
+        and each.variable in free(each.body)
+        and at.name not in free(each.body) - {each.variable}
+        for each in slopes
     )
