@@ -9,6 +9,7 @@ from verify._core.build import HALF, ONE, TRUE, conjuncts, mul, neg, num
 from verify._core.claim import Label
 from verify._core.folding import fold
 from verify._core.model import Mixture, Shape
+from verify._core.notation import Level
 from verify._core.terms import (
     Add,
     And,
@@ -48,7 +49,7 @@ from verify._core.terms import (
 )
 from verify._core.tree import free, substitute
 
-_LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(11)
+_LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = Level
 
 
 def show(node: Node, labels: Sequence[Label] = ()) -> str:
@@ -76,7 +77,62 @@ def with_group(name: str, group: str) -> str:
     return f"{name}_{group}" if group else name
 
 
-def _text(node: Node, at_least: int = _LOOSE) -> str:
+def split_group(name: str) -> tuple[str, str]:
+    """The name without its ending `_a` or `_b`, and that group or ""."""
+    return (name[:-2], name[-1]) if name.endswith(("_a", "_b")) else (name, "")
+
+
+def as_call(node: Node) -> tuple[str, tuple[Term, ...]] | None:
+    """The name and arguments of a node that every notation writes as a name or a call."""
+    match node:
+        case Var(name):
+            return name, ()
+        case Pi():
+            return "pi", ()
+        case Infinity():
+            return "oo", ()
+        case Pow(base, exponent) if exponent == HALF:
+            return "sqrt", (base,)
+        case Call(function, argument):
+            return function, (argument,)
+        case Min(left, right) | Max(left, right):
+            return type(node).__name__.lower(), (left, right)
+        case Cost(owner, l, t):
+            return with_group("c", owner), (l, t)
+        case Apply(name, arguments):
+            return name, arguments
+        case Rate(law, at):
+            return with_group("rate", law), (at,)
+        case Defined(term):
+            return "defined", (term,)
+        case Continuous(variables, Cost() | Apply() as body) if (
+            called := as_call(body)
+        ) and called[1] == tuple(map(Var, variables)):
+            return "continuous", (Var(called[0]),)
+    return None
+
+
+def is_negative(term: Term) -> bool:
+    """Whether the term is written with a minus sign in front."""
+    lead = term.factors[0] if isinstance(term, Mul) else term
+    return isinstance(lead, Num) and lead.value < 0
+
+
+def chains(parts: Sequence[Statement]) -> list[tuple[Statement, list[Compare]]]:
+    """Each part with the comparisons that continue it, as `b < c` does `a < b`."""
+    runs: list[tuple[Statement, list[Compare]]] = []
+    for pair in pairwise([TRUE, *parts]):
+        match pair:
+            case Compare("<" | "<=", _, x), Compare("<" | "<=", y, _) as link if x == y:
+                runs[-1][1].append(link)
+            case _, part:
+                runs.append((part, []))
+    return runs
+
+
+def _text(node: Node, at_least: Level = _LOOSE) -> str:
+    if called := as_call(node):
+        return _call(called[0], *called[1])
     text, level = _statement(node) if isinstance(node, Statement) else _term(node)
     return text if level >= at_least else f"({text})"
 
@@ -85,33 +141,22 @@ def _call(name: str, *arguments: Node) -> str:
     return f"{name}({', '.join(map(_text, arguments))})" if arguments else name
 
 
-def _is_negative(term: Term) -> bool:
-    lead = term.factors[0] if isinstance(term, Mul) else term
-    return isinstance(lead, Num) and lead.value < 0
-
-
-def _term(term: Term) -> tuple[str, int]:
+def _term(term: Term) -> tuple[str, Level]:
     match term:
         case Num(value):
             level = _SUM if value < 0 else _ATOM if value.denominator == 1 else _PRODUCT
             return show_fraction(value), level
-        case Pi():
-            return "pi", _ATOM
-        case Infinity():
-            return "oo", _ATOM
         case Undefined():
             return "0/0", _PRODUCT
-        case Var(name):
-            return name, _ATOM
         case Add((first, *rest)):
             signed = (
                 f" - {_text(neg(each), _PRODUCT)}"
-                if _is_negative(each)
+                if is_negative(each)
                 else f" + {_text(each, _SUM)}"
                 for each in rest
             )
             return _text(first, _SUM) + "".join(signed), _SUM
-        case Mul() if _is_negative(term):
+        case Mul() if is_negative(term):
             return f"-{_text(neg(term), _PRODUCT)}", _SUM
         case Mul((Num(Fraction(numerator=1, denominator=bottom)), *rest)) if bottom > 1:
             return _term(Div(mul(*rest), num(bottom)))
@@ -119,27 +164,15 @@ def _term(term: Term) -> tuple[str, int]:
             return "*".join([_text(first, _PRODUCT), *(_text(f, _POWER) for f in rest)]), _PRODUCT
         case Div(top, bottom):
             return f"{_text(top, _PRODUCT)}/{_text(bottom, _POWER)}", _PRODUCT
-        case Pow(base, exponent) if exponent == HALF:
-            return _call("sqrt", base), _ATOM
         case Pow(base, exponent):
             return f"{_text(base, _ATOM)}^{_text(exponent, _ATOM)}", _POWER
         case If(test, then, otherwise):
             return f"{_text(then, _SUM)} if {_text(test, _IFF)} else {_text(otherwise)}", _LOOSE
-    return _applied(term), _ATOM
+    return _binder(term), _ATOM
 
 
-def _applied(term: Term) -> str:
+def _binder(term: Term) -> str:
     match term:
-        case Call(function, argument):
-            return _call(function, argument)
-        case Min(left, right) | Max(left, right):
-            return _call(type(term).__name__.lower(), left, right)
-        case Cost(owner, l, t):
-            return _call(with_group("c", owner), l, t)
-        case Apply(name, arguments):
-            return _call(name, *arguments)
-        case Rate(law, at):
-            return _call(with_group("rate", law), at)
         case Mean(law, positives, variable, body):
             name = with_group("E_pos" if positives else "E", law)
             if "l" in free(term):
@@ -169,34 +202,23 @@ def _limits(statement: Statement, variable: str) -> bool:
     return False
 
 
-def _chains(parts: Sequence[Statement], at_least: int) -> list[str]:
-    """Each part's text, with `a < b` and `b < c` joined into `a < b < c`."""
-    texts = [_text(part, at_least) for part in parts[:1]]
-    for pair in pairwise(parts):
-        match pair:
-            case Compare("<" | "<=", _, x), Compare("<" | "<=" as relation, y, right) if x == y:
-                texts[-1] += f" {relation} {_text(right, _SUM)}"
-            case _, part:
-                texts.append(_text(part, at_least))
-    return texts
+def _chains(parts: Sequence[Statement], at_least: Level) -> list[str]:
+    return [
+        _text(first, at_least) + "".join(f" {x.relation} {_text(x.right, _SUM)}" for x in links)
+        for first, links in chains(parts)
+    ]
 
 
 def _ranges(parts: Sequence[Statement]) -> str:
     return ", ".join(_chains([part for part in parts if not isinstance(part, Defined)], _COMPARE))
 
 
-def _statement(statement: Statement) -> tuple[str, int]:
+def _statement(statement: Statement) -> tuple[str, Level]:
     match statement:
         case Truth(value):
             return "0 == 0" if value else "0 == 1", _COMPARE
         case Compare(relation, left, right):
             return f"{_text(left, _SUM)} {relation} {_text(right, _SUM)}", _COMPARE
-        case Defined(term):
-            return _call("defined", term), _ATOM
-        case Continuous(variables, Cost(owner, Var(l), Var(t))) if variables == (l, t):
-            return f"continuous({with_group('c', owner)})", _ATOM
-        case Continuous(variables, Apply(name, given)) if given == tuple(map(Var, variables)):
-            return f"continuous({name})", _ATOM
         case Continuous(variables, body):
             return f"continuous({', '.join(variables)}: {_text(body)})", _ATOM
         case Not(inner):
@@ -213,3 +235,4 @@ def _statement(statement: Statement) -> tuple[str, int]:
             unlimited = [f"-oo < {name} < oo" for name in variables if name not in free(limits)]
             head = ", ".join(filter(None, [*unlimited, _ranges(conjuncts(limits))]))
             return f"{type(statement).__name__.lower()} {head}: {_text(body)}", _LOOSE
+    raise AssertionError(statement)

@@ -7,6 +7,7 @@ from typing import cast
 
 from verify._core import build
 from verify._core.terms import Apply, Derivative, Iff, Node, Relation, Statement, Term, Var
+from verify._core.text import split_group, with_group
 from verify._language import limits, syntax
 from verify._language.extent import ANYWHERE, extent, inside
 from verify._language.scope import (
@@ -205,11 +206,10 @@ def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
         return lookup(replace(scope, place=scope.at(node)), *found)
     stems = [*setting.definitions, *setting.builtins, *setting.primitives]
     known = [*scope.local, *setting.parameters, *setting.functions, *stems]
-    if name[-2:] in ("_a", "_b") and name[:-2] in known:
-        raise scope.error(f"{name[:-2]} depends on no law or cost, so there is no {name}", node)
-    advice = _UNBOUND.get(name) or suggestion(
-        name, known + [each + name[-2:] for each in stems if name[-2:] in ("_a", "_b")]
-    )
+    stem, group = split_group(name)
+    if group and stem in known:
+        raise scope.error(f"{stem} depends on no law or cost, so there is no {name}", node)
+    advice = _UNBOUND.get(name) or suggestion(name, known + [with_group(x, group) for x in stems])
     if not advice and isinstance(node, syntax.Name):
         advice = f' Bind it with forall, or declare it: parameters = ["{name} > 0"]'
     raise scope.error(f"unknown name {name}.{advice}", node)
@@ -217,7 +217,7 @@ def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
 
 def resolve(setting: Setting, name: str, in_builtin: bool) -> tuple[str, str, bool] | None:
     """A global name's stem, its group ending, and whether it is the claim's own."""
-    stem, group = (name[:-2], name[-1]) if name[-2:] in ("_a", "_b") else (name, "")
+    stem, group = split_group(name)
     if not in_builtin and setting.own(name):
         return name, "", True
     if group and not in_builtin and stem in setting.definitions:
@@ -238,9 +238,7 @@ def _depends(setting: Setting, name: str, own: bool, seen: set[tuple[str, bool]]
         return False
     seen.add((name, own))
     used = (each for each in syntax.names(definition.body) if each not in definition.arguments)
-    stems = (
-        each[:-2] if each[-2:] in ("_a", "_b") and not setting.own(each) else each for each in used
-    )
+    stems = (each if setting.own(each) else split_group(each)[0] for each in used)
     return any(_depends(setting, each, own and setting.own(each), seen) for each in stems)
 
 

@@ -12,6 +12,7 @@ from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
 from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace, Function, Mixture, Model, Population
 from verify._core.terms import Apply, Cost, Mean, Num, Rate, Statement, Term, Var
+from verify._core.text import split_group
 from verify._core.tree import fresh, walk
 from verify._language import features, laws, lower, syntax
 from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
@@ -148,7 +149,7 @@ def _new_parameters(setting: Setting, tree: syntax.Syntax, place: Place) -> list
 
 
 def _is_constant(name: str) -> bool:
-    return name in CONSTANTS or (name[-2:] in ("_a", "_b") and name[:-2] in CONSTANTS[4:])
+    return name in CONSTANTS or split_group(name)[0] in CONSTANTS[4:]
 
 
 def formula(setting: Setting, place: Place, *variables: str, costs: tuple[str, ...] = ()) -> Term:

@@ -124,9 +124,17 @@ def parts(node: Syntax) -> Iterator[Syntax]:
                 yield each
 
 
+def walk(node: Syntax) -> Iterator[Syntax]:
+    yield node
+    for part in parts(node):
+        yield from walk(part)
+
+
 def names(node: Syntax) -> Iterator[str]:
     """Every name that is used or called, in the order written."""
-    if isinstance(node, Name | Call):
-        yield node.name
-    for part in parts(node):
-        yield from names(part)
+    return (each.name for each in walk(node) if isinstance(each, Name | Call))
+
+
+def spelt(name: str) -> str:
+    """The one spelling of a name that has two."""
+    return name.replace("λ", "lambda")

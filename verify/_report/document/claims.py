@@ -1,10 +1,10 @@
 """What a claim says: in words, in mathematics, and the definitions that it uses."""
 
-import re
 from collections.abc import Sequence
 
 from verify._core.claim import Claim, Named
 from verify._core.notation import symbol
+from verify._core.text import split_group
 from verify._language import syntax
 from verify._language.document import Section
 from verify._language.parser import parse
@@ -79,7 +79,7 @@ def _definitions(claim: Claim, reader: Reader) -> list[Block]:
     formulas = [reader.definition(each) for each in given]
     bodies = [parse(each.text) for each in (*claim.assumptions, *claim.conclusions)]
     bodies += [each.body for each in given if each.body]
-    used = dict.fromkeys(re.sub(r"_[ab]$", "", x) for body in bodies for x in syntax.names(body))
+    used = dict.fromkeys(split_group(x)[0] for body in bodies for x in syntax.names(body))
     notes: list[Line] = [
         (Math(symbol(name)), " is ", meaning) for name in used if (meaning := reader.meaning(name))
     ]

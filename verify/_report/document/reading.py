@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from verify._core.claim import Claim
 from verify._core.notation import BREAK, CLAUSE, applied, name
-from verify._language import definitions_used
+from verify._core.text import split_group
 from verify._language import syntax as s
 from verify._language.document import Section
 from verify._language.parser import parse, parse_definition
@@ -34,7 +34,7 @@ class Reader:
         own = {*claim.parameters, *(parse_definition(text).name for text in texts)}
         lowest, highest = (parse(str(end)) for end in claim.model.span)
         constants = {"lo": lowest, "hi": highest, **{x: _ONE for x in PAYOFFS if x not in file}}
-        used = map(parse_definition, definitions_used(claim))
+        used = map(parse_definition, claim.source.definitions)
         return Reader(
             Typesetter(own),
             {key: value for key, value in constants.items() if key not in own},
@@ -58,7 +58,7 @@ class Reader:
 
     def meaning(self, text: str, glossary: Mapping[str, str] = MEASURES) -> Line | None:
         """What a built-in name means, with its group if it has one."""
-        stem, group = (text[:-2], text[-1]) if text.endswith(("_a", "_b")) else (text, "")
+        stem, group = split_group(text)
         if stem not in glossary or {text, stem}.intersection(self.typesetter.own):
             return None
         return (glossary[stem], (" in group ", Math(group)) if group else ())

@@ -1,6 +1,5 @@
 """Plot where a statement fails: the functions that it speaks of, marked where it reads them."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -26,7 +25,7 @@ from verify._core.terms import (
     Term,
     Var,
 )
-from verify._core.text import show
+from verify._core.text import show, split_group
 from verify._core.tree import children, free, fresh, rewrite, substitute, walk
 from verify._language import expression, syntax
 from verify._language.parser import parse
@@ -93,7 +92,8 @@ def failure_chart(claim: Claim, model: Model, failure: Failure) -> Chart:
 
 def _predicates(claim: Claim, named: Named) -> list[Label]:
     """Each test of one number that the statement calls, such as `nash`, as 1 where it holds."""
-    calls = (node for node in _written(parse(named.text)) if len(node.arguments) == 1)
+    written = syntax.walk(parse(named.text))
+    calls = (node for node in written if isinstance(node, syntax.Call) and len(node.arguments) == 1)
     found = []
     for name in dict.fromkeys(call.name for call in calls):
         with suppress(InputError):
@@ -101,13 +101,6 @@ def _predicates(claim: Claim, named: Named) -> list[Label]:
             if isinstance(test, Statement):
                 found.append(Label(name, ("x_",), choose(test, ONE, ZERO)))
     return found
-
-
-def _written(node: syntax.Syntax) -> Iterator[syntax.Call]:
-    if isinstance(node, syntax.Call):
-        yield node
-    for part in syntax.parts(node):
-        yield from _written(part)
 
 
 def _probes(scene: _Scene, tests: list[Label], statement: Statement) -> list[_Probe]:
@@ -160,7 +153,7 @@ def _family(term: Term) -> str:
     """Curves share a panel when they differ only by group."""
     match term:
         case Apply(name):
-            return re.sub(r"_[ab]$", "", name)
+            return split_group(name)[0]
         case Derivative(_, body):
             return f"{_family(body)}'"
         case Cost():
