@@ -54,6 +54,7 @@ def test_an_undefined_value_has_no_bounds(values):
         (["B(1)", "--set", "alhpa=1"], "Did you mean alpha?"),
         (["B(1)", "--set", "alpha=-1"], "0 < alpha"),
         (["B(1)", "--set", "alpha"], "NAME=VALUE"),
+        (["λ", "--set", "λ=1", "--set", "lambda=2"], "lambda is set twice"),
         (["G(1)"], "two groups"),
         (["increasing(B)"], "set alpha"),
     ],

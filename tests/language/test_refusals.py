@@ -21,6 +21,8 @@ def doubling(levels, first="x + x"):
         ('[a]\nexpect = "holds"', "must come before the first [table]"),
         ('[conclude]\nexpect = "refuted"', "put it before the first [table]"),
         ('expect = "refutd"', "Did you mean refuted?"),
+        ('data = "x.csv"\ncolumns = { scor = "w" }', "Did you mean score?"),
+        ('data = "x.csv"\ndecimal = ";"', "decimal: it must be one of"),
         ("format = 2", "upgrade verify"),
         ("cost = 4*(t - l)", "line 1"),
         ("cost\N{NO-BREAK SPACE}= 1", "no-break space"),

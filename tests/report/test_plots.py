@@ -136,7 +136,7 @@ def test_any_kind_of_failure_is_marked(statement):
         ({"cost": "t - l"}, [], {}, "all given"),
         (POWER, [], {}, "try --set q="),
         (POWER, [], {"q": ["1", "-1"]}, "isn't met by q = -1"),
-        (POWER, [], {"q": ["1"], "r": ["1"]}, "no parameter or free variable r"),
+        (POWER, [], {"q": ["1"], "r": ["1"]}, "no parameter r to set"),
         (UNIFORM, ["c(l, t)"], {}, "one variable, not l and t"),
         (UNIFORM, ["B(tau_str)"], {}, "Did you mean tau_star"),
         (UNIFORM, ["nash(t)"], {}, "this is a statement"),

@@ -88,7 +88,7 @@ class Model:
         ]:
             ranges = document["parameters"]
             document["parameters"] = [*([ranges] if isinstance(ranges, str) else ranges), *fixed]
-        return toml_text({key: document[key] for key in KEYS if key in document})
+        return toml_text(document)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>\n{self.to_toml()}".rstrip()

@@ -24,8 +24,8 @@ from verify._check.values import Answer, Formula, answers, prepared
 from verify._core import evidence
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
-from verify._core.terms import Inf, Node, Statement, Sup, Term
-from verify._core.tree import free, walk
+from verify._core.terms import Node, Statement, Term
+from verify._core.tree import free
 from verify._derive import printing
 from verify._report import numbers
 
@@ -60,11 +60,8 @@ class Value:
         """The number in sympy: `nan` if it is undefined, and None if no formula is known."""
         if isinstance(self._found, evidence.NoValue):
             return sympy.nan
-        term = self._found.exact if isinstance(self._found, evidence.Value) else None
-        # A root with no formula is kept as the bound of a set, which sympy can't write.
-        if term is None or any(isinstance(each, Sup | Inf) for each in walk(term)):
-            return None
-        return from_term(term, {})
+        term = numbers.formula(self._found) if isinstance(self._found, evidence.Value) else None
+        return None if term is None else from_term(term, {})
 
     @property
     def reason(self) -> str | None:

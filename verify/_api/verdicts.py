@@ -18,8 +18,6 @@ from verify._core.errors import InputError
 from verify._language import dump, loads
 from verify._report import as_json, saving, terminal, wording
 
-Verdict = Literal["proved", "tested", "refuted", "vacuous", "unknown"]
-
 
 class Result:
     """A claim's verdict with its evidence. It is true if the verdict is proved or tested."""
@@ -34,7 +32,7 @@ class Result:
         return wrapped(Claim, self._found.claim, self._symbols)
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> private.Word:
         return self._found.verdict.word
 
     @property
@@ -43,7 +41,7 @@ class Result:
         return wording.rests_on(self._found)
 
     @property
-    def conclusions(self) -> dict[str, Verdict]:
+    def conclusions(self) -> dict[str, private.Word]:
         """Each conclusion's own verdict, by its name."""
         return dict(self._found.conclusions)
 

@@ -114,8 +114,7 @@ def _can_campaign(result: Result) -> bool:
 
 
 def _after_campaign(result: Result, searched: Claim, findings: Findings) -> Result:
-    proofs = result.verdict.proofs if isinstance(result.verdict, Proved | Tested) else ()
-    after = concluded(searched, {each.conclusion or "": each for each in proofs}, findings)
+    after = concluded(searched, {each.conclusion or "": each for each in result.proofs}, findings)
     if result.claim.existential:
         after = existence.answered(result.claim, after)
     short = [f"the campaign ended early: {findings.stopped}"] if findings.stopped else []

@@ -14,8 +14,7 @@ from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Unde
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free
 from verify._evaluate import decide, explain, value, where
-from verify._language import constant, expression, with_groups_for, with_values
-from verify._language.scope import suggestion
+from verify._language import constant, expression, settable, with_groups_for, with_values
 from verify._search.needs import VALUES, needs
 
 # A closed form of a number that is already enclosed is only a courtesy, so it gets little time.
@@ -37,18 +36,14 @@ def prepared(
     claim: Claim, texts: Sequence[str], values: Mapping[str, str]
 ) -> tuple[Claim, list[Node]]:
     """The claim with its parameters set, and each expression with its free variables set."""
-    values = {name.replace("λ", "lambda"): text for name, text in values.items()}
-    claim = with_values(with_groups_for(claim, texts), values)
-    known = {*claim.parameters, *(name for text in texts for name in free(expression(claim, text)))}
-    others = {}
-    for name, text in values.items():
-        place = Place(key=f"the value of {name}", text=text)
-        if name not in known:
-            raise InputError(
-                f"there is no parameter or free variable {name}.{suggestion(name, known)}", place
-            )
-        if name not in claim.parameters:
-            others[name] = constant(claim, place, measures=True)
+    claim = with_groups_for(claim, texts)
+    values = settable(values, [claim], texts)
+    claim = with_values(claim, values)
+    others = {
+        name: constant(claim, Place(key=f"the value of {name}", text=text), measures=True)
+        for name, text in values.items()
+        if name not in claim.parameters
+    }
     return claim, [expression(claim, text, others) for text in texts]
 
 

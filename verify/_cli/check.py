@@ -17,15 +17,10 @@ _WIDEST_NAME = 44
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "claims", nargs="*", metavar="CLAIM",
-        help="a file, a folder or a library name (default: the whole library)",
-    )  # fmt: skip
+    options.add_claims(parser)
     options.add_json(parser)
     options.add_check_options(parser)
-    parser.add_argument(
-        "--save", type=Path, metavar="FOLDER", help="write the counterexamples found"
-    )
+    options.add_save(parser)
     parser.add_argument(
         "--smt", type=Path, metavar="FOLDER", help="write each solver step as SMT-LIB"
     )

@@ -11,7 +11,7 @@ _WIDEST = 110
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a model or claim file, or a library name")
+    options.add_file(parser)
     parser.add_argument(
         "expression",
         nargs="?",
@@ -29,13 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
     from verify._check.deriving import derivations
     from verify._check.workers import Stopped
     from verify._cli import screen
-    from verify._language import load
     from verify._report.derivation_text import as_json, rendered
-    from verify._report.terminal import plain
 
-    claim = load(arguments.file, model=arguments.model)
-    for warning in claim.warnings:
-        print(f"warning: {plain(warning)}", file=sys.stderr)
+    claim = options.file(arguments)
     values = options.values(arguments.set)
     with screen.progress_bar() as bar:
         bar.counter("deriving", None)

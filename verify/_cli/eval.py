@@ -1,7 +1,6 @@
 """`verify eval`."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a model or claim file, or a library name")
+    options.add_file(parser)
     parser.add_argument(
         "expressions", nargs="+", metavar="EXPRESSION",
         help="such as 'B(3/4)', tau_star, 'G(t)', 'nash(t)' or 'increasing(G)'",
@@ -35,14 +34,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from verify._check.values import answers, prepared
     from verify._cli import screen
-    from verify._language import load
     from verify._report.terminal import plain
 
     texts, digits = arguments.expressions, arguments.digits
-    claim = load(arguments.file, model=arguments.model)
+    claim = options.file(arguments)
     claim, nodes = prepared(claim, texts, options.values(arguments.set))
-    for warning in claim.warnings:
-        print(f"warning: {plain(warning)}", file=sys.stderr)
     found = answers(claim, nodes, digits=digits, timeout=arguments.timeout, jobs=cores())
     pairs = list(zip(texts, found, strict=True))
     if arguments.json:

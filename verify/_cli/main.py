@@ -11,6 +11,7 @@ from importlib import import_module
 
 from verify._core.errors import InputError
 from verify._core.version import __version__
+from verify._report.typeset.inline import defused
 
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 
@@ -89,4 +90,4 @@ def described(error: InputError) -> str:
             "  " + re.sub(r"\s", " ", place.text[start : start + 100]),
             " " * (place.column - start + 1) + "^",
         ]
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "�", "\n".join(lines))
+    return defused("\n".join(lines))

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +11,7 @@ from verify._check.settings import CAMPAIGN, TIMEOUT, Settings
 from verify._core import library
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
+from verify._report.typeset.inline import defused
 
 _N = TypeVar("_N", int, float)
 _LONGEST = 10**6
@@ -23,6 +25,23 @@ def ranged(kind: Callable[[str], _N], least: float, most: float = math.inf) -> C
         return value
 
     return number
+
+
+def add_claims(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "claims", nargs="*", metavar="CLAIM",
+        help="a file, a folder or a library name (default: the whole library)",
+    )  # fmt: skip
+
+
+def add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a model or claim file, or a library name")
+
+
+def add_save(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--save", type=Path, metavar="FOLDER", help="write the counterexamples found"
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -82,7 +101,6 @@ def values(assignments: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for each in assignments:
         name, equals, text = (part.strip() for part in each.partition("="))
-        name = name.replace("λ", "lambda")
         if not (name and equals) or name in found:
             cause = f"{name} is set twice" if name in found else "write NAME=VALUE, as in alpha=1/2"
             raise InputError(cause, Place(key=f"--set {each}"))
@@ -90,11 +108,20 @@ def values(assignments: Sequence[str]) -> dict[str, str]:
     return found
 
 
+def file(arguments: argparse.Namespace) -> Claim:
+    """The claim or model in FILE, with --model applied. Its warnings are printed."""
+    from verify._language import load
+
+    claim = load(arguments.file, model=arguments.model)
+    for warning in claim.warnings:
+        print(f"warning: {defused(warning)}", file=sys.stderr)
+    return claim
+
+
 def claims(targets: Sequence[str], arguments: argparse.Namespace) -> list[Claim]:
     """The claims in these files, folders and library entries, with --model and --set applied."""
-    from verify._language import applied, load, with_values
+    from verify._language import applied, load, settable, with_values
     from verify._language.finding import claims_in
-    from verify._language.scope import suggestion
 
     found = [
         claim
@@ -106,11 +133,5 @@ def claims(targets: Sequence[str], arguments: argparse.Namespace) -> list[Claim]
             raise InputError("name the claims to apply the model to, such as theorem-4-1")
         model = load(arguments.model)
         found = [applied(claim, model) for claim in found]
-    given = values(arguments.set)
-    known = [name for claim in found for name in claim.parameters]
-    for name in given:
-        if name not in known:
-            raise InputError(
-                f"there is no parameter {name}.{suggestion(name, known)}", Place(key="--set")
-            )
+    given = settable(values(arguments.set), found)
     return [with_values(claim, given) for claim in found]

@@ -10,7 +10,6 @@ from verify._core.errors import InputError, Place
 from verify._core.verdict import Exhibited, Refuted, Result
 from verify._language import dump
 from verify._report import saving
-from verify._report.as_json import proofs_of
 
 
 def require_folder(folder: Path | None) -> None:
@@ -49,7 +48,7 @@ def save_queries(results: Sequence[Result], folder: Path) -> int:
 def _queries(results: Sequence[Result], folder: Path) -> Iterator[tuple[Path, bytes]]:
     counters: dict[str, Iterator[int]] = {}
     for result in results:
-        for proof in proofs_of(result):
+        for proof in result.proofs:
             stem = _file_name(f"{result.claim.name}-{proof.conclusion or 'contradiction'}")
             for query in proof.queries:
                 number = next(counters.setdefault(stem, count(1)))
@@ -58,9 +57,7 @@ def _queries(results: Sequence[Result], folder: Path) -> Iterator[tuple[Path, by
 
 
 def require_junit_place(path: Path | None) -> None:
-    if path is not None and path.is_file() and b"<testsuite" in path.read_bytes()[:1024]:
-        return
-    if path is not None:
+    if path and not (path.is_file() and b"<testsuite" in path.read_bytes()[:1024]):
         saving.require_replaceable(path)
 
 

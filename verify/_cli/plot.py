@@ -13,7 +13,7 @@ _KINDS = ("accuracy-and-burden", "trade-off", "distributions", "gap")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a model or claim file, or a library name")
+    options.add_file(parser)
     parser.add_argument(
         "expressions", nargs="*", metavar="EXPRESSION",
         help="what to plot against t, such as 'B(t)' or 'U(t) - B(t)/2'",
@@ -37,7 +37,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from verify._check import workers
     from verify._cli import screen
-    from verify._language import load
     from verify._report import saving
     from verify._report.plots import draw
     from verify._report.plots.request import chart
@@ -47,9 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("give expressions or --kind, not both", Place(key="--kind"))
     draw.format_of(arguments.out)
     saving.require_replaceable(arguments.out)
-    claim = load(arguments.file, model=arguments.model)
-    for warning in claim.warnings:
-        print(f"warning: {plain(warning)}", file=sys.stderr)
+    claim = options.file(arguments)
     values = {name: _split(text) for name, text in options.values(arguments.set).items()}
     task = partial(chart, claim, arguments.expressions, arguments.kind or _KINDS[0], values)
     found = workers.run_one(task, timeout=arguments.timeout)

@@ -11,10 +11,7 @@ from verify._cli.check import exit_code
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "claims", nargs="*", metavar="CLAIM",
-        help="a file, a folder or a library name (default: the whole library)",
-    )  # fmt: skip
+    options.add_claims(parser)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="PATH",
         help="the report to write, ending in .html, .md or .tex",

@@ -11,9 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("claim", metavar="CLAIM", help="a file or a library name")
     options.add_json(parser)
     options.add_check_options(parser)
-    parser.add_argument(
-        "--save", type=Path, metavar="FOLDER", help="write the counterexamples found"
-    )
+    options.add_save(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

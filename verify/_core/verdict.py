@@ -93,6 +93,15 @@ class Result:
     seconds: float = 0.0
 
     @property
+    def proofs(self) -> tuple[Proof, ...]:
+        match self.verdict:
+            case Proved(proofs) | Tested(_, proofs):
+                return proofs
+            case Impossible(proof) | Vacuous(Proof() as proof):
+                return (proof,)
+        return ()
+
+    @property
     def outcome(self) -> Literal["expected", "unsettled", "unexpected"]:
         """How the verdict stands to the claim's `expect`."""
         word, expect = self.verdict.word, self.claim.expect

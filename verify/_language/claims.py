@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from verify._core.claim import Claim, Expectation, Hints, Label, Named, Source, Witness
 from verify._core.errors import InputError, Place
@@ -26,6 +26,8 @@ from verify._language.scope import (
     suggestion,
 )
 from verify._language.setup import Setup, formula, set_up
+
+_V = TypeVar("_V")
 
 
 def lowered(source: Source, name: str, *, two_groups: bool = False) -> Claim:
@@ -151,7 +153,7 @@ def _witnessed(section: Section, claim: Claim) -> Claim:
     table = section.table("at")
     at: dict[str, Term] = {}
     for key in table.items:
-        if (known := key.replace("λ", "lambda")) not in (*variables, *claim.parameters):
+        if (known := syntax.spelt(key)) not in (*variables, *claim.parameters):
             advice = suggestion(known, [*variables, *claim.parameters])
             cause = f"the witness sets {key}, which is no parameter or leading variable.{advice}"
             raise table.error(key, cause)
@@ -215,6 +217,23 @@ def _free_names(setting: Setting, node: syntax.Syntax, bound: frozenset[str]) ->
             bound |= {"l", "y", "person"}
     for part in syntax.parts(node):
         yield from _free_names(setting, part, bound)
+
+
+def settable(
+    values: Mapping[str, _V], claims: Sequence[Claim], texts: Sequence[str] = ()
+) -> dict[str, _V]:
+    """The values, each of which must be for a parameter or a free variable of an expression."""
+    known = {name for claim in claims for name in claim.parameters}
+    known.update(*(free(expression(claim, text)) for claim in claims for text in texts))
+    found: dict[str, _V] = {}
+    for written, value in values.items():
+        if (name := syntax.spelt(written)) in found:
+            raise InputError(f"{name} is set twice")
+        if name not in known:
+            what = "parameter or free variable" if texts else "parameter"
+            raise InputError(f"there is no {what} {name} to set.{suggestion(name, sorted(known))}")
+        found[name] = value
+    return found
 
 
 def with_groups_for(claim: Claim, texts: Sequence[str]) -> Claim:

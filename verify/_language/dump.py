@@ -31,12 +31,12 @@ def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | Non
     }
     document["expect"] = "refuted" if failure else "proved"
     document["witness"] = {"conclusion": failure.name, "at": at} if failure else {"at": at}
-    ordered = {key: document[key] for key in KEYS if document.get(key) is not None}
-    return toml_text(ordered)
+    return toml_text(document)
 
 
 def toml_text(document: Mapping[str, Any]) -> str:
-    return tomli_w.dumps(document, multiline_strings=True)
+    ordered = {key: document[key] for key in KEYS if document.get(key) is not None}
+    return tomli_w.dumps(ordered, multiline_strings=True)
 
 
 def parameter_values(claim: Claim, model: Model) -> dict[str, str]:

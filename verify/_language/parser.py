@@ -10,7 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 
 from verify._core.errors import InputError, Place
 from verify._language import limits, syntax
-from verify._language.syntax import Definition, Syntax
+from verify._language.syntax import Definition, Syntax, spelt
 
 _PLAIN = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*"}
 _ADVICE = {
@@ -90,10 +90,6 @@ def _column(token: Token) -> int:
     return (token.start_pos or 0) + 1
 
 
-def _name(token: Token) -> str:
-    return str(token).replace("λ", "lambda")
-
-
 def _alternating(kind: type[Any], items: tuple[Any, ...]) -> Any:
     operators = tuple(_PLAIN.get(each, str(each)) for each in items[1::2])
     return kind(items[0].column, items[::2], operators)
@@ -105,7 +101,7 @@ class _Builder(Transformer[Token, Any]):
         return tree
 
     def definition(self, name: Token, *rest: Any) -> tuple[str, tuple[str, ...], Syntax | None]:
-        return _name(name), tuple(_name(each) for each in rest[:-1] if each), rest[-1]
+        return spelt(name), tuple(spelt(each) for each in rest[:-1] if each), rest[-1]
 
     def number(self, token: Token) -> Syntax:
         digits, _, exponent = token.lower().partition("e")
@@ -114,10 +110,10 @@ class _Builder(Transformer[Token, Any]):
         return syntax.Number(_column(token), Fraction(Decimal(str(token))), str(token))
 
     def name(self, token: Token) -> Syntax:
-        return syntax.Name(_column(token), _name(token))
+        return syntax.Name(_column(token), spelt(token))
 
     def call(self, name: Token, primes: Token | None, arguments: tuple[Syntax, ...]) -> Syntax:
-        return syntax.Call(_column(name), _name(name), arguments, len(primes or ""))
+        return syntax.Call(_column(name), spelt(name), arguments, len(primes or ""))
 
     def bounded(self, name: Token, primes: Token | None, ranges: Any, body: Syntax) -> Syntax:
         return syntax.Bounded(_column(name), f"{name}{primes or ''}", ranges, body)

@@ -5,7 +5,6 @@ from typing import Any
 
 from verify._core.claim import Claim
 from verify._core.evidence import Failure, Interval, Proof
-from verify._core.model import Model
 from verify._core.text import show
 from verify._core.verdict import (
     Exhibited,
@@ -14,7 +13,6 @@ from verify._core.verdict import (
     Proved,
     Refuted,
     Result,
-    Tested,
     Unknown,
     Vacuous,
 )
@@ -31,7 +29,7 @@ def envelope(seed: int, **contents: Any) -> Json:
 
 def claim_entry(result: Result) -> Json:
     claim, verdict = result.claim, result.verdict
-    proofs = {each.conclusion: each for each in proofs_of(result)}
+    proofs = {each.conclusion: each for each in result.proofs}
     found = verdict.counterexample if isinstance(verdict, Refuted) else None
     entry: Json = {
         "name": claim.name,
@@ -53,20 +51,11 @@ def claim_entry(result: Result) -> Json:
     return entry | _evidence(result)
 
 
-def proofs_of(result: Result) -> tuple[Proof, ...]:
-    match result.verdict:
-        case Proved(proofs) | Tested(_, proofs):
-            return proofs
-        case Impossible(proof) | Vacuous(Proof() as proof):
-            return (proof,)
-    return ()
-
-
 def _evidence(result: Result) -> Json:
     claim = result.claim
     match result.verdict:
         case Proved(_, model) | Exhibited(model):
-            return {"model": _model(claim, model)}
+            return {"model": dict(wording.model_lines(claim, model))}
         case Refuted(found):
             return {"failure": failure_entry(found.failure, claim)}
         case Impossible(proof) | Vacuous(Proof() as proof):
@@ -79,10 +68,6 @@ def _evidence(result: Result) -> Json:
         case Unknown(reason, advice):
             return {"reason": reason, "advice": advice}
     return {}
-
-
-def _model(claim: Claim, model: Model) -> Json:
-    return dict(wording.model_lines(claim, model))
 
 
 def _proof(proof: Proof) -> Json:

@@ -14,7 +14,7 @@ from fractions import Fraction
 from math import ceil, floor
 
 from verify._core.evidence import Extended, Interval, NoValue, Value
-from verify._core.terms import Num, Sup
+from verify._core.terms import Inf, Num, Sup, Term
 from verify._core.text import show
 from verify._core.tree import walk
 
@@ -51,14 +51,19 @@ def approximate(value: Value, digits: int) -> str:
     return "[{}, {}]".format(*bounds(value, digits))
 
 
+def formula(value: Value) -> Term | None:
+    """The exact value, unless it is a root with no formula, which is kept as the bound of a set."""
+    exact = value.exact
+    return None if exact is None or any(isinstance(x, Sup | Inf) for x in walk(exact)) else exact
+
+
 def number(value: Value | NoValue, digits: int = 6) -> str:
     """What follows a name: `= 17/192 ≈ 0.0885417`, `≈ 0.361076`, `in [a, b]` or `is undefined`."""
     if isinstance(value, NoValue):
         return f"is undefined ({value.reason})"
     rough = approximate(value, digits)
     near = f"in {rough}" if rough.startswith("[") else f"≈ {rough}"
-    exact = value.exact
-    if exact is None or any(isinstance(node, Sup) for node in walk(exact)):
+    if (exact := formula(value)) is None:
         return near
     if (text := show(exact)) == rough or rough.startswith("["):
         return f"= {text}"
@@ -78,9 +83,8 @@ def digits_to_tell_apart(left: Value | NoValue, right: Value | NoValue) -> int:
 
 def intervals(found: Sequence[Interval], digits: int = 6) -> str:
     def end(value: Value) -> str:
-        exact = show(value.exact) if value.exact else None
-        is_plain = exact and len(exact) <= _READABLE and "sup" not in exact
-        return exact if exact and is_plain else f"≈{approximate(value, digits)}"
+        text = show(exact) if (exact := formula(value)) else ""
+        return text if 0 < len(text) <= _READABLE else f"≈{approximate(value, digits)}"
 
     def text(each: Interval) -> str:
         if each.lower == each.upper:

@@ -1,6 +1,5 @@
 """Results for a terminal. Everything is built as rich Text, so users' text is never markup."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
@@ -25,22 +24,21 @@ from verify._core.verdict import (
     Vacuous,
 )
 from verify._report import wording
+from verify._report.typeset.inline import defused
 
 _COLOURS = {
     "proved": "green", "tested": "cyan", "refuted": "magenta", "vacuous": "blue",
     "unknown": "yellow", "needed": "magenta", "not needed": "green", "undecided": "yellow",
 }  # fmt: skip
 _MARKS = {"expected": ("✓", "green"), "unsettled": ("?", "yellow"), "unexpected": ("✗", "red")}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(_CONTROL.sub("�", text), style)
+    return Text(defused(text), style)
 
 
 def line(result: Result, width: int) -> Text:
     word, claim = result.verdict.word, result.claim
-    surprise = "" if result.outcome == "expected" else f" (expected: {claim.expect})"
     return Text.assemble(
         _MARKS[result.outcome],
         " ",
@@ -49,7 +47,7 @@ def line(result: Result, width: int) -> Text:
         (word.ljust(7), _COLOURS[word]),
         "  ",
         plain(wording.rests_on(result)),
-        (surprise, _MARKS[result.outcome][1]),
+        (wording.surprise(result), _MARKS[result.outcome][1]),
     )
 
 
@@ -148,8 +146,8 @@ def _model(title: str, claim: Claim, model: Model) -> Iterator[RenderableType]:
 
 def _failure(what: str, claim: Claim, model: Model, failure: Failure) -> Iterator[RenderableType]:
     lines = [[text] for each in failure.readings for text in wording.reading_lines(each, claim)]
-    if wording.rests_on_undefined(failure):
-        lines.append(["This rests on the rule that a comparison with an undefined side is false."])
+    if wording.undefined_in(failure):
+        lines.append([f"{wording.UNDEFINED_RULE}."])
     title = f"{what}{failure.name} fails{wording.location(failure, model)}"
     yield from section(title, lines or [["It was decided over its whole range."]])
 

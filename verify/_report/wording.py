@@ -21,6 +21,7 @@ from verify._core.verdict import (
     Vacuous,
 )
 from verify._language import model_keys, parameter_values
+from verify._language.primitives import PAYOFFS
 from verify._report.numbers import digits_to_tell_apart, intervals, number
 from verify._search.needs import is_self_contained
 
@@ -28,7 +29,7 @@ _ANY_COST = (
     "every bounded, piecewise smooth cost that is never negative and never falls in t; it may jump"
 )
 _ANY_LAW = "every law on (0, 1] with a piecewise continuous density and finitely many atoms"
-_DEFAULTS = ("benefit", "false_positive_penalty", "false_negative_penalty")
+UNDEFINED_RULE = "This rests on the rule that a comparison with an undefined side is false"
 
 
 def plural(count: int, noun: str) -> str:
@@ -48,7 +49,7 @@ def rests_on(result: Result) -> str:
             return f"for {scope}, by {_steps(proofs)}"
         case Exhibited():
             return "by a model that meets every statement"
-        case Tested(_, proofs) if claim.is_one_model:
+        case Tested() if claim.is_one_model:
             return "no failure at the points of the given model that were evaluated"
         case Tested(coverage, proofs):
             some = (
@@ -56,9 +57,8 @@ def rests_on(result: Result) -> str:
             )
             return f"no failure in {plural(coverage.models, 'distinct model')}{some}"
         case Refuted(Counterexample(model, failure)):
-            how = "in exact arithmetic" if failure.exactly else "by certified enclosures"
-            undefined = ", where a value is undefined" if rests_on_undefined(failure) else ""
-            return f"{failure.name} fails{location(failure, model)}{undefined}, {how}"
+            undefined = ", where a value is undefined" if undefined_in(failure) else ""
+            return f"{failure.name} fails{location(failure, model)}{undefined}, {how(failure)}"
         case Impossible(proof):
             return f"no such model exists, by {_steps([proof])}"
         case Vacuous(Proof() as proof):
@@ -78,9 +78,18 @@ def _steps(proofs: Sequence[Proof]) -> str:
     return plural(sum(len(each.steps) for each in proofs), "checked step")
 
 
-def rests_on_undefined(failure: Failure) -> bool:
+def surprise(result: Result) -> str:
+    return "" if result.outcome == "expected" else f" (expected: {result.claim.expect})"
+
+
+def how(failure: Failure) -> str:
+    return "in exact arithmetic" if failure.exactly else "by certified enclosures"
+
+
+def undefined_in(failure: Failure) -> list[str]:
+    """The reason for each undefined value that the failure rests on."""
     values = (side for each in failure.readings for side in (each.left_value, each.right_value))
-    return any(isinstance(each, NoValue) for each in values)
+    return list(dict.fromkeys(each.reason for each in values if isinstance(each, NoValue)))
 
 
 def location(failure: Failure, model: Model) -> str:
@@ -170,13 +179,13 @@ def understood(claim: Claim) -> Iterator[tuple[str, str]]:
     if own:
         yield ", ".join(own), "every value" + (f" with {show(ranges)}" if ranges != TRUE else "")
     yield from parameter_values(claim, model).items()
-    changed = [f"{key} = {document[key]}" for key in _DEFAULTS if key in document]
+    changed = [f"{key} = {document[key]}" for key in PAYOFFS if key in document]
     rest = (
         "the rest are 1 (default)"
         if changed
         else "the benefit and both error penalties are 1 (default)"
     )
-    yield "payoffs", ", ".join(changed if len(changed) == len(_DEFAULTS) else [*changed, rest])
+    yield "payoffs", ", ".join(changed if len(changed) == len(PAYOFFS) else [*changed, rest])
     yield "thresholds", "from {} to {}".format(*map(show_fraction, model.span))
 
 

@@ -72,10 +72,6 @@ def _candidates(text: str) -> Iterator[Header]:
 
 def column_names(columns: Mapping[str, str], file: str) -> dict[str, str]:
     """The header to look for in each role."""
-    for role in columns:
-        if role not in ROLES:
-            cause = f"`columns` has no role {role!r}. {nearest(role, ROLES)}"
-            raise InputError(cause, Place(file))
     taken = {folded(name) for name in columns.values()}
     if len(taken) < len(columns):
         raise InputError("`columns` gives one column two roles", Place(file))

@@ -38,8 +38,6 @@ def read(
     words, `positive` names the positive label, and `decimal` is the decimal mark.
     """
     file = str(path)
-    if decimal not in (None, ".", ","):
-        raise InputError(f'`decimal` must be "." or ",", not {decimal!r}', Place(file))
     names, text = column_names(columns or {}, file), load_text(path)
     header = find_header(text, [names["score"], names["label"]], file)
     required = ["score", "label", *(["group"] if groups else []), *(columns or {})]

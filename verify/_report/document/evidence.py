@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from verify._core.claim import Claim
-from verify._core.evidence import Coverage, Failure, NoValue, Proof, Reading
+from verify._core.evidence import Coverage, Failure, Proof, Reading
 from verify._core.model import Model
 from verify._core.notation import RELATIONS, symbol
 from verify._core.terms import Num
@@ -109,16 +109,15 @@ def _search(coverage: Coverage, claim: Claim) -> list[Block]:
 
 def _failure(lead: str, failure: Failure, claim: Claim) -> list[Block]:
     where = (" at ", assignments(failure.at)) if failure.at else ()
-    how = "in exact arithmetic" if failure.exactly else "by certified enclosures"
     blocks: list[Block] = [
-        Paragraph((lead, Code(failure.name), " fails", where, f", as checked {how}."))
+        Paragraph(
+            (lead, Code(failure.name), " fails", where, f", as checked {wording.how(failure)}.")
+        )
     ]
     if failure.readings:
         blocks.append(Items(tuple(_reading(each, claim) for each in failure.readings)))
-    values = (x for each in failure.readings for x in (each.left_value, each.right_value))
-    if reasons := dict.fromkeys(each.reason for each in values if isinstance(each, NoValue)):
-        rule = "This rests on the rule that a comparison with an undefined side is false"
-        blocks.append(Paragraph(f"{rule}: {'; '.join(reasons)}."))
+    if reasons := wording.undefined_in(failure):
+        blocks.append(Paragraph(f"{wording.UNDEFINED_RULE}: {'; '.join(reasons)}."))
     return blocks
 
 

@@ -5,10 +5,9 @@ from fractions import Fraction
 
 from verify._core.evidence import Interval, NoValue, Value
 from verify._core.notation import BREAK, symbol, width
-from verify._core.terms import Sup, Term
-from verify._core.tree import walk
+from verify._core.terms import Term
 from verify._report.document.model import Block, Formula, Paragraph
-from verify._report.numbers import approximate
+from verify._report.numbers import approximate, formula
 from verify._report.typeset import core
 from verify._report.typeset.inline import Code, Line, Math, joined
 
@@ -49,10 +48,10 @@ def equals(found: Value | NoValue, digits: int) -> str:
 
 
 def _exact(found: Value) -> str | None:
-    """The exact value, if it is short and says more than "the root of this polynomial"."""
-    if found.exact is None or any(isinstance(node, Sup) for node in walk(found.exact)):
+    """The exact value, if it is short."""
+    if (exact := formula(found)) is None:
         return None
-    latex = core.latex(found.exact)
+    latex = core.latex(exact)
     return latex if width(latex) <= _EXACT_WIDTH else None
 
 
@@ -62,8 +61,8 @@ def union(intervals: Sequence[Interval]) -> str:
 
 def _end(end: Value) -> str:
     rough = approximate(end, 6)
-    return _exact(end) or ("" if rough.endswith("oo") else r"{\approx}") + rough.replace(
-        "oo", r"\infty"
+    return _exact(end) or (
+        rough.replace("oo", r"\infty") if "oo" in rough else rf"{{\approx}}{rough}"
     )
 
 

@@ -55,13 +55,9 @@ def build(entries: Sequence[Entry], settings: Settings, command: str) -> Documen
 
 
 def _verdicts(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
-    def verdict(result: Result) -> Line:
-        note = "" if result.outcome == "expected" else f" (expected: {result.claim.expect})"
-        return (Strong(result.verdict.word), note)
-
     rows = [
-        (link, result.claim.title, verdict(result), wording.rests_on(result))
-        for result, link in zip(results, links, strict=True)
+        (link, x.claim.title, (Strong(x.verdict.word), wording.surprise(x)), wording.rests_on(x))
+        for x, link in zip(results, links, strict=True)
     ]
     counts = Counter[str](result.verdict.word for result in results)
     key = tuple(

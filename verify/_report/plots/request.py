@@ -7,9 +7,7 @@ from dataclasses import replace
 from verify._check.validity import validate
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
-from verify._core.tree import free
-from verify._language import constant, expression, with_values
-from verify._language.scope import suggestion
+from verify._language import constant, settable, with_values
 from verify._report.plots import standard
 from verify._report.plots.chart import Chart
 from verify._report.plots.curves import Sweep, models
@@ -24,9 +22,10 @@ def chart(
     place = Place(claim.source.file)
     if claim.model.features is not None:
         raise InputError("a feature space has no plots: try `verify eval`", place)
+    values = settable(values, [claim], texts)
     fixed = {x: each[0] for x, each in values.items() if len(each) == 1 and x in claim.parameters}
     claim = with_values(claim, fixed)
-    sweep = _sweep(claim, texts, {x: each for x, each in values.items() if x not in fixed})
+    sweep = _sweep(claim, {x: each for x, each in values.items() if x not in fixed})
     for model in models(claim, sweep):
         validate(replace(claim, model=model))
     found = (
@@ -38,14 +37,7 @@ def chart(
     return found
 
 
-def _sweep(claim: Claim, texts: Sequence[str], values: Mapping[str, Sequence[str]]) -> Sweep | None:
-    known = sorted(
-        {*claim.parameters, *(x for text in texts for x in free(expression(claim, text)))}
-    )
-    for name in values:
-        if name not in known:
-            cause = f"there is no parameter or free variable {name}.{suggestion(name, known)}"
-            raise InputError(cause, Place(key="--set"))
+def _sweep(claim: Claim, values: Mapping[str, Sequence[str]]) -> Sweep | None:
     if len(values) > 1:
         cause = f"only one name can tell the curves apart, not {' and '.join(values)}"
         raise InputError(cause, Place(key="--set"))

@@ -1,5 +1,6 @@
 """A line of text with mathematics in it. A plain `str` is always text, whatever it holds."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -53,6 +54,11 @@ def joined(lines: Iterable[Line], separator: Line = ", ", last: Line | None = No
     if last is not None and len(parts) > 1:
         parts[-2] = last
     return tuple(parts)
+
+
+def defused(text: str) -> str:
+    """The text without the control characters that a terminal would obey. Its lines stay."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "�", text)
 
 
 def printable(text: str) -> str:
