@@ -59,7 +59,7 @@ def show(node: Node, labels: Sequence[Label] = ()) -> str:
 
 def show_law(law: Mixture) -> str:
     def shape_text(shape: Shape) -> str:
-        return _call(type(shape).__name__, *vars(shape).values())
+        return _call(type(shape).__name__, *shape.fields)
 
     return " + ".join(
         shape_text(shape) if weight == ONE else f"{_text(weight, _PRODUCT)}*{shape_text(shape)}"

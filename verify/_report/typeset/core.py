@@ -21,7 +21,7 @@ def latex(node: t.Node, labels: Sequence[Label] = ()) -> str:
 def law_latex(law: Mixture) -> str:
     parts = []
     for weight, shape in law.parts:
-        part = n.call(type(shape).__name__, [_tex(each) for each in vars(shape).values()])
+        part = n.call(type(shape).__name__, [_tex(each) for each in shape.fields])
         parts.append(part if weight == ONE else n.product([_tex(weight), part]))
     return n.total(parts[0], [("+", part) for part in parts[1:]]).latex
 
