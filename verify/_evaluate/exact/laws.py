@@ -86,7 +86,7 @@ def _mass(atoms: list[Mass], pieces: list[Piece]) -> fmpq:
         total += mass
     for start, stop, density in pieces:
         antiderivative = density.integral()
-        total += antiderivative(stop) - antiderivative(start)
+        total += antiderivative(stop) - antiderivative(start) if start else antiderivative(stop)
     return total
 
 

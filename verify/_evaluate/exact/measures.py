@@ -99,8 +99,8 @@ class Measure:
         below, up_to, between = [ZERO], [so_far], []
         for index, density in enumerate(self.densities, 1):
             if density:
-                partial = density.left_shift(power).integral()
-                if offset := so_far - partial(knots[index - 1]):
+                partial, start = density.left_shift(power).integral(), knots[index - 1]
+                if offset := (so_far - partial(start) if start else so_far):
                     partial = partial + offset
                 so_far = partial(knots[index])
             else:

@@ -107,6 +107,8 @@ def evident_sign(poly: fmpq_poly, lower: fmpq, upper: fmpq) -> int:
     no root there. Otherwise 0."""
     if (degree := poly.degree()) < 1:
         return sign_of(poly[0])
+    if degree == 1:
+        return common_sign([poly(lower).p, poly(upper).p])
     on_unit, downwards = poly(fmpq_poly([lower, upper - lower])).numer(), range(degree, -1, -1)
     on_ray = fmpz_poly([*map(on_unit.__getitem__, downwards)])(_SHIFT)
     return common_sign([*map(on_ray.__getitem__, downwards)])
