@@ -46,6 +46,12 @@ def test_folding_never_hides_an_undefined_value():
     assert div(X, X) == Div(X, X)
 
 
+def test_a_part_of_a_canonical_tree_keeps_its_free_variables():
+    whole = canonical(Forall(("t",), TRUE, compare("<", ZERO, Mean("", True, "l", Cost("", L, T)))))
+    mean = whole.body.right
+    assert free(canonical(mean)) == free(mean) == set(whole.variables)
+
+
 def test_a_point_outside_the_range_is_no_witness():
     statement = Forall(("t",), compare("<", ZERO, T), compare("<", T, ONE))
     assert leading_variables(statement) == ("t",)

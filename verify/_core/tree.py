@@ -159,8 +159,14 @@ def rewrite(node: N, rule: Callable[[Node], Node]) -> N:
     return result
 
 
-def canonical(node: N, depth: int = 0) -> N:
-    """A key for the tree that doesn't depend on what its bound variables are called."""
+def canonical(node: N) -> N:
+    """The same tree, whatever its bound variables were called."""
+    # A part of a canonical tree has numbered variables free, and these must not be captured.
+    taken = (int(name[1:]) for name in free(node) if name[0] == "#" and name[1:].isdigit())
+    return _numbered(node, max(taken, default=-1) + 1)
+
+
+def _numbered(node: N, depth: int) -> N:
     names, scope = binding(node)
     if not (parts := children(node)):
         return node
@@ -169,7 +175,7 @@ def canonical(node: N, depth: int = 0) -> N:
     keys: list[Node] = []
     for index, part in enumerate(parts):
         inside = index < scope
-        keys.append(canonical(substitute(part, renaming if inside else {}), depth + len(names)))
+        keys.append(_numbered(substitute(part, renaming if inside else {}), depth + len(names)))
     return rebuild(node, keys, numbered)
 
 

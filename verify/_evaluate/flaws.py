@@ -166,7 +166,7 @@ def _law_rules(law: Mixture, model: Model) -> Iterator[_Rule]:
 def _shape_rules(shape: Shape) -> Iterator[_Rule]:
     def needs(what: str, *conditions: Statement) -> _Rule:
         def cause(at: Callable[[Term], str]) -> str:
-            arguments = ", ".join(map(at, vars(shape).values()))
+            arguments = ", ".join(map(at, shape.fields))
             return f"{type(shape).__name__}({arguments}) needs {what}"
 
         return _Rule(all_of(conditions), cause)
