@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks.mutants import mutants, random_claims
 from benchmarks.soundness import QUICK, attack
+from verify._core.build import ONE
 from verify._core.library import entries
 from verify._language import from_document, load
 from verify._prove import contradiction, prove, replay
@@ -103,6 +104,12 @@ def test_a_lemma_is_used_only_where_it_can_be_proved_again():
     assert not prove(claim_of(entry | {"assume": ["M", "L", "D"]}), QUICK)
     unbounded = {"assume": ["M", "C", "L", "D"], "cost": "1/l^2 - 1/t^2"}
     assert not prove(claim_of(entry | unbounded), QUICK)
+
+
+def test_a_set_parameter_is_not_written_into_a_cost_that_another_differentiates():
+    entry = {"parameters": ["k >= 1"], "cost": "t - l + k - 1", "b": {"cost": "diff(c(l, t), k)"}}
+    claim = claim_of(entry | {"conclude": "continuous(c_b)"})
+    assert not prove(replace(claim, model=replace(claim.model, values={"k": ONE})))
 
 
 def test_wrong_hints_prove_nothing():

@@ -46,11 +46,12 @@ def new_scope(claim: Claim) -> Scope:
 
 
 def settled(claim: Claim, statement: Statement) -> Statement | None:
-    """The statement with the parameters' values written in, or None if it binds a parameter.
+    """The statement with the parameters' values written in.
 
-    Only a derivative does that. It reaches inside costs and laws, which no rule allows for.
+    None if it, or a formula of the model, binds a parameter. Only a derivative does that. It
+    reaches inside costs and laws, which no rule allows for.
     """
-    if _binds(statement, claim.parameters):
+    if any(_binds(each, claim.parameters) for each in (statement, *claim.model.formulas())):
         return None
     return substitute(statement, claim.model.values)
 
