@@ -7,6 +7,7 @@ point a hair from its centre, or any point of a grid.
 import random
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +22,7 @@ from verify._prove.kernel import rules
 from verify._prove.kernel.checker import new_scope
 from verify._prove.kernel.phrases import Curve, Law, Length, Sum
 from verify._prove.kernel.scope import Near, Typical
+from verify._prove.telling import WORDS
 
 COSTS = ["t - l", "3*(t - l)^2", "1/2 + t - l", "t^2 - l^2", "4*(t - l) if t < 3/4 else 8*(t - l)"]
 SMOOTH = ["Uniform(0, 1)", "Density(2*l)", "Beta(1, 2)", "1/2*Uniform(0, 1) + 1/2*Atom(1/2)"]
@@ -151,8 +153,11 @@ def has_force(fact, model):
     return all(isinstance(decide(part, model, quick=True), Holds) for part in parts)
 
 
-def test_every_rule_has_a_case():
-    assert CASES.keys() == rules.RULES.keys()
+def test_every_rule_has_a_case_a_wording_and_a_row_in_the_docs():
+    assert CASES.keys() == WORDS.keys() == rules.RULES.keys()
+    rows = (Path(__file__).parents[2] / "docs/trust.md").read_text(encoding="utf-8").splitlines()
+    for name, (printed, _) in WORDS.items():
+        assert any(row.startswith(f"| {printed} |") and f"`{name}`" in row for row in rows), name
 
 
 @pytest.mark.parametrize("name", CASES)

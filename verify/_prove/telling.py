@@ -32,8 +32,8 @@ from verify._prove.kernel.phrases import Law, variables_in
 from verify._prove.kernel.scope import Scope, Typical
 from verify._prove.kernel.shapes import shape
 
-# By rule: its name in docs/trust.md, and how its step begins.
-_WORDS = {
+# By rule: the name that its step is printed under, and how the step begins.
+WORDS = {
     "instance": ("instance", "In particular"),
     "witness": ("witness", "Take {points}"),
     "member": ("bounds", "A bound limits its set"),
@@ -118,7 +118,7 @@ class _Teller:
         chosen: dict[str, int] = {}
         for group in _grouped(derived):
             use = group[0][0]
-            rule, words = _WORDS[use.rule]
+            rule, words = WORDS[use.rule]
             points = (name for each, _ in group for name in variables_in(each.arguments))
             sources = [chosen[name] for name in points if name in chosen]
             if use.rule in ("instance", "witness") and isinstance(use.arguments[0], Statement):

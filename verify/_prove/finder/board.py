@@ -42,9 +42,10 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import binding, children
+from verify._prove.kernel import rules
 from verify._prove.kernel.checker import Use
 from verify._prove.kernel.phrases import variables_in
-from verify._prove.kernel.rules import RULES, Rule
+from verify._prove.kernel.rules import Rule
 from verify._prove.kernel.scope import MisuseError, Scope
 from verify._prove.kernel.shapes import shape
 
@@ -147,18 +148,18 @@ class Board:
             self._adopt(points, price, move)
             for sequel in self._sequels.pop(key, ()):
                 sequel(Var(points[0]))
-        if move.rule in (RULES["instance"], RULES["witness"]) and isinstance(statement, Implies):
+        if move.rule in (rules.instance, rules.witness) and isinstance(statement, Implies):
             statement = statement.consequence
-        if move.rule is RULES["witness"]:
+        if move.rule is rules.witness:
             self._note_order(statement)
-        if move.rule is RULES["evaluated"]:
+        if move.rule is rules.evaluated:
             self.assumed.update(shape(part) for part in conjuncts(statement))
         self.scan(statement, price, wanted=move.wanted)
         return use
 
     def _adopt(self, points: tuple[str, ...], price: int, move: Move) -> None:
         inherited = self.families(move.arguments)
-        is_anchor = move.rule is RULES["witness"] and move.wanted and not inherited and not price
+        is_anchor = move.rule is rules.witness and move.wanted and not inherited and not price
         # A constant, such as a bound on the cost, may be used with anyone.
         is_constant = isinstance(move.arguments[0], Exists) and not variables_in(move.arguments)
         for name in points:

@@ -1,20 +1,6 @@
-"""The tables that the rules look up: given formulas, derivatives, and facts on exp, log and ^."""
+"""What the rules look up: a given formula at its arguments, and the table of derivatives."""
 
-from verify._core.build import (
-    ONE,
-    TRUE,
-    ZERO,
-    add,
-    all_of,
-    choose,
-    div,
-    implies,
-    mul,
-    neg,
-    num,
-    power,
-    sub,
-)
+from verify._core.build import ONE, TRUE, ZERO, add, choose, div, mul, power, sub
 from verify._core.terms import (
     Add,
     Apply,
@@ -27,7 +13,6 @@ from verify._core.terms import (
     Max,
     Min,
     Mul,
-    Num,
     Pow,
     Statement,
     Term,
@@ -36,10 +21,8 @@ from verify._core.terms import (
 )
 from verify._core.tree import free, substitute
 from verify._prove.kernel.conditions import is_whole_power
-from verify._prove.kernel.phrases import both, eq, finite, given, le, lt, ne
-from verify._prove.kernel.scope import MisuseError, Scope, require
-
-_LARGEST_ROOT = 6
+from verify._prove.kernel.phrases import both, finite, le, lt, ne
+from verify._prove.kernel.scope import MisuseError, Scope
 
 
 def unfolded(scope: Scope, term: Cost | Apply) -> tuple[Statement, Term]:
@@ -131,56 +114,3 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
 
 def _times(slope: Term, value: Term) -> Term:
     return ZERO if slope == ZERO else mul(slope, value)
-
-
-def tangent_line(term: Call, other: Call) -> Statement:
-    """exp lies above its tangents, and log below."""
-    x, y = term.argument, other.argument
-    require(term.function == other.function and term.function in ("exp", "log"))
-    if term.function == "exp":
-        return given(finite(x, y), then=le(mul(term, add(ONE, sub(y, x))), other))
-    return given(
-        finite(x, y), lt(ZERO, x), lt(ZERO, y), then=le(mul(x, sub(other, term)), sub(y, x))
-    )
-
-
-def order(term: Call | Pow, other: Call | Pow) -> Statement:
-    """What is known of one value of an elementary function, and of its order with another."""
-    match term, other:
-        case Call("exp", x), Call("exp", y):
-            known = both(lt(ZERO, term), le(add(ONE, x), term), implies(le(x, ZERO), le(term, ONE)))
-            return given(finite(x, y), then=both(known, implies(lt(x, y), lt(term, other))))
-        case Call("log", x), Call("log", y):
-            sign = both(implies(le(ONE, x), le(ZERO, term)), implies(lt(ONE, x), lt(ZERO, term)))
-            known = both(le(term, sub(x, ONE)), sign, implies(lt(x, y), lt(term, other)))
-            return given(finite(x, y), lt(ZERO, x), lt(ZERO, y), then=known)
-        case Call("erf", x), Call("erf", y):
-            signs = implies(le(ZERO, x), le(ZERO, term)), implies(le(x, ZERO), le(term, ZERO))
-            known = both(lt(neg(ONE), term), lt(term, ONE), *signs)
-            return given(finite(x, y), then=both(known, implies(lt(x, y), lt(term, other))))
-        case Call("sin" | "cos", x), _:
-            return given(finite(x), then=both(le(neg(ONE), term), le(term, ONE)))
-        case Pow(x, e), Pow(y, f):
-            return given(finite(x, e, y, f), le(ZERO, x), then=_power_facts(x, e, y, f))
-    raise MisuseError
-
-
-def _power_facts(x: Term, e: Term, y: Term, f: Term) -> Statement:
-    term, other = Pow(x, e), Pow(y, f)
-    known = [
-        given(lt(ZERO, x), then=lt(ZERO, term)),
-        given(eq(x, ZERO), lt(ZERO, e), then=eq(term, ZERO)),
-        given(eq(x, ONE), then=eq(term, ONE)),
-        given(eq(e, ZERO), then=eq(term, ONE)),
-        given(eq(e, ONE), then=eq(term, x)),
-        given(le(x, ONE), le(ZERO, e), then=le(term, ONE)),
-        given(lt(x, ONE), lt(ZERO, e), then=lt(term, ONE)),
-        given(lt(ONE, x), lt(ZERO, e), then=lt(ONE, term)),
-        given(eq(e, f), lt(ZERO, e), lt(x, y), then=lt(term, other)),
-        given(eq(e, f), lt(e, ZERO), lt(ZERO, x), lt(x, y), then=lt(other, term)),
-        given(eq(x, y), lt(ZERO, x), lt(x, ONE), lt(e, f), then=lt(other, term)),
-    ]
-    if isinstance(e, Num) and 0 < max(e.value.numerator, e.value.denominator) <= _LARGEST_ROOT:
-        top, bottom = num(e.value.numerator), num(e.value.denominator)
-        known.append(given(lt(ZERO, e), then=eq(power(term, bottom), power(x, top))))
-    return all_of(known)

@@ -1,0 +1,123 @@
+"""Rules for means and integrals, most of which speak through a typical point."""
+
+from verify._core.build import ONE, TRUE, ZERO, add, all_of, any_of, implies, mul, negate, sub
+from verify._core.terms import Call, Continuous, Defined, Integral, Statement, Term, Var
+from verify._prove.kernel import conditions
+from verify._prove.kernel.phrases import (
+    Average,
+    Curve,
+    Law,
+    Length,
+    Measure,
+    Sum,
+    average,
+    both,
+    eq,
+    finite,
+    given,
+    integrand_of,
+    le,
+    lt,
+    measure_of,
+    ne,
+)
+from verify._prove.kernel.scope import PERSON, Scope, Typical, require
+
+
+def _pick(
+    scope: Scope, measure: Measure, after: object, lowest: Sum | None = None
+) -> tuple[Var, Statement]:
+    name = "p" if isinstance(measure, Law) else "z"
+    point = scope.choose(name, (measure, after), PERSON, Typical(measure, lowest))
+    if isinstance(measure, Law):
+        return point, scope.is_likelihood(point)
+    inside = both(lt(measure.lower, point), lt(point, measure.upper))
+    return point, given(_has_mass(measure), then=inside)
+
+
+def _has_mass(measure: Measure) -> Statement:
+    if isinstance(measure, Law):
+        return TRUE
+    return both(finite(measure.lower, measure.upper), lt(measure.lower, measure.upper))
+
+
+def _weighed(measure: Measure, value: Term) -> Term:
+    return value if isinstance(measure, Law) else mul(sub(measure.upper, measure.lower), value)
+
+
+def typical(scope: Scope, measure: Measure, h: Sum, after: tuple[Var, ...] = ()) -> Statement:
+    """Someone is at or below the mean, and below it if anyone is."""
+    p, lies = _pick(scope, measure, (h, after), h)
+    low = both(h.is_finite_at(p), le(_weighed(measure, h(p)), h.over(measure)))
+    return both(lies, given(_has_mass(measure), h.is_finite_over(measure), then=low))
+
+
+def balance(scope: Scope, lowest: Var, other: Var) -> Statement:
+    """If a typical point is off the mean, the lowest one is strictly below it."""
+    role = scope.roles.get(lowest.name)
+    require(isinstance(role, Typical) and role.lowest)
+    assert isinstance(role, Typical) and role.lowest
+    measure, h = role.measure, role.lowest
+    require(scope.is_typical(other, measure, h, measure))
+    off = ne(_weighed(measure, h(other)), h.over(measure))
+    below = lt(_weighed(measure, h(lowest)), h.over(measure))
+    sides = both(h.is_finite_at(other), implies(off, below))
+    return given(_has_mass(measure), h.is_finite_over(measure), then=sides)
+
+
+def _is_atomless(scope: Scope, law: Law) -> Statement:
+    (x,) = scope.bound("x")
+    return Continuous((x.name,), law.up_to(x))
+
+
+def no_atom(scope: Scope, law: Law, person: Var, x: Term) -> Statement:
+    require(scope.is_typical(person, law, x) and not scope.has_table)
+    return given(_is_atomless(scope, law), then=negate(eq(person, x)))
+
+
+def pooled_atoms(scope: Scope, weights: tuple[tuple[Term, Law], ...]) -> Statement:
+    """Distribution functions only jump upwards, so their jumps can't cancel."""
+    (x,) = scope.bound("x", weights)
+    pooled = Continuous((x.name,), add(*(mul(weight, law.up_to(x)) for weight, law in weights)))
+    each = (given(lt(ZERO, weight), then=_is_atomless(scope, law)) for weight, law in weights)
+    return given(pooled, *(le(ZERO, weight) for weight, _ in weights), then=all_of(each))
+
+
+def confined(scope: Scope, whole: Average, most: Term) -> Statement:
+    measure, f = measure_of(whole), integrand_of(whole)
+    p, lies = _pick(scope, measure, (whole, most))
+    capped = conditions.bounded(scope, f.body, {f.variable}, everywhere=False)
+    if isinstance(measure, Length):
+        capped = both(capped, scope.in_span(measure.lower), scope.in_span(measure.upper))
+    small = any_of([both(capped, finite(f(p))), le(Call("abs", f(p)), most)])
+    return both(lies, given(_has_mass(measure), finite(most), small, then=finite(whole)))
+
+
+def monotone(scope: Scope, law: Law, f: Curve, g: Curve) -> Statement:
+    """The one comparison that holds for infinite means too."""
+    p, lies = _pick(scope, law, (f, g))
+    means = both(le(ZERO, law.mean(f)), le(law.mean(f), law.mean(g)))
+    return both(lies, given(le(ZERO, f(p)), le(f(p), g(p)), then=means))
+
+
+def linearity(scope: Scope, whole: Average, h: Sum) -> Statement:
+    measure = measure_of(whole)
+    p, lies = _pick(scope, measure, (whole, h))
+    agree = given(_has_mass(measure), then=eq(integrand_of(whole)(p), h(p)))
+    ends = (measure.lower, measure.upper) if isinstance(measure, Length) else (ZERO, ONE)
+    needs = both(finite(*ends), le(*ends), h.is_finite_over(measure), agree)
+    usual = given(_has_mass(measure), h.is_finite_over(measure), then=h.is_finite_at(p))
+    return both(lies, usual, given(needs, then=eq(whole, h.over(measure))))
+
+
+def empty_integral(_: Scope, whole: Integral) -> Statement:
+    ends = both(finite(whole.lower), eq(whole.lower, whole.upper))
+    return given(ends, Defined(whole), then=eq(whole, ZERO))
+
+
+def additivity(_: Scope, f: Curve, start: Term, middle: Term, end: Term) -> Statement:
+    first, second, whole = (
+        average(Length(*ends), f) for ends in ((start, middle), (middle, end), (start, end))
+    )
+    ordered = both(finite(start, end), le(start, middle), le(middle, end))
+    return given(ordered, finite(whole), then=eq(add(first, second), whole))

@@ -1,0 +1,48 @@
+"""Rules for continuity, and for what holds at a point near enough to another."""
+
+from verify._core.build import ONE, ZERO, implies
+from verify._core.terms import Continuous, Cost, If, Inf, Mean, Statement, Sup, Term, Var
+from verify._core.tree import substitute
+from verify._prove.kernel import calculus, conditions
+from verify._prove.kernel.phrases import Curve, both, eq, finite, forall, given, le, lt, ne
+from verify._prove.kernel.rules.quantifiers import of_nothing
+from verify._prove.kernel.scope import NEIGHBOUR, Near, Scope, require
+
+
+def beside(scope: Scope, x: Term, to_the_right: bool) -> Statement:
+    near = scope.choose("r" if to_the_right else "q", x, NEIGHBOUR, Near(x))
+    return given(finite(x), then=lt(x, near) if to_the_right else lt(near, x))
+
+
+def limit(scope: Scope, near: Var, f: Curve, level: Term) -> Statement:
+    """A continuous function that is strictly off a level stays so at a point near enough."""
+    x = scope.centre(near)
+    require(scope.is_later(near, f, level))
+    unbroken = conditions.continuous(scope, f.body, {f.variable})
+    at_both = (substitute(unbroken, {f.variable: each}) for each in (x, near))
+    above = implies(lt(level, f(x)), lt(level, f(near)))
+    below = implies(lt(f(x), level), lt(f(near), level))
+    # A set that is unbounded is approached too, by points beyond every level.
+    is_identity = f.body == Var(f.variable)
+    centred = ne(x, of_nothing(x)) if is_identity and isinstance(x, Sup | Inf) else finite(x)
+    return given(centred, *at_both, then=both(above, below))
+
+
+def continuity(scope: Scope, whole: Continuous) -> Statement:
+    moving, points = set(whole.variables), tuple(map(Var, whole.variables))
+    region, body = scope.in_span(points[-1]), whole.body
+    if len(points) == 2:
+        region = both(lt(scope.lo, points[0]), le(points[0], scope.hi), region)
+    match body:
+        case Cost(_, l, t) if (l, t) == points:
+            _, formula = calculus.unfolded(scope, body)
+            joined = implies(eq(l, t), eq(formula, ZERO))
+            needs = implies(le(l, t), both(conditions.continuous(scope, formula, moving), joined))
+        case Mean(law, of_positives, person, f) if person not in moving:
+            # Dominated convergence. The bound is for likelihoods, so x = lo is checked apart.
+            broken = If(conditions.continuous(scope, f, moving), ZERO, ONE)
+            capped = conditions.bounded(scope, f, {person, *moving})
+            needs = both(capped, finite(body), eq(Mean(law, of_positives, person, broken), ZERO))
+        case _:
+            needs = conditions.continuous(scope, body, moving)
+    return given(forall(points, region, needs), then=whole)

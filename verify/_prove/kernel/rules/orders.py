@@ -1,0 +1,43 @@
+"""Rules that carry an order between two laws over to their means."""
+
+from verify._core.build import HALF, add, mul
+from verify._core.terms import Statement, Term
+from verify._prove.kernel.phrases import Curve, Law, Sum, both, forall, given, le, lt
+from verify._prove.kernel.scope import Scope
+
+
+def never_rises(scope: Scope, h: Sum | Curve, top: Term) -> Statement:
+    k, l = scope.bound("k l", h, top)
+    return forall((k, l), both(scope.is_likelihood(k), lt(k, l), le(l, top)), le(h(l), h(k)))
+
+
+def _dominates(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
+    (x,) = scope.bound("x")
+    # Distribution functions are continuous from the right, so this covers a table's lo too.
+    inside = both(lt(scope.lo, x), lt(x, scope.hi))
+    ahead = forall((x,), inside, le(high.up_to(x), low.up_to(x)))
+    means = both(h.is_finite_over(high), h.is_finite_over(low))
+    return both(means, ahead, never_rises(scope, h, scope.hi))
+
+
+def dominance(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
+    return given(_dominates(scope, high, low, h), then=le(h.over(high), h.over(low)))
+
+
+def strict_dominance(scope: Scope, high: Law, low: Law, h: Sum, x: Term) -> Statement:
+    """The gap between distribution functions lasts to the right of x, where h must drop."""
+    (l,) = scope.bound("l", h, x)
+    drops = forall((l,), both(lt(x, l), le(l, scope.hi)), lt(h(l), h(x)))
+    gap = both(scope.is_likelihood(x), lt(high.up_to(x), low.up_to(x)))
+    return given(_dominates(scope, high, low, h), gap, drops, then=lt(h.over(high), h.over(low)))
+
+
+def second_order(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
+    """For a monotone function, convexity at midpoints is convexity."""
+    x, k, l = scope.bound("x k l", h)
+    ahead = forall((x,), scope.in_span(x), le(high.shortfall(x), low.shortfall(x)))
+    ordered = both(scope.is_likelihood(k), lt(k, l), le(l, scope.hi))
+    chord = le(h(mul(HALF, add(k, l))), mul(HALF, add(h(k), h(l))))
+    shape = both(never_rises(scope, h, scope.hi), forall((k, l), ordered, chord))
+    means = both(h.is_finite_over(high), h.is_finite_over(low))
+    return given(means, ahead, shape, then=le(h.over(high), h.over(low)))

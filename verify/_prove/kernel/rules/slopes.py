@@ -1,0 +1,107 @@
+"""Rules for derivatives, and for integrating by parts."""
+
+from verify._core.build import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    any_of,
+    implies,
+    is_polynomial,
+    mul,
+    neg,
+    sub,
+)
+from verify._core.terms import (
+    Add,
+    Defined,
+    Derivative,
+    Exists,
+    If,
+    Integral,
+    Mean,
+    Statement,
+    Term,
+    Var,
+)
+from verify._core.tree import free
+from verify._prove.kernel import calculus, conditions
+from verify._prove.kernel.phrases import Curve, Law, Sum, both, eq, finite, forall, given, le, lt
+from verify._prove.kernel.rules.orders import never_rises
+from verify._prove.kernel.scope import Scope, require
+
+
+def _slope(h: Sum, at: Term, one_sided: bool = True) -> Term:
+    return add(*(mul(a, Derivative(g.variable, g.body, at, one_sided)) for a, g in h.parts))
+
+
+def _unbroken(scope: Scope, g: Curve, x: Var, limits: Statement) -> Statement:
+    require(conditions.is_smooth(scope, g.body, {g.variable}))
+    return forall((x,), limits, conditions.continuous(scope, g(x), {x.name}))
+
+
+def tangent(scope: Scope, near: Var, h: Sum, level: Term, one_sided: bool) -> Statement:
+    """A slope that is strictly off a level keeps a short enough chord off it too."""
+    x = scope.centre(near)
+    require(scope.is_later(near, h, level))
+    slope, rise, run = _slope(h, x, one_sided), sub(h(near), h(x)), mul(level, sub(near, x))
+    allowed = both(scope.in_span(x), scope.in_span(near)) if one_sided else TRUE
+    weights = finite(x, level, *(weight for weight, _ in h.parts))
+    chords = (
+        given(steeper, side, then=lt(run, rise) if agree else lt(rise, run))
+        for steeper, up in ((lt(level, slope), True), (lt(slope, level), False))
+        for side, agree in ((lt(x, near), up), (lt(near, x), not up))
+    )
+    return given(weights, allowed, then=all_of(chords))
+
+
+def mean_value(scope: Scope, h: Sum, start: Term, end: Term) -> Statement:
+    """What rises over an interval has a positive slope somewhere in it, and likewise for >=."""
+    (z,) = scope.bound("z", h, start, end)
+    unbroken = (_unbroken(scope, g, z, both(le(start, z), le(z, end))) for _, g in h.parts)
+    slope = _slope(h, z)
+    signs = implies(lt(h(start), h(end)), lt(ZERO, slope)), le(ZERO, slope)
+    somewhere = Exists((z.name,), both(lt(start, z), lt(z, end)), both(*signs))
+    needs = both(finite(start, end, *(a for a, _ in h.parts)), lt(start, end), le(h(start), h(end)))
+    return given(needs, *unbroken, then=somewhere)
+
+
+def differentiate(scope: Scope, whole: Derivative) -> Statement:
+    applies, formula = calculus.derivative(scope, whole)
+    return given(applies, finite(formula), then=eq(whole, formula))
+
+
+def leibniz(scope: Scope, whole: Derivative) -> Statement:
+    mean, x = whole.body, whole.variable
+    require(isinstance(mean, Mean) and whole.one_sided)
+    assert isinstance(mean, Mean)
+    require(mean.variable not in {x, *free(whole.at)})
+    law, slope = Law(mean.law, mean.positives), Derivative(x, mean.body, whole.at)
+    exists = eq(law.mean(Curve(mean.variable, If(Defined(slope), ZERO, ONE))), ZERO)
+    bounded = conditions.lipschitz(scope, mean.body, mean.variable, x)
+    inside = law.mean(Curve(mean.variable, slope))
+    return given(bounded, scope.in_span(whole.at), exists, then=eq(whole, inside))
+
+
+def area(scope: Scope, law: Law, x: Term) -> Statement:
+    (z,) = scope.bound("z")
+    under = Integral(z.name, law.up_to(z), scope.lo, x)
+    return given(scope.in_span(x), then=eq(under, law.shortfall(x)))
+
+
+def by_parts(scope: Scope, law: Law, g: Curve, x: Term) -> Statement:
+    """For a bounded, continuous g that is monotone or a polynomial, so that g' is integrable."""
+    require(not scope.has_table)
+    (z,) = scope.bound("z", g, x)
+    cut = law.mean(Curve(z.name, If(le(z, x), g(z), ZERO)))
+    slope = Derivative(g.variable, g.body, z)
+    rest = Integral(z.name, mul(slope, law.up_to(z)), scope.lo, x)
+    monotonic = (never_rises(scope, each, x) for each in (g, Curve(g.variable, neg(g.body))))
+    needs = both(
+        scope.is_likelihood(x),
+        conditions.bounded(scope, g.body, {g.variable}),
+        _unbroken(scope, g, z, both(lt(scope.lo, z), le(z, x))),
+        TRUE if is_polynomial(g.body) else any_of(monotonic),
+    )
+    return given(needs, then=both(finite(rest), eq(Add((cut, rest)), mul(g(x), law.up_to(x)))))
