@@ -108,6 +108,6 @@ def test_sympy_is_stopped_after_so_many_calls(monkeypatch):
     integrand = x**3 * sp.exp(x) * sp.sin(x)
     monkeypatch.setattr(fallback, "_CALLS", 2000)
     with pytest.raises(Stuck):
-        fallback.sympy_integral(integrand, x, Effort(1000))
+        fallback.sympy_integral(integrand, x, Effort(1000, patient=True))
     monkeypatch.undo()
-    assert fallback.sympy_integral(sp.cos(x), x, Effort(1000)) == sp.sin(x)
+    assert fallback.sympy_integral(sp.cos(x), x, Effort(1000, patient=True)) == sp.sin(x)

@@ -4,17 +4,19 @@ from dataclasses import replace
 
 import pytest
 
-from verify._core.build import HALF, ONE
+from verify._core.build import FALSE, HALF, ONE
 from verify._core.model import Population, Table
 from verify._core.terms import Var
 from verify._language import expression, load
-from verify._prove import prove, replay
+from verify._prove.finder.search import Effort, refute
+from verify._prove.finder.tactics import Problem
 from verify._prove.kernel import rules
-from verify._prove.kernel.checker import Certificate, Use, facts, new_scope
+from verify._prove.kernel.checker import Use, assumptions, check, facts, new_scope
 from verify._prove.kernel.phrases import Curve, Law, Sum
 from verify._prove.kernel.scope import MisuseError
 
 CLAIM = load("theorem-4-1")
+POSITIVE, GROWS = (each.statement for each in CLAIM.conclusions)
 A, A_POS, B = Law("a", False), Law("a", True), Law("b", False)
 P = Var("p")
 
@@ -27,36 +29,33 @@ PERSON = Use("typical", (A, integrand("x")), ("p",))
 
 
 @pytest.fixture(scope="module")
-def proof():
-    return prove(CLAIM)["grows"]
+def whole():
+    return refute(new_scope(CLAIM), Problem(GROWS, tuple(assumptions(CLAIM).values())), Effort())
 
 
-def test_a_proof_replays(proof):
-    assert replay(CLAIM, proof)
+def test_a_certificate_is_accepted(whole):
+    assert check(CLAIM, GROWS, [whole])
 
 
-def test_it_does_not_replay_without_an_assumption_that_it_used(proof):
-    for name in proof.assumptions:
-        fewer = tuple(each for each in CLAIM.assumptions if each.name != name)
-        assert not replay(replace(CLAIM, assumptions=fewer), proof)
+def test_it_is_refused_without_any_one_of_the_assumptions(whole):
+    for left_out in CLAIM.assumptions:
+        fewer = tuple(each for each in CLAIM.assumptions if each != left_out)
+        assert not check(replace(CLAIM, assumptions=fewer), GROWS, [whole])
 
 
-def test_it_does_not_prove_another_conclusion(proof):
-    assert not replay(CLAIM, replace(proof, conclusion="positive"))
-    assert not replay(CLAIM, replace(proof, conclusion=None))
+def test_it_does_not_prove_another_conclusion(whole):
+    assert not check(CLAIM, POSITIVE, [whole])
+    assert not check(CLAIM, FALSE, [whole])
 
 
 @pytest.mark.parametrize("rule", ["mean_value", "strict_dominance", "witness"])
-def test_it_does_not_replay_with_a_rule_left_out(proof, rule):
-    (whole,) = proof.certificate.refutations
+def test_it_is_refused_with_a_rule_left_out(whole, rule):
     cut = replace(whole, uses=tuple(use for use in whole.uses if use.rule != rule))
-    assert not replay(CLAIM, replace(proof, certificate=Certificate((cut,))))
+    assert not check(CLAIM, GROWS, [cut])
 
 
-def test_a_goal_is_no_premise_of_itself(proof):
-    (whole,) = proof.certificate.refutations
-    circular = replace(whole, premises=(whole.goal,), uses=())
-    assert not replay(CLAIM, replace(proof, certificate=Certificate((circular,))))
+def test_a_goal_is_no_premise_of_itself(whole):
+    assert not check(CLAIM, GROWS, [replace(whole, premises=(GROWS,), uses=())])
 
 
 @pytest.mark.parametrize(

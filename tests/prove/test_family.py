@@ -4,16 +4,11 @@ from fractions import Fraction
 import pytest
 
 from verify import _evaluate
-from verify._core.evidence import Fails, Proof
+from verify._core.evidence import Fails
 from verify._core.text import show
 from verify._language import from_document
-from verify._prove.family import (
-    FamilyCertificate,
-    breaking_values,
-    holding_set,
-    prove_family,
-    replay_family,
-)
+from verify._prove.family import breaking_values, holding_set, prove_family
+from verify._prove.family.proofs import attempt, by_cells, by_signs, pointwise
 
 PAIR = {"a": {"population": "Density(2*l)"}, "b": {"population": "Uniform(0, 1)"}}
 UNIFORM = {"population": "Uniform(0, 1)"}
@@ -29,6 +24,10 @@ def family(ranges, cost, laws, conclusion, **assume):
     parameters = ranges.split(", ") if ranges else []
     document = {"parameters": parameters, "cost": cost, **laws, "conclude": {"it": conclusion}}
     return from_document(document | {"assume": assume})
+
+
+def proves(method, claim):
+    return bool(attempt(claim, claim.conclusions[0], method, budget=3000))
 
 
 def dented(dent):
@@ -114,16 +113,15 @@ def test_a_near_miss_is_not_proved_and_its_values_are_found(case):
     assert isinstance(_evaluate.decide(claim.conclusions[0].statement, model), Fails)
 
 
-@pytest.mark.parametrize("method", ["signs", "pointwise"])
+@pytest.mark.parametrize("method", [by_signs, pointwise])
 def test_the_other_ways_of_dividing_prove_the_truth_and_no_near_miss(method):
-    proof = Proof("it", (), (), FamilyCertificate(method))
-    assert replay_family(family("q > 0", POWER, PAIR, "forall 0 < t <= 1: G(t) > 0"), proof)
-    assert [case for case in FALSE[:-1] if replay_family(family(*case[:4]), proof)] == []
+    assert proves(method, family("q > 0", POWER, PAIR, "forall 0 < t <= 1: G(t) > 0"))
+    assert [case for case in FALSE[:-1] if proves(method, family(*case[:4]))] == []
 
 
 def test_a_range_that_cannot_be_solved_is_divided_by_signs():
     claim = family("0 < p < 1 - p^5", "t - l", UNIFORM, "p*B(1) < 0.26")
-    assert prove_family(claim)["it"].certificate == FamilyCertificate("signs")
+    assert prove_family(claim) and not proves(by_cells, claim)
     assert prove_family(family("0 < p < 1 - p^5", "t - l", UNIFORM, "p*B(1) < 0.25")) == {}
 
 
@@ -142,11 +140,10 @@ def test_the_steps_give_the_formula_and_the_sign_of_its_derivative():
 def test_a_proof_names_the_assumptions_that_it_needs_and_fails_without_them():
     assume = {"spare": "outcome_monotonic", "needed": "likelihood_condition"}
     claim = family("q > 0", POWER, PAIR, "increasing(G)", **assume)
-    proof = prove_family(claim)["it"]
-    assert proof.assumptions == ("needed",)
-    assert replay_family(claim, proof)
-    assert not replay_family(claim, replace(proof, assumptions=("spare",)))
-    assert not replay_family(family("q > 0", POWER, PAIR, "increasing(G)"), proof)
+    spare, needed = claim.assumptions
+    assert prove_family(claim)["it"].assumptions == ("needed",)
+    assert prove_family(replace(claim, assumptions=(needed,)))
+    assert not prove_family(replace(claim, assumptions=(spare,)))
 
 
 def test_a_condition_on_the_cost_needs_no_law():

@@ -76,7 +76,7 @@ def comparisons(claim):
     """For points of each decided cell: the cell's verdict and the evaluator's."""
     goal = claim.conclusions[0].statement
     try:
-        found = cells(claim, goal, Effort(3000, patient=False), Notebook())
+        found = cells(claim, goal, Effort(3000), Notebook())
     except (Stuck, Exhausted):
         return
     for cell in found:

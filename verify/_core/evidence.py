@@ -144,12 +144,10 @@ class Step:
 class Proof:
     """A proof of one conclusion, or with `conclusion` None that no model meets the assumptions.
 
-    `steps` are for reading. `certificate` is what the checker replays, and `queries` are its
-    solver steps in SMT-LIB, each of which is unsatisfiable.
+    `steps` are for reading. `queries` are its solver steps in SMT-LIB, each unsatisfiable.
     """
 
     conclusion: str | None
     steps: tuple[Step, ...]
     assumptions: tuple[str, ...]
-    certificate: object = None
     queries: tuple[str, ...] = ()

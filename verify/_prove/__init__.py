@@ -1,5 +1,5 @@
-"""Proofs for all models. `finder` searches, and `kernel` checks what it finds."""
+"""Proofs. For all models, `finder` searches and `kernel` checks; `family` uses closed forms."""
 
-from verify._prove.proofs import contradiction, prove, replay
+from verify._prove.proofs import contradiction, prove
 
-__all__ = ["contradiction", "prove", "replay"]
+__all__ = ["contradiction", "prove"]

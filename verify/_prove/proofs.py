@@ -12,14 +12,7 @@ from verify._core.tree import substitute, walk
 from verify._prove import goals
 from verify._prove.finder.search import Effort, refute
 from verify._prove.finder.tactics import Problem
-from verify._prove.kernel.checker import (
-    Certificate,
-    Refutation,
-    assumptions,
-    check,
-    new_scope,
-    settled,
-)
+from verify._prove.kernel.checker import Refutation, assumptions, check, new_scope, settled
 from verify._prove.telling import steps
 
 _USUAL = Effort()
@@ -40,18 +33,6 @@ def prove(claim: Claim, effort: Effort = _USUAL) -> Mapping[str, Proof]:
 def contradiction(claim: Claim) -> Proof | None:
     """A proof that no model meets the assumptions."""
     return _Attempt(replace(claim, hints=Hints()), Effort(price=4, facts=400)).proof(None, FALSE)
-
-
-def replay(claim: Claim, proof: Proof) -> bool:
-    """Whether the proof's certificate, checked afresh, proves its conclusion in this claim."""
-    certificate = proof.certificate
-    if not isinstance(certificate, Certificate):
-        from verify._prove.family import FamilyCertificate, replay_family
-
-        return isinstance(certificate, FamilyCertificate) and replay_family(claim, proof)
-    stated = {each.name: each.statement for each in claim.conclusions}
-    goal = FALSE if proof.conclusion is None else stated.get(proof.conclusion)
-    return goal is not None and check(claim, goal, certificate) is not None
 
 
 def _has_mean(statement: Statement) -> bool:
@@ -93,12 +74,12 @@ class _Attempt:
         goal = settled(self.claim, statement)
         if goal is None or not self.establish(goal, self.claim.hints):
             return None
-        certificate = Certificate(tuple(self._needed(goal).values()))
+        certificate = tuple(self._needed(goal).values())
         if not (queries := check(self.claim, statement, certificate)):
             return None
-        used = {each for refutation in certificate.refutations for each in refutation.premises}
+        used = {each for refutation in certificate for each in refutation.premises}
         names = tuple(key for key, each in self.given.items() if key and each in used)
-        return Proof(name, steps(self.claim, certificate), names, certificate, queries)
+        return Proof(name, steps(self.claim, certificate), names, queries)
 
     def establish(self, goal: Statement, hints: Hints) -> bool:
         """Prove the goal's parts and cases one by one, and then the goal from them."""

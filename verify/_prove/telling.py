@@ -77,11 +77,11 @@ WORDS = {
 def steps(claim: Claim, certificate: Certificate) -> tuple[Step, ...]:
     teller = _Teller(claim)
     for name, statement in assumptions(claim).items():
-        if any(statement in each.premises for each in certificate.refutations):
+        if any(statement in each.premises for each in certificate):
             text = next((each.text for each in claim.assumptions if each.name == name), "")
             words = f"Assume {name}" if name else "The parameters are in their ranges"
             teller.say("assumption", words, statement, text=" ".join(text.split()))
-    for refutation in certificate.refutations:
+    for refutation in certificate:
         teller.tell(refutation)
     return tuple(teller.steps)
 

@@ -30,7 +30,7 @@ def closed_form(term: Term, claim: Claim, *, quick: bool = False) -> ClosedForm 
 
     With `quick`, the budget is small and `sympy.integrate` is not tried.
     """
-    effort = Effort(_QUICK_STEPS if quick else _STEPS, patient=not quick, lenient=not quick)
+    effort = Effort(_QUICK_STEPS if quick else _STEPS, patient=not quick)
     variables, limits = variables_of(term, claim), limits_of(term, claim)
     try:
         domain = domain_of(variables, limits, claim, effort)

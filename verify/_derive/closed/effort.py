@@ -21,13 +21,12 @@ class Exhausted(Exception):
 class Effort:
     """What is left to spend, and what the results so far rest on.
 
-    `patient` allows `sympy.integrate`. With `lenient` its definite integrals, which can't be
-    checked by differentiation, are taken too, and using one clears `trusted`.
+    `patient` allows `sympy.integrate`. Its definite integrals can't be checked by differentiation,
+    so using one clears `trusted`. No proof is patient.
     """
 
     steps: int
-    patient: bool = True
-    lenient: bool = False
+    patient: bool = False
     trusted: bool = True
     depth: int = 0
     queries: dict[str, None] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """Definite integrals, piece by piece.
 
 A result is one of Euler's two integrals, or comes from the limits of an antiderivative that is
-smooth on the piece and has been checked by differentiation. Only a lenient effort takes sympy's
+smooth on the piece and has been checked by differentiation. Only a patient effort takes sympy's
 word for a definite integral.
 """
 
@@ -50,7 +50,7 @@ def _of_smooth(integrand: Expr, interval: Between) -> Expr:
         try:
             primitives.append(_primitive(product, interval))
         except Stuck:
-            if not interval.effort.lenient or _is_hopeless(product):
+            if _is_hopeless(product):
                 raise
             areas.append(_unchecked(product.expr, interval))
     primitive, x = sp.Add(*primitives), interval.x

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import TypeAlias
 
 from verify._core import build
 from verify._core.claim import Claim, Named
@@ -18,12 +19,8 @@ from verify._prove.family.argument import Argument
 from verify._prove.family.cells import STEPS, cells, follows
 from verify._prove.family.notes import Notebook, steps_of
 
-
-@dataclass(frozen=True)
-class FamilyCertificate:
-    """The way of dividing into cases that worked. The division is deterministic, and is redone."""
-
-    method: str
+Method: TypeAlias = Callable[[Claim, Statement, Effort, Notebook], bool]
+"""A way of dividing into cases. It is true only if the statement follows in each of them."""
 
 
 class _False(Exception):
@@ -31,7 +28,7 @@ class _False(Exception):
 
 
 def prove_family(claim: Claim) -> Mapping[str, Proof]:
-    """For each conclusion that is shown to hold for all values of the open parameters, if any.
+    """A proof of each conclusion that is shown to hold for all values of the open parameters.
 
     Only the costs and laws that a conclusion speaks of need be given.
     """
@@ -39,17 +36,6 @@ def prove_family(claim: Claim) -> Mapping[str, Proof]:
     concrete = (each for each in claim.conclusions if _is_concrete(each, claim.model))
     found = {each.name: _prove(replace(claim, assumptions=usable), each) for each in concrete}
     return {name: proof for name, proof in found.items() if proof}
-
-
-def replay_family(claim: Claim, proof: Proof) -> bool:
-    """Whether the proof's method establishes its conclusion from just the assumptions it names."""
-    used = tuple(each for each in claim.assumptions if each.name in proof.assumptions)
-    conclusion = next((each for each in claim.conclusions if each.name == proof.conclusion), None)
-    match proof.certificate:
-        case FamilyCertificate(method) if conclusion and method in _METHODS:
-            with suppress(_False):
-                return bool(_attempt(replace(claim, assumptions=used), conclusion, method))
-    return False
 
 
 def _is_concrete(named: Named, model: Model) -> bool:
@@ -68,15 +54,16 @@ def _is_concrete(named: Named, model: Model) -> bool:
 
 def _prove(claim: Claim, conclusion: Named) -> Proof | None:
     with suppress(_False):
-        return next(filter(None, (_attempt(claim, conclusion, each) for each in _METHODS)), None)
+        for method, budget in ((by_cells, STEPS), (by_signs, STEPS // 4), (pointwise, STEPS // 4)):
+            if proof := attempt(claim, conclusion, method, budget):
+                return proof
     return None
 
 
-def _attempt(claim: Claim, conclusion: Named, method: str) -> Proof | None:
-    argue, steps_allowed = _METHODS[method]
-    effort, notebook = Effort(steps_allowed, patient=False), Notebook()
+def attempt(claim: Claim, conclusion: Named, method: Method, budget: int) -> Proof | None:
+    effort, notebook = Effort(budget), Notebook()
     try:
-        if not argue(claim, conclusion.statement, effort, notebook):
+        if not method(claim, conclusion.statement, effort, notebook):
             return None
     except (Stuck, Exhausted):
         return None
@@ -86,10 +73,10 @@ def _attempt(claim: Claim, conclusion: Named, method: str) -> Proof | None:
     text = f"These cases leave no point out, so {conclusion.text} holds{ranges}."
     last = Step("all cases", text, conclusion.statement, tuple(range(1, len(steps) + 1)))
     used = tuple(each.name for each in claim.assumptions if each.name in notebook.assumptions)
-    return Proof(conclusion.name, (*steps, last), used, FamilyCertificate(method), queries)
+    return Proof(conclusion.name, (*steps, last), used, queries)
 
 
-def _by_cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
+def by_cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
     """Each parameter's range is cut at points that are solved for."""
     outcomes = [cell.holds for cell in cells(claim, goal, effort, notebook)]
     if False in outcomes:
@@ -97,14 +84,14 @@ def _by_cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook)
     return all(each is True for each in outcomes)
 
 
-def _by_signs(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
+def by_signs(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
     """The parameters' ranges are divided by signs, which needs no equation to be solved."""
     return bool(claim.open_parameters) and _everywhere(
         claim, goal, (), build.TRUE, effort, notebook
     )
 
 
-def _pointwise(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
+def pointwise(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
     """The same with the conclusion's own variables treated as parameters."""
     return any(isinstance(part, Forall) for part in build.conjuncts(goal)) and all(
         _everywhere(claim, part.body, part.variables, part.range, effort, notebook)
@@ -131,10 +118,3 @@ def _everywhere(
 
     explore(domain_of((*claim.open_parameters, *variables), limits, claim, effort), require)
     return True
-
-
-_METHODS: dict[str, tuple[Callable[[Claim, Statement, Effort, Notebook], bool], int]] = {
-    "cells": (_by_cells, STEPS),
-    "signs": (_by_signs, STEPS // 4),
-    "pointwise": (_pointwise, STEPS // 4),
-}

@@ -45,7 +45,7 @@ def holding_set(claim: Claim) -> tuple[Interval, ...] | None:
 
 def _cells(claim: Claim, notebook: Notebook) -> list[Cell]:
     goal = build.all_of(each.statement for each in claim.conclusions)
-    return cells(claim, goal, Effort(STEPS, patient=False), notebook)
+    return cells(claim, goal, Effort(STEPS), notebook)
 
 
 def _joined(pieces: Sequence[Piece[object]]) -> tuple[Interval, ...]:

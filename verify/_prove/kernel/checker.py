@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from verify._core.build import negate
 from verify._core.claim import Claim
@@ -34,11 +35,8 @@ class Refutation:
     uses: tuple[Use, ...]
 
 
-@dataclass(frozen=True)
-class Certificate:
-    """Refutations in order. A premise is an assumption, the ranges, or an earlier one's goal."""
-
-    refutations: tuple[Refutation, ...]
+Certificate: TypeAlias = Sequence[Refutation]
+"""Refutations in order. A premise is an assumption, the ranges, or an earlier one's goal."""
 
 
 def new_scope(claim: Claim) -> Scope:
@@ -81,7 +79,7 @@ def facts(scope: Scope, uses: Sequence[Use]) -> list[Statement]:
 def check(claim: Claim, goal: Statement, certificate: Certificate) -> tuple[str, ...] | None:
     """The solver's queries, if the certificate proves the goal from the claim's assumptions."""
     known, queries = set(assumptions(claim).values()), []
-    for refutation in certificate.refutations:
+    for refutation in certificate:
         scope = new_scope(claim)
         try:
             require(known.issuperset(refutation.premises))
