@@ -1,6 +1,6 @@
 """The symbols of one derivation, and what each of them stands for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import sympy as sp
@@ -26,9 +26,6 @@ class Move:
     remark: str = ""
     assumptions: tuple[str, ...] = ()
     provisos: tuple[str, ...] = ()
-
-
-Rule = Callable[[Expr, "Scope"], Move | None]
 
 
 @dataclass(frozen=True)

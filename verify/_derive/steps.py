@@ -90,9 +90,7 @@ def _what_stays(expr: Expr, scope: Scope) -> str:
     unknown = {owner for owner in owners if scope.model.costs[owner] is None}
     missing = [with_group("c", owner) for owner in sorted(unknown - set(scope.facts.continuous))]
     wanted = " and ".join(f"continuous({name})" for name in missing)
-    return f"The terms for a fee and for jumps stay, since nothing assumes {wanted}." * bool(
-        missing
-    )
+    return wanted and f"The terms for a fee and for jumps stay, since nothing assumes {wanted}."
 
 
 def _closed(last: Expr, scope: Scope, wanted: bool) -> Iterator[Move]:

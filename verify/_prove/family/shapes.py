@@ -57,16 +57,15 @@ def shape_of(statement: Forall) -> Monotone | Unimodal | Curved | None:
                 return None
         return Graph(names[0], terms[0], limits)
 
+    def either_way(*terms: Term) -> Graph | None:
+        return graph(*terms) or graph(*reversed(terms))
+
     match statement.body:
-        case Compare("<=", Min(a, b), middle) if found := graph(a, middle, b) or graph(
-            b, middle, a
-        ):
+        case Compare("<=", Min(a, b), middle) if found := either_way(a, middle, b):
             return Unimodal(found, 1)
-        case Compare("<=", middle, Max(a, b)) if found := graph(a, middle, b) or graph(
-            b, middle, a
-        ):
+        case Compare("<=", middle, Max(a, b)) if found := either_way(a, middle, b):
             return Unimodal(found, -1)
-        case Compare("<" | "<=" as relation, a, b) if found := graph(a, b) or graph(b, a):
+        case Compare("<" | "<=" as relation, a, b) if found := either_way(a, b):
             return Monotone(found, 1 if found.term == a else -1, relation == "<")
         case Compare("<" | "<=" as relation, a, b) if len(names) == 3:
             for direction, middle, chord in ((1, a, b), (-1, b, a)):
@@ -102,10 +101,8 @@ def _chain(statement: Forall) -> tuple[tuple[str, ...], Statement] | None:
         match limit:
             case Compare("<" | "<=", end, x) if x == first and free(end).isdisjoint(names):
                 ends.append(limit)
-            case Compare("<" | "<=" as relation, x, end) if x == last and free(end).isdisjoint(
-                names
-            ):
-                ends.append(Compare(relation, first, end))
+            case Compare("<" | "<=" as sign, x, end) if x == last and free(end).isdisjoint(names):
+                ends.append(Compare(sign, first, end))
             case _:
                 return None
     return names, build.all_of(ends)

@@ -43,8 +43,10 @@ class People:
     _people: list[Person] = field(default_factory=list)
     _shows: dict[tuple[Measure, Sum], int] = field(default_factory=dict)
     _answers: dict[tuple[Measure, Sum], int] = field(default_factory=dict)
-    _offered: set[tuple[str, str, int]] = field(default_factory=set)
-    _is_settled: bool = True
+    _paired: set[tuple[Var, Var]] = field(default_factory=set)
+    _set_apart_at: set[tuple[Var, int]] = field(default_factory=set)
+    # The level at which pairs were last offered, unless there has been news since.
+    _settled_at: int | None = None
 
     def seek(self, measure: Measure, pairs: Weighted, price: int, strict: bool | None) -> None:
         """Ask for the lowest person of a sum, and of each part of it with a common weight."""
@@ -62,7 +64,7 @@ class People:
             if strict is not None:
                 role = self._shows if strict else self._answers
                 role[key] = min(price + extra, role.get(key, price + extra))
-                self._is_settled = False
+                self._settled_at = None
         by_factor: dict[Term, Weighted] = {}
         for weight, part in pairs:
             by_factor.setdefault(linear.split(weight)[1], []).append((weight, part))
@@ -78,13 +80,12 @@ class People:
             self.board.offer(price, rules.outcome_rate, law, point)
         if role.lowest:
             self._people.append(Person(point, role.measure, role.lowest, price))
-            self._is_settled = False
+            self._settled_at = None
 
     def offer_pairs(self, level: int) -> None:
-        if self._is_settled and (("", "", level) in self._offered):
+        if self._settled_at == level:
             return
-        self._is_settled = True
-        self._offered.add(("", "", level))
+        self._settled_at = level
         board = self.board
         sums = [(each, self._answers.get((each.measure, each.h))) for each in self._people]
         for other in self._people:
@@ -94,24 +95,21 @@ class People:
             for lowest, answers in sums:
                 price = max(other.price, lowest.price, shows or 0, answers or 0)
                 price += 2 * (shows is None) + 2 * (answers is None)
-                if price > level or lowest is other or not self._is_new(lowest, other, 0):
+                if price > level or lowest is other or (lowest.point, other.point) in self._paired:
                     continue
+                self._paired.add((lowest.point, other.point))
                 is_related = board.families(lowest.h) <= board.families(other.point)
                 if is_related and board.scope.is_typical(other.point, lowest.measure):
                     board.offer(price, rules.balance, lowest.point, other.point)
-
-    def _is_new(self, first: Person, second: Person, price: int) -> bool:
-        key, before = (first.point.name, second.point.name, price), len(self._offered)
-        self._offered.add(key)
-        return len(self._offered) > before
 
     def _set_apart(self, person: Person, price: int) -> None:
         """With no atoms, a person has a twin, and neither sits at a threshold of their sum."""
         board, measure = self.board, person.measure
         name = measure.name if isinstance(measure, Law) else None
         law = next((law for law in self.atomless if law.name == name), None)
-        if law is None or not self._is_new(person, person, price):
+        if law is None or (person.point, price) in self._set_apart_at:
             return
+        self._set_apart_at.add((person.point, price))
         first = next(p for p in self._people if (p.measure, p.h) == (measure, person.h))
         if first is person:
             # A side condition that a boundary has no mass is there only to be met this way.

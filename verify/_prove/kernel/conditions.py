@@ -2,8 +2,18 @@
 
 from collections.abc import Set
 
-from verify._core.build import FALSE, TRUE, ZERO, L, T, all_of, any_of, conjuncts, negate
-from verify._core.build import is_polynomial as polynomial
+from verify._core.build import (
+    FALSE,
+    TRUE,
+    ZERO,
+    L,
+    T,
+    all_of,
+    any_of,
+    conjuncts,
+    is_polynomial,
+    negate,
+)
 from verify._core.terms import (
     Add,
     And,
@@ -201,12 +211,12 @@ def is_smooth(scope: Scope, term: Node, moving: Set[str]) -> bool:
         case Cost(owner, l, t):
             formula = scope.model.costs[owner]
             roles = [name for name, part in (("l", l), ("t", t)) if free(part) & moving]
-            along_a_line = len(roles) == 1 and polynomial(l if roles == ["l"] else t)
+            along_a_line = len(roles) == 1 and is_polynomial(l if roles == ["l"] else t)
             return along_a_line and (formula is None or is_smooth(scope, formula, set(roles)))
         case Apply(name, arguments):
             varying = [each for each in arguments if free(each) & moving]
             unknown = scope.model.functions[name].body is None
-            return unknown and len(varying) == 1 and polynomial(varying[0])
+            return unknown and len(varying) == 1 and is_polynomial(varying[0])
         case Pow(base, _) if not is_whole_power(term):
             # A root's slope is unbounded where its base vanishes, which must be at few points.
             return _is_elementary(base, moving) and is_smooth(scope, term.exponent, moving)
@@ -237,7 +247,7 @@ def lipschitz(scope: Scope, term: Term, person: str, x: str) -> Statement:
             return TRUE
         case Cost(owner, Var(l), Var(t)) if (l, t) == (person, x) and not scope.has_table:
             formula = scope.model.costs[owner]
-            if formula is not None and polynomial(formula):
+            if formula is not None and is_polynomial(formula):
                 return cost_is_continuous(scope, owner)
         case _ if isinstance(term, Add | Mul | Min | Max) or is_whole_power(term):
             parts = (part for part in children(term) if isinstance(part, Term))
