@@ -35,6 +35,12 @@ def test_free_variables_give_a_closed_form_that_reads_back(values):
     assert values(form["exact"], "--set", "alpha=4", "--set", "t=3/4")[0]["exact"] == "9/16"
 
 
+def test_a_value_for_one_expression_leaves_the_variables_of_another_alone(values):
+    flat = "forall 0 <= t < u <= 1: B(u) - B(t) < 1"
+    _, found = values("B(t)", flat, "--set", "alpha=4", "--set", "t=0.99")
+    assert found["holds"] is False
+
+
 def test_a_set_has_open_and_closed_ends(values):
     [found] = values("nash(t)", "--set", "alpha=3", law="1/2*Uniform(0, 1) + 1/2*Atom(1/3)")
     [interval] = found["set"]

@@ -13,7 +13,6 @@ from verify._core.text import with_group
 from verify._core.tree import free, leading_variables, walk
 from verify._language import features, lower, syntax
 from verify._language.document import KEYS, Section, top_level
-from verify._language.extent import ANYWHERE
 from verify._language.parser import parse
 from verify._language.scope import (
     Function,
@@ -138,7 +137,7 @@ def _hints(section: Section, claim: Claim) -> Hints:
     def read(key: str, how: Any) -> tuple[Any, ...]:
         local = {name: Var(name) for name in variables}
         places = section.formulas(key)
-        return tuple(how(Scope(_setting(claim), p, local), parse(p.text, p)) for p in places)
+        return tuple(how(Scope(setting_of(claim), p, local), parse(p.text, p)) for p in places)
 
     return Hints(read("split", lower.statement), read("witnesses", lower.term))
 
@@ -165,7 +164,7 @@ def _witnessed(section: Section, claim: Claim) -> Claim:
 
 def constant(claim: Claim, place: Place, *, measures: bool = False) -> Term:
     """A constant expression, which may be a measure such as tau_star if `measures` is set."""
-    setting = _setting(claim)
+    setting = setting_of(claim)
     if measures:
         return lower.term(Scope(setting, place), parse(place.text, place))
     if free(term := formula(setting, place)):
@@ -173,7 +172,8 @@ def constant(claim: Claim, place: Place, *, measures: bool = False) -> Term:
     return term
 
 
-def _setting(claim: Claim) -> Setting:
+def setting_of(claim: Claim) -> Setting:
+    """A copy of the claim's setting, in which to lower more."""
     setting = claim.source.setting
     assert isinstance(setting, Setting)
     return replace(setting, used={}, warnings=[], steps=0)
@@ -181,16 +181,12 @@ def _setting(claim: Claim) -> Setting:
 
 def expression(claim: Claim, text: str, values: Mapping[str, Term] | None = None) -> Node:
     """Lower an expression or a statement. Unbound names take `values`, or else stay free."""
-    setting, place = _setting(claim), Place(key=text if len(text) < 60 else "expression", text=text)
+    setting = setting_of(claim)
+    place = Place(key=text if len(text) < 60 else "expression", text=text)
     tree = parse(text, place)
-    given = {name: value for name, value in (values or {}).items() if name not in claim.parameters}
-    unbound = [name for name in _free_names(setting, tree, frozenset()) if name not in given]
-    scope = Scope(
-        setting,
-        place,
-        {**{name: Var(name) for name in unbound}, **given},
-        {name: setting.span if name not in setting.parameters else ANYWHERE for name in unbound},
-    )
+    names = _free_names(setting, tree, frozenset())
+    local = {name: (values or {}).get(name, Var(name)) for name in names}
+    scope = Scope(setting, place, local, dict.fromkeys(local, setting.span))
     try:
         found = lower.meaning(scope, tree)
     except NeedsGroupsError:
