@@ -1,29 +1,37 @@
 """Applying a claim to a user's model: one document made of the two."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
+from verify._core.tree import fresh
+from verify._language.claims import setting_of
 from verify._language.document import LAW_KEYS, MODEL_KEYS, Section
+from verify._language.lower import resolve
 from verify._language.parser import parse_definition
+from verify._language.syntax import spelt
 
+# No file can declare t, so none can capture it.
 _SAME_LAW = {
-    "population": "forall lo <= x <= hi: F_all_b(x) == F_all_a(x) and F_b(x) == F_a(x)",
-    "positives": "forall lo <= x <= hi: F_b(x) == F_a(x)",
+    "population": "forall lo <= t <= hi: F_all_b(t) == F_all_a(t) and F_b(t) == F_a(t)",
+    "positives": "forall lo <= t <= hi: F_b(t) == F_a(t)",
 }
+_FORMULAS = ("define", "functions", "cost", "rate", "assume", "conclude", "split", "witnesses")
+_WORD = re.compile(r"(?<![\w.])\w+")
 
 
 def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     """The model fills the claim's blanks. Where both give a cost, or the claim asks for one law in
     both groups, the model's stands and the claim's becomes an assumption about it."""
-    ours, theirs = (Section(each.source.file, each.source.document) for each in (claim, model))
+    ours, theirs = _apart(claim, model), _apart(model, claim)
     dropped = ("expect", "witness", "repairs")
     document = {key: value for key, value in ours.items.items() if key not in dropped}
     assume = {**ours.table("assume").items}
     for name, text in theirs.table("assume").items.items():
         if text not in assume.values():
-            assume[f"model_{name}" if name in assume else name] = text
+            assume[fresh(f"model_{name}", assume) if name in assume else name] = text
     for key in ("parameters", "define", "functions"):
         if texts := _declarations(key, ours, theirs):
             document[key] = texts
@@ -36,6 +44,7 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     if gives_people and ours.says("rate", "any"):
         del document["rate"]
     _fill(document, top, ours, "", assume)
+    document = _left_open(model.source.document, "rate") | document
     for group in ("a", "b"):
         if group in theirs or group in ours:
             table, given = dict(ours.table(group).items), _given(theirs.table(group))
@@ -46,8 +55,36 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
             if "data" in document:
                 given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
             _fill(table, given, ours.table(group), group, assume)
-            document[group] = table
+            document[group] = _left_open(theirs.table(group).items, "cost", "rate", "share") | table
     return {**document, "assume": assume} if assume else document
+
+
+def _apart(claim: Claim, other: Claim) -> Section:
+    """The claim's file, with each variable renamed that a name of the other's would capture."""
+    ours, theirs = setting_of(claim), setting_of(other)
+    taken = set(_WORD.findall(spelt(f"{claim.source.document} {other.source.document}")))
+    names = {
+        name: fresh(name, taken)
+        for name in (*theirs.parameters, *theirs.definitions, *theirs.functions)
+        if not resolve(ours, name, False)
+    }
+
+    def renamed(value: Any, is_formula: bool) -> Any:
+        match value:
+            case Mapping():
+                return {k: renamed(v, is_formula or k in _FORMULAS) for k, v in value.items()}
+            case list() | tuple():
+                return [renamed(each, is_formula) for each in value]
+            case str() if is_formula:
+                return _WORD.sub(lambda word: names.get(spelt(word[0]), word[0]), value)
+        return value
+
+    return Section(claim.source.file, renamed(claim.source.document, False))
+
+
+def _left_open(table: Mapping[str, Any], *keys: str) -> dict[str, str]:
+    """Those keys that say "any". Left out, they would have a default and so say less."""
+    return {key: "any" for key in keys if Section("", table).says(key, "any")}
 
 
 def _given(section: Section) -> dict[str, Any]:
@@ -76,7 +113,7 @@ def _fill(
         for rival in (each for each in rivals if each in table):
             if ours.gives(rival) and (rival, _plain(table[rival])) != (key, _plain(value)):
                 name, text = _as_assumption(ours, rival, group)
-                assume[name] = text
+                assume[fresh(name, assume)] = text
             del table[rival]
         if value is not None:
             table[key] = value

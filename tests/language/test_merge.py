@@ -1,0 +1,51 @@
+"""Applying a claim to a model changes what neither of them says."""
+
+import pytest
+
+from verify._check.claim import check
+from verify._check.settings import Settings
+from verify._language import applied, loads
+
+UNIFORM = 'population = "Uniform(0, 1)"\n'
+
+
+def verdict(claim, model):
+    return check(applied(loads(claim), loads(model)), Settings(examples=30, jobs=1)).verdict.word
+
+
+@pytest.mark.parametrize(
+    ("variable", "declaration"),
+    [
+        ("k", 'parameters = ["k > 1"]'),
+        ("k", 'define = ["k = 2", "k_1 = 3"]'),
+        ("λ", 'parameters = ["lambda > 1"]'),
+        ("e", 'define = ["e = 2"]'),
+    ],
+)
+def test_a_name_of_the_model_captures_no_variable_of_the_claim(variable, declaration):
+    claim = f'[conclude]\nflat = "forall 0 <= t < {variable} <= 1: B({variable}) - B(t) < 1.e-1"'
+    assert verdict(claim, f'{declaration}\ncost = "t - l"\n{UNIFORM}') == "refuted"
+
+
+def test_a_name_of_the_claim_captures_no_variable_of_the_model():
+    model = f'cost = "t - l"\n{UNIFORM}[assume]\nflat = "forall 0 <= t < k <= 1: B(t) == B(k)"'
+    assert verdict('define = ["k = 2"]\n[conclude]\nx = "B(1) < k"', model) == "vacuous"
+
+
+def test_a_parameter_that_both_declare_is_one():
+    claim = 'parameters = ["k > 0"]\n[conclude]\nx = "B(1) == k/3"'
+    assert verdict(claim, f'parameters = ["k > 1"]\ncost = "k*(t - l)"\n{UNIFORM}') == "proved"
+
+
+@pytest.mark.parametrize(
+    ("top", "of_b"),
+    [('rate = "any"', ""), ("", 'rate = "any"'), ("", 'cost = "any"'), ("", 'share = "any"')],
+)
+def test_what_the_model_leaves_open_stays_open(top, of_b):
+    model = loads(f'{top}\ncost = "t - l"\n[a]\n{UNIFORM}[b]\n{UNIFORM}{of_b}')
+    assert not applied(loads('[conclude]\nx = "G(1) == 0"'), model).is_one_model
+
+
+def test_no_assumption_is_lost_to_another_of_its_name():
+    claim = 'cost = "t - l"\n[assume]\ncost_formula = "B(1) > 9"\n[conclude]\nx = "B(1) > 0"'
+    assert verdict(claim, f'cost = "-l + t"\n{UNIFORM}') == "vacuous"
