@@ -8,11 +8,12 @@ from verify._check import general
 from verify._check.batch import check_all
 from verify._check.claim import check
 from verify._check.proving import DisagreementError
-from verify._check.settings import Settings
+from verify._check.settings import CAMPAIGN, Settings
 from verify._core.errors import InputError
-from verify._core.evidence import Proof, Step
+from verify._core.evidence import Coverage, Proof, Step
 from verify._core.verdict import Exhibited, Impossible
 from verify._language import applied, dump, load, loads, with_values
+from verify._search import Findings
 
 QUICK = Settings(examples=30, jobs=1)
 PAIR = '[a]\npopulation = "Density(2*l)"\n[b]\npopulation = "Uniform(0, 1)"\n'
@@ -79,6 +80,15 @@ def test_what_a_witness_leaves_out_is_decided_again():
     assert found.failure.at["t"].value == Fraction(3, 4) < found.failure.at["u"].value
     with pytest.raises(InputError, match="range"):
         verdict(head + '[witness]\nconclusion = "grows"\nat = { fee = -1 }')
+
+
+def test_a_campaign_that_ends_at_once_leaves_the_verdict(monkeypatch):
+    stopped = Findings(None, None, Coverage(), "a worker died")
+    monkeypatch.setattr("verify._check.campaign.campaign", lambda *_: stopped)
+    claim = loads('[conclude]\nx = "B(1) >= 0"')
+    [result] = check_all([claim], replace(QUICK, examples=CAMPAIGN))
+    assert result.verdict.word == "proved"
+    assert result.warnings == ("the campaign ended early: a worker died",)
 
 
 def test_a_model_outside_a_theorem_says_where_and_what_holds_anyway():

@@ -44,8 +44,8 @@ def check_all(
                 )
                 while due in finished:
                     if isinstance(result := finished[due], Result):
-                        for finished[due] in _deepened(result, settings, progress):
-                            pass
+                        for better in _deepened(result, settings, progress):
+                            finished[due] = better
                     ready, due = finished.pop(due), due + 1
                     if isinstance(ready, InputError):
                         errors.append(ready)
@@ -92,8 +92,7 @@ def _deepened(
         try:
             findings = campaign(searched, settings, progress)
         except Interrupted as interrupted:
-            if interrupted.findings.coverage.models > result.coverage.models:
-                yield _after_campaign(result, searched, interrupted.findings)
+            yield _after_campaign(result, searched, interrupted.findings)
             raise
         yield (result := _after_campaign(result, searched, findings))
     if has_more_to_say(result):
@@ -114,8 +113,12 @@ def _can_campaign(result: Result) -> bool:
 
 
 def _after_campaign(result: Result, searched: Claim, findings: Findings) -> Result:
+    """A campaign that got no further than the first search takes nothing away from it."""
+    short = [f"the campaign ended early: {findings.stopped}"] if findings.stopped else []
+    result = replace(result, warnings=(*result.warnings, *short))
+    if not findings.counterexample and findings.coverage.models <= result.coverage.models:
+        return result
     after = concluded(searched, {each.conclusion or "": each for each in result.proofs}, findings)
     if result.claim.existential:
         after = existence.answered(result.claim, after)
-    short = [f"the campaign ended early: {findings.stopped}"] if findings.stopped else []
-    return replace(after, warnings=(*result.warnings, *short), seconds=result.seconds)
+    return replace(after, warnings=result.warnings, seconds=result.seconds)
