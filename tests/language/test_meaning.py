@@ -139,6 +139,11 @@ def test_payoffs_move_every_measure():
     assert number("tau_N", model) == Fraction(13, 20)
 
 
+def test_a_penalty_that_a_feature_space_leaves_out_of_accuracy_is_warned_of():
+    [warning] = loads('features = "any"\nfalse_positive_penalty = 2').warnings
+    assert "false_positive_penalty moves only tau_0" in warning
+
+
 def test_a_rate_changes_the_positives_and_tau_0():
     model = 'rate = "l^2"\n' + ONE_GROUP
     assert number("base_rate", model) == Fraction(1, 3)

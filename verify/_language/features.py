@@ -37,7 +37,7 @@ from verify._core.tree import N, rewrite, substitute
 from verify._language import limits, lower
 from verify._language.document import DATA_KEYS, LAW_KEYS, Section
 from verify._language.parser import parse
-from verify._language.primitives import extreme, fixed, function
+from verify._language.primitives import PAYOFFS, extreme, fixed, function
 from verify._language.scope import (
     Group,
     Meaning,
@@ -57,6 +57,11 @@ def prepare(setting: Setting, file: Section, two_groups: bool) -> None:
             raise file.error(key, f"a feature space has its own people and costs: leave out {key}")
     if two_groups:
         raise file.error("features", "a feature space has one group")
+    setting.warnings += [
+        f"in a feature space, {key} moves only tau_0: U(t) is plain accuracy"
+        for key in PAYOFFS[1:]
+        if key in file
+    ]
     space = _read(setting, file.table("features")) if file.gives("features") else FeatureSpace()
     setting.features = space
     setting.groups[""] = Group(rate=Apply(_LIKELIHOOD, (L,)))

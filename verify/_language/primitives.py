@@ -85,13 +85,8 @@ def _tau_0(scope: Scope, ending: str) -> Meaning:
             raise scope.error("with data, tau_0 needs penalties that are plain numbers")
         return num(setting.data.best_threshold(group, *numbers))
     rates = _rates(scope, group)
-    kind = (
-        "calibrated"
-        if rates == [L] or setting.features
-        else "two_rates"
-        if rates[1:]
-        else "one_rate"
-    )
+    calibrated = rates == [L] or setting.features
+    kind = "calibrated" if calibrated else "two_rates" if rates[1:] else "one_rate"
     return lower.lookup(replace(scope, population=group, person=group), f"_tau_0_{kind}")
 
 

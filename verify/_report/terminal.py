@@ -168,7 +168,7 @@ def _step(step: Step) -> Text:
 def _coverage(coverage: Coverage, claim: Claim) -> Iterator[RenderableType]:
     if claim.is_one_model:
         return
-    title = f"Search: {coverage.models:,} distinct models of the {coverage.drawn:,} drawn count"
+    title = f"Search: {coverage.models:,} distinct models were tested, of {coverage.drawn:,} drawn"
     yield from section(title, ((f"{n:,}", kind) for kind, n in sorted(coverage.kinds.items())))
     if close := coverage.closest:
         title = f"Closest call: {close.conclusion}, by a margin of about {close.margin:.2g}"
