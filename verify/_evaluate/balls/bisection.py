@@ -8,8 +8,9 @@ from typing import Any
 from flint import arb, ctx, fmpq_poly
 
 from verify._evaluate.balls.arbs import bounds, sign_of
+from verify._evaluate.balls.budget import STEPS_PER_BINDER, spend
 from verify._evaluate.balls.calculus import bind, differentiate, fresh, shifted, substitute
-from verify._evaluate.balls.cells import STEPS_PER_BINDER, Cell, Chart
+from verify._evaluate.balls.cells import Cell, Chart
 from verify._evaluate.balls.constants import constant_sign, guesses
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
@@ -47,7 +48,7 @@ def polynomial_chart(form: Form, x: Symbol) -> Chart | None:
 
 class Bisection:
     def __init__(self, form: Form, cell: Cell) -> None:
-        self.form, self.x, self.budget = form, cell.symbol, cell.budget
+        self.form, self.x = form, cell.symbol
         self.landmarks = cell.home(()).landmarks
         self.slope = differentiate(form, self.x)
         costly = {atom for atom in form.walk() if isinstance(atom, Binder) and atom.symbols}
@@ -78,7 +79,7 @@ class Bisection:
         h = fresh([Form.of(self.x)])
         near = shifted(self.form, self.x, end, side, h)
         for octaves in _EDGE_OCTAVES:
-            self.budget.spend(2 * self.effort)
+            spend(2 * self.effort)
             reach = (scale * arb(2) ** -(octaves + 2)).lower()
             germs = Germs(h, reach, 6, Box(), constant_sign)
             with suppress(Unsettled):
@@ -96,7 +97,7 @@ class Bisection:
         for _ in range(_MOST_BOXES):
             if not waiting:
                 return Chart(tuple(zeros), tuple(signs))
-            self.budget.spend(self.effort)
+            spend(self.effort)
             lower, upper, after, depth = waiting.pop()
             box = Box({self.x: lower.union(upper)})
             if after == signs[-1] and sign_of(box.of(self.form)):

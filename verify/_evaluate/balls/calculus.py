@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
 from itertools import count
 from typing import Any, TypeAlias
 
+from verify._evaluate.balls.budget import STEPS_PER_PRODUCT, remembered, spend
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
@@ -65,7 +65,7 @@ def integral(x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
     return assemble(least) * bind(Integral, x, body, lower, upper)
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def shifted(form: Form, x: Symbol, end: Form | None, side: int, h: Symbol) -> Form:
     """The form as h falls to 0 and x tends to an end: from above if side is 1, from below if -1.
 
@@ -137,6 +137,7 @@ class _Substitution:
         self.images: dict[Atom, Form] = dict(values)
 
     def form(self, form: Form) -> Form:
+        spend(len(form.terms) * STEPS_PER_PRODUCT)
         terms = []
         for monomial, c in form.ordered:
             kept = tuple(each for each in monomial if not self.changes(each[0]))
@@ -224,7 +225,7 @@ class _Substitution:
         return reached[0] if reached else root
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def differentiate(form: Form, x: Symbol) -> Form:
     return total(
         assemble((*monomial, (atom, -1)), c).scaled(exponent) * _slope(atom, x)

@@ -12,31 +12,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from verify._evaluate.balls.errors import Exhausted
-from verify._evaluate.balls.forms import ONE, ZERO, Atom, Binder, Form, Symbol
+from verify._evaluate.balls.forms import ONE, ZERO, Form, Symbol
 
 R = TypeVar("R")
-
-STEPS_PER_BINDER = 20
-
-
-@dataclass
-class Budget:
-    """Work is counted in steps, so that an answer never depends on the clock."""
-
-    steps: int
-    paid: set[Atom] = field(default_factory=set)
-
-    def charge(self, form: Form) -> None:
-        """Pay for finding a sign. An integral or a root is remembered, so is paid for once."""
-        new = {atom for atom in form.atoms if isinstance(atom, Binder)} - self.paid
-        self.paid |= new
-        self.spend(1 + len(form.terms) // 3 + STEPS_PER_BINDER * len(new))
-
-    def spend(self, steps: int = 1) -> None:
-        self.steps -= steps
-        if self.steps < 0:
-            raise Exhausted("it takes too many steps")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +25,6 @@ class Cell:
     the irrational constants at which cells have been cut.
     """
 
-    budget: Budget
     parent: Cell | None = None
     symbol: Symbol = field(default=Symbol(0, True))
     lower: Form | None = None
@@ -57,7 +34,7 @@ class Cell:
     landmarks: list[Form] = field(default_factory=list)
 
     def inside(self, lower: Form | None, upper: Form | None, above_zero: bool) -> Cell:
-        return Cell(self.budget, self, Symbol(self.symbol.level + 1, above_zero), lower, upper)
+        return Cell(self, Symbol(self.symbol.level + 1, above_zero), lower, upper)
 
     def narrowed(self, lower: Form | None, upper: Form | None) -> Cell:
         signs, results = dict(self.signs), dict(self.results)

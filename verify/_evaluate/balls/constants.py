@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key
 from itertools import pairwise
 
 from flint import arb, ctx
 
 from verify._evaluate.balls.arbs import bounds, sign_of
+from verify._evaluate.balls.budget import remembered
 from verify._evaluate.balls.calculus import Sign, opened, replaced, substitute, vanishes
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
@@ -21,7 +22,7 @@ from verify._evaluate.rationals import simplest
 _SMALL_DENOMINATOR = 10**6
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def constant_sign(form: Form) -> int:
     if form.evident_sign is not None:
         return form.evident_sign

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 from flint import acb, arb, ctx
 
 from verify._evaluate.balls.arbs import NAN, raised, rising, sign_of, whole_power
+from verify._evaluate.balls.budget import STEPS_PER_PRODUCT, remembered, spend
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.forms import (
     Atom,
@@ -37,6 +37,7 @@ class Box:
         return Box({**self.balls, symbol: ball})
 
     def of(self, form: Form) -> arb:
+        spend(len(form.terms) * STEPS_PER_PRODUCT)
         result = arb(0)
         for monomial, c in form.ordered:
             result += self._product(monomial) * c
@@ -116,7 +117,7 @@ class Box:
         return lower.union(upper)
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def _constant(atom: Atom, precision: int) -> arb:
     with ctx.workprec(precision):
         return Box().afresh(atom)

@@ -18,12 +18,18 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from verify._evaluate.balls.budget import STEPS_PER_PRODUCT, spend
+from verify._evaluate.balls.errors import Unsettled
+
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[tuple["Atom", Exponent], ...]
 
 # Higher powers of a sum stay unexpanded, since their coefficients would cancel ruinously in balls.
 EXPANDED_DEGREE = 12
 _MOST_DEGREE = 200
+_MOST_BITS = 400_000
+# Coefficients of this length take as long to multiply as the rest of a product does.
+_PRODUCT_BITS = 2_000
 
 _T = TypeVar("_T")
 _ATOMS: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
@@ -188,6 +194,11 @@ class Form:
         return max((atom.height for each in self.terms for atom, _ in each), default=0)
 
     @property
+    def bits(self) -> int:
+        """The length of its longest coefficient."""
+        return max((c.height_bits() for c in self.terms.values()), default=0)
+
+    @property
     def rational(self) -> Fraction | None:
         if not self.terms:
             return Fraction(0)
@@ -265,6 +276,8 @@ class Form:
             return self.scaled(other.terms[()])
         if len(self.terms) == 1 and () in self.terms:
             return other.scaled(self.terms[()])
+        size = 1 + self.bits * other.bits / _PRODUCT_BITS**2
+        spend(len(self.terms) * len(other.terms) * size * STEPS_PER_PRODUCT)
         return total(
             assemble((*left, *right), a * b)
             for left, a in self.terms.items()
@@ -274,8 +287,15 @@ class Form:
     def __pow__(self, times: int) -> Form:
         if times < 2:
             return self if times else ONE
+        require_writable(self.bits, times)
         half = self ** (times // 2)
         return half * half * self ** (times % 2)
+
+
+def require_writable(bits: int, exponent: Exponent) -> None:
+    """Refuse a power of a number of this length before it fills the memory."""
+    if (bits - 1) * max(exponent, -exponent) > _MOST_BITS:
+        raise Unsettled("a power is too large to write out")
 
 
 def to_fmpq(value: int | Fraction | fmpq) -> fmpq:
@@ -307,6 +327,7 @@ def assemble(powers: Iterable[tuple[Atom, Exponent]], coefficient: fmpq | None =
         if exponent.denominator == 1:
             exponent = exponent.numerator
         if type(atom) is Prime:
+            require_writable(atom.number.bit_length(), exponent)
             coefficient *= fmpq(atom.number) ** floor(exponent)
             exponent -= floor(exponent)
         if type(atom) is Base and type(exponent) is int and 0 < exponent <= EXPANDED_DEGREE:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
 from math import ceil, floor, prod
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
+from verify._evaluate.balls.budget import remembered
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
@@ -24,12 +24,12 @@ from verify._evaluate.balls.forms import (
     Special,
     SpecialName,
     assemble,
+    require_writable,
     to_fmpq,
     total,
 )
 
 HALF = Fraction(1, 2)
-_MOST_BITS = 400_000
 _MOST_EXPANDED = 200
 _MOST_FACTORED_TERMS = 120
 _MOST_GAMMA_STEPS = 2_000
@@ -66,8 +66,7 @@ def power(base: Form, exponent: Exponent) -> Form:
     powers = [(atom, each * exponent) for atom, each in common]
     if rest != ONE:
         powers.append((Base(rest), exponent))
-    if (number.height_bits() - 1) * abs(Fraction(exponent)) > _MOST_BITS:
-        raise Unsettled("a power is too large to write out")
+    require_writable(number.height_bits(), exponent)
     if exponent.denominator == 1:
         return assemble(powers, number**exponent.numerator)
     return assemble([*powers, *((Prime(p), each * exponent) for p, each in _primes(number))])
@@ -177,7 +176,7 @@ def _expanded(monomial: Monomial, coefficient: fmpq) -> Form:
     return result
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def factors(form: Form) -> tuple[Form, tuple[tuple[Form, int], ...]]:
     """A form whose sign is evident, and factors with their multiplicities."""
     scale, rest = cleared(form)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from flint import acb, acb_poly, arb, ctx
 
 from verify._evaluate.balls.arbs import NAN, is_wide
+from verify._evaluate.balls.budget import STEPS_PER_BINDER, spend
 from verify._evaluate.balls.calculus import differentiate, fresh, shifted
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
@@ -227,6 +228,7 @@ class _Continuation:
         ends = [self.form(end) for end in atom.moving_ends(self.x)]
 
         def value(z: acb) -> acb:
+            spend(STEPS_PER_BINDER)
             centre = z.real.mid()
             result = acb(self.box.at(self.x, centre).of(Form.of(atom)))
             for end in ends:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 from verify._core.terms import Inf, Statement, Sup
 from verify._core.tree import free
 from verify._evaluate.balls import runs, turns
+from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
@@ -73,7 +74,7 @@ def _region(point: Point | None) -> Region | None:
 
 
 def _search(scope: Scope, goal: Goal) -> Region | None:
-    scope.cell.budget.spend()
+    spend()
     ready = [each for each in goal.conditions if free(each).isdisjoint(goal.variables)]
     if scope.has(False, ready):
         return None

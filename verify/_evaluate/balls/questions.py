@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from math import inf
 
@@ -12,6 +12,7 @@ from verify._core.evidence import Decision, Fails, Holds, Interval, NoValue, Und
 from verify._core.model import Model, Table
 from verify._core.terms import Statement, Term
 from verify._core.tree import instantiate, leading_variables
+from verify._evaluate.balls.budget import allowing
 from verify._evaluate.balls.calculus import substitute
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Exhausted, Unsettled
@@ -27,18 +28,22 @@ from verify._evaluate.rationals import simplest
 _STEPS, _QUICK_STEPS = 60_000, 3_000
 _SAMPLES, _QUICK_SAMPLES = 1500, 120
 _STEPS_PER_ROW = 400
+_DIGITS_PER_BUDGET = 20
 _GIVING_UP = (Unsettled, Exhausted, RecursionError)
 
 
-def scope_of(model: Model, steps: int = _STEPS) -> Scope:
+@contextmanager
+def _scope(model: Model, steps: int = _STEPS) -> Iterator[Scope]:
     tables = (each.law for each in model.populations.values() if isinstance(each.law, Table))
-    return Scope.of(model, steps + _STEPS_PER_ROW * sum(len(each.scores) for each in tables))
+    with allowing(steps + _STEPS_PER_ROW * sum(len(each.scores) for each in tables)):
+        yield Scope.of(model)
 
 
 def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Undecided:
     try:
-        found = scope_of(model).term(term)
-        return NoValue("it is undefined") if found is UNDEFINED else _value(found, digits)
+        with _scope(model, _STEPS * (1 + digits // _DIGITS_PER_BUDGET)) as scope:
+            found = scope.term(term)
+            return NoValue("it is undefined") if found is UNDEFINED else _value(found, digits)
     except _GIVING_UP as failure:
         return Undecided(str(failure))
 
@@ -53,13 +58,14 @@ def _value(found: Quantity, digits: int = 15) -> Value:
 def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decision:
     steps, samples = (_QUICK_STEPS, _QUICK_SAMPLES) if quick else (_STEPS, _SAMPLES)
     try:
-        if (region := counterexample(scope_of(model, steps), statement)) is None:
-            return Holds(exactly=False)
-        return _fails(statement, _point(region), model)
+        with _scope(model, steps) as scope:
+            if (region := counterexample(scope, statement)) is None:
+                return Holds(exactly=False)
+            return _fails(statement, _point(region), model)
     except _GIVING_UP as failure:
         reason = str(failure)
-    with suppress(*_GIVING_UP):
-        found = sample(scope_of(model, steps), statement, samples)
+    with suppress(*_GIVING_UP), _scope(model, steps) as scope:
+        found = sample(scope, statement, samples)
         return (
             Undecided(reason, found) if isinstance(found, int) else _fails(statement, found, model)
         )
@@ -70,7 +76,7 @@ def _point(region: Region) -> dict[str, Form]:
     """The simplest point of a region, as far as one can be found."""
     point: dict[str, Form] = {}
     symbols: dict[Symbol, Form] = {}
-    with suppress(Unsettled):
+    with suppress(Unsettled, Exhausted):
         for name, place in region:
             if isinstance(place, Cell):
                 ends = (end and substitute(end, symbols) for end in (place.lower, place.upper))
@@ -84,29 +90,31 @@ def _fails(statement: Statement, point: Mapping[str, Form], model: Model) -> Fai
     """A false statement's witness, checked again. What it leaves out is for others to decide."""
     named = ((name, as_term(point[name])) for name in leading_variables(statement) if name in point)
     at = {name: term for name, term in named if term}
-    with suppress(*_GIVING_UP):
-        if at and not scope_of(model).truth(instantiate(statement, at)):
+    with suppress(*_GIVING_UP), _scope(model) as scope:
+        if at and not scope.truth(instantiate(statement, at)):
             return Fails(at, exactly=False)
     return Fails(exactly=False)
 
 
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...] | Undecided:
-    def test(at: Scope, x: Form) -> bool:
-        return at.bound(variable, x).truth(statement)
-
-    found: list[Interval] = []
     try:
-        scope, is_open = scope_of(model), False
-        for cell, holds in scope.sweep(None, None, test):
-            parts = [(cell.lower or Beyond.BELOW, cell.upper or Beyond.ABOVE, False, holds)]
-            if cell.upper:
-                parts.append((cell.upper, cell.upper, True, test(scope, cell.upper)))
-            for lower, upper, is_point, is_in in parts:
-                if is_in and is_open:
-                    found[-1] = replace(found[-1], upper=_value(upper), upper_closed=is_point)
-                elif is_in:
-                    found.append(Interval(_value(lower), _value(upper), is_point, is_point))
-                is_open = is_in
+        with _scope(model) as scope:
+            return _intervals(scope, lambda at, x: at.bound(variable, x).truth(statement))
     except _GIVING_UP as failure:
         return Undecided(str(failure))
+
+
+def _intervals(scope: Scope, test: Callable[[Scope, Form], bool]) -> tuple[Interval, ...]:
+    found: list[Interval] = []
+    is_open = False
+    for cell, holds in scope.sweep(None, None, test):
+        parts = [(cell.lower or Beyond.BELOW, cell.upper or Beyond.ABOVE, False, holds)]
+        if cell.upper:
+            parts.append((cell.upper, cell.upper, True, test(scope, cell.upper)))
+        for lower, upper, is_point, is_in in parts:
+            if is_in and is_open:
+                found[-1] = replace(found[-1], upper=_value(upper), upper_closed=is_point)
+            elif is_in:
+                found.append(Interval(_value(lower), _value(upper), is_point, is_point))
+            is_open = is_in
     return tuple(found)

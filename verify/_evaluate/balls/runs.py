@@ -4,92 +4,107 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from itertools import product
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
+from math import inf
 from typing import TYPE_CHECKING
 
 from verify._core.terms import Term
+from verify._core.tree import free
 from verify._evaluate.balls.calculus import differentiate, substitute
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Unsettled
+from verify._evaluate.balls.extended import ABOVE, BELOW, UNDEFINED
 from verify._evaluate.balls.forms import Binder, Form
-from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.lines import Point, hull, meets
-from verify._evaluate.balls.placements import Line, Place, Run
-from verify._evaluate.balls.points import between, fractions, spread
+from verify._evaluate.balls.points import between, fractions
 from verify._evaluate.balls.pointwise import direction
+from verify._evaluate.exact import placements, space
+from verify._evaluate.exact.limits import TooHard
+from verify._evaluate.exact.stretches import MIXED, Behaviour
 from verify._evaluate.exact.trends import Trend
 from verify._evaluate.goals import POINT
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
 
-_MOST_TRIALS = 40
+_CLOSENESS = (1, 2, 3, 4, 5)
+_LONG = 16
+
+
+@dataclass(frozen=True)
+class _Run:
+    """A point, or a cell on which each label is constant and each function is monotone."""
+
+    place: Form | Cell
+    labels: tuple[bool, ...]
+    values: tuple[Quantity, ...]
+    slopes: tuple[int, ...] | None = None
 
 
 def solve(scope: Scope, trend: Trend) -> Point | None:
     """A point that meets the goal, or None if there is none."""
-    runs = list(_merged(_runs(scope, trend)))
-    if trend.subtracted and any(each and each.value for run in runs for each in run.beyond):
-        raise Unsettled("differences of infinite values")
-    line, names = Line(runs), trend.goal.variables
-
-    def trial(places: Sequence[Place]) -> Point | None:
-        points = (dict(zip(names, each, strict=True)) for each in _trials(runs, places))
-        return next((point for point in points if meets(scope, trend.goal, point)), None)
-
-    doubtful: list[Sequence[Place]] = []
-    for places in line.placements(trend.formula, len(names), scope.cell.budget):
-        if (met := line.meets(trend.formula, places)) and (point := trial(places)):
-            return point
-        if met is not False:
-            doubtful.append(places)
-    if point := next(filter(None, map(trial, doubtful[:_MOST_TRIALS])), None):
-        return point
-    if doubtful:
-        raise Unsettled("the answer depends on more than where functions rise and fall")
-    return None
+    # Placing points reads only the behaviours, so each stretch's cell just carries its run.
+    along = ((space.Cell(-inf, inf, run), how) for run, how in _behaviours(scope, trend))
+    with suppress(placements.Perhaps, TooHard):
+        if (seen := placements.can_meet(trend, along)) is None:
+            return None
+        places = [cell.result.place for cell, _ in seen]
+        awkward = (i for i, x in enumerate(places) if isinstance(x, Form) and x.rational is None)
+        placed = placements.placement(trend, tuple(how for _, how in seen), frozenset(awkward))
+        for closeness in _CLOSENESS:
+            values = list(_values(places, placed, closeness))
+            point = {x: values[i] for x, i in zip(trend.goal.variables, placed.ranks, strict=True)}
+            if meets(scope, trend.goal, point):
+                return point
+    raise Unsettled("the answer depends on more than where functions rise and fall")
 
 
-def _runs(scope: Scope, trend: Trend) -> Iterator[Run]:
-    def survey(at: Scope, x: Form) -> tuple[Run, list[Quantity]]:
-        at = at.bound(POINT, x)
-        values = [at.term(each) for each in trend.functions]
-        beyond = tuple(each if isinstance(each, Beyond) else None for each in values)
-        return Run(x, x, tuple(map(at.truth, trend.labels)), beyond, None), values
-
-    def inside(at: Scope, x: Form) -> tuple[Run, list[Quantity]]:
-        run, values = survey(at, x)
-        slopes = tuple(_slope(at, *pair) for pair in zip(trend.functions, values, strict=True))
-        return replace(run, lower=at.cell.lower, upper=at.cell.upper, slopes=slopes), values
-
-    def jumps(cell: Cell, side: int, run: Run, forms: list[Quantity]) -> tuple[int | None, ...]:
-        rows = zip(trend.functions, run.slopes or (), forms, at_cut, strict=True)
-        return tuple(
-            0
-            if slope and slope == _way(scope, function, form)
-            else _jump(scope, cell, side, form, end)
-            for function, slope, form, end in rows
+def _behaviours(scope: Scope, trend: Trend) -> Iterator[tuple[_Run, Behaviour]]:
+    latest: dict[int, _Run] = {}
+    for run in _runs(scope, trend):
+        if trend.subtracted and (ABOVE in run.values or BELOW in run.values):
+            raise Unsettled("differences of infinite values")
+        defined = tuple(each is not UNDEFINED for each in run.values)
+        jumps = tuple(
+            _jump(scope, function, i, latest[i], run) if defined[i] and i in latest else 0
+            for i, function in enumerate(trend.functions)
         )
+        latest |= {i: run for i, is_defined in enumerate(defined) if is_defined}
+        yield run, Behaviour(run.labels, defined, jumps, run.slopes)
+
+
+def _runs(scope: Scope, trend: Trend) -> Iterator[_Run]:
+    def at_point(at: Scope, x: Form) -> _Run:
+        at = at.bound(POINT, x)
+        values = tuple(map(at.term, trend.functions))
+        return _Run(x, tuple(map(at.truth, trend.labels)), values)
+
+    def inside(at: Scope, x: Form) -> _Run:
+        run = at_point(at, x)
+        slopes = tuple(_slope(at, *pair) for pair in zip(trend.functions, run.values, strict=True))
+        return _Run(at.cell, run.labels, run.values, slopes)
 
     lower, upper = hull(scope, trend.goal)
-    unknown = (None,) * len(trend.functions)
     if lower:
-        point, at_cut = survey(scope, lower)
-        yield replace(point, jumps=unknown)
-    for cell, (run, forms) in scope.sweep(lower, upper, inside):
-        yield replace(run, jumps=jumps(cell, 1, run, forms) if cell.lower else unknown)
+        yield at_point(scope, lower)
+    for cell, run in scope.sweep(lower, upper, inside):
+        yield run
         if cell.upper:
-            point, at_cut = survey(scope, cell.upper)
-            yield replace(point, jumps=jumps(cell, -1, run, forms))
+            yield at_point(scope, cell.upper)
 
 
-def _way(scope: Scope, function: Term, form: Quantity) -> int | None:
+def _way(scope: Scope, function: Term, form: Form) -> int | None:
     """The way that a function goes throughout, worth asking where its slope is dear to enclose."""
-    is_dear = isinstance(form, Form) and any(
+    is_dear = len(form.terms) > _LONG or any(
         isinstance(atom, Binder) and atom.body.symbols != {atom.dummy} for atom in form.walk()
     )
-    return direction(scope, function, POINT) if is_dear else None
+    if not is_dear:
+        return None
+    names = sorted(free(function) - {POINT})
+    return scope.remembered((direction, function), names, lambda at: direction(at, function, POINT))
 
 
 def _slope(scope: Scope, function: Term, form: Quantity) -> int:
@@ -105,43 +120,44 @@ def _slope(scope: Scope, function: Term, form: Quantity) -> int:
     return scope.sign(differentiate(form, cell.symbol))
 
 
-def _jump(scope: Scope, cell: Cell, side: int, form: Quantity, at_end: Quantity) -> int | None:
-    """The sign of the change, going right, between a formula and the value at one of its ends."""
-    if isinstance(form, Form) and isinstance(at_end, Form):
-        with suppress(Unsettled):
-            change = scope.order(scope.approach(cell, side).limit(form), at_end)
-            return change and side * change
-    return None
+def _jump(scope: Scope, function: Term, index: int, before: _Run, after: _Run) -> int:
+    """The sign of a function's change from the end of one run to the start of a later one.
+
+    A jump that can only go the way of a cell next to it changes no order, and is given as 0.
+    """
+    left, right = before.values[index], after.values[index]
+    if not (isinstance(left, Form) and isinstance(right, Form)):
+        return scope.order(right, left) or 0
+    for run, form in ((before, left), (after, right)):
+        if run.slopes and run.slopes[index] and run.slopes[index] == _way(scope, function, form):
+            return 0
+    with suppress(Unsettled):
+        start, stop = (
+            scope.approach(run.place, side).limit(form) if isinstance(run.place, Cell) else form
+            for run, form, side in ((before, left, -1), (after, right, 1))
+        )
+        return scope.order(stop, start) or 0
+    return MIXED
 
 
-def _merged(runs: Iterator[Run]) -> Iterator[Run]:
-    """Join intervals across a point at which every function goes on the same way."""
-    done: list[Run] = []
-    for run in runs:
-        if run.slopes is not None and len(done) >= 2:
-            before, point = done[-2:]
-            steps = zip(run.slopes, point.jumps, run.jumps, run.beyond, strict=True)
-            if (
-                before.slopes == run.slopes
-                and before.labels == point.labels == run.labels
-                and before.beyond == point.beyond == run.beyond
-                and all(beyond or {a, b} <= {0, slope} for slope, a, b, beyond in steps)
-            ):
-                done[-2:] = [replace(before, upper=run.upper)]
-                continue
-        done.append(run)
-    return iter(done)
-
-
-def _trials(runs: Sequence[Run], places: Sequence[Place]) -> Iterator[tuple[Form, ...]]:
-    """Points in these places: simple fractions first, then some ever closer to their runs' ends."""
-    used = sorted({index for index, _ in places})
-    options: list[list[Sequence[Form]]] = []
-    for index in used:
-        run, count = runs[index], 1 + max(rank for at, rank in places if at == index)
-        if run.slopes is None and run.lower:
-            options.append([[run.lower]])
-        else:
-            options.append(list(spread(run.lower, run.upper, count)))
-    for choice in product(*options):
-        yield tuple(choice[used.index(index)][rank] for index, rank in places)
+def _values(
+    places: Sequence[Form | Cell], placed: placements.Placement, closeness: int
+) -> Iterator[Form]:
+    """A number for each rank. Those near an end of a cell get nearer as `closeness` grows."""
+    far = 2**2**closeness
+    for (index, site), same in groupby(placed.places):
+        if isinstance(place := places[index], Form):
+            yield place
+            continue
+        a, b = between(place.lower, place.upper)
+        start, stop = (
+            Fraction(a if place.lower else b - far),
+            Fraction(b if place.upper else a + far),
+        )
+        near = (stop - start) / far
+        windows = {
+            -1: (start, start + near),
+            0: (start + near, stop - near),
+            1: (stop - near, stop),
+        }
+        yield from map(Form.number, fractions(*windows[site], len(list(same))))

@@ -9,6 +9,7 @@ from itertools import islice, pairwise, product
 
 from verify._core.terms import Mean, Node, Statement
 from verify._core.tree import binding, children, free
+from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.errors import Exhausted, Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.points import enclosed
@@ -89,7 +90,7 @@ def _tuples(scope: Scope, goal: Goal, points: Sequence[Fraction]) -> Iterator[di
     for newest in range(len(forms)):
         for indices in product(range(newest + 1), repeat=size):
             if newest in indices:
-                scope.cell.budget.spend()
+                spend()
                 values = dict(zip(goal.variables, (forms[i] for i in indices), strict=True))
                 with suppress(Unsettled):
                     if not scope.formula(**values).has(False, ranges):

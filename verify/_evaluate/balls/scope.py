@@ -11,7 +11,8 @@ from verify._core.model import Model
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.balls import extended, laws, quantifiers, smoothness, tables
-from verify._evaluate.balls.cells import Budget, Cell, sweep
+from verify._evaluate.balls.budget import spend
+from verify._evaluate.balls.cells import Cell, sweep
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import ABOVE, UNDEFINED
 from verify._evaluate.balls.forms import PI, ZERO, Form
@@ -32,8 +33,8 @@ class Scope:
     variables: Mapping[str, Form]
 
     @staticmethod
-    def of(model: Model, steps: int) -> Scope:
-        bare = Scope(model, Cell(Budget(steps)), {}, {})
+    def of(model: Model) -> Scope:
+        bare = Scope(model, Cell(), {}, {})
         return replace(bare, parameters={name: bare.real(v) for name, v in model.values.items()})
 
     @property
@@ -146,7 +147,7 @@ class Scope:
         return self.remembered(term, sorted(free(term)), lambda scope: scope._binder(term))
 
     def _binder(self, term: Node) -> Quantity:
-        self.cell.budget.spend()
+        spend()
         match term:
             case terms.Mean():
                 return laws.mean(self, term)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import nan
+from typing import Any
 
 from flint import arb, ctx
 
 from verify._core.evidence import Value
 from verify._core.model import Model
 from verify._core.terms import Term
+from verify._evaluate.balls.budget import allowing
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Exhausted, Unsettled
 from verify._evaluate.balls.forms import Form, Symbol, to_fmpq
@@ -20,7 +23,7 @@ from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.points import enclosed
 from verify._evaluate.balls.scope import Scope
 
-_STEPS = 2_000_000
+_STEPS, _STEPS_A_POINT = 2_000_000, 20_000
 _BITS = 22
 
 
@@ -34,10 +37,11 @@ class Sketch:
     cuts: tuple[Form, ...]
     breaks: tuple[Value, ...]
     pieces: tuple[tuple[Symbol, Quantity], ...]
+    results: dict[Hashable, Any]
 
     def at_break(self, index: int) -> float:
         """The value at a break point, which need not be rational."""
-        with suppress(Unsettled, Exhausted):
+        with suppress(Unsettled, Exhausted), allowing(_STEPS_A_POINT, self.results):
             return _float(self.scope.bound(self.variable, self.cuts[index]).term(self.term), {})
         return nan
 
@@ -45,7 +49,7 @@ class Sketch:
         """The value between break points, or nan if it is not finite or was not found."""
         index = bisect_right(self.breaks, x, key=lambda cut: Fraction(cut.upper)) - 1
         symbol, form = self.pieces[index]
-        with suppress(Unsettled):
+        with suppress(Unsettled, Exhausted), allowing(_STEPS_A_POINT, self.results):
             return _float(form, {symbol: x})
         return nan
 
@@ -63,13 +67,12 @@ def _float(form: Quantity, point: dict[Symbol, Fraction]) -> float:
 
 def sketch(term: Term, variable: str, model: Model) -> Sketch | None:
     """None if the term's break points could not be found."""
-    try:
-        scope = Scope.of(model, _STEPS)
-        pieces = list(scope.sweep(*scope.span, lambda at, x: at.bound(variable, x).term(term)))
-        cuts = [scope.span[0], *(cell.upper for cell, _ in pieces if cell.upper)]
+    results: dict[Hashable, Any] = {}
+    with suppress(Unsettled, Exhausted), allowing(_STEPS, results):
+        scope = Scope.of(model)
+        cells = list(scope.sweep(*scope.span, lambda at, x: at.bound(variable, x).term(term)))
+        cuts = (scope.span[0], *(cell.upper for cell, _ in cells if cell.upper))
         breaks = tuple(enclosed(cut, 15) for cut in cuts)
-    except (Unsettled, Exhausted):
-        return None
-    return Sketch(
-        scope, term, variable, tuple(cuts), breaks, tuple((cell.symbol, f) for cell, f in pieces)
-    )
+        pieces = tuple((cell.symbol, form) for cell, form in cells)
+        return Sketch(scope, term, variable, cuts, breaks, pieces, results)
+    return None

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cmp_to_key, partial
 from itertools import pairwise
+from math import ceil
 from typing import TYPE_CHECKING
 
 from verify._core.model import Table
 from verify._core.terms import Mean
 from verify._core.tree import free
 from verify._evaluate.balls import extended
+from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import substitute
 from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
+from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import UNDEFINED
 from verify._evaluate.balls.forms import ONE, ZERO, Form, Symbol
 from verify._evaluate.balls.limits import Beyond, Quantity
@@ -35,7 +39,10 @@ def rate(scope: Scope, name: str, at: Quantity) -> Quantity:
     def against(score: int) -> int:
         return scope.sign(Form.number(Fraction(score, table.scale)) - at)
 
-    index = bisect_left(scores, 0, key=against)
+    if (number := at.rational) is None:
+        index = bisect_left(scores, 0, key=against)
+    else:
+        index = bisect_left(scores, ceil(number * table.scale))
     if index == len(scores) or against(scores[index]):
         return UNDEFINED
     return Form.number(Fraction(table.positives[index], table.weights[index]))
@@ -84,7 +91,7 @@ def mean(scope: Scope, node: Mean, table: Table) -> Quantity:
         return UNDEFINED
 
     def rows() -> list[_Row]:
-        scope.cell.budget.spend(2 * len(weights))
+        spend(2 * len(weights))
         return [
             _Row(Form.number(Fraction(score, table.scale)), Form.number(Fraction(weight, mass)))
             for score, weight in zip(table.scores, weights, strict=True)
@@ -93,15 +100,16 @@ def mean(scope: Scope, node: Mean, table: Table) -> Quantity:
 
     names = free(node) - scope.parameters.keys()
     if len(names) == 1 and not any(each.symbols for each in scope.parameters.values()):
-        [name], cell = names, scope.cell
-        x, known = scope.variables[name], cell.home(()).results
-        key = (as_function(node, name), *scope.parameters.values())
-        if x == Form.of(cell.symbol) and cell.has_fixed_ends:
-            if key not in known or not _covers(scope, known[key].cell, cell):
-                known[key] = _profile(scope, node, rows())
-            return _on_cell(scope, known[key])
-        if key in known and not x.symbols and _is_inside(scope, x, known[key].cell):
-            return _at_point(scope, node, known[key], x)
+        [name], outermost = names, scope.cell.home(())
+        x, key = scope.variables[name], (_Profile, as_function(node, name))
+        known = outermost.results.setdefault((*key, *scope.parameters.values()), [])
+        if not x.symbols:
+            if profile := next((p for p in known if _is_inside(scope, x, p.cell)), None):
+                return _at_point(scope, node, profile, x)
+        elif x == Form.of((cell := scope.cell.home(x.symbols)).symbol) and cell.has_fixed_ends:
+            if not (profile := next((p for p in known if _covers(scope, p.cell, cell)), None)):
+                known.append(profile := _widest_profile(scope, node, name, rows(), cell))
+            return _on_cell(scope.on(cell), profile)
     return extended.add([row.part(scope, node) for row in rows()])
 
 
@@ -115,11 +123,29 @@ def _covers(scope: Scope, outer: Cell, inner: Cell) -> bool:
     return all(a is None or (b is not None and scope.sign(b - a) != -side) for a, b, side in ends)
 
 
-def _profile(scope: Scope, node: Mean, rows: list[_Row]) -> _Profile:
+def _widest_profile(scope: Scope, node: Mean, name: str, rows: list[_Row], cell: Cell) -> _Profile:
+    """A cell is often one of many that another mean has cut, so one profile should serve them all.
+
+    It covers the span on the cell's side of 0, unless the cell is beyond it or that is too hard.
+    """
+    (lo, hi), above_zero = scope.model.span, cell.symbol.above_zero
+    ends = (max(lo, Fraction(0)), hi) if above_zero else (lo, min(hi, Fraction(0)))
+    outermost = cell.home(())
+    wide = outermost.inside(Form.number(ends[0]), Form.number(ends[1]), above_zero)
+    if _covers(scope, wide, cell):
+        with suppress(Unsettled):
+            return _profile(scope.on(wide), node, name, rows)
+    return _profile(
+        scope.on(outermost.inside(cell.lower, cell.upper, above_zero)), node, name, rows
+    )
+
+
+def _profile(scope: Scope, node: Mean, name: str, rows: list[_Row]) -> _Profile:
     cell, running = scope.cell, _Sum()
+    scope = scope.formula(**{name: Form.of(cell.symbol)})
     changes: list[tuple[Form, _Row, Quantity, Quantity]] = []
     for row in rows:
-        whole = Cell(cell.budget, cell.parent, cell.symbol, cell.lower, cell.upper)
+        whole = cell.narrowed(cell.lower, cell.upper)
         pieces = list(sweep([whole], partial(_part_on, scope, node, row)))
         running = running.plus(pieces[0][1], 1)
         changes += [(at.lower or ZERO, row, old, new) for (_, old), (at, new) in pairwise(pieces)]

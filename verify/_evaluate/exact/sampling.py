@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from flint import fmpq
 
@@ -19,6 +19,7 @@ from verify._evaluate.goals import Goal
 
 _STEPS_A_LINE = 300
 _LINES_TO_GIVE_UP = 3
+_MOST_FAILURES = 12
 
 
 @dataclass
@@ -30,16 +31,21 @@ class Sampler:
     goal: Goal
     lines: int
     samples: int = 0
-    _failed_lines: int = 0
+    _failures: int = 0
 
     def search(self) -> dict[str, Real] | None:
         each = max(3, round(self.lines ** (1 / max(len(self.goal.variables) - 1, 1))))
         return self._visit(self.goal, {}, self._break_points(), each)
 
+    @property
+    def _has_patience(self) -> bool:
+        """Where even single points are too hard, enclosures will do better."""
+        return self._failures < _MOST_FAILURES and self.samples + self._failures < 4 * self.lines
+
     def _visit(
         self, goal: Goal, at: dict[str, Real], breaks: list[fmpq], each: int
     ) -> dict[str, Real] | None:
-        is_line = len(goal.variables) == 1 and self._failed_lines < _LINES_TO_GIVE_UP
+        is_line = len(goal.variables) == 1 and self._failures < _LINES_TO_GIVE_UP
         if not goal.variables or (is_line and at):
             try:
                 run = Interpreter(self.setting, Space(Budget(_STEPS_A_LINE)))
@@ -48,10 +54,11 @@ class Sampler:
                 self.samples += 1
                 return None
             except Inexact:
-                self._failed_lines += 1
-        if goal.variables and self.samples + self._failed_lines < 4 * self.lines:
+                self._failures += 1
+        if goal.variables and self._has_patience:
             plan = plans.sweep(goal, goal.variables[0])
-            for point in self._points(plan, at, breaks, each):
+            points = self._points(plan, at, breaks, each)
+            for point in takewhile(lambda _: self._has_patience, points):
                 if found := self._visit(plan.rest, {**at, plan.variable: point}, breaks, each):
                     return found
         return None

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 from verify._core import build
@@ -79,9 +80,10 @@ class _OtherShape(Exception):
     pass
 
 
-def trend(goal: Goal, points: Sequence[str]) -> Trend | None:
+@lru_cache(maxsize=1024)
+def trend(goal: Goal, points: tuple[str, ...]) -> Trend | None:
     """The goal as a trend in some of its variables, with the others held fixed."""
-    reader = _Reader(tuple(points))
+    reader = _Reader(points)
     # Comparisons go first, so that a function is known by the time it is said to be defined.
     ordered = sorted(goal.conditions, key=lambda each: isinstance(each, Defined))
     try:

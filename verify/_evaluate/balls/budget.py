@@ -1,0 +1,62 @@
+"""Work is counted in steps, so that an answer never depends on the clock.
+
+Arithmetic on forms pays too, and an operator takes no third argument. So the budget is in force for
+a `with` block, as Arb's precision is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from verify._evaluate.balls.errors import Exhausted
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+STEPS_PER_BINDER = 20
+STEPS_PER_PRODUCT = 1 / 32
+
+
+@dataclass
+class _Budget:
+    steps: float
+    results: dict[Hashable, Any]
+
+
+_IN_FORCE: ContextVar[_Budget] = ContextVar("budget")
+
+
+@contextmanager
+def allowing(steps: int, results: dict[Hashable, Any] | None = None) -> Iterator[None]:
+    """`results` carries what is remembered from one block to the next."""
+    token = _IN_FORCE.set(_Budget(steps, {} if results is None else results))
+    try:
+        yield
+    finally:
+        _IN_FORCE.reset(token)
+
+
+def spend(steps: float = 1) -> None:
+    budget = _IN_FORCE.get()
+    budget.steps -= steps
+    if budget.steps < 0:
+        raise Exhausted("it takes too many steps")
+
+
+def remembered(function: Callable[P, R]) -> Callable[P, R]:
+    """A cache that ends with the budget, or earlier questions would change what this one costs."""
+
+    @wraps(function)
+    def cached(*arguments: P.args, **keywords: P.kwargs) -> R:
+        results, key = _IN_FORCE.get().results, (function, *arguments, *keywords.items())
+        found: R | None = results.get(key)
+        if found is None:
+            found = results[key] = function(*arguments, **keywords)
+        return found
+
+    return cached
