@@ -115,6 +115,17 @@ def test_two_infinite_burdens_are_equal():
     assert_decides(given("1/l^2 - 1/t^2"), text, False)
 
 
+def test_sums_of_infinities_are_not_read_as_differences():
+    model = given(define=["f(t) = oo if t > 1/2 else t", "g(t) = oo if t > 1/2 else 0"])
+    assert_decides(model, "exists 0 <= t < u <= 1: f(u) + g(t) <= f(t) + g(u)", True)
+
+
+@pytest.mark.parametrize("rest", ["1 + x", "exp(x)", "x - 1/2"])
+def test_a_root_whose_equation_may_lose_it_in_the_limit(rest):
+    model = given(define=[f"f(t) = sup(0 <= x <= 1: x == 0 or t*log(x) + {rest} < 0)"])
+    assert_decides(model, "continuous(f)", True)
+
+
 def test_jumps_at_atoms():
     model = given("exp(4*(t - l)) - 1", "1/2*Normal(0.5, 0.2) + 1/2*Atom(2/5)")
     for text, truth in [("continuous(B)", True), ("continuous(U)", False), ("atomless", False)]:

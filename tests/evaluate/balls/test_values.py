@@ -134,6 +134,13 @@ def test_rates_and_given_positives():
         value(given(positives="Normal(1/2, 1/5)"), "E(l)")
 
 
+def test_a_mean_over_the_positives_ignores_those_who_are_never_positive():
+    rate = "1 if l > 1/2 else 0"
+    assert_encloses(value(given(rate=rate), "E_pos(log(l - 1/2))"), lambda: -1 - mp.log(2))
+    atoms = given(population="1/2*Atom(1/4) + 1/2*Atom(3/4)", rate=rate)
+    assert_encloses(value(atoms, "E_pos(1/(l - 1/4))"), 2)
+
+
 def test_a_derivative_in_a_parameter_reaches_the_model():
     model = given("(t - l)^q", positives="Beta(p, 1)", parameters=["p > 0", "q > 0"])
     model.claim = with_values(model.claim, {"p": "1", "q": "1/2"})

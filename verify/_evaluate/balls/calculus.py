@@ -130,10 +130,16 @@ def replaced(form: Form, old: Atom, new: Form) -> Form:
 
 
 class _Substitution:
+    """`bound` has the symbols of the binders around it, about which `sign` knows nothing."""
+
     def __init__(
-        self, values: Mapping[Any, Form], sign: Sign | None, changes: Callable[[Atom], bool]
+        self,
+        values: Mapping[Any, Form],
+        sign: Sign | None,
+        changes: Callable[[Atom], bool],
+        bound: frozenset[Symbol] = frozenset(),
     ) -> None:
-        self.values, self.sign, self.changes = values, sign, changes
+        self.values, self.sign, self.changes, self.bound = values, sign, changes, bound
         self.images: dict[Atom, Form] = dict(values)
 
     def form(self, form: Form) -> Form:
@@ -173,7 +179,9 @@ class _Substitution:
         return False
 
     def is_zero(self, form: Form) -> bool:
-        return not form.terms or (self.sign is not None and self.sign(form) == 0)
+        if self.sign is None or not self.bound.isdisjoint(form.symbols):
+            return not form.terms
+        return self.sign(form) == 0
 
     def image(self, atom: Atom) -> Form:
         """What the atom becomes; for a base or an exponential, what its argument becomes."""
@@ -195,8 +203,8 @@ class _Substitution:
             and not atom.body.height
         ):
             return Form.of(Integral(atom.dummy, atom.body, lower, upper))
-        x, body = opened(atom, [*self.values.values(), *map(Form.of, self.values)])
-        body = _Substitution(self.values, None, self.changes).form(body)
+        x, body = opened(atom, [*self.values.values(), *map(Form.of, [*self.values, *self.bound])])
+        body = _Substitution(self.values, self.sign, self.changes, self.bound | {x}).form(body)
         if isinstance(atom, Root):
             return self.root(x, body, lower, upper)
         return integral(x, body, lower, upper)
@@ -213,16 +221,24 @@ class _Substitution:
         root = bind(Root, x, body, lower, upper)
         if self.sign is None:
             return root
-        reached = []
-        for end in (lower, upper):
-            try:
-                reached += [end] * self.is_zero(substitute(body, {x: end}, self.sign))
-            except Singular:
-                if root.symbols or self.is_zero(root - end):
-                    raise
+        if not self.bound.isdisjoint(root.symbols):
+            raise Unsettled("a root inside an integral or an equation may leave its bracket")
+        ends = [(lower, upper, -1), (upper, lower, 1)]
+        reached = [each[0] for each in ends if not _is_short_of(x, body, *each, self.sign)]
         if len(reached) == 2:
             raise Unsettled("an equation degenerates")
         return reached[0] if reached else root
+
+
+def _is_short_of(x: Symbol, body: Form, end: Form, other: Form, side: int, sign: Sign) -> bool:
+    """Whether a rising body has the sign `side` next to that end, as it must to have a zero."""
+    try:
+        return sign(substitute(body, {x: end}, sign)) == side
+    except Singular:
+        nearby = (end + (other - end).scaled(HALF**halvings) for halvings in (1, 4, 16, 64))
+        if body.symbols == {x} and any(sign(substitute(body, {x: at})) == side for at in nearby):
+            return True
+        raise
 
 
 @remembered

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from verify._core.errors import InputError
@@ -41,7 +42,7 @@ def mean(scope: Scope, node: Mean) -> Quantity:
         return rate if node.positives else extended.divide(ONE, rate, at.sign)
 
     def tilted(at: Scope, l: Form) -> Quantity:
-        return extended.multiply([body(at, l), tilt(at, l)], at.sign)
+        return _weighed(at, tilt(at, l), partial(body, at, l))
 
     mass = scope.remembered((node.law, node.positives), (), lambda at: _mixture_mean(at, law, tilt))
     if mass is ABOVE:
@@ -50,6 +51,15 @@ def mean(scope: Scope, node: Mean) -> Quantity:
             "infinite mass, so only E_pos and what is built on it can be computed"
         )
     return extended.divide(_mixture_mean(scope, law, tilted), mass, scope.sign)
+
+
+def _weighed(scope: Scope, weight: Quantity, body: Callable[[], Quantity]) -> Quantity:
+    """Their product, but 0 where there is no weight, even if the body is undefined there."""
+    if weight == ZERO:
+        return ZERO
+    if (value := body()) is UNDEFINED and scope.order(weight, ZERO) == 0:
+        return ZERO
+    return extended.multiply([weight, value], scope.sign)
 
 
 def _mixture_mean(scope: Scope, law: Mixture, body: Function) -> Quantity:
@@ -89,13 +99,7 @@ def _against(scope: Scope, shape: Beta | Normal | Density | Cdf, body: Function)
     """The integral against a density that need not have mass 1."""
 
     def weighted(at: Scope, l: Form) -> Quantity:
-        density = _density(at.formula(l=l), shape, l)
-        if density == ZERO:
-            return ZERO
-        value = body(at, l)
-        if value is UNDEFINED and not at.sign(density):
-            return ZERO
-        return extended.multiply([density, value], at.sign)
+        return _weighed(at, _density(at.formula(l=l), shape, l), partial(body, at, l))
 
     return scope.integrate(ZERO, ONE, weighted)
 

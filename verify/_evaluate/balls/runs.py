@@ -15,7 +15,7 @@ from verify._core.tree import free
 from verify._evaluate.balls.calculus import differentiate, substitute
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Unsettled
-from verify._evaluate.balls.extended import ABOVE, BELOW, UNDEFINED
+from verify._evaluate.balls.extended import UNDEFINED
 from verify._evaluate.balls.forms import Binder, Form
 from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.lines import Point, hull, meets
@@ -65,8 +65,8 @@ def solve(scope: Scope, trend: Trend) -> Point | None:
 def _behaviours(scope: Scope, trend: Trend) -> Iterator[tuple[_Run, Behaviour]]:
     latest: dict[int, _Run] = {}
     for run in _runs(scope, trend):
-        if trend.subtracted and (ABOVE in run.values or BELOW in run.values):
-            raise Unsettled("differences of infinite values")
+        if trend.subtracted and not all(isinstance(each, Form) for each in run.values):
+            raise Unsettled("it takes differences of values that are not finite")
         defined = tuple(each is not UNDEFINED for each in run.values)
         jumps = tuple(
             _jump(scope, function, i, latest[i], run) if defined[i] and i in latest else 0
