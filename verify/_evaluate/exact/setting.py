@@ -39,8 +39,7 @@ class Setting:
     def __post_init__(self) -> None:
         lo, hi = self.model.span
         self.span, self.allowance = (ring.rational(lo), ring.rational(hi)), self.steps
-        # All that a result about a bare formula can depend on.
-        self.key = self.steps, lo.as_integer_ratio(), hi.as_integer_ratio()
+        self.span_key = lo.as_integer_ratio(), hi.as_integer_ratio()
         for population in self.model.populations.values():
             if isinstance(population.law, Table):
                 self.allowance += _STEPS_A_SCORE * len(population.law.scores)
@@ -48,10 +47,10 @@ class Setting:
     def start(self) -> Interpreter:
         return self.interpreter(self, Space(Budget(self.allowance)))
 
-    def alone(self, owner: str, cost: Term) -> Setting:
+    def alone(self, owner: str, cost: Term, steps: int) -> Setting:
         """One with nothing but this cost."""
         model = Model({owner: cost}, {}, span=self.model.span)
-        return Setting(model, self.steps, self.interpreter)
+        return Setting(model, steps, self.interpreter)
 
     def remembered(self, key: Hashable, compute: Callable[[Interpreter], T]) -> T:
         """Something that depends on no swept variable. It has a budget of its own, so that what

@@ -7,7 +7,7 @@ moments there. That takes one step for each knot of the law.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
@@ -62,13 +62,14 @@ def _signed(weighted: list[tuple[Num, Multiple]]) -> Measure:
 
 def _edges(setting: Setting, body: Term, l: str, t: str) -> Iterable[Edge]:
     model = setting.model
+    key: tuple[Hashable, ...] = setting.steps, setting.span_key
     match body:
         case Cost(owner, Var(first), Var(second)) if (
             first == l and second == t and (terms := summands(model, owner))
         ):
             alike: dict[str, Edge] = {}
             for term in terms:
-                edges = _SHEETS.get((term, setting.key), partial(_weighted, setting, term))
+                edges = _SHEETS.get((term, *key), partial(_weighted, setting, term))
                 for edge in _straight(edges):
                     alike[edge.key] = alike[edge.key] + edge if edge.key in alike else edge
             return alike.values()
@@ -80,7 +81,8 @@ def _edges(setting: Setting, body: Term, l: str, t: str) -> Iterable[Edge]:
 def _weighted(setting: Setting, summand: Summand) -> list[Edge] | None:
     weight, term = summand
     edges = _SHEETS.get(
-        (term, setting.key), lambda: _sheet(setting.alone("", term), Cost("", L, T), "l", "t")
+        (term, setting.steps, setting.span_key),
+        lambda: _sheet(setting.alone("", term, setting.steps), Cost("", L, T), "l", "t"),
     )
     return edges and [each.times(ring.number(weight)) for each in edges]
 

@@ -30,6 +30,7 @@ from verify._core.terms import (
 from verify._core.tree import children, substitute
 
 Summand: TypeAlias = tuple[Num, Term]
+_MINUS = build.num(-1)
 
 
 def summands(model: Model, owner: str) -> list[Summand] | None:
@@ -43,7 +44,9 @@ def summands(model: Model, owner: str) -> list[Summand] | None:
         if (summand := _summand(term)) is None:
             return None
         weight, rest = summand
-        if not isinstance(rest, Cost):
+        if found and _is_subtracted(rest):
+            found[-1] = _joined(found[-1], summand)
+        elif not isinstance(rest, Cost):
             found.append(summand)
         elif (inner := summands(model, rest.owner)) is None:
             return None
@@ -57,6 +60,17 @@ def _summand(term: Term) -> Summand | None:
     weight, rest = _weighed(term)
     is_cost = isinstance(rest, Cost) and (rest.l, rest.t) == (build.L, build.T)
     return (weight, rest) if is_cost or _is_simple(rest) else None
+
+
+def _is_subtracted(term: Term) -> bool:
+    return isinstance(term, Mul) and term.factors[0] is _MINUS
+
+
+@lru_cache(maxsize=4096)
+def _joined(first: Summand, second: Summand) -> Summand:
+    """Sums are flat, but `t - l` is a cost where `-l` is none."""
+    (weight, term), (other, subtracted) = first, second
+    return weight, build.add(term, build.mul(Num(other.value / weight.value), subtracted))
 
 
 def _weighed(term: Term) -> Summand:

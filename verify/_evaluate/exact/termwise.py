@@ -23,6 +23,8 @@ from verify._evaluate.exact.summands import summands
 from verify._evaluate.memory import Memory
 
 _HELD: Memory[bool] = Memory(32768)
+# The same for every question, so that what is known of a term serves them all.
+_STEPS = 2_000
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,11 @@ def holds(setting: Setting, statement: Statement) -> bool:
     def meets(condition: Statement, term: Term) -> bool:
         def test() -> bool:
             try:
-                return setting.alone(linear.owner, term).start().truth(condition, {})
+                return setting.alone(linear.owner, term, _STEPS).start().truth(condition, {})
             except Inexact:
                 return False
 
-        return _HELD.get((condition, term, setting.key), test)
+        return _HELD.get((condition, term, setting.span_key), test)
 
     strong = next((term for _, term in terms if meets(linear.strong, term)), None)
     return strong is not None and all(
