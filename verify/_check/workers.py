@@ -6,6 +6,7 @@ a worker is killed while it holds the queue's lock.
 """
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import pickle
@@ -27,6 +28,7 @@ T = TypeVar("T")
 
 MEMORY = 4 * 2**30
 _PR_SET_PDEATHSIG = 1
+_ALLOCATIONS_A_COLLECTION = 20_000
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,9 @@ def _prepare() -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
+    # The engines make many small objects and few cycles, and what was inherited is here to stay.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     # flint prints before it aborts, and standard output may be JSON.
     os.dup2(2, 1)
     if sys.platform == "linux":

@@ -61,7 +61,7 @@ def _law(law: Mixture | Table | None) -> object:
 
 @lru_cache(maxsize=4096)
 def _moments(shape: Shape) -> Fraction | None:
-    if any(free(each) - {"l"} or not is_self_contained(each) for each in vars(shape).values()):
+    if any(free(each) - {"l"} or not is_self_contained(each) for each in shape.fields):
         return None
     moments: list[Term] = [Mean("", False, "l", power(L, num(n))) for n in (1, 2, 5)]
     return _reading(moments, Model({}, {"": Population(Mixture.of(shape))}))

@@ -105,9 +105,10 @@ class Explorer:
         if isinstance(verdict, Breaks):
             self.hit = Hit(candidate, verdict)
             return Trial(fingerprint, kinds, {}, self._premises(model), None)
-        self._moves.remember(candidate)
-        for fill in fills:
+        # A part that is used again says nothing new about the choices that made it.
+        for fill in fills if verdict.unchecked else self._moves.unmet(fills):
             self._chance.learn(fill.genes, passed=not verdict.unchecked)
+        self._moves.remember(candidate)
         call = self._measure(candidate, model) if self._moves.worth_measuring else None
         return Trial(fingerprint, kinds, verdict.unchecked, self._premises(model), call)
 

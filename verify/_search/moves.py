@@ -80,6 +80,10 @@ class Moves:
         on_laws = [each for each in assumed if LAWS in space.needs(each)]
         self._coupled = sum(isinstance(x, Compare) and x.relation == "==" for x in on_laws) > 1
 
+    def unmet(self, fills: Sequence[Fill]) -> list[Fill]:
+        """Those that were in no model that passed."""
+        return [fill for fill in fills if fill not in self._stocked]
+
     def remember(self, candidate: Candidate) -> None:
         self._passed.append(candidate)
         for blank, fill in candidate.items():

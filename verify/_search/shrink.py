@@ -1,6 +1,6 @@
 """Making a counterexample small. Hypothesis shrinks the choices, and then the model is polished."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from verify._core.evidence import Counterexample, Fails
 from verify._core.model import Model
@@ -9,7 +9,7 @@ from verify._search.engine import minimise
 from verify._search.examine import Breaks, Examiner, Misses, counterexample, examine
 from verify._search.explorer import Explorer, Hit
 from verify._search.plain import burden, complexity, neighbours, tidied
-from verify._search.space import Candidate, Space
+from verify._search.space import Candidate, Space, written
 from verify._search.ties import comparisons, has_equation, numbers_in, tied
 
 # Budgets in steps: Hypothesis's calls, and the models that each stage may examine.
@@ -35,7 +35,7 @@ class _Shrinker:
         self._space, self._examiner = space, examiner
         self.model, self.breaks = space.model(hit.candidate), hit.breaks
         self._effort = _effort(self.model, hit.breaks.why)
-        self._tried: dict[str, bool] = {repr(self.model): True}
+        self._tried: dict[Hashable, bool] = {written(self.model): True}
         self._budget = 0
 
     def shrink_choices(self, start: Candidate) -> None:
@@ -65,7 +65,7 @@ class _Shrinker:
                     break
 
     def _fails(self, model: Model) -> bool:
-        key = repr(model)
+        key = written(model)
         if key not in self._tried and self._budget > 0:
             self._budget -= 1
             fails = self._examiner.breaks(self.breaks.conclusion, model)

@@ -1,6 +1,6 @@
 """The models that fill in a claim's blanks. Each blank is drawn on its own, as a `Fill`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -22,6 +22,12 @@ from verify._search.parameters import draw_values, in_exponents
 from verify._search.populations import draw_populations
 
 
+def written(model: Model) -> Hashable:
+    """A key that is the same for models that are written alike."""
+    tables = model.costs, model.populations, model.functions, model.values
+    return tuple(item for table in tables for item in table.items())
+
+
 @dataclass(frozen=True, eq=False)
 class Fill:
     """One blank's share of a model, and the choices that made it."""
@@ -39,10 +45,8 @@ class Fill:
         return fingerprint(self.part)
 
     @cached_property
-    def _written(self) -> tuple[object, ...]:
-        part = self.part
-        tables = part.costs, part.populations, part.functions, part.values
-        return tuple(item for table in tables for item in table.items())
+    def _written(self) -> Hashable:
+        return written(self.part)
 
     @cached_property
     def _hash(self) -> int:
