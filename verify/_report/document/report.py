@@ -32,9 +32,9 @@ from verify._report.typeset.inline import Code, Line, Link, Strong, joined, prin
 
 _LIBRARIES = ("python-flint", "z3-solver", "sympy", "hypothesis", "matplotlib")
 _VERDICTS = {
-    "proved": "the claim is true of every model that it speaks of, by a proof that was replayed.",
+    "proved": "the claim is true, by a proof that was replayed or by the model that it asks for.",
     "tested": "there is no proof, and no failure in the stated number of distinct models.",
-    "refuted": "the claim is false, as established exactly or by certified enclosures.",
+    "refuted": "the claim is false, as shown exactly, by certified enclosures or by a proof.",
     "vacuous": "no model that the claim speaks of meets its assumptions.",
     "unknown": "none of the other verdicts was reached within the limits.",
 }
