@@ -8,7 +8,6 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -17,7 +16,7 @@ from benchmarks.figure import Figure
 from benchmarks.mutants import mutants
 from verify._check import workers
 from verify._check.existence import denial
-from verify._check.settings import EXAMPLES, TIMEOUT, cores
+from verify._check.settings import EXAMPLES, MOST_EXAMPLES, TIMEOUT, cores
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.library import entries
@@ -42,11 +41,9 @@ class Run:
 
 
 def run(claim: Claim, seed: int, examples: int = EXAMPLES) -> Run:
-    """Counts every model tried, repeats too, so it stops no later than the default search."""
     explorer = explorer_for(claim, seed)
     try:
-        for _ in islice(explorer.trials(), examples):
-            pass
+        explorer.explore(examples, MOST_EXAMPLES)
     except InputError:
         return Run()
     found = shrunk(explorer) if 0 <= seed < SHRUNK_SEEDS else None

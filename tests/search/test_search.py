@@ -26,17 +26,27 @@ def found(*words, head="", seed=0, examples=200):
 
 
 def test_a_true_claim_is_tried_in_exactly_the_models_asked_for():
-    told = []
     theorem = claim("increasing(G)", MONOTONIC, CONTINUOUS, "likelihood_condition", DOMINATED)
-    findings = search(theorem, seed=0, examples=120, progress=told.append)
+    findings = search(theorem, seed=0, examples=120)
     assert findings.counterexample is None
     assert findings.coverage.models == 120
-    assert told == list(range(1, 121))
     assert isinstance(examine(theorem, findings.example), Passes)
     assert findings.coverage.closest.conclusion == "goal"
     kinds = findings.coverage.kinds
     assert {"cost: separable", "cost: with a kink", "law: a density and atoms"} <= set(kinds)
     assert not {"cost: with a fee", "cost: with a jump", "pair: equal"} & set(kinds)
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "models"),
+    [
+        ("nondecreasing(B)", 200),
+        ("forall 0 < t <= 1, 0 <= u <= 1: 2*B(u) < B(t) implies u < t", 40),
+    ],
+)
+def test_parts_are_paired_up_only_where_that_is_quick(conclusion, models):
+    findings = search(claim(conclusion, MONOTONIC), seed=0, examples=40, most=200)
+    assert (findings.counterexample, findings.coverage.models) == (None, models)
 
 
 def test_awkward_costs_are_drawn_unless_they_are_ruled_out():

@@ -12,7 +12,7 @@ from verify._api.inputs import seconds, whole
 from verify._api.models import Claim, Model, lowered, wrapped
 from verify._check import why as explaining
 from verify._check.batch import check_all
-from verify._check.settings import EXAMPLES, TIMEOUT, Settings
+from verify._check.settings import TIMEOUT, Settings
 from verify._core import verdict as private
 from verify._core.errors import InputError
 from verify._language import dump, loads
@@ -134,7 +134,7 @@ def check(
     /,
     *,
     seed: int = 0,
-    examples: int = EXAMPLES,
+    examples: int | None = None,
     timeout: float = TIMEOUT,
     jobs: int | None = None,
 ) -> Result:
@@ -148,7 +148,7 @@ def why(
     /,
     *,
     seed: int = 0,
-    examples: int = EXAMPLES,
+    examples: int | None = None,
     timeout: float = TIMEOUT,
     jobs: int | None = None,
 ) -> Explanation:
@@ -164,7 +164,7 @@ def report(
     *,
     why: bool = True,
     seed: int = 0,
-    examples: int = EXAMPLES,
+    examples: int | None = None,
     timeout: float = TIMEOUT,
     jobs: int | None = None,
 ) -> tuple[Result, ...]:
@@ -199,6 +199,7 @@ def _concluding(claim: Model) -> Any:
     return found
 
 
-def _settings(seed: int, examples: int, timeout: float, jobs: int | None) -> Settings:
-    settings = Settings(whole("seed", seed, 0), whole("examples", examples, 1), seconds(timeout))
+def _settings(seed: int, examples: int | None, timeout: float, jobs: int | None) -> Settings:
+    asked = None if examples is None else whole("examples", examples, 1)
+    settings = Settings(whole("seed", seed, 0), asked, seconds(timeout))
     return settings if jobs is None else replace(settings, jobs=whole("jobs", jobs, 1, 1024))

@@ -96,7 +96,7 @@ def _deepened(
             raise
         yield (result := _after_campaign(result, searched, findings))
     if has_more_to_say(result):
-        briefly = replace(settings, examples=min(settings.examples, EXAMPLES), scheduler=None)
+        briefly = settings.at_most(EXAMPLES)
         more = workers.run_one(
             partial(elaborate, result, briefly), timeout=max(settings.timeout - result.seconds, 0.1)
         )

@@ -47,12 +47,12 @@ def campaign(
                 before = tally.models
                 tally.drawn += done.drawn
                 for trial in done.trials:
-                    if tally.models < settings.examples:
+                    if tally.models < settings.models:
                         tally.add(trial)
                 if progress:
                     progress(tally.models)
                 exhausted = (tally.models - before) * 100 < SHARD
-                if found or tally.models >= settings.examples or exhausted:
+                if found or tally.models >= settings.models or exhausted:
                     break
     except KeyboardInterrupt:
         raise Interrupted(Findings(None, example, tally.coverage())) from None

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from verify._check.given import check_model, failure, false_witness
 from verify._check.proving import all_proofs, disagreement, quick_proofs
-from verify._check.settings import EXAMPLES, Settings
+from verify._check.settings import EXAMPLES, MOST_EXAMPLES, Settings
 from verify._check.validity import (
     filled_with_anything,
     refuse_outside_data,
@@ -36,10 +36,12 @@ def check_general(claim: Claim, settings: Settings, searcher: Searcher = search)
     if failures := _given_parts_fail(claim):
         validate(claim)
         return _vacuous(claim, Vacuous(failures, _anyway(claim, settings)))
-    examples = EXAMPLES if settings.is_campaign else settings.examples
+    is_default = settings.is_campaign or settings.examples is None
+    examples = EXAMPLES if is_default else settings.models
 
     def look(models: int, seed: int = settings.seed) -> Findings:
-        return searcher(claim, seed=seed, examples=min(examples, models))
+        most = MOST_EXAMPLES if is_default and models == examples else 0
+        return searcher(claim, seed=seed, examples=min(examples, models), most=most)
 
     # Searching and proving take turns with growing effort, since either may end the matter.
     findings = look(_BRIEF)

@@ -1,9 +1,12 @@
 """What a user can choose about a check."""
 
-import os
-from dataclasses import dataclass, field
+from __future__ import annotations
 
-EXAMPLES = 300
+import os
+from dataclasses import dataclass, field, replace
+
+# The default search tries the first number of models, or the second if they are quick to decide.
+EXAMPLES, MOST_EXAMPLES = 300, 1_500
 TIMEOUT = 90.0
 # From this many examples on, a search is split into shards and runs in full even beside a proof.
 CAMPAIGN = 2_000
@@ -16,12 +19,23 @@ def cores() -> int:
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
-    examples: int = EXAMPLES
+    examples: int | None = None
     timeout: float = TIMEOUT
     jobs: int = field(default_factory=cores)
     require_proof: bool = False
     scheduler: str | None = None
 
     @property
+    def models(self) -> int:
+        """How many a search is asked for."""
+        return self.examples or EXAMPLES
+
+    @property
     def is_campaign(self) -> bool:
-        return self.examples >= CAMPAIGN or self.scheduler is not None
+        return self.models >= CAMPAIGN or self.scheduler is not None
+
+    def at_most(self, examples: int) -> Settings:
+        """The same with no campaign, and no more examples asked for than these."""
+        return replace(
+            self, examples=self.examples and min(self.examples, examples), scheduler=None
+        )

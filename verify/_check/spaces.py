@@ -17,8 +17,9 @@ _DRAWS_FOR_EACH = 10
 _LIKELIHOODS = [Fraction(top, 4) for top in (1, 2, 3, 4)] + [Fraction(1, 3), Fraction(2, 3)]
 
 
-def search_spaces(claim: Claim, *, seed: int, examples: int) -> Findings:
-    """Spaces come smallest first, so the first counterexample needs no shrinking."""
+def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> Findings:
+    """Spaces come smallest first, so the first counterexample needs no shrinking. They have no
+    parts to pair up, so there are never more than `examples`."""
     example: Model | None = None
     seen: set[str] = set()
     met, idle = 0, {each.name for each in claim.conclusions}

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from verify._check import workers
 from verify._check.batch import check_all
-from verify._check.settings import EXAMPLES, Settings
+from verify._check.settings import MOST_EXAMPLES, Settings
 from verify._core.build import conjuncts
 from verify._core.claim import Claim
 from verify._core.evidence import Counterexample, Holds
@@ -29,7 +29,7 @@ _OF_TWO_LAWS = ("first_order_dominance", "disadvantaged_in_features")
 
 def why(claim: Claim, settings: Settings, result: Result | None = None) -> Explanation:
     """Explain a claim, whose result may be passed in if it is already known."""
-    settings = replace(settings, examples=min(settings.examples, 5 * EXAMPLES), scheduler=None)
+    settings = settings.at_most(MOST_EXAMPLES)
     if result is None:
         [result] = check_all([claim], settings)
     if claim.existential:

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         with screen.progress_bar() as bar:
             done = bar.counter("claims", len(claims))
-            models = bar.counter("models", settings.examples) if settings.is_campaign else None
+            models = bar.counter("models", settings.models) if settings.is_campaign else None
             for result in check_all(claims, settings, models):
                 results.append(result)
                 done(len(results))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from verify._check.settings import CAMPAIGN, TIMEOUT, Settings
+from verify._check.settings import CAMPAIGN, EXAMPLES, MOST_EXAMPLES, TIMEOUT, Settings
 from verify._core import library
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
@@ -77,8 +77,9 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
         help="the same seed gives the same result (default: %(default)s)",
     )  # fmt: skip
     parser.add_argument(
-        "--examples", type=ranged(int, 1), default=default.examples, metavar="N",
-        help=f"how many models to search (default: %(default)s); from {CAMPAIGN} on, a campaign",
+        "--examples", type=ranged(int, 1), metavar="N",
+        help=f"how many models to search (default: {EXAMPLES}, or {MOST_EXAMPLES} if they are "
+        f"quick to decide); from {CAMPAIGN} on, a campaign",
     )  # fmt: skip
     add_timeout(parser)
     parser.add_argument(

@@ -13,11 +13,12 @@ from verify._core.terms import Statement, Term
 from verify._core.tree import free
 from verify._evaluate import exact
 from verify._evaluate.curve import Arc, curve
+from verify._evaluate.exact import is_quick
 from verify._evaluate.explain import explain
 from verify._evaluate.flaws import flaw
 from verify._evaluate.memory import Memory, context, mentions
 
-__all__ = ["Arc", "curve", "decide", "explain", "flaw", "margin", "value", "where"]
+__all__ = ["Arc", "curve", "decide", "explain", "flaw", "is_quick", "margin", "value", "where"]
 
 _DECISIONS: Memory[Decision] = Memory(8192)
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
-from verify._core.evidence import CloseCall, Fails, Undecided
+from verify._core.build import all_of
+from verify._core.evidence import CloseCall, Coverage, Fails, Undecided
 from verify._core.model import Model
-from verify._evaluate import decide, margin
+from verify._evaluate import decide, is_quick, margin
 from verify._search.distinct import digest
 from verify._search.examine import Breaks, Examiner, Misses
-from verify._search.moves import Mix, Moves
+from verify._search.moves import PAIRING, Mix, Moves
 from verify._search.plain import complexity, tidied
 from verify._search.premises import Premise, premises_of
 from verify._search.space import Candidate, Fill, Space
-from verify._search.tally import Trial
+from verify._search.tally import Tally, Trial
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Hit:
 
 
 _ATTEMPTS = 8
+_PATIENCE = 1200
+_PROBED = 20
 # The example is the plainest of this many first models.
 _SHOWN = 15
 # The search gives up after this many repeats in a row.
@@ -41,7 +45,7 @@ class Explorer:
         self.drawn = 0
         self._example: Model | None = None
         self.hit: Hit | None = None
-        self.space, self._mix = space, mix
+        self.space = space
         self._moves = Moves(space, random, mix, scripts)
         self._chance = self._moves.chance
         self._idle = premises_of(space.claim)
@@ -53,10 +57,36 @@ class Explorer:
     def example(self) -> Model | None:
         return self._example and tidied(self._example, self.space.claim.model)
 
-    def trials(self, patience: int = 1200) -> Iterator[Trial]:
+    def explore(self, examples: int, most: int) -> Coverage:
+        tally = Tally(self.space.claim, set())
+        self._count(tally, self.trials(min(100 + 6 * examples, _PATIENCE)), examples)
+        if examples == tally.models < most and not self.hit and self._is_quick():
+            self._moves.mix = PAIRING
+            self._count(tally, self._proposed(iter(()), _PATIENCE), most)
+        tally.drawn = self.drawn
+        return tally.coverage()
+
+    def trials(self, patience: int = _PATIENCE) -> Iterator[Trial]:
         """New models that meet the assumptions, until one is a `hit`, they only repeat, or
         `patience` draws in a row have missed."""
-        openers = self._moves.openers()
+        return self._proposed(self._moves.openers(), patience)
+
+    @staticmethod
+    def _count(tally: Tally, trials: Iterator[Trial], wanted: int) -> None:
+        for trial in islice(trials, 3 * wanted):
+            tally.add(trial)
+            if tally.models >= wanted:
+                return
+
+    def _is_quick(self) -> bool:
+        """Whether what has to be decided again for a new pairing took few steps in late models."""
+        claim, space = self.space.claim, self.space
+        linking = [each for each in claim.assumptions if len(space.needs(each.statement)) > 1]
+        asked = all_of(each.statement for each in (*linking, *claim.conclusions))
+        late = map(space.model, list(self._moves.passed)[-_PROBED:])
+        return len(space.blanks) > 1 and sum(not is_quick(asked, each) for each in late) <= 1
+
+    def _proposed(self, openers: Iterator[Candidate], patience: int) -> Iterator[Trial]:
         while self._barren < patience and self._stale < _STALE:
             opener = next(openers, None)
             proposal = self._moves.propose() if opener is None else opener
@@ -97,7 +127,7 @@ class Explorer:
             self._example = min(self._example or model, model, key=complexity)
         self._seen.add(tuple(candidate.values()))
         self._barren = self._stale = 0
-        self._chance.variety = max(self._mix.unusual, self._chance.variety - 0.01)
+        self._chance.variety = max(self._moves.mix.unusual, self._chance.variety - 0.01)
         fills = [candidate[blank] for blank in self.space.blanks]
         fingerprint = digest(b"".join(fill.fingerprint for fill in fills))
         kinds = frozenset[str]().union(*(fill.kinds for fill in fills))

@@ -42,6 +42,8 @@ THOROUGH = Mix(
 BULK = Mix(
     fresh=3.5, crossed=94, varied=1, steered=1, aimed=0.4, solved=0.1, measured=0.02, unusual=0.05
 )
+# A claim may fail only where an unusual cost meets an unusual law.
+PAIRING = Mix(fresh=0, crossed=1, varied=0, steered=0, aimed=0, solved=0, measured=0, unusual=0.03)
 
 _PLAIN_PAIRS: tuple[Genome, ...] = {"order": "strict"}, {}, {"order": "strict", "lower group": "a"}
 _ELITE, _RESTART = 4, 50
@@ -57,8 +59,8 @@ class Moves:
         self, space: Space, random: Random, mix: Mix, scripts: Iterator[list[float]] | None
     ) -> None:
         self.chance = Chance(random, space.landmarks, leanings(space.claim))
-        self._space, self._random, self._mix, self._scripts = space, random, mix, scripts
-        self._passed: deque[Candidate] = deque(maxlen=200)
+        self._space, self._random, self.mix, self._scripts = space, random, mix, scripts
+        self.passed: deque[Candidate] = deque(maxlen=200)
         self._stock: dict[str, list[Fill]] = {}
         self._stocked: set[Fill] = set()
         self._elite: dict[str, list[tuple[float, Candidate]]] = {}
@@ -85,7 +87,7 @@ class Moves:
         return [fill for fill in fills if fill not in self._stocked]
 
     def remember(self, candidate: Candidate) -> None:
-        self._passed.append(candidate)
+        self.passed.append(candidate)
         for blank, fill in candidate.items():
             if fill not in self._stocked:
                 self._stocked.add(fill)
@@ -112,9 +114,9 @@ class Moves:
                 yield {**space.plainest, **plain}
 
     def propose(self) -> Candidate:
-        if not self._passed:
+        if not self.passed:
             return self._fresh()
-        mix, blanks = self._mix, self._space.blanks
+        mix, blanks = self.mix, self._space.blanks
         # The more often fresh models miss, the more is made of those that passed.
         odds = {
             self._fresh: mix.fresh / max(1, min(10, self._misses.total() / (4 * self._met + 40))),
@@ -168,7 +170,7 @@ class Moves:
 
     def _varied(self, candidate: Candidate | None = None) -> Candidate:
         """One to three choices made differently."""
-        varied = dict(candidate or self._random.choice(self._passed))
+        varied = dict(candidate or self._random.choice(self.passed))
         for _ in range(self._random.choice((1, 1, 2, 3))):
             blank = self._random.choice(self._space.blanks)
             if (fill := varied[blank]).genes:
@@ -181,7 +183,7 @@ class Moves:
     def _near(self) -> Candidate:
         """One of the models that came nearest to breaking a conclusion."""
         if not self._elite:
-            return self._random.choice(self._passed)
+            return self._random.choice(self.passed)
         ranked = self._random.choice(list(self._elite.values()))
         return ranked[int(len(ranked) * self._random.random() ** 2)][1]
 
@@ -192,12 +194,12 @@ class Moves:
 
     def _aimed(self) -> Candidate | None:
         """A model in which one of the conclusions' comparisons ties, or has just tipped over."""
-        start = self._near() if self._random.random() < 0.5 else self._random.choice(self._passed)
+        start = self._near() if self._random.random() < 0.5 else self._random.choice(self.passed)
         comparison, limits = self._random.choice(self._targets)
         exact = comparison.relation in ("==", "!=") or self._random.random() < 0.4
         if free(comparison) - free(limits) - set(self._space.claim.parameters):
             # A comparison within a mean can tie only for the people at an atom.
-            atomic = [each for each in self._passed if _atoms(self._space.model(each))]
+            atomic = [each for each in self.passed if _atoms(self._space.model(each))]
             start, exact = self._random.choice(atomic or [start]), True
         return self._tied(
             start, comparison, limits, 0 if exact else self._random.choice(_REACHES[1:])
@@ -205,7 +207,7 @@ class Moves:
 
     def _solved(self) -> Candidate | None:
         conclusions = all_of(each.statement for each in self._space.claim.conclusions)
-        return self._weighed(self._random.choice(self._passed), [negate(conclusions)])
+        return self._weighed(self._random.choice(self.passed), [negate(conclusions)])
 
     def _weighed(self, candidate: Candidate, goals: list[Statement]) -> Candidate | None:
         from verify._search.solver import reweighted

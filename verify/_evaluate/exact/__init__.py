@@ -26,9 +26,9 @@ from verify._evaluate.exact.space import Span
 from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.memory import Memory
 
-__all__ = ["Inexact", "decide", "is_density", "margin", "sketch", "value", "where"]
+__all__ = ["Inexact", "decide", "is_density", "is_quick", "margin", "sketch", "value", "where"]
 
-_STEPS, _QUICK_STEPS = 40_000, 2_000
+_STEPS, _QUICK_STEPS, _FEW_STEPS = 40_000, 2_000, 16
 _LINES, _QUICK_LINES = 150, 12
 _SETTINGS: Memory[Setting] = Memory(8)
 
@@ -56,6 +56,17 @@ def decide(statement: Statement, model: Model, *, quick: bool = False) -> Holds 
         if point is not None:
             return _failure(setting, statement, goal, point, quick)
     return min(doubts, key=lambda each: each.samples) if doubts else Holds()
+
+
+def is_quick(statement: Statement, model: Model) -> bool:
+    """Whether it is settled in a few steps, which is the same on every machine."""
+    setting = Setting(model, _FEW_STEPS, Interpreter)
+    try:
+        for goal in refutations(statement):
+            quantifiers.find(setting.start(), goal, {})
+    except Inexact:
+        return False
+    return True
 
 
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...]:

@@ -129,7 +129,7 @@ def _colophon(settings: Settings, command: str) -> list[Block]:
     versions = [f"Python {platform.python_version()}", *(f"{x} {version(x)}" for x in _LIBRARIES)]
     made = (f"Made by verify {__version__}, with ", joined(versions, last=" and "), ".")
     limits = (
-        f"The seed was {settings.seed}. A search asked for {settings.examples:,} models, and each "
+        f"The seed was {settings.seed}. A search asked for {settings.models:,} models, and each "
         f"task had {settings.timeout:g} seconds. To get this report again, run:"
     )
     heading = Heading(1, "Reproducing this report", "reproducing")
