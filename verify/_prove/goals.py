@@ -10,20 +10,23 @@ from verify._core.errors import InputError
 from verify._core.terms import (
     And,
     Apply,
+    Compare,
     Cost,
     Defined,
     Derivative,
     Forall,
     Iff,
     Implies,
+    Inf,
     Integral,
     Mean,
     Node,
     Rate,
     Statement,
+    Sup,
 )
 from verify._core.text import with_group
-from verify._core.tree import free, rewrite, walk
+from verify._core.tree import free, rewrite, substitute, walk
 from verify._language import expression
 from verify._prove.kernel.checker import new_scope, settled
 from verify._prove.kernel.conditions import cost_is_continuous
@@ -55,6 +58,14 @@ def cases(goal: Statement, splits: Sequence[Statement], known: frozenset[str]) -
         inner = cases(goal.body, splits, known.union(goal.variables))
         return [replace(goal, body=each) for each in inner]
     return [goal]
+
+
+def membership(goal: Statement) -> Statement | None:
+    """For `inf(S) <= x` or `x <= sup(S)`, the statement that x is in S, which is enough."""
+    match goal:
+        case Compare("<=", Inf(name, condition), x) | Compare("<=", x, Sup(name, condition)):
+            return substitute(condition, {name: x})
+    return None
 
 
 def lemmas(claim: Claim) -> Iterator[tuple[Claim, Statement]]:

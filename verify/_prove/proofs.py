@@ -86,9 +86,17 @@ class _Attempt:
         splits = [each for split in hints.splits if (each := settled(self.claim, split))]
         known = frozenset(self.claim.open_parameters)
         parts = [case for part in goals.parts(goal) for case in goals.cases(part, splits, known)]
-        if not all(self._from_assumptions(part, hints) for part in parts):
+        if not all(self._from_assumptions(x, hints) or self._as_member(x, hints) for x in parts):
             return False
         return goal in self.proved or self._search(Problem(goal, tuple(parts)), self.effort)
+
+    def _as_member(self, goal: Statement, hints: Hints) -> bool:
+        """As a goal of its own, membership gets the cheap moves that only a goal's points do."""
+        if (belongs := goals.membership(goal)) is None:
+            return False
+        parts = tuple(goals.parts(belongs))
+        proved = all(self._from_assumptions(part, hints) for part in parts)
+        return proved and self._search(Problem(goal, parts), self.effort)
 
     def _from_assumptions(self, goal: Statement, hints: Hints) -> bool:
         if goal in self.proved:
