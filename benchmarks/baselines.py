@@ -140,15 +140,13 @@ def grows_by_sympy(example: Example) -> bool:
 
 def timed(method: Callable[[Example], bool], among: Sequence[Example]) -> tuple[float, list[bool]]:
     """The processor's seconds for one model, and the answers."""
-    method(examples(1, seed=-1)[0])  # Imports and first calls are not counted.
     start = process_time()
     answers = [method(each) for each in among]
     return (process_time() - start) / len(among), answers
 
 
-def scipy_seconds() -> float:
-    return timed(grows_by_scipy, examples(100))[0]
-
-
-def sympy_seconds() -> float:
-    return timed(grows_by_sympy, examples(10))[0]
+def rate(method: Callable[[Example], bool], count: int) -> float:
+    """Models a second, without the imports of a first call."""
+    first, *rest = examples(1 + count)
+    method(first)
+    return 1 / timed(method, rest)[0]

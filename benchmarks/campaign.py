@@ -3,18 +3,20 @@
 import resource
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing import get_context
 from time import perf_counter, process_time
 
 from benchmarks.figure import Figure
+from verify._check import workers
 from verify._check.campaign import campaign
-from verify._check.settings import EXAMPLES, Settings
+from verify._check.settings import EXAMPLES, MOST_EXAMPLES, TIMEOUT, Settings
 from verify._language import load
 from verify._search import search
 
 CLAIM = "theorem-4-1"
-SHORT, LONG = 2_000, 20_000
-SEEDS = 3
+SHORT, LONG = 6_000, 60_000
+SEEDS = 5
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,23 @@ class Usage:
     peak: int
 
 
-def _search(seed: int) -> float:
-    """Models a second of the processor's time."""
+def _search(seed: int, most: int) -> tuple[int, float]:
+    """The models tried, and the processor's seconds."""
     claim = load(CLAIM)
     start = process_time()
-    models = search(claim, seed=seed, examples=EXAMPLES).coverage.models
-    return models / (process_time() - start)
+    models = search(claim, seed=seed, examples=EXAMPLES, most=most).coverage.models
+    return models, process_time() - start
+
+
+def _searches(most: int) -> float:
+    """Models a second. Each search has a new worker, which remembers nothing of another."""
+    models, seconds = 0, 0.0
+    for seed in range(SEEDS):
+        done = workers.run_one(partial(_search, seed, most), timeout=TIMEOUT)
+        if isinstance(done, workers.Stopped):
+            raise RuntimeError(done.reason)
+        models, seconds = models + done[0], seconds + done[1]
+    return models / seconds
 
 
 def _campaign(examples: int, jobs: int) -> Usage:
@@ -43,20 +56,21 @@ def _campaign(examples: int, jobs: int) -> Usage:
 
 def measure() -> list[Figure]:
     # The baselines load scipy and sympy, which would hide the campaign's own memory.
-    from benchmarks.baselines import scipy_seconds, sympy_seconds
+    from benchmarks.baselines import grows_by_scipy, grows_by_sympy, rate
 
     # Each run has a new process, so that none gains from what another has remembered.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        searches = list(fresh.map(_search, range(SEEDS)))
+        default, unpaired = fresh.map(_searches, (MOST_EXAMPLES, 0))
+        by_sympy, by_scipy = rate(grows_by_sympy, 20), rate(grows_by_scipy, 1000)
         short, one, two = fresh.map(_campaign, (SHORT, LONG, LONG), (1, 1, 2))
-    rate, by_sympy, by_scipy = sum(searches) / SEEDS, 1 / sympy_seconds(), 1 / scipy_seconds()
     return [
         Figure(
             "default search, times the sympy baseline",
-            rate / by_sympy,
+            default / by_sympy,
             150,
             True,
-            f"{rate:.0f} against {by_sympy:.1f} models a second",
+            f"{default:.0f} against {by_sympy:.1f} models a second; its first {EXAMPLES}, before "
+            f"parts are paired up, come at {unpaired:.0f}, or {unpaired / by_sympy:.0f} times",
         ),
         Figure(
             "long campaign on one core, times the scipy baseline",

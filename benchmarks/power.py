@@ -16,6 +16,7 @@ from benchmarks.figure import Figure
 from benchmarks.mutants import mutants
 from verify._check import workers
 from verify._check.existence import denial
+from verify._check.proving import quick_proofs
 from verify._check.settings import EXAMPLES, MOST_EXAMPLES, TIMEOUT, cores
 from verify._core.claim import Claim
 from verify._core.errors import InputError
@@ -30,7 +31,7 @@ from verify._search.shrink import shrunk
 SEEDS = 20
 # Shrinking takes longer than finding, so it is measured on the first few seeds.
 SHRUNK_SEEDS = 3
-MUTANTS = 60
+MUTANTS = 100
 ACCEPTANCE = Path(__file__).resolve().parents[2] / "shared" / "acceptance" / "claims.toml"
 
 
@@ -76,8 +77,12 @@ def false_mutants(count: int = MUTANTS) -> dict[str, Claim]:
     true = (each for each in _library() if each.expect != "refuted" and not each.existential)
     pool = [mutant for each in true if _searched(each) for mutant in mutants(each)]
     sample = Random(0).sample(pool, count)
-    runs = _runs([partial(run, each, -1, 2 * EXAMPLES) for each in sample])
+    runs = _runs([partial(_long_run, each) for each in sample])
     return {each.name: each for each, done in zip(sample, runs, strict=True) if done.refuted}
+
+
+def _long_run(mutant: Claim) -> Run:
+    return Run() if quick_proofs(mutant) else run(mutant, -1, 2 * EXAMPLES)
 
 
 def _runs(tasks: Sequence[partial[Run]]) -> list[Run]:
