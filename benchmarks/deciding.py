@@ -47,6 +47,7 @@ def measure() -> list[Figure]:
             theirs[name] += seconds / _ROUNDS
             wrong[name] += sum(x != y for x, y in zip(answers, truths, strict=False))
     gc.unfreeze()
+    total = _MODELS * _ROUNDS
     return [
         Figure(
             f"deciding one model, times {name}",
@@ -54,7 +55,7 @@ def measure() -> list[Figure]:
             target,
             True,
             f"{ours * 1000:.2f} ms a model against {theirs[name] * 1000:.1f} ms, which got "
-            f"{wrong[name]} of {count * _ROUNDS} wrong; G grows in {growing} of {_MODELS * _ROUNDS}",
+            f"{wrong[name]} of {count * _ROUNDS} wrong; G grows in {growing} of {total}",
         )
         for name, (_, count, target) in _BASELINES.items()
     ]
