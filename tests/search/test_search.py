@@ -67,6 +67,11 @@ def test_a_counterexample_is_small_and_replays(seed):
     assert isinstance(examine(saved, saved.model), Counterexample)
 
 
+def test_a_parameter_that_fails_only_in_a_narrow_window_is_found():
+    window = "forall 1/2 < t < 1: t < 0.999 or not B(t) < cap^3 < B(t) + 1/10^9 or t > 0.9991"
+    assert found(window, MONOTONIC, head='parameters = ["cap > 0"]', examples=20).counterexample
+
+
 def test_a_counterexample_is_shrunk_to_the_plainest():
     model = found("B(1) < 1/4", MONOTONIC).counterexample.model
     assert show(model.costs[""]) == "t - l"

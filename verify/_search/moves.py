@@ -13,6 +13,7 @@ from verify._core.terms import Compare, Num, Statement
 from verify._core.tree import free, instantiate
 from verify._search.chance import Chance
 from verify._search.examine import Misses
+from verify._search.freeing import freeable
 from verify._search.genes import Genome
 from verify._search.leanings import leanings, orders
 from verify._search.needs import COSTS, LAWS, VALUES
@@ -25,25 +26,34 @@ class Mix:
     """The odds of each move, and the shares of models whose margin is measured and of numbers
     that are off the usual values."""
 
-    fresh: float
-    crossed: float
-    varied: float
-    steered: float
-    aimed: float
-    solved: float
-    measured: float
-    unusual: float
+    fresh: float = 0
+    crossed: float = 0
+    varied: float = 0
+    steered: float = 0
+    aimed: float = 0
+    solved: float = 0
+    freed: float = 0
+    measured: float = 0
+    unusual: float = 0.03
 
 
 THOROUGH = Mix(
-    fresh=52, crossed=16, varied=3, steered=16, aimed=8, solved=6, measured=0.4, unusual=0.03
+    fresh=52, crossed=16, varied=3, steered=16, aimed=8, solved=6, freed=60, measured=0.4
 )
 # Crossing parts that have passed makes new models whose assumptions are mostly decided already.
 BULK = Mix(
-    fresh=3.5, crossed=94, varied=1, steered=1, aimed=0.4, solved=0.1, measured=0.02, unusual=0.05
+    fresh=3.5,
+    crossed=94,
+    varied=1,
+    steered=1,
+    aimed=0.4,
+    solved=0.1,
+    freed=1,
+    measured=0.02,
+    unusual=0.05,
 )
 # A claim may fail only where an unusual cost meets an unusual law.
-PAIRING = Mix(fresh=0, crossed=1, varied=0, steered=0, aimed=0, solved=0, measured=0, unusual=0.03)
+PAIRING = Mix(crossed=1)
 
 _PLAIN_PAIRS: tuple[Genome, ...] = {"order": "strict"}, {}, {"order": "strict", "lower group": "a"}
 _ELITE, _RESTART = 4, 50
@@ -74,6 +84,8 @@ class Moves:
             for target in dict.fromkeys(comparisons(conclusion.statement))
             if space.needs(target[0])
         ]
+        # With nothing else to draw, the provers try every value of the parameters.
+        self._freeable = [*freeable(claim)] if len(space.blanks) > 1 else []
         named = (*claim.assumptions, *claim.conclusions)
         self._equations = {each for each in named if has_equation(each.statement)}
         # A finite model can't keep two distribution functions strictly apart everywhere.
@@ -129,6 +141,7 @@ class Moves:
             self._solved: mix.solved
             * self._solvable
             * bool(self._equations or self._met > _RESTART),
+            self._freed: mix.freed * bool(self._freeable),
         }
         [move] = self._random.choices(list(odds), list(odds.values()))
         self.worth_measuring = move == self._steered or self._random.random() < mix.measured
@@ -208,6 +221,12 @@ class Moves:
     def _solved(self) -> Candidate | None:
         conclusions = all_of(each.statement for each in self._space.claim.conclusions)
         return self._weighed(self._random.choice(self.passed), [negate(conclusions)])
+
+    def _freed(self) -> Candidate | None:
+        latest = self.passed[-1]
+        broken = self._random.choice(self._freeable).broken(self._space.model(latest))
+        values = broken and Fill(Model({}, {}, values=broken.values), latest[VALUES].kinds)
+        return values and {**latest, VALUES: values}
 
     def _weighed(self, candidate: Candidate, goals: list[Statement]) -> Candidate | None:
         from verify._search.solver import reweighted

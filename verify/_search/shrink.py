@@ -8,6 +8,8 @@ from verify._core.tree import free, instantiate
 from verify._search.engine import minimise
 from verify._search.examine import Breaks, Examiner, Misses, counterexample, examine
 from verify._search.explorer import Explorer, Hit
+from verify._search.freeing import freeable
+from verify._search.needs import VALUES
 from verify._search.plain import burden, complexity, neighbours, tidied
 from verify._search.space import Candidate, Space, written
 from verify._search.ties import comparisons, has_equation, numbers_in, tied
@@ -37,6 +39,9 @@ class _Shrinker:
         self._effort = _effort(self.model, hit.breaks.why)
         self._tried: dict[Hashable, bool] = {written(self.model): True}
         self._budget = 0
+        # Values that no choice led to were solved for, and may have to be so after each change.
+        solved = VALUES in hit.candidate and not hit.candidate[VALUES].genes
+        self._freeable = [*freeable(space.claim)] if solved else []
 
     def shrink_choices(self, start: Candidate) -> None:
         places = [(blank, label) for blank, fill in start.items() for label in fill.genes]
@@ -49,7 +54,8 @@ class _Shrinker:
                 genomes[blank][label] = ladder[rung]
             candidate = {**start, **{b: self._space.fill(b, known) for b, known in genomes.items()}}
             if (key := tuple(candidate.values())) not in outcomes:
-                outcomes[key] = self._fails(self._space.model(candidate)) or self._retied(candidate)
+                model = self._space.model(candidate)
+                outcomes[key] = self._freed(model) or self._fails(model) or self._retied(candidate)
             return outcomes[key]
 
         self._budget = _SHRUNK
@@ -74,6 +80,10 @@ class _Shrinker:
                 self.model, self._effort = model, effort
                 self.breaks = Breaks(self.breaks.conclusion, fails)
         return self._tried.get(key, False)
+
+    def _freed(self, model: Model) -> bool:
+        broken = (each.broken(model) for each in self._freeable if self._budget > 0)
+        return any(self._fails(each) for each in broken if each)
 
     def _retied(self, candidate: Candidate) -> bool:
         """Whether it fails once an assumed equation, which the change upset, is solved again."""
