@@ -11,7 +11,8 @@ from verify._core.model import Model
 from verify._evaluate import decide, is_quick, margin
 from verify._search.distinct import digest
 from verify._search.examine import Breaks, Examiner, Misses
-from verify._search.moves import PAIRING, Mix, Moves
+from verify._search.mixes import PAIRING, Mix
+from verify._search.moves import Moves
 from verify._search.plain import complexity, tidied
 from verify._search.premises import Premise, premises_of
 from verify._search.space import Candidate, Fill, Space

@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
@@ -16,44 +15,10 @@ from verify._search.examine import Misses
 from verify._search.freeing import freeable
 from verify._search.genes import Genome
 from verify._search.leanings import leanings, orders
+from verify._search.mixes import Mix
 from verify._search.needs import COSTS, LAWS, VALUES
 from verify._search.space import Candidate, Fill, Space
 from verify._search.ties import comparisons, has_equation, numbers_in, pinned, tied
-
-
-@dataclass(frozen=True)
-class Mix:
-    """The odds of each move, and the shares of models whose margin is measured and of numbers
-    that are off the usual values."""
-
-    fresh: float = 0
-    crossed: float = 0
-    varied: float = 0
-    steered: float = 0
-    aimed: float = 0
-    solved: float = 0
-    freed: float = 0
-    measured: float = 0
-    unusual: float = 0.03
-
-
-THOROUGH = Mix(
-    fresh=52, crossed=16, varied=3, steered=16, aimed=8, solved=6, freed=60, measured=0.4
-)
-# Crossing parts that have passed makes new models whose assumptions are mostly decided already.
-BULK = Mix(
-    fresh=3.5,
-    crossed=94,
-    varied=1,
-    steered=1,
-    aimed=0.4,
-    solved=0.1,
-    freed=1,
-    measured=0.02,
-    unusual=0.05,
-)
-# A claim may fail only where an unusual cost meets an unusual law.
-PAIRING = Mix(crossed=1)
 
 _PLAIN_PAIRS: tuple[Genome, ...] = {"order": "strict"}, {}, {"order": "strict", "lower group": "a"}
 _ELITE, _RESTART = 4, 50
@@ -225,8 +190,9 @@ class Moves:
     def _freed(self) -> Candidate | None:
         latest = self.passed[-1]
         broken = self._random.choice(self._freeable).broken(self._space.model(latest))
-        values = broken and Fill(Model({}, {}, values=broken.values), latest[VALUES].kinds)
-        return values and {**latest, VALUES: values}
+        if broken is None:
+            return None
+        return {**latest, VALUES: Fill(Model({}, {}, values=broken.values), latest[VALUES].kinds)}
 
     def _weighed(self, candidate: Candidate, goals: list[Statement]) -> Candidate | None:
         from verify._search.solver import reweighted

@@ -9,7 +9,7 @@ from verify._core.evidence import Counterexample
 from verify._core.model import Model
 from verify._search.engine import scripts
 from verify._search.explorer import Explorer
-from verify._search.moves import BULK, THOROUGH
+from verify._search.mixes import BULK, THOROUGH
 from verify._search.shrink import shrunk
 from verify._search.space import Space
 from verify._search.tally import Trial
@@ -27,7 +27,7 @@ class Shard:
 
 
 def explorer_for(claim: Claim, seed: int, index: int = 0) -> Explorer:
-    """The first shard is the ordinary search, so a campaign finds all that it would."""
+    """The first shard draws as the ordinary search does, and the later ones in bulk."""
     random = Random(f"shard {index} of {seed}")
     if index:
         return Explorer(Space(claim), random, BULK)
