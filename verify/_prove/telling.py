@@ -166,7 +166,7 @@ def _witness_words(use: Use, goal: Statement) -> str:
     if use.arguments == (goal,):
         return "Suppose that the claim fails at {points}"
     if isinstance(use.arguments[0], Forall):
-        return "That condition holds unless there are {points} with"
+        return "That condition holds unless, for some {points}"
     return "If there are such points, call them {points}"
 
 
