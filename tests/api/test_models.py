@@ -12,6 +12,7 @@ import pytest
 import sympy as sp
 
 import verify
+import verify.api
 
 l, t, p, q = sp.symbols("l t p q")
 alpha = sp.Symbol("alpha", positive=True)

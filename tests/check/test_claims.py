@@ -9,8 +9,11 @@ from verify._check.batch import check_all
 from verify._check.claim import check
 from verify._check.proving import DisagreementError
 from verify._check.settings import CAMPAIGN, Settings
+from verify._core.build import neg
 from verify._core.errors import InputError
 from verify._core.evidence import Coverage, Proof, Step
+from verify._core.model import Function
+from verify._core.terms import Apply, Var
 from verify._core.verdict import Exhibited, Impossible
 from verify._language import applied, dump, load, loads, with_values
 from verify._search import Findings
@@ -146,6 +149,31 @@ def test_a_claim_that_a_model_exists():
     assert again.is_one_model
     assert isinstance(check(again, QUICK).verdict, Exhibited)
     assert isinstance(verdict(some.format("B(1) < B(1/2)")), Impossible)
+
+
+@pytest.mark.parametrize(("sign", "exists"), [("<", True), (">", False)])
+def test_a_claim_that_a_feature_space_exists(sign, exists):
+    found = verdict(f'models = "some"\nfeatures = "any"\n[conclude]\nx = "U(1/2) {sign} 1"')
+    assert isinstance(found, Exhibited) == exists
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'rate = "any"\n[a]\nrate = "l"\n[b]\nrate = "l/2"\n[conclude]\nx = "G(1) == 0"',
+        '[a]\n[b]\n[conclude]\nx = "share_a > 1/2"',
+    ],
+)
+def test_a_counterexample_replays_with_a_blank_that_is_unused_or_named(text):
+    replayed(check(loads(text), QUICK))
+
+
+def test_a_function_that_was_built_on_another_is_saved_written_out():
+    claim = loads('functions = ["g(x)", "h(x, z)"]')
+    x, z = Var("x"), Var("z")
+    functions = {"g": Function(("x",), neg(x)), "h": Function(("x", "z"), Apply("g", (z,)))}
+    saved = tomllib.loads(dump(claim, replace(claim.model, functions=functions), None))
+    assert saved["functions"] == ["g(x) = -x", "h(x, z) = -z"]
 
 
 def test_each_conclusion_gets_its_own_verdict():

@@ -56,6 +56,7 @@ def holds(text, model=ONE_GROUP):
         ("minimum(0 < t <= 1: B(t))", "0"),
         ("argmax(0 <= t <= 1: U(t))", "3/4"),
         ("argmin(0 <= t <= 1: U(t))", "0"),
+        ("argmax(0 <= t <= 1: (1 - t)*t^2/t)", "1/2"),
         ("iterate(F, 1/2, 2)", "1/16"),
     ],
 )
@@ -137,6 +138,26 @@ def test_payoffs_move_every_measure():
     assert number("U(9/10)", model) == 1 - 2 * Fraction(9, 50) - 3 * Fraction(2, 25)
     assert number("S(0)", model) == 2
     assert number("tau_N", model) == Fraction(13, 20)
+
+
+@pytest.mark.parametrize(
+    ("keys", "text"),
+    [
+        ('rate = "l^2"\ncost = "rate(t) - rate(l)"', "c(1/2, 1) == 3/4"),
+        ('rate = "2*l/3"\ncost = "tau_0*(t - l)"', "c(1/2, 1) == 3/8"),
+        ('rate = "l^2"\nfunctions = ["phi(x) = rate(x)"]', "phi(1/2) == 1/4"),
+        ('benefit = "2*false_negative_penalty"\nfalse_negative_penalty = 3', "benefit == 6"),
+        ('[a]\nrate = "rate_b(l)/2"\n[b]\nrate = "l^2"', "rate_a(1/2) == 1/8"),
+        ('rate = "l^2"\n[a]\nrate = "rate(l)/2"', "rate_a(1/2) == 1/8"),
+    ],
+)
+def test_a_part_of_the_model_sees_the_payoffs_and_rates_that_are_given(keys, text):
+    assert holds(text, keys)
+
+
+def test_a_parameters_range_sees_the_payoffs_that_are_given():
+    ranges = loads('parameters = ["s > tau_0"]\nfalse_positive_penalty = 3').ranges
+    assert ranges == loads('parameters = ["s > 3/4"]').ranges
 
 
 def test_a_penalty_that_a_feature_space_leaves_out_of_accuracy_is_warned_of():

@@ -4,6 +4,7 @@ import pytest
 
 from verify._check.claim import check
 from verify._check.settings import Settings
+from verify._core.errors import InputError
 from verify._language import applied, loads
 
 UNIFORM = 'population = "Uniform(0, 1)"\n'
@@ -19,6 +20,7 @@ def verdict(claim, model):
         ("k", 'parameters = ["k > 1"]'),
         ("k", 'define = ["k = 2", "k_1 = 3"]'),
         ("λ", 'parameters = ["lambda > 1"]'),
+        ("gamma", 'parameters = ["gamma > 1"]'),
         ("e", 'define = ["e = 2"]'),
     ],
 )
@@ -49,3 +51,52 @@ def test_what_the_model_leaves_open_stays_open(top, of_b):
 def test_no_assumption_is_lost_to_another_of_its_name():
     claim = 'cost = "t - l"\n[assume]\ncost_formula = "B(1) > 9"\n[conclude]\nx = "B(1) > 0"'
     assert verdict(claim, f'cost = "-l + t"\n{UNIFORM}') == "vacuous"
+
+
+@pytest.mark.parametrize(
+    ("claim", "model"),
+    [
+        ('[conclude]\nx = "increasing(U)"', 'define = ["U(t) = t"]'),
+        ('[conclude]\nx = "B_a(1) > 0"', 'define = ["B(t) = E(t)"]'),
+        ('[conclude]\nx = "tau_star >= tau_0"', 'parameters = ["0 < tau_0 < 1"]'),
+        ('define = ["B(t) = -t"]', '[assume]\nx = "B(1) > 0"'),
+    ],
+)
+def test_neither_file_may_hide_a_built_in_name_that_the_other_uses(claim, model):
+    with pytest.raises(InputError, match="uses as a built-in name"):
+        applied(loads(claim), loads(model))
+
+
+def test_a_payoff_may_be_a_parameter_of_its_own_name():
+    model = f'parameters = ["benefit > 0"]\nbenefit = "benefit"\ncost = "t - l"\n{UNIFORM}'
+    assert verdict('[conclude]\nx = "S(0) == benefit"', model) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "model"),
+    [('rate = "l/2"', '[b]\nrate = "l"'), ('[a]\nrate = "l/2"', 'rate = "l"\n[a]\n[b]')],
+)
+def test_rates_that_differ_are_refused_wherever_they_are_written(claim, model):
+    with pytest.raises(InputError, match="another rate"):
+        applied(loads(claim), loads(model))
+
+
+@pytest.mark.parametrize(("of_b", "word"), [("9*(t - l)", "vacuous"), ("any", "proved")])
+def test_the_claims_cost_is_said_of_each_group(of_b, word):
+    claim = 'cost = "t - l"\n[conclude]\nx = "G(1) == 0"'
+    assert verdict(claim, f'[a]\n{UNIFORM}[b]\n{UNIFORM}cost = "{of_b}"') == word
+
+
+def test_a_groups_own_cost_is_warned_of_where_the_claim_has_one_for_all():
+    claim = loads('[conclude]\nx = "G(1) == 0"')
+    [warning] = applied(claim, loads('[b]\ncost = "2*c(l, t)"')).warnings
+    assert "group b a cost of its own" in warning
+
+
+@pytest.mark.parametrize(
+    ("in_claim", "in_model", "word"),
+    [('rate = "l^2"\n', 'rate = "l^2"', "proved"), ("", 'rate = "l/2"', "vacuous")],
+)
+def test_the_same_population_has_the_same_outcomes_only_with_one_rate(in_claim, in_model, word):
+    claim = f'[b]\npopulation = "same"\n{in_claim}[conclude]\nx = "E_a(l) == E_b(l)"'
+    assert verdict(claim, f'cost = "t - l"\n[a]\n{UNIFORM}[b]\n{UNIFORM}{in_model}') == word

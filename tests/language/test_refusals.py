@@ -44,6 +44,8 @@ def doubling(levels, first="x + x"):
         ("[a]\nshare = 0.5\n[b]\nshare = 0.25", "sum to 1"),
         ("[a]\nshare = 1", "strictly between"),
         ("benefit = 0", "positive"),
+        ('benefit = "2*benefit"', "benefit: it refers to itself"),
+        ('rate = "l*tau_0"', "rate: it refers to itself"),
         ('parameters = ["t > 0"]', "can't be declared"),
         ('parameters = ["alpha == 1"]', "use define"),
         ('parameters = ["0 < s < tau_star"]', "use [assume]"),

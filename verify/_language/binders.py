@@ -21,6 +21,7 @@ from verify._core.terms import (
 from verify._core.tree import binding, children, free, fresh, substitute, walk
 from verify._language import lower, syntax
 from verify._language.extent import ANYWHERE, narrowed
+from verify._language.parts import PAYOFFS
 from verify._language.scope import Scope, suggestion
 from verify._language.syntax import Bounded, Quantifier, Syntax
 
@@ -89,10 +90,12 @@ def _new_names(scope: Scope, item: Syntax, after: Sequence[Syntax], index: int) 
 def _is_bound(scope: Scope, name: str) -> bool:
     if name in scope.local:
         return True
-    found = lower.resolve(scope.setting, name, scope.in_builtin)
-    return found is not None and (found[2] or found[0] in (*CONSTANTS, *scope.setting.payoffs) or (
-        scope.setting.features is not None and found[0] == "equivalent_threshold"
-    ))  # fmt: skip
+    setting = scope.setting
+    found = lower.resolve(setting, name, scope.in_builtin)
+    values = [*CONSTANTS, *(each for each in PAYOFFS if each in setting.parts)]
+    if setting.features is not None:
+        values.append("equivalent_threshold")
+    return found is not None and (found[2] or found[0] in values)
 
 
 def _differentiable(node: Node, variables: Sequence[str]) -> Iterator[Statement]:
@@ -160,10 +163,12 @@ def extremum(scope: Scope, node: Bounded | Quantifier) -> Node:
 
 
 def optimiser(scope: Scope, node: Bounded | Quantifier) -> Node:
-    """The infimum of the points that attain the extremum: ties go to the lowest."""
+    """The infimum of the points that attain the extremum: ties go to the lowest. Like the extremum,
+    it passes over the points at which the expression is undefined."""
     found = lowered_range(scope, node)
     body = lower.term(found.scope, node.body)
-    limits, variable = _limits(found, body), _only_variable(scope, node, found)
+    limits = build.all_of([_limits(found, body), Defined(body)])
+    variable = _only_variable(scope, node, found)
     other = fresh("u", {*free(body), *free(limits), *scope.setting.parameters})
     rival = {variable: Var(other)}
     sides = (substitute(body, rival), body)

@@ -14,6 +14,7 @@ from verify._core.tree import free, leading_variables, walk
 from verify._language import features, lower, syntax
 from verify._language.document import KEYS, Section, top_level
 from verify._language.parser import parse
+from verify._language.parts import formula
 from verify._language.scope import (
     Function,
     Group,
@@ -24,7 +25,7 @@ from verify._language.scope import (
     Setting,
     suggestion,
 )
-from verify._language.setup import Setup, formula, set_up
+from verify._language.setup import Setup, set_up
 
 _V = TypeVar("_V")
 
@@ -176,7 +177,8 @@ def setting_of(claim: Claim) -> Setting:
     """A copy of the claim's setting, in which to lower more."""
     setting = claim.source.setting
     assert isinstance(setting, Setting)
-    return replace(setting, used={}, warnings=[], steps=0)
+    named = set(setting.built_ins_named)
+    return replace(setting, used={}, built_ins_named=named, warnings=[], steps=0)
 
 
 def expression(claim: Claim, text: str, values: Mapping[str, Term] | None = None) -> Node:

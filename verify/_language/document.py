@@ -10,7 +10,7 @@ from typing import Any
 
 from verify._core.errors import InputError, Place
 from verify._language import limits
-from verify._language.primitives import PAYOFFS
+from verify._language.parts import PAYOFFS
 from verify._language.scope import suggestion
 
 FORMAT = 1

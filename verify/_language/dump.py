@@ -1,6 +1,7 @@
 """A claim with its blanks filled in, as the text of a claim file that replays without search."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ import tomli_w
 from verify._core.claim import Claim
 from verify._core.evidence import Failure
 from verify._core.model import FeatureSpace, Mixture, Model
+from verify._core.terms import Apply, Node
 from verify._core.text import show, show_law
+from verify._core.tree import rewrite, substitute
 from verify._language.document import KEYS, LAW_KEYS, Section
 
 
@@ -20,6 +23,10 @@ def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | Non
     The path of a data table is made relative to `folder`, where the text will be saved.
     """
     document = {**claim.source.document, **model_keys(claim, model)}
+    if claim.share and re.search(rf"\b{claim.share}\b", str(claim.source.document)):
+        # The unknown share is a parameter only for as long as it is unknown.
+        defined = (place.text for place in Section("", document).formulas("define"))
+        document["define"] = [*defined, f"{claim.share} = {document['a']['share']}"]
     for key in ("hints", "repairs"):
         document.pop(key, None)
     if folder is not None and "data" in document:
@@ -91,7 +98,14 @@ def _function(text: str, name: str, claim: Claim, model: Model) -> str:
     found = model.functions[name]
     if claim.model.functions[name].body is not None or found.body is None:
         return text
-    return f"{name}({', '.join(found.arguments)}) = {show(found.body)}"
+
+    # The search may build one function on another, which a file may not.
+    def written_out(node: Node) -> Node:
+        if isinstance(node, Apply) and (inner := model.functions[node.name]).body is not None:
+            return substitute(inner.body, dict(zip(inner.arguments, node.arguments, strict=True)))
+        return node
+
+    return f"{name}({', '.join(found.arguments)}) = {show(rewrite(found.body, written_out))}"
 
 
 def space_keys(space: FeatureSpace) -> dict[str, Any]:

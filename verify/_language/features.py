@@ -37,9 +37,9 @@ from verify._core.tree import N, rewrite, substitute
 from verify._language import limits, lower
 from verify._language.document import DATA_KEYS, LAW_KEYS, Section
 from verify._language.parser import parse
-from verify._language.primitives import PAYOFFS, extreme, fixed, function
+from verify._language.parts import PAYOFFS, rate
+from verify._language.primitives import extreme, fixed, function
 from verify._language.scope import (
-    Group,
     Meaning,
     Primitive,
     Scope,
@@ -64,7 +64,7 @@ def prepare(setting: Setting, file: Section, two_groups: bool) -> None:
     ]
     space = _read(setting, file.table("features")) if file.gives("features") else FeatureSpace()
     setting.features = space
-    setting.groups[""] = Group(rate=Apply(_LIKELIHOOD, (L,)))
+    setting.parts["rate"] = Apply(_LIKELIHOOD, (L,))
 
 
 def vocabulary(general: Vocabulary, space: FeatureSpace) -> Vocabulary:
@@ -163,7 +163,7 @@ def model(setting: Setting, functions: Mapping[str, Function]) -> Model:
     x, z = Var("x"), Var("z")
     bodies: list[Term | None] = [None, None, None]
     # No statement refers to the cost c, nor to the law of a given space.
-    population = Population(rate=setting.groups[""].rate)
+    population = Population(rate=rate(setting, ""))
     if space.likelihoods:
         population = Population(Mixture.of(Atom(ONE)))
         bodies = [
@@ -241,7 +241,7 @@ def written_out(node: N, given: Model) -> N:
 
 def _weights(space: FeatureSpace, positives: bool) -> list[Fraction]:
     pairs = zip(space.masses, space.likelihoods, strict=True)
-    weights = [mass * rate if positives else mass for mass, rate in pairs]
+    weights = [mass * chance if positives else mass for mass, chance in pairs]
     return [weight / sum(weights) for weight in weights]
 
 

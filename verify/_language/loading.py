@@ -30,8 +30,16 @@ def from_document(document: Mapping[str, Any], *, file: str = "claim.toml") -> C
 
 
 def revised(claim: Claim, **keys: Any) -> Claim:
-    """The claim with some top-level keys replaced, or removed by None."""
-    document = {k: v for k, v in {**claim.source.document, **keys}.items() if v is not None}
+    """The claim with some top-level keys replaced, or removed by None.
+
+    It keeps the conclusions that it has now, which are not its file's if it was narrowed or denied.
+    """
+    document = dict(claim.source.document)
+    conclude = {each.name: each.text for each in claim.conclusions}
+    if conclude != document.get("conclude", {}):
+        models = "some" if claim.existential else None
+        document |= {"conclude": conclude, "models": models, "hints": None, "witness": None}
+    document = {k: v for k, v in {**document, **keys}.items() if v is not None}
     again = lowered(
         replace(claim.source, document=document), claim.name, two_groups=claim.two_groups
     )
@@ -46,7 +54,13 @@ def applied(claim: Claim, model: Claim) -> Claim:
     source = Source(f"{claim.source.file} with {model.source.file}", merged(claim, model), folder)
     both = lowered(source, claim.name, two_groups=claim.two_groups or model.two_groups)
     hints = replace(both.hints, lemmas=claim.hints.lemmas)
-    return replace(both, model=replace(both.model, values=model.model.values), hints=hints)
+    warnings = (
+        f"the model gives group {group} a cost of its own, where {claim.name} has one cost for all"
+        for group in model.model.costs
+        if list(claim.model.costs.values()) == [None] and group
+    )
+    filled = replace(both.model, values=model.model.values)
+    return replace(both, model=filled, hints=hints, warnings=(*both.warnings, *warnings))
 
 
 def with_values(claim: Claim, values: Mapping[str, str]) -> Claim:

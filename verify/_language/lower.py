@@ -203,6 +203,8 @@ def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
     if name in scope.local:
         return scope.local[name]
     if found := resolve(setting, name, scope.in_builtin):
+        if not scope.in_builtin and not found[2]:
+            setting.built_ins_named.add(name)
         return lookup(replace(scope, place=scope.at(node)), *found)
     stems = [*setting.definitions, *setting.builtins, *setting.primitives]
     known = [*scope.local, *setting.parameters, *setting.functions, *stems]

@@ -24,7 +24,7 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import binding, children, free, substitute, walk
-from verify._language import lower, syntax
+from verify._language import lower, parts, syntax
 from verify._language.extent import ANYWHERE, extent, inside
 from verify._language.scope import Form, Primitive, Scope
 
@@ -61,8 +61,9 @@ def primitive(name: str, among: Among, *, probability: bool = False) -> Primitiv
 
 
 def rate_at(scope: Scope, group: str, at: Term) -> Term:
-    found = scope.setting.groups[group]
-    return Rate(found.law, at) if scope.setting.data else substitute(found.rate, {"l": at})
+    if scope.setting.data:
+        return Rate(scope.setting.groups[group].law, at)
+    return substitute(parts.rate(scope.setting, group), {"l": at})
 
 
 def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope], Term]) -> Term:
@@ -127,7 +128,7 @@ def _positives(scope: Scope, integrand: Integrand) -> Term:
 
 
 def _differs(scope: Scope) -> bool:
-    return scope.setting.groups["a"].rate != scope.setting.groups["b"].rate
+    return parts.rate(scope.setting, "a") != parts.rate(scope.setting, "b")
 
 
 def _weighted(scope: Scope, of: Integrand, positives: bool, weight: Term, body: Term) -> Term:
@@ -142,8 +143,8 @@ def _mixed(rate: Term, positive: Term, negative: Term) -> Term:
         case _ if positive == negative:
             return positive
         case Num(), Num():
-            parts = [negative, mul(sub(positive, negative), rate)]
-            return add(*(parts[::-1] if negative.value < 0 else parts))
+            terms = [negative, mul(sub(positive, negative), rate)]
+            return add(*(terms[::-1] if negative.value < 0 else terms))
         case If(test, a, b), If(other, c, d) if test == other:
             return choose(test, _mixed(rate, a, c), _mixed(rate, b, d))
         case If(test, a, b), Num():
@@ -193,10 +194,8 @@ def _unconditional(node: Node, bound: set[str]) -> Iterator[Node]:
     """The costs whose threshold is the same for everyone, except in branches that guard it."""
     if isinstance(node, Cost) and not free(node.t) & bound:
         yield node
-    parts = children(node)
-    if isinstance(node, If) and not free(node.test) & bound:
-        parts = (node.test,)
-    for part in parts:
+    guards = isinstance(node, If) and not free(node.test) & bound
+    for part in children(node)[: 1 if guards else None]:
         yield from _unconditional(part, bound.union(binding(node)[0]))
 
 

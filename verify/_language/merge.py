@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import product
 from typing import Any
 
 from verify._core.claim import Claim
@@ -11,13 +12,15 @@ from verify._language.claims import setting_of
 from verify._language.document import LAW_KEYS, MODEL_KEYS, Section
 from verify._language.lower import resolve
 from verify._language.parser import parse_definition
+from verify._language.scope import Setting
 from verify._language.syntax import spelt
 
 # No file can declare t, so none can capture it.
 _SAME_LAW = {
-    "population": "forall lo <= t <= hi: F_all_b(t) == F_all_a(t) and F_b(t) == F_a(t)",
+    "population": "forall lo <= t <= hi: F_all_b(t) == F_all_a(t)",
     "positives": "forall lo <= t <= hi: F_b(t) == F_a(t)",
 }
+_SAME_OUTCOMES = " and F_b(t) == F_a(t) and base_rate_b == base_rate_a"
 _FORMULAS = ("define", "functions", "cost", "rate", "assume", "conclude", "split", "witnesses")
 _WORD = re.compile(r"(?<![\w.])\w+")
 
@@ -25,6 +28,8 @@ _WORD = re.compile(r"(?<![\w.])\w+")
 def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     """The model fills the claim's blanks. Where both give a cost, or the claim asks for one law in
     both groups, the model's stands and the claim's becomes an assumption about it."""
+    _refuse_hidden(claim, model)
+    _refuse_hidden(model, claim)
     ours, theirs = _apart(claim, model), _apart(model, claim)
     dropped = ("expect", "witness", "repairs")
     document = {key: value for key, value in ours.items.items() if key not in dropped}
@@ -43,6 +48,7 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     gives_people = any(each.law for each in model.model.populations.values())
     if gives_people and ours.says("rate", "any"):
         del document["rate"]
+    ours = _handed_down(ours, theirs)
     _fill(document, top, ours, "", assume)
     document = _left_open(model.source.document, "rate") | document
     for group in ("a", "b"):
@@ -52,11 +58,29 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
                 given["cost"] = "c(l, t)"
             if gives_people and ours.table(group).says("rate", "any"):
                 del table["rate"]
+            if "rate" in table and "rate" in top and (model.two_groups or group == "a"):
+                given.setdefault("rate", top["rate"])
             if "data" in document:
                 given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
-            _fill(table, given, ours.table(group), group, assume)
+            _fill(table, given, ours, group, assume)
             document[group] = _left_open(theirs.table(group).items, "cost", "rate", "share") | table
     return {**document, "assume": assume} if assume else document
+
+
+def _refuse_hidden(claim: Claim, other: Claim) -> None:
+    """In one document, a name of the other's would hide a built-in one from the claim too."""
+    file = Section(other.source.file, other.source.document)
+    for written in sorted(setting_of(claim).built_ins_named):
+        # With benefit = "benefit", the parameter and the built-in are the same number.
+        if (name := _owner(setting_of(other), written)) and not file.says(name, name):
+            cause = f"it declares {name}, which {claim.source.file} uses as a built-in name"
+            raise InputError(f"{cause}: rename it", Place(file.file))
+
+
+def _owner(setting: Setting, name: str) -> str | None:
+    """The declared name that this one is, or is a group's form of."""
+    found = resolve(setting, name, False)
+    return found[0] if found and found[2] else None
 
 
 def _apart(claim: Claim, other: Claim) -> Section:
@@ -66,7 +90,7 @@ def _apart(claim: Claim, other: Claim) -> Section:
     names = {
         name: fresh(name, taken)
         for name in (*theirs.parameters, *theirs.definitions, *theirs.functions)
-        if not resolve(ours, name, False)
+        if name not in ours.built_ins_named and not _owner(ours, name)
     }
 
     def renamed(value: Any, is_formula: bool) -> Any:
@@ -80,6 +104,15 @@ def _apart(claim: Claim, other: Claim) -> Section:
         return value
 
     return Section(claim.source.file, renamed(claim.source.document, False))
+
+
+def _handed_down(ours: Section, theirs: Section) -> Section:
+    """What the claim gives at the top, it also says of a group to which the model gives its own."""
+    items = dict(ours.items)
+    for group, key in product("ab", ("cost", "rate")):
+        if ours.gives(key) and key in theirs.table(group):
+            items[group] = {key: ours.items[key], **items.get(group, {})}
+    return Section(ours.file, items)
 
 
 def _left_open(table: Mapping[str, Any], *keys: str) -> dict[str, str]:
@@ -108,10 +141,11 @@ def _fill(
     group: str,
     assume: dict[str, Any],
 ) -> None:
+    section = ours.table(group) if group else ours
     for key, value in given.items():
         rivals = LAW_KEYS if key in LAW_KEYS else (key,)
         for rival in (each for each in rivals if each in table):
-            if ours.gives(rival) and (rival, _plain(table[rival])) != (key, _plain(value)):
+            if section.gives(rival) and (rival, _plain(table[rival])) != (key, _plain(value)):
                 name, text = _as_assumption(ours, rival, group)
                 assume[fresh(name, assume)] = text
             del table[rival]
@@ -120,13 +154,15 @@ def _fill(
 
 
 def _as_assumption(ours: Section, key: str, group: str) -> tuple[str, str]:
+    section = ours.table(group) if group else ours
     if key == "cost":
         cost = f"c_{group}" if group else "c"
-        text = f"forall lo < l < t <= hi: {cost}(l, t) == ({ours.formula(key).text})"
+        text = f"forall lo < l < t <= hi: {cost}(l, t) == ({section.formula(key).text})"
         return f"cost_of_{group}" if group else "cost_formula", text
-    if ours.says(key, "same"):
-        return "same_law", _SAME_LAW[key]
-    raise ours.error(key, f"the model gives another {key}, so this claim isn't about it")
+    if section.says(key, "same"):
+        one_rate = not any("rate" in ours.table(each) for each in "ab")
+        return "same_law", _SAME_LAW[key] + _SAME_OUTCOMES * (one_rate and key == "population")
+    raise section.error(key, f"the model gives another {key}, so this claim isn't about it")
 
 
 def _plain(value: object) -> str:

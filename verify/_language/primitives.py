@@ -23,11 +23,10 @@ from verify._core.terms import (
     Truth,
     Var,
 )
-from verify._language import limits, lower, means, syntax
+from verify._language import limits, lower, means, parts, syntax
 from verify._language.extent import extent
+from verify._language.parts import PAYOFFS
 from verify._language.scope import Form, Function, Hole, Meaning, Primitive, Scope
-
-PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
 
 
 def function(name: str, arity: int | None, formula: Callable[..., Node]) -> Function:
@@ -72,14 +71,14 @@ def _any_group(scope: Scope) -> str:
 
 def _rates(scope: Scope, group: str = "") -> list[Term]:
     groups = [group] if group or not scope.setting.two_groups else ["a", "b"]
-    return list(dict.fromkeys(scope.setting.groups[each].rate for each in groups))
+    return list(dict.fromkeys(parts.rate(scope.setting, each) for each in groups))
 
 
 def _tau_0(scope: Scope, ending: str) -> Meaning:
     """The best threshold when nobody moves."""
     setting, group = scope.setting, ending or scope.population
     if setting.data:
-        penalties = [setting.payoffs.get(name, ONE) for name in PAYOFFS[1:]]
+        penalties = [parts.payoff(setting, name) for name in PAYOFFS[1:]]
         numbers = [each.value for each in penalties if isinstance(each, Num)]
         if len(numbers) < len(penalties):
             raise scope.error("with data, tau_0 needs penalties that are plain numbers")
@@ -148,7 +147,7 @@ def _iterate(scope: Scope, arguments: Sequence[Meaning]) -> Term:
 
 
 def _payoff(name: str) -> Primitive:
-    return Primitive(lambda scope, _: scope.setting.payoffs.get(name, ONE))
+    return Primitive(lambda scope, _: parts.payoff(scope.setting, name))
 
 
 PRIMITIVES = {

@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, TypeAlias
 
-from verify._core.build import ONE, L
+from verify._core.build import ONE
 from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace
 from verify._core.terms import Node, Term, Var
@@ -69,7 +69,6 @@ class Group:
 
     law: str = ""
     owner: str = ""
-    rate: Term = L
     same: str | None = None
 
 
@@ -94,9 +93,12 @@ class Setting:
     parameters: dict[str, Extent] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     functions: dict[str, Definition] = field(default_factory=dict)
-    payoffs: dict[str, Term] = field(default_factory=dict)
+    # Each payoff and rate that is given, by its key: as written, then an error while it is being
+    # lowered, then as lowered.
+    parts: dict[str, Place | InputError | Term] = field(default_factory=dict)
     share: Term = ONE
     used: dict[str, Definition] = field(default_factory=dict)
+    built_ins_named: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     steps: int = 0
 

@@ -11,7 +11,7 @@ from verify._core import build
 from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
 from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace, Function, Mixture, Model, Population
-from verify._core.terms import Apply, Cost, Mean, Num, Rate, Statement, Term, Var
+from verify._core.terms import Apply, Cost, Mean, Num, Statement, Term, Var
 from verify._core.text import split_group
 from verify._core.tree import fresh, walk
 from verify._language import features, laws, lower, syntax
@@ -19,7 +19,8 @@ from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalitie
 from verify._language.document import DATA_KEYS, LAW_KEYS, Section
 from verify._language.extent import ANYWHERE, narrowed
 from verify._language.parser import parse, parse_definition
-from verify._language.primitives import PAYOFFS, PRIMITIVES
+from verify._language.parts import PAYOFFS, formula, payoff, plain, rate
+from verify._language.primitives import PRIMITIVES
 from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions
 
 if TYPE_CHECKING:
@@ -42,14 +43,18 @@ def set_up(file: Section, folder: Path, two_groups: bool) -> Setup:
     span = data.span if data else _UNIT
     setting = Setting(_vocabulary, dict.fromkeys(["", *groups], Group()), span, data)
     setting.warnings += data.warnings if data else ()
+    unknown_rates = _enter_parts(setting, file, groups)
     if "features" in file:
         features.prepare(setting, file, two_groups)
     ranges = [*_declare(setting, file), *_payoffs(setting, file)]
     functions = {name: _function(setting, each) for name, each in setting.functions.items()}
+    if "rate" in functions.keys() & unknown_rates:
+        raise file.error("rate", "a declared function is called rate too: rename it")
+    functions |= dict.fromkeys(unknown_rates, Function((L.name,)))
     if setting.features is not None:
         return Setup(setting, features.model(setting, functions), build.all_of(ranges), None)
     costs = _costs(setting, file, groups)
-    populations = _populations(setting, file, groups, functions)
+    populations = _populations(setting, file, groups)
     share = _share(setting, groups, populations) if groups else None
     if not isinstance(setting.share, Num):
         ranges += [compare("<", ZERO, setting.share), compare("<", setting.share, ONE)]
@@ -90,6 +95,20 @@ def _data(file: Section, groups: dict[str, Section], folder: Path) -> "Data | No
         positive=file.label("positive"),
         decimal=file.choice("decimal", (".", ",")) if "decimal" in file else None,
     )
+
+
+def _enter_parts(setting: Setting, file: Section, groups: dict[str, Section]) -> list[str]:
+    """Enter the payoffs and rates, and return the unknown rates: functions named for their keys."""
+    setting.parts |= {key: file.formula(key) for key in PAYOFFS if key in file}
+    unknown = []
+    for section in (file, *groups.values()):
+        key = section.place("rate").key
+        if section.gives("rate"):
+            setting.parts[key] = section.formula("rate")
+        elif "rate" in section:
+            setting.parts[key] = Apply(key, (L,))
+            unknown.append(key)
+    return unknown
 
 
 def _claim_name(setting: Setting, name: str, place: Place) -> None:
@@ -152,28 +171,10 @@ def _is_constant(name: str) -> bool:
     return name in CONSTANTS or split_group(name)[0] in CONSTANTS[4:]
 
 
-def formula(setting: Setting, place: Place, *variables: str, costs: tuple[str, ...] = ()) -> Term:
-    """A part of a model, which may not depend on the model's laws, nor on costs but those given."""
-    scope = Scope(setting, place, {name: Var(name) for name in variables})
-    return _plain(lower.term(scope, parse(place.text, place)), place, costs)
-
-
-def _plain(term: Term, place: Place, costs: tuple[str, ...] = ()) -> Term:
-    for node in walk(term):
-        if isinstance(node, Mean | Rate):
-            raise InputError("a part of the model can't use a mean over the population", place)
-        if isinstance(node, Cost) and node.owner not in costs:
-            raise InputError(
-                "it refers to itself or to a cost: only a group's cost may call c", place
-            )
-    return term
-
-
 def _payoffs(setting: Setting, file: Section) -> Iterator[Statement]:
     for key in PAYOFFS:
         if key in file:
-            setting.payoffs[key] = formula(setting, file.formula(key))
-            if (positive := compare("<", ZERO, setting.payoffs[key])) == build.FALSE:
+            if (positive := compare("<", ZERO, payoff(setting, key))) == build.FALSE:
                 raise file.error(key, "it must be positive")
             yield positive
 
@@ -185,7 +186,7 @@ def _function(setting: Setting, declared: syntax.Definition) -> Function:
     for name in declared.arguments:
         scope, variable = scope.bind(name, ANYWHERE)
         variables.append(variable)
-    body = _plain(lower.term(scope, declared.body), declared.place)
+    body = plain(lower.term(scope, declared.body), declared.place)
     if any(isinstance(node, Apply) for node in walk(body)):
         raise InputError(
             "a declared function can't call itself or another: use define", declared.place
@@ -200,14 +201,14 @@ def _costs(setting: Setting, file: Section, groups: dict[str, Section]) -> dict[
     for name, section in {"": file, **groups}.items():
         if section.gives("cost"):
             place = section.formula("cost")
-            costs[name] = formula(setting, place, L.name, T.name, costs=tuple(costs))
+            costs[name] = formula(setting, place, {L.name: L, T.name: T}, tuple(costs))
         elif not name or "cost" in section:
             costs[name] = None
     return costs
 
 
 def _populations(
-    setting: Setting, file: Section, groups: dict[str, Section], functions: dict[str, Function]
+    setting: Setting, file: Section, groups: dict[str, Section]
 ) -> dict[str, Population]:
     for key in LAW_KEYS:
         if groups and file.gives(key):
@@ -215,8 +216,7 @@ def _populations(
             raise file.error(key, cause)
     populations: dict[str, Population] = {}
     for name, section in (groups or {"": file}).items():
-        rated = section if "rate" in section else file
-        rate = _rate(setting, rated, functions)
+        chance = rate(setting, name)
         keys = [key for key in LAW_KEYS if key in section]
         if len(keys) > 1:
             raise section.error("positives", "give population or positives, not both")
@@ -224,32 +224,21 @@ def _populations(
         if same and name != "b":
             raise section.error(same, 'only [b] can say "same", to take the law of [a]')
         law = "a" if same else name
-        setting.groups[name] = replace(setting.groups[name], law=law, rate=rate, same=same)
+        setting.groups[name] = replace(setting.groups[name], law=law, same=same)
         if setting.data:
             populations[name] = Population(setting.data.tables[name])
         elif keys and not same and section.gives(keys[0]):
             given = _law(setting, section.formula(keys[0]))
-            populations[name] = Population(given, keys[0] == "positives", rate)
+            populations[name] = Population(given, keys[0] == "positives", chance)
         elif not same:
-            populations[name] = Population(rate=rate)
+            populations[name] = Population(rate=chance)
     return populations
-
-
-def _rate(setting: Setting, section: Section, functions: dict[str, Function]) -> Term:
-    """An unknown rate is one more unknown function, named for its key."""
-    if section.says("rate", "any"):
-        name = section.place("rate").key
-        if name in setting.functions:
-            raise section.error("rate", "a declared function is called rate too: rename it")
-        functions[name] = Function((L.name,))
-        return Apply(name, (L,))
-    return formula(setting, section.formula("rate"), L.name) if "rate" in section else L
 
 
 def _law(setting: Setting, place: Place) -> Mixture:
     law = laws.mixture(Scope(setting, place), parse(place.text, place))
     for term in Model({}, {"": Population(law)}).formulas():
-        _plain(term, place)
+        plain(term, place)
     return law
 
 

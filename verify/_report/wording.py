@@ -21,7 +21,7 @@ from verify._core.verdict import (
     Vacuous,
 )
 from verify._language import model_keys, parameter_values
-from verify._language.primitives import PAYOFFS
+from verify._language.parts import PAYOFFS
 from verify._report.numbers import digits_to_tell_apart, intervals, number
 from verify._search.needs import is_self_contained
 
