@@ -8,13 +8,13 @@ from typing import Any
 from flint import arb, ctx, fmpq_poly
 
 from verify._evaluate.balls.arbs import bounds, sign_of
-from verify._evaluate.balls.budget import STEPS_PER_BINDER, spend
+from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import bind, differentiate, fresh, shifted, substitute
 from verify._evaluate.balls.cells import Cell, Chart
 from verify._evaluate.balls.constants import constant_sign, guesses
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
-from verify._evaluate.balls.forms import Binder, Form, Root, Symbol, to_fmpq
+from verify._evaluate.balls.forms import Form, Root, Symbol, to_fmpq
 from verify._evaluate.balls.germs import Germs
 
 _MOST_BOXES = 3000
@@ -51,10 +51,6 @@ class Bisection:
         self.form, self.x = form, cell.symbol
         self.landmarks = cell.home(()).landmarks
         self.slope = differentiate(form, self.x)
-        costly = {atom for atom in form.walk() if isinstance(atom, Binder) and atom.symbols}
-        # A binder costs more still if its body moves with the symbol, and not just its ends.
-        weight = sum(5 if self.x in atom.body.symbols else 2 for atom in costly)
-        self.effort = 2 + len(form.terms) // 2 + STEPS_PER_BINDER * weight
 
     def chart(self, lower: Form | None, upper: Form | None) -> Chart:
         with ctx.workprec(128):
@@ -79,7 +75,6 @@ class Bisection:
         h = fresh([Form.of(self.x)])
         near = shifted(self.form, self.x, end, side, h)
         for octaves in _EDGE_OCTAVES:
-            spend(2 * self.effort)
             reach = (scale * arb(2) ** -(octaves + 2)).lower()
             germs = Germs(h, reach, 6, Box(), constant_sign)
             with suppress(Unsettled):
@@ -97,7 +92,7 @@ class Bisection:
         for _ in range(_MOST_BOXES):
             if not waiting:
                 return Chart(tuple(zeros), tuple(signs))
-            spend(self.effort)
+            spend()
             lower, upper, after, depth = waiting.pop()
             box = Box({self.x: lower.union(upper)})
             if after == signs[-1] and sign_of(box.of(self.form)):

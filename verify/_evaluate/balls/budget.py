@@ -18,8 +18,8 @@ from verify._evaluate.balls.errors import Exhausted
 P = ParamSpec("P")
 R = TypeVar("R")
 
-STEPS_PER_BINDER = 20
-STEPS_PER_PRODUCT = 1 / 32
+# A step is about the work of one simple sign. This much less multiplies two terms, or encloses one.
+STEPS_PER_TERM = 1 / 16
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from typing import Any, TypeAlias
 
-from verify._evaluate.balls.budget import STEPS_PER_PRODUCT, remembered, spend
+from verify._evaluate.balls.budget import STEPS_PER_TERM, remembered, spend
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
@@ -143,7 +143,7 @@ class _Substitution:
         self.images: dict[Atom, Form] = dict(values)
 
     def form(self, form: Form) -> Form:
-        spend(len(form.terms) * STEPS_PER_PRODUCT)
+        spend(len(form.terms) * STEPS_PER_TERM)
         terms = []
         for monomial, c in form.ordered:
             kept = tuple(each for each in monomial if not self.changes(each[0]))

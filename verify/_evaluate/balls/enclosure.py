@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from flint import acb, arb, ctx
 
 from verify._evaluate.balls.arbs import NAN, raised, rising, sign_of, whole_power
-from verify._evaluate.balls.budget import STEPS_PER_PRODUCT, remembered, spend
+from verify._evaluate.balls.budget import STEPS_PER_TERM, remembered, spend
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.forms import (
     Atom,
@@ -37,7 +37,7 @@ class Box:
         return Box({**self.balls, symbol: ball})
 
     def of(self, form: Form) -> arb:
-        spend(len(form.terms) * STEPS_PER_PRODUCT)
+        spend(len(form.terms) * STEPS_PER_TERM)
         result = arb(0)
         for monomial, c in form.ordered:
             result += self._product(monomial) * c

@@ -18,7 +18,7 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
-from verify._evaluate.balls.budget import STEPS_PER_PRODUCT, spend
+from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
 from verify._evaluate.balls.errors import Unsettled
 
 Exponent: TypeAlias = int | Fraction
@@ -277,7 +277,7 @@ class Form:
         if len(self.terms) == 1 and () in self.terms:
             return other.scaled(self.terms[()])
         size = 1 + self.bits * other.bits / _PRODUCT_BITS**2
-        spend(len(self.terms) * len(other.terms) * size * STEPS_PER_PRODUCT)
+        spend(len(self.terms) * len(other.terms) * size * STEPS_PER_TERM)
         return total(
             assemble((*left, *right), a * b)
             for left, a in self.terms.items()
@@ -344,6 +344,8 @@ def assemble(powers: Iterable[tuple[Atom, Exponent]], coefficient: fmpq | None =
 
 def exponentials(monomial: Monomial) -> tuple[Form, Monomial]:
     """The argument of a monomial's exponentials, taken as one, and its other powers."""
+    if not any(type(atom) is Exp for atom, _ in monomial):
+        return ZERO, monomial
     argument = total(atom.argument.scaled(e) for atom, e in monomial if isinstance(atom, Exp))
     return argument, tuple(each for each in monomial if not isinstance(each[0], Exp))
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from flint import arb
 
 from verify._evaluate.balls.arbs import NAN, bounds, raised, sign_of, taylor
+from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
 from verify._evaluate.balls.calculus import Sign, bulk, differentiate, substitute, vanishes
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
@@ -230,6 +231,7 @@ class Germs:
         """The sum, with its smallest terms taken into the last one that is kept."""
         result: Germ = {}
         for germ in germs:
+            spend(len(germ) * STEPS_PER_TERM)
             for size, c in germ.items():
                 result[size] = result[size] + c if size in result else c
         result = {size: c for size, c in result.items() if not c.is_zero()}

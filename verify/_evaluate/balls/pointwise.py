@@ -2,26 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from verify._core.build import ONE, ZERO, all_of, choose, compare, negate, sub
 from verify._core.model import Table
-from verify._core.terms import Add, Div, Forall, If, Mean, Mul, Num, Statement, Term, Undefined, Var
-from verify._core.tree import free, substitute
+from verify._core.terms import (
+    Add,
+    Div,
+    Forall,
+    If,
+    Mean,
+    Mul,
+    Num,
+    Rate,
+    Statement,
+    Term,
+    Undefined,
+    Var,
+)
+from verify._core.tree import free, rewrite, substitute
 from verify._evaluate.balls.errors import Unsettled
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
 
-_K, _L, _T, _U = (Var(f"{name}@") for name in "kltu")
+_K, _L, _R, _T, _U = (Var(f"{name}@") for name in "klrtu")
 
 
 def direction(scope: Scope, term: Term, variable: str) -> int | None:
     """1 if the term never falls where it is finite, -1 if it never rises, 0 if it is constant."""
     if variable not in free(term):
         return 0
-    if not free(term).isdisjoint(each.name for each in (_K, _L, _T, _U)):
+    if not free(term).isdisjoint(each.name for each in (_K, _L, _R, _T, _U)):
         return None
     match term:
         case Var():
@@ -52,8 +66,17 @@ def _scaled(scope: Scope, way: int | None, factors: list[Term]) -> int | None:
 
 
 def _for_everyone(scope: Scope, mean: Mean, variable: str) -> int | None:
-    first, second = (_body(mean, _L, variable, t) for t in (_T, _U))
-    return _order(scope, (_L, _T, _U), [_person(scope, _L), compare("<", _T, _U)], first, second)
+    """Any rate stands in for the person's own in a table, which spares a sweep for each row."""
+    own = Rate(mean.law, _L)
+    first, second = (
+        rewrite(_body(mean, _L, variable, t), lambda part: _R if part == own else part)
+        for t in (_T, _U)
+    )
+    variables, limits = [_L, _T, _U], [_person(scope, _L), compare("<", _T, _U)]
+    if _R.name in free(first):
+        variables.insert(0, _R)
+        limits += [compare("<=", ZERO, _R), compare("<=", _R, ONE)]
+    return _order(scope, variables, limits, first, second)
 
 
 def _of_gap(scope: Scope, plus: Mean, minus: Mean, variable: str) -> int | None:
@@ -81,7 +104,7 @@ def _person(scope: Scope, l: Var) -> Statement:
 
 
 def _order(
-    scope: Scope, variables: tuple[Var, ...], limits: list[Statement], first: Term, second: Term
+    scope: Scope, variables: Sequence[Var], limits: list[Statement], first: Term, second: Term
 ) -> int | None:
     """1 if the second term is never below the first, -1 if it is never above it.
 

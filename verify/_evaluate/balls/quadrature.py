@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from flint import acb, acb_poly, arb, ctx
 
 from verify._evaluate.balls.arbs import NAN, is_wide
-from verify._evaluate.balls.budget import STEPS_PER_BINDER, spend
+from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
 from verify._evaluate.balls.calculus import differentiate, fresh, shifted
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
@@ -81,10 +81,12 @@ class _Integrand:
         samples = [function(acb(a + (b - a) * share)).abs_upper() for share in (0.1, 0.55, 0.9)]
         size = max((each for each in samples if each.is_finite()), default=arb(0))
         interruptions: list[BaseException] = []
+        price = len(self.body.terms) * STEPS_PER_TERM
 
         def guarded(z: acb, _: bool) -> acb:
             # Arb can't unwind, so an interruption waits until it has run out of work.
             try:
+                spend(price)
                 return acb(0) if interruptions else function(z)
             except BaseException as interruption:
                 interruptions.append(interruption)
@@ -228,7 +230,6 @@ class _Continuation:
         ends = [self.form(end) for end in atom.moving_ends(self.x)]
 
         def value(z: acb) -> acb:
-            spend(STEPS_PER_BINDER)
             centre = z.real.mid()
             result = acb(self.box.at(self.x, centre).of(Form.of(atom)))
             for end in ends:

@@ -14,7 +14,7 @@ from flint import arb, ctx
 
 from verify._evaluate.balls.arbs import sign_of
 from verify._evaluate.balls.bisection import Bisection, polynomial_chart
-from verify._evaluate.balls.budget import STEPS_PER_BINDER, remembered, spend
+from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import bind, differentiate, substitute, vanishes
 from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
 from verify._evaluate.balls.constants import against_root, constant_sign, named, roots_of
@@ -23,7 +23,6 @@ from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     ZERO,
     Base,
-    Binder,
     Exp,
     Form,
     Log,
@@ -45,9 +44,6 @@ def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
     if form.evident_sign is not None:
         return form.evident_sign
     spend(1 + len(form.terms) // 3)
-    for atom in form.atoms:
-        if isinstance(atom, Binder):
-            _pay_for(atom)
     if not form.symbols:
         return constant_sign(form)
     cell = cell.home(form.symbols)
@@ -58,13 +54,6 @@ def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
     if form not in cell.signs:
         cell.signs[form] = _as_written(form, cell, patience) or _by_factors(form, cell, patience)
     return cell.signs[form]
-
-
-@remembered
-def _pay_for(atom: Binder) -> Binder:
-    """An integral or a root is enclosed once, so is paid for once."""
-    spend(STEPS_PER_BINDER)
-    return atom
 
 
 def _as_written(form: Form, cell: Cell, patience: int) -> int | None:
