@@ -58,8 +58,7 @@ def integral(x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
         return ZERO
     if x not in body.symbols:
         return body * (upper - lower)
-    terms = [dict(monomial) for monomial in body.terms]
-    least = [(a, min(term.get(a, 0) for term in terms)) for a in body.atoms if x not in a.symbols]
+    least = [(atom, exponent) for atom, exponent in body.least_powers() if x not in atom.symbols]
     inverse = [(atom, -exponent) for atom, exponent in least]
     body = total(assemble((*each, *inverse), c) for each, c in body.terms.items())
     return assemble(least) * bind(Integral, x, body, lower, upper)

@@ -10,9 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
-from math import floor
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
@@ -26,6 +25,7 @@ Monomial: TypeAlias = tuple[tuple["Atom", Exponent], ...]
 
 # Higher powers of a sum stay unexpanded, since their coefficients would cancel ruinously in balls.
 EXPANDED_DEGREE = 12
+_LONG = 16
 _MOST_DEGREE = 200
 _MOST_BITS = 400_000
 # Coefficients of this length take as long to multiply as the rest of a product does.
@@ -33,6 +33,18 @@ _PRODUCT_BITS = 2_000
 
 _T = TypeVar("_T")
 _ATOMS: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+
+
+class _Ratio(Fraction):
+    """An exponent that keeps its hash, which for a Fraction takes a modular inverse."""
+
+    _hash = cached_property(Fraction.__hash__)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
+
+
+_ratio = lru_cache(maxsize=4096)(_Ratio)
 
 
 class _Interned(type):
@@ -199,6 +211,11 @@ class Form:
         return max((c.height_bits() for c in self.terms.values()), default=0)
 
     @property
+    def is_long(self) -> bool:
+        """Whether balls are worth trying before algebra, as for a sum over a table's rows."""
+        return len(self.terms) > _LONG
+
+    @property
     def rational(self) -> Fraction | None:
         if not self.terms:
             return Fraction(0)
@@ -219,6 +236,15 @@ class Form:
             yield atom
             for part in atom.parts:
                 yield from part.walk()
+
+    def least_powers(self) -> list[tuple[Atom, Exponent]]:
+        """Each atom with its least exponent in any term, unless that is 0."""
+        exponents: dict[Atom, list[Exponent]] = {atom: [] for atom in self.atoms}
+        for monomial in self.terms:
+            for atom, exponent in monomial:
+                exponents[atom].append(exponent)
+        least = ((atom, min(each), len(each)) for atom, each in exponents.items())
+        return [(atom, e) for atom, e, count in least if count == len(self.terms) or e < 0]
 
     def collect(self, symbol: Symbol) -> dict[Monomial, Form]:
         """The coefficient, free of the symbol, of each monomial that depends on it."""
@@ -324,15 +350,15 @@ def assemble(powers: Iterable[tuple[Atom, Exponent]], coefficient: fmpq | None =
     kept: list[tuple[Atom, Exponent]] = []
     sums: list[Form] = []
     for atom, exponent in merged.items():
-        if exponent.denominator == 1:
-            exponent = exponent.numerator
-        if type(atom) is Prime:
-            require_writable(atom.number.bit_length(), exponent)
-            coefficient *= fmpq(atom.number) ** floor(exponent)
-            exponent -= floor(exponent)
+        top, bottom = exponent.as_integer_ratio()
+        if type(atom) is Prime and not 0 <= top < bottom:
+            whole, top = divmod(top, bottom)
+            require_writable(atom.number.bit_length(), whole)
+            coefficient *= fmpq(atom.number) ** whole
+        exponent = top if bottom == 1 else _ratio(top, bottom)
         if type(atom) is Base and type(exponent) is int and 0 < exponent <= EXPANDED_DEGREE:
             sums.append(atom.form**exponent)
-        elif exponent:
+        elif top:
             kept.append((atom, exponent))
     if len(kept) > 1:
         kept.sort(key=lambda power: power[0].key)

@@ -26,6 +26,7 @@ from verify._evaluate.balls.forms import (
     assemble,
     require_writable,
     to_fmpq,
+    to_fraction,
     total,
 )
 
@@ -43,9 +44,7 @@ def primitive(form: Form) -> tuple[fmpq, Monomial, Form]:
     common: list[tuple[Atom, Exponent]] = []
     number = fmpq(1)
     while True:
-        terms = [dict(monomial) for monomial in form.terms]
-        least = [(a, min(term.get(a, 0) for term in terms)) for a in form.atoms if a.positive]
-        least = [(atom, exponent) for atom, exponent in least if exponent]
+        least = [(atom, exponent) for atom, exponent in form.least_powers() if atom.positive]
         if not least:
             number = abs(form.ordered[0][1])
             return number, tuple(common), form.scaled(1 / number)
@@ -56,6 +55,7 @@ def primitive(form: Form) -> tuple[fmpq, Monomial, Form]:
             return number, (), ZERO
 
 
+@remembered
 def power(base: Form, exponent: Exponent) -> Form:
     """A power of a positive form."""
     if exponent == 1 or not exponent:
@@ -85,18 +85,21 @@ def _primes(number: fmpq) -> list[tuple[int, int]]:
     return [(int(p), int(n)) for p, n in top] + [(int(p), -int(n)) for p, n in bottom]
 
 
+@remembered
 def exp(form: Form) -> Form:
-    result = ONE
+    parts: list[Form] = []
+    powers: list[tuple[Atom, Exponent]] = []
     for monomial, c in form.terms.items():
-        exponent = Fraction(int(c.p), int(c.q))
+        exponent = to_fraction(c)
         match monomial:
             case ((Log(argument), 1),) if abs(exponent) <= _MOST_EXPANDED:
-                result *= power(argument, exponent)
+                parts.append(power(argument, exponent))
             case _:
-                result *= assemble([(Exp(Form({monomial: fmpq(1)})), exponent)])
-    return result
+                powers.append((Exp(Form({monomial: fmpq(1)})), exponent))
+    return prod(parts, start=assemble(powers))
 
 
+@remembered
 def log(form: Form) -> Form:
     """The logarithm of a positive form."""
     number, common, rest = primitive(form)

@@ -10,13 +10,17 @@ from itertools import groupby
 from math import inf
 from typing import TYPE_CHECKING
 
+from flint import arb
+
 from verify._core.terms import Term
 from verify._core.tree import free
+from verify._evaluate.balls.arbs import sign_of
 from verify._evaluate.balls.calculus import differentiate, substitute
 from verify._evaluate.balls.cells import Cell
+from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import UNDEFINED
-from verify._evaluate.balls.forms import Binder, Form
+from verify._evaluate.balls.forms import Binder, Form, to_fmpq
 from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import between, fractions
@@ -31,7 +35,6 @@ if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
 
 _CLOSENESS = (1, 2, 3, 4, 5)
-_LONG = 16
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ def _runs(scope: Scope, trend: Trend) -> Iterator[_Run]:
 
 def _way(scope: Scope, function: Term, form: Form) -> int | None:
     """The way that a function goes throughout, worth asking where its slope is dear to enclose."""
-    is_dear = len(form.terms) > _LONG or any(
+    is_dear = form.is_long or any(
         isinstance(atom, Binder) and atom.body.symbols != {atom.dummy} for atom in form.walk()
     )
     if not is_dear:
@@ -113,10 +116,13 @@ def _slope(scope: Scope, function: Term, form: Quantity) -> int:
     cell = scope.cell
     if _way(scope, function, form) is not None and cell.has_fixed_ends:
         # An analytic function that never turns back is constant or strictly monotone.
-        first, last = (Form.number(each) for each in fractions(*between(cell.lower, cell.upper), 2))
-        return scope.sign(
-            substitute(form, {cell.symbol: last}) - substitute(form, {cell.symbol: first})
-        )
+        points = fractions(*between(cell.lower, cell.upper), 2)
+        if form.symbols == {cell.symbol}:
+            start, stop = (Box({cell.symbol: arb(to_fmpq(each))}).of(form) for each in points)
+            if way := sign_of(stop - start):
+                return way
+        first, last = (substitute(form, {cell.symbol: Form.number(each)}) for each in points)
+        return scope.sign(last - first)
     return scope.sign(differentiate(form, cell.symbol))
 
 

@@ -52,7 +52,11 @@ def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
         side, zero = 1 if slope > 0 else -1, Form.number(-form.terms.get((), 0) / slope)
         return _locate(form, Chart((zero,), (-side, side)), cell)
     if form not in cell.signs:
-        cell.signs[form] = _as_written(form, cell, patience) or _by_factors(form, cell, patience)
+        cell.signs[form] = (
+            (form.is_long and _by_boxes(form, cell))
+            or _as_written(form, cell, patience)
+            or _by_factors(form, cell, patience)
+        )
     return cell.signs[form]
 
 
