@@ -38,6 +38,7 @@ from verify._evaluate.balls.limits import Approach
 _MOST_DERIVATIVES = 3
 _MOST_BOXES = 40
 _MOST_DEGREE = 6
+_MOST_DENOMINATORS = 8
 
 
 def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
@@ -53,11 +54,24 @@ def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
         return _locate(form, Chart((zero,), (-side, side)), cell)
     if form not in cell.signs:
         cell.signs[form] = (
-            (form.is_long and _by_boxes(form, cell))
+            _of_long_sum(form, cell)
             or _as_written(form, cell, patience)
             or _by_factors(form, cell, patience)
         )
     return cell.signs[form]
+
+
+def _of_long_sum(form: Form, cell: Cell) -> int | None:
+    """To be factored, a sum with many denominators would have all of them in each term."""
+    if not form.is_long:
+        return None
+    if found := _by_boxes(form, cell):
+        return found
+    denominators = sum(isinstance(atom, Base) and e < 0 for atom, e in form.least_powers())
+    if denominators > _MOST_DENOMINATORS and form.symbols == {cell.symbol} and cell.has_fixed_ends:
+        with suppress(Unsettled):
+            return _obey(form, Bisection(form, cell).chart(cell.lower, cell.upper), cell)
+    return None
 
 
 def _as_written(form: Form, cell: Cell, patience: int) -> int | None:
