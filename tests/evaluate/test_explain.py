@@ -59,6 +59,36 @@ def test_an_undefined_side_is_marked():
     assert isinstance(reading.right_value, NoValue)
 
 
+@pytest.mark.parametrize(
+    ("keys", "text", "across"),
+    [
+        ({"population": "Atom(2/5)"}, "atomless", ["F_all(0.399999)", "F_all(2/5)"]),
+        ({"cost": "1/2 + t - l"}, "continuous(c)", ["c(1/2, 1/2)", "c(1/2, 0.500001)"]),
+        (
+            {"cost": "(1/l - 1/t)*(2 if l < 1/3 else 1)"},
+            "continuous(c)",
+            ["c(0.333332, 1/2)", "c(1/3, 1/2)"],
+        ),
+        (
+            {"cost": "5*(t - l)*exp(t)", "population": "Atom(2/5)"},
+            "continuous(U)",
+            ["U(0.51902)", "U(0.519022)"],
+        ),
+        (
+            {"define": ["f(x) = x^(1/9) + (1/10^8 if x > 1/2 else 0)"]},
+            "continuous(f)",
+            ["f(1/2)", "f(0.500001)"],
+        ),
+    ],
+)
+def test_a_jump_is_shown_by_the_values_across_it(keys, text, across):
+    model = given(**keys)
+    [reading] = failure(model, text).readings
+    for found, side in zip((reading.left_value, reading.right_value), across, strict=True):
+        expected = model.value(side)
+        assert found.lower <= expected.upper and expected.lower <= found.upper
+
+
 def test_a_point_where_the_statement_holds_is_refused():
     with pytest.raises(ValueError, match="not certainly false"):
         failure(given("4*(t - l)"), "nondecreasing(U)", t=num(1, 2), u=num(3, 4))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby, pairwise
@@ -32,13 +33,24 @@ class Arc:
     closed_right: bool
 
 
-class _Sketch(Protocol):
+class Sketch(Protocol):
+    """Floats for a term that is smooth between its break points, or nan where it is not finite."""
+
     @property
     def breaks(self) -> tuple[Value, ...]: ...
 
     def height(self, x: Fraction, /) -> float: ...
 
-    def at_break(self, index: int, /) -> float | None: ...
+    def at_break(self, index: int, /) -> float: ...
+
+
+def sketch_of(term: Term, variable: str, model: Model) -> Sketch | None:
+    """None if the term's break points could not be found."""
+    with suppress(exact.Inexact):
+        return exact.sketch(term, variable, model)
+    from verify._evaluate import balls
+
+    return balls.sketch(term, variable, model)
 
 
 def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tuple[Arc, ...]:
@@ -47,13 +59,7 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
     There are about `points` points, and one more on each side of each break point. A value that
     neither neighbour tends to is an arc of one point.
     """
-    width = model.span[1] - model.span[0]
-    try:
-        sketch: _Sketch | None = exact.sketch(term, variable, model)
-    except exact.Inexact:
-        from verify._evaluate import balls
-
-        sketch = balls.sketch(term, variable, model)
+    width, sketch = model.span[1] - model.span[0], sketch_of(term, variable, model)
 
     def direct(x: Fraction) -> float:
         return _float(_evaluate.value(substitute(term, {variable: Num(x)}), model, digits=8))
@@ -88,15 +94,13 @@ def _piece(
     return Arc(tuple(map(float, (a, *inner, b))), tuple(ys), False, False)
 
 
-def _joined(pieces: Sequence[Arc], values: Sequence[float | None]) -> tuple[Arc, ...]:
-    """Join pieces that meet. The value at a break point that can't be written down is None."""
+def _joined(pieces: Sequence[Arc], values: Sequence[float]) -> tuple[Arc, ...]:
+    """Join pieces that meet. `values` are those at the break points."""
     heights = [abs(y) for piece in pieces for y in piece.ys if isfinite(y)]
     tolerance = _JUMP * (max(heights, default=0) or 1)
     arcs: list[Arc] = []
     for before, value, after in zip([None, *pieces], values, [*pieces, None], strict=True):
         left, right = before.ys[-1] if before else nan, after.ys[0] if after else nan
-        if value is None:
-            value = left if abs(left - right) <= tolerance else nan
         from_left, from_right = (abs(limit - value) <= tolerance for limit in (left, right))
         if from_left:
             arcs[-1] = replace(arcs[-1], ys=(*arcs[-1].ys[:-1], value), closed_right=True)

@@ -11,6 +11,7 @@ from verify._core.model import Model
 from verify._core.terms import (
     And,
     Compare,
+    Continuous,
     Defined,
     Exists,
     Forall,
@@ -22,6 +23,7 @@ from verify._core.terms import (
     Term,
 )
 from verify._core.tree import instantiate
+from verify._evaluate.jumps import across_a_jump
 
 _DIGITS = (15, 40, 120)
 
@@ -30,7 +32,7 @@ def explain(name: str, statement: Statement, model: Model, fails: Fails) -> Fail
     """Check again that the statement is false at `fails.at`, and say which comparisons make it so.
 
     Raises ValueError if it is not certainly false there. A side whose value is a `NoValue` shows
-    that the failure rests on something undefined.
+    that the failure rests on something undefined. A jump is shown by the values just across it.
     """
     instance = instantiate(statement, fails.at)
     again = _evaluate.decide(instance, model)
@@ -47,6 +49,9 @@ def _readings(statement: Statement, truth: bool, model: Model) -> Iterator[Readi
             yield from _reading(statement, truth, model)
         case Defined(term) if not truth:
             yield from _reading(Compare("==", term, term), False, model)
+        case Continuous() if not truth and (sides := across_a_jump(statement, model)):
+            if _truth(level := Compare("==", *sides), model) is False:
+                yield from _reading(level, False, model)
         case Not(inner):
             yield from _readings(inner, not truth, model)
         case Implies(premise, consequence):
