@@ -78,6 +78,17 @@ def test_a_table_with_a_transcendental_cost(table):
     assert isinstance(decide(model, "forall lo <= t <= hi: U(t) <= U(tau_star)"), Holds)
 
 
+def test_a_table_whose_slope_has_a_denominator_for_each_row(tmp_path):
+    path = tmp_path / "scores.csv"
+    rows = [f"{300 + 7 * i},0.5,{1 + i % 3}\n" for i in range(20)]
+    path.write_text("".join(["score,label,weight\n", *rows]))
+    # From 420 on, the least slope of B is 0.0684, just before the last score.
+    for slope, truth in [("0.068", True), ("0.069", False)]:
+        model = given("sqrt(t - l)", data=str(path), define=[f"net(t) = B(t) - {slope}*t"])
+        decision = decide(model, "forall 420 <= t < u <= hi: net(t) < net(u)")
+        assert isinstance(decision, Holds if truth else Fails)
+
+
 @pytest.fixture
 def table(tmp_path):
     path = tmp_path / "scores.csv"

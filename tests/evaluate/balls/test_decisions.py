@@ -151,6 +151,11 @@ def test_plain_inequalities(text, truth):
     assert_decides(given(), text, truth)
 
 
+def test_multiplying_out_powers_draws_on_the_budget():
+    model = given("(t - l)/(l + 1/977)^60", "Beta(60, 60)")
+    assert decide(model, "B(1/2) > 0", quick=True) == Undecided("it takes too many steps")
+
+
 def test_an_undecided_statement_is_sampled():
     held = decide(given(), "forall 0 < x <= 1: x*sin(1/x) < 1/(1 + x^2) + sin(1/x)^2", quick=True)
     assert isinstance(held, Undecided) and held.samples > 10

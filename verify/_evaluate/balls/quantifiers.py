@@ -17,9 +17,9 @@ from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.limits import Beyond, Quantity
 from verify._evaluate.balls.lines import Point
-from verify._evaluate.exact.trends import trend
-from verify._evaluate.exact.turns import turn
 from verify._evaluate.goals import Goal, refutations
+from verify._evaluate.trends import trend
+from verify._evaluate.turns import turn
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
-from math import inf
 from typing import TYPE_CHECKING
 
 from flint import arb
 
 from verify._core.terms import Term
 from verify._core.tree import free
+from verify._evaluate import placements
 from verify._evaluate.balls.arbs import sign_of
 from verify._evaluate.balls.calculus import differentiate, substitute
 from verify._evaluate.balls.cells import Cell
@@ -25,11 +25,9 @@ from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import between, fractions
 from verify._evaluate.balls.pointwise import direction
-from verify._evaluate.exact import placements, space
-from verify._evaluate.exact.limits import TooHard
-from verify._evaluate.exact.stretches import MIXED, Behaviour
-from verify._evaluate.exact.trends import Trend
 from verify._evaluate.goals import POINT
+from verify._evaluate.placements import MIXED, Behaviour
+from verify._evaluate.trends import Trend
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -49,12 +47,10 @@ class _Run:
 
 def solve(scope: Scope, trend: Trend) -> Point | None:
     """A point that meets the goal, or None if there is none."""
-    # Placing points reads only the behaviours, so each stretch's cell just carries its run.
-    along = ((space.Cell(-inf, inf, run), how) for run, how in _behaviours(scope, trend))
-    with suppress(placements.Perhaps, TooHard):
-        if (seen := placements.can_meet(trend, along)) is None:
+    with suppress(placements.Perhaps):
+        if (seen := placements.can_meet(trend, _behaviours(scope, trend))) is None:
             return None
-        places = [cell.result.place for cell, _ in seen]
+        places = [run.place for run, _ in seen]
         awkward = (i for i, x in enumerate(places) if isinstance(x, Form) and x.rational is None)
         placed = placements.placement(trend, tuple(how for _, how in seen), frozenset(awkward))
         for closeness in _CLOSENESS:

@@ -16,8 +16,8 @@ from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.functions import power
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import spread
-from verify._evaluate.exact.turns import Turn
 from verify._evaluate.goals import POINT, Goal
+from verify._evaluate.turns import Turn
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope

@@ -12,9 +12,9 @@ from verify._core.terms import Compare, Not, Num, Relation, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.space import Span
-from verify._evaluate.exact.trends import Trend, trend
-from verify._evaluate.exact.turns import Turn, turn
 from verify._evaluate.goals import Bound, Goal, as_function, bound_in, bounds, options
+from verify._evaluate.trends import Trend, trend
+from verify._evaluate.turns import Turn, turn
 
 _MOST_COMPARED = 4
 

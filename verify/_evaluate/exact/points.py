@@ -7,7 +7,8 @@ from typing import Any
 
 from flint import fmpq
 
-from verify._evaluate.exact import placements, ring
+from verify._evaluate import placements
+from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Real, plain
 from verify._evaluate.exact.space import Cell, Space
 from verify._evaluate.exact.stretches import Stretch

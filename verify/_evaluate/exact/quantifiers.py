@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
-from verify._evaluate.exact import piecewise, placements, plans, ring, turns
+from verify._evaluate import placements
+from verify._evaluate.exact import piecewise, plans, ring, turns
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, enclosures, plain
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.limits import TooHard

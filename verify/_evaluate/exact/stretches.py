@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq, fmpq_poly
 
@@ -14,25 +14,13 @@ from verify._evaluate.exact.algebraic import Quantity, Real
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.space import Cell, Space, Span
 from verify._evaluate.exact.splines import Spline, aligned
-
-MIXED = 3
-"""Stands for the sign of a change that may be both up and down."""
+from verify._evaluate.placements import MIXED, Behaviour
 
 _HALVINGS = 12
 T = TypeVar("T")
 
 Reading: TypeAlias = tuple[tuple[bool, ...], Sequence[Quantity]]
 """Which labels hold at a point, and each function's value there."""
-
-
-class Behaviour(NamedTuple):
-    """For each function, whether it is defined, and the signs of its jump from the last value that
-    it had and of its slope. A single point has no slopes."""
-
-    labels: tuple[bool, ...]
-    defined: tuple[bool, ...]
-    jumps: tuple[int, ...]
-    slopes: tuple[int, ...] | None
 
 
 Stretch: TypeAlias = tuple[Cell[Any], Behaviour]

@@ -11,13 +11,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from verify._core.build import RELATIONS
 from verify._core.terms import And, Implies, Not, Or
-from verify._evaluate.exact.limits import TooHard
-from verify._evaluate.exact.stretches import MIXED, Behaviour, Stretch
-from verify._evaluate.exact.trends import Formula, Label, Order, Trend
+from verify._evaluate.trends import Formula, Label, Order, Trend
+
+S = TypeVar("S")
+
+MIXED = 3
+"""Stands for the sign of a change that may be both up and down."""
 
 # A change is 0, MIXED, or a sign times SLIGHT (as small as one likes) or CLEAR.
 SLIGHT, CLEAR = 1, 2
@@ -25,6 +28,16 @@ _MOST_STATES = 3000
 
 Place: TypeAlias = tuple[int, int]
 """A stretch's index, and -1, 0 or 1 for near its lower end, anywhere in it, or near its upper."""
+
+
+class Behaviour(NamedTuple):
+    """For each function, whether it is defined, and the signs of its jump from the last value that
+    it had and of its slope. A single point has no slopes."""
+
+    labels: tuple[bool, ...]
+    defined: tuple[bool, ...]
+    jumps: tuple[int, ...]
+    slopes: tuple[int, ...] | None
 
 
 class _State(NamedTuple):
@@ -48,10 +61,12 @@ class Placement:
 
 
 class Perhaps(Exception):
-    """The signs of the changes don't settle the goal."""
+    """The signs of the changes don't settle the goal, or there are too many ways to follow."""
 
 
-def can_meet(trend: Trend, along: Iterable[Stretch]) -> list[Stretch] | None:
+def can_meet(
+    trend: Trend, along: Iterable[tuple[S, Behaviour]]
+) -> list[tuple[S, Behaviour]] | None:
     """The stretches up to the first by which the points can meet the goal, or `None`."""
     states, seen, perhaps = _start(trend), [], False
     for stretch in along:
@@ -93,7 +108,7 @@ def _after(
 ) -> tuple[frozenset[_State], bool | None]:
     later, finished = _advance(trend, dict.fromkeys(states, ()), behaviour, 0)
     if len(later) > _MOST_STATES:
-        raise TooHard("it compares too many functions at too many points")
+        raise Perhaps
     return frozenset(later), _any(_verdict(trend, state) for state in finished)
 
 
