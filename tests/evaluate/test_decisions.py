@@ -24,6 +24,7 @@ TOUCHING = {
     ("keys", "text", "truth"),
     [
         (STANDARD_PAIR, "increasing(G)", True),
+        ({"cost": "1/l^2 - 1/t^2"}, "forall 0 < t < u <= 1: F(0)*(B(t) - B(u)) <= 0", False),
         (STANDARD_PAIR, "forall 1 >= z > x >= 0: G(z) - G(x) > 0", True),
         (STANDARD_PAIR, "forall 0 <= t < u <= 1: G(u) - G(t) <= 4/27*(u - t)", True),
         (STANDARD_PAIR, "forall 0 <= t < u <= 1: G(u) - G(t) <= (u - t)/7", False),

@@ -166,16 +166,13 @@ class _Reader:
         return same
 
     def _summands(self, term: Term) -> Iterator[Term]:
-        """Sums are opened, also inside a product whose other factors have none of the points."""
+        """Sums are opened, also inside a multiple. A factor that may be 0 would hide oo - oo."""
         match term:
             case Add(parts):
                 for part in parts:
                     yield from self._summands(part)
-            case Mul(parts) if (
-                len(moving := [each for each in parts if self._points_in(each)]) == 1
-            ):
-                fixed = [each for each in parts if not self._points_in(each)]
-                yield from (build.mul(*fixed, each) for each in self._summands(moving[0]))
+            case Mul((Num(multiple) as factor, inner)) if multiple:
+                yield from (build.mul(factor, each) for each in self._summands(inner))
             case _:
                 yield term
 
