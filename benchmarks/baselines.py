@@ -4,6 +4,7 @@ A model has a cubic cost and two populations whose densities are cubic on each o
 Both baselines are told the break points, and integrate the two groups' difference in one go.
 """
 
+import gc
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -140,6 +141,7 @@ def grows_by_sympy(example: Example) -> bool:
 
 def timed(method: Callable[[Example], bool], among: Sequence[Example]) -> tuple[float, list[bool]]:
     """The processor's seconds for one model, and the answers."""
+    gc.collect()  # Each method pays only for its own garbage.
     start = process_time()
     answers = [method(each) for each in among]
     return (process_time() - start) / len(among), answers
