@@ -8,6 +8,7 @@ lexicographic, so a remainder eliminates a root's high powers, or an inner varia
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly
@@ -105,13 +106,14 @@ def common_sign(numbers: Sequence[fmpz] | Sequence[fmpq]) -> int:
 def evident_sign(poly: fmpq_poly, lower: fmpq, upper: fmpq) -> int:
     """The sign of a polynomial on an open interval, if Descartes' rule shows that it has
     no root there. Otherwise 0."""
-    if (degree := poly.degree()) < 1:
+    if poly.degree() < 1:
         return sign_of(poly[0])
-    if degree == 1:
-        return common_sign([poly(lower).p, poly(upper).p])
-    on_unit, downwards = poly(fmpq_poly([lower, upper - lower])).numer(), range(degree, -1, -1)
-    on_ray = fmpz_poly([*map(on_unit.__getitem__, downwards)])(_SHIFT)
-    return common_sign([*map(on_ray.__getitem__, downwards)])
+    on_unit = poly(fmpq_poly([lower, upper - lower])).numer().coeffs()
+    # The partial sums, the last for ever, are the series of q(x)/(1 - x). They often settle it.
+    sums = [*accumulate(on_unit)]
+    if (sign := common_sign(sums)) or sums[0] * sums[-1] < 0:
+        return sign
+    return common_sign(fmpz_poly(on_unit[::-1])(_SHIFT).coeffs())
 
 
 def real_roots(poly: fmpq_poly, precision: int) -> tuple[arb, ...]:
