@@ -14,6 +14,8 @@ STEP = {"cost": "4*(t - l) if t < 3/4 else 8*(t - l)"}
 KINKED = {"cost": "max(2*(t - l), 6*(t - l) - 1)"}
 DIFFERS = "forall 0 <= t < u <= 1: U(t) != U(u) implies {0}(t) != {0}(u)"
 ATTAINED = "exists 0 <= t <= 1: forall 0 <= u <= 1: U(u) <= U(t)"
+FALLS_TO = "sup(0 <= w <= 1: forall 0 <= x < z <= w: (x - {0})^2 > (z - {0})^2)"
+BENT = "(forall 0 <= x < z < w <= 1: (w - x)*({0}*z^2) <= (w - z)*({0}*x^2) + (z - x)*({0}*w^2))"
 TOUCHING = {
     "a": {"positives": "Beta(2, 2)"},
     "b": {"positives": "Cdf(3*l^2 - 2*l^3 + l^2*(1 - l)^2*(l^2 - 1/2)^2)"},
@@ -71,6 +73,8 @@ TOUCHING = {
         ({}, "forall 0 <= t < u < v <= 1: (v - t)*B(u) < (v - u)*B(t) + (u - t)*B(v)", True),
         ({}, "forall 0 <= t <= 1, 0 <= u <= 1: B((t + u)/2) <= (B(t) + B(u))/2", True),
         ({}, "forall 0 <= x < z <= 1: E(1 if x < l <= z else 0) == z - x", True),
+        ({}, f"forall 0 <= t < u <= 1: {FALLS_TO.format('t')} < {FALLS_TO.format('u')}", True),
+        ({}, f"forall -1 <= t < u <= 0: {BENT.format('u')} implies {BENT.format('t')}", False),
         ({}, "forall x > 0: exists z > 0: z*z == x", True),
         ({}, "forall x > 0, z > 0: x*x + z*z >= 2*x*z", True),
         ({}, "forall x > 0, z > 0: x*x + z*z > 2*x*z", False),

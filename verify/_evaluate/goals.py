@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from verify._core.build import conjuncts, negate
 from verify._core.terms import (
@@ -20,10 +20,10 @@ from verify._core.terms import (
     Term,
     Var,
 )
-from verify._core.tree import canonical, free, substitute
+from verify._core.tree import canonical, free, fresh, substitute
 
-POINT = "@"
-"""The variable in which a function of one of a goal's variables is written."""
+# It is only in keys, so no tree that is evaluated has it.
+_ARGUMENT = Var("@")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,12 @@ class Goal:
 
     variables: tuple[str, ...]
     conditions: tuple[Statement, ...]
+
+    @cached_property
+    def point(self) -> str:
+        """The variable in which a function of one of the variables is written. The goal may be
+        inside such a function of another goal's, and so have that one's point free."""
+        return fresh("@x", frozenset[str]().union(*map(free, self.conditions)))
 
     def without(self, variables: Collection[str], met: Collection[Statement] = ()) -> Goal:
         """What is left once some variables have values and some conditions are known to hold."""
@@ -131,4 +137,4 @@ def options(condition: Statement, variable: str) -> tuple[Term, ...] | None:
 @lru_cache(maxsize=4096)
 def as_function(node: Node, variable: str) -> Node:
     """A key that is the same for f(t) and f(u)."""
-    return canonical(substitute(node, {variable: Var(POINT)}))
+    return canonical(substitute(node, {variable: _ARGUMENT}))

@@ -39,15 +39,13 @@ def context(
     model: Model, *, costs: bool, laws: Iterable[str] = (), names: Iterable[str] = ()
 ) -> Hashable:
     """A key for the model's costs if wanted, some of its laws and parameters, and all that these
-    refer to."""
-    bodies = [each.body for each in model.functions.values() if each.body]
-    if bodies and any(mentions(each) != (False, ()) for each in bodies):
-        costs, laws = True, model.populations
+    refer to. A part of a model uses no mean, and only a cost uses a cost."""
     used_costs = model.costs if costs else {}
     populations = [(law, model.populations[law]) for law in laws]
     lo, hi = model.span
     key = (*used_costs.items(), *populations, *model.functions.items())
     if model.values:
+        bodies = [each.body for each in model.functions.values()]
         formulas = [free(each) for each in (*used_costs.values(), *bodies) if each]
         wanted = set(names).union(*formulas, *[names_in(each) for _, each in populations])
         key += tuple([item for item in model.values.items() if item[0] in wanted])

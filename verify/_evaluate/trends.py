@@ -34,7 +34,7 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import children, free, substitute
-from verify._evaluate.goals import POINT, Goal, as_function
+from verify._evaluate.goals import Goal, as_function
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ Formula: TypeAlias = Label | Order | Joined
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """Functions and labels are written in `POINT`. If `subtracted`, the goal takes differences of
-    a function, which agree with comparisons only while it is finite."""
+    """Functions and labels are written in `goal.point`. If `subtracted`, the goal takes differences
+    of a function, which agree with comparisons only while it is finite."""
 
     goal: Goal
     functions: tuple[Term, ...]
@@ -83,7 +83,7 @@ class _OtherShape(Exception):
 @lru_cache(maxsize=1024)
 def trend(goal: Goal, points: tuple[str, ...]) -> Trend | None:
     """The goal as a trend in some of its variables, with the others held fixed."""
-    reader = _Reader(points)
+    reader = _Reader(points, Var(goal.point))
     # Comparisons go first, so that a function is known by the time it is said to be defined.
     ordered = sorted(goal.conditions, key=lambda each: isinstance(each, Defined))
     try:
@@ -97,6 +97,7 @@ def trend(goal: Goal, points: tuple[str, ...]) -> Trend | None:
 @dataclass
 class _Reader:
     points: tuple[str, ...]
+    argument: Var
     functions: dict[Node, Term] = field(default_factory=dict)
     labels: dict[Node, Statement] = field(default_factory=dict)
     subtracted: bool = False
@@ -120,7 +121,7 @@ class _Reader:
 
     def _label(self, statement: Statement, name: str) -> Label:
         key = as_function(statement, name)
-        self.labels.setdefault(key, substitute(statement, {name: Var(POINT)}))
+        self.labels.setdefault(key, substitute(statement, {name: self.argument}))
         return Label(list(self.labels).index(key), self.points.index(name))
 
     def _comparison(self, relation: Relation, left: Term, right: Term) -> Formula:
@@ -142,8 +143,8 @@ class _Reader:
         if (key := as_function(left, *first)) != as_function(right, *second):
             return None
         function = None
-        if key != Var(POINT):
-            self.functions.setdefault(key, substitute(left, {first[0]: Var(POINT)}))
+        if left != Var(first[0]):
+            self.functions.setdefault(key, substitute(left, {first[0]: self.argument}))
             function = list(self.functions).index(key)
         return Order(relation, function, self.points.index(first[0]), self.points.index(second[0]))
 

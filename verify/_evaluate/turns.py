@@ -17,7 +17,7 @@ from typing import TypeAlias
 from verify._core import build
 from verify._core.terms import Add, Compare, Mul, Node, Not, Num, Term, Var
 from verify._core.tree import free, substitute
-from verify._evaluate.goals import POINT, Goal, as_function
+from verify._evaluate.goals import Goal, as_function
 
 _Monomial: TypeAlias = frozenset[tuple[str, Node]]
 _Sum: TypeAlias = dict[_Monomial, Fraction]
@@ -26,7 +26,8 @@ _Sum: TypeAlias = dict[_Monomial, Fraction]
 @dataclass(frozen=True)
 class Turn:
     """The goal can't be met if (g, f) always turns left, or if `strict` does so strictly. `points`
-    are in rising order, and with three of them it is the chords that turn."""
+    are in rising order, and with three of them it is the chords that turn. The functions are
+    written in the goal's `point`."""
 
     points: tuple[str, ...]
     f: Term
@@ -38,7 +39,7 @@ def turn(goal: Goal) -> Turn | None:
     match goal.conditions[-1]:
         case Not(Compare("<" | "<=" as relation, left, right)) if len(goal.variables) in (2, 3):
             functions: dict[Node, Term] = {}
-            found = _expanded(build.sub(right, left), goal.variables, functions)
+            found = _expanded(build.sub(right, left), goal, functions)
         case _:
             return None
     points = next((each for each in permutations(goal.variables) if _rise(goal, each)), None)
@@ -59,15 +60,15 @@ def _rise(goal: Goal, points: Sequence[str]) -> bool:
     return all(Compare("<", Var(x), Var(z)) in goal.conditions for x, z in pairwise(points))
 
 
-def _expanded(term: Term, points: Sequence[str], functions: dict[Node, Term]) -> _Sum | None:
+def _expanded(term: Term, goal: Goal, functions: dict[Node, Term]) -> _Sum | None:
     """The term as a sum of products of functions, each at a different point."""
-    names = [name for name in points if name in free(term)]
+    names = [name for name in goal.variables if name in free(term)]
     if isinstance(term, Mul) and isinstance(number := term.factors[0], Num):
-        rest = _expanded(build.mul(*term.factors[1:]), points, functions)
+        rest = _expanded(build.mul(*term.factors[1:]), goal, functions)
         return rest and {monomial: each * number.value for monomial, each in rest.items()}
     if len(names) == 1:
         key = as_function(term, names[0])
-        functions.setdefault(key, substitute(term, {names[0]: Var(POINT)}))
+        functions.setdefault(key, substitute(term, {names[0]: Var(goal.point)}))
         return {frozenset([(names[0], key)]): Fraction(1)}
     if not names or not isinstance(term, Add | Mul):
         return None
@@ -83,7 +84,7 @@ def _expanded(term: Term, points: Sequence[str], functions: dict[Node, Term]) ->
         return None
     total: _Sum = {} if isinstance(term, Add) else {frozenset(): Fraction(1)}
     for group in groups.values():
-        if (part_sum := _expanded(join(*group), points, functions)) is None:
+        if (part_sum := _expanded(join(*group), goal, functions)) is None:
             return None
         if isinstance(term, Add):
             terms = [*total.items(), *part_sum.items()]

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from flint import arb
 
-from verify._core.terms import Term
 from verify._core.tree import free
 from verify._evaluate import placements
 from verify._evaluate.balls.arbs import sign_of
@@ -25,7 +24,6 @@ from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import between, fractions
 from verify._evaluate.balls.pointwise import direction
-from verify._evaluate.goals import POINT
 from verify._evaluate.placements import MIXED, Behaviour
 from verify._evaluate.trends import Trend
 
@@ -68,8 +66,8 @@ def _behaviours(scope: Scope, trend: Trend) -> Iterator[tuple[_Run, Behaviour]]:
             raise Unsettled("it takes differences of values that are not finite")
         defined = tuple(each is not UNDEFINED for each in run.values)
         jumps = tuple(
-            _jump(scope, function, i, latest[i], run) if defined[i] and i in latest else 0
-            for i, function in enumerate(trend.functions)
+            _jump(scope, trend, i, latest[i], run) if is_defined and i in latest else 0
+            for i, is_defined in enumerate(defined)
         )
         latest |= {i: run for i, is_defined in enumerate(defined) if is_defined}
         yield run, Behaviour(run.labels, defined, jumps, run.slopes)
@@ -77,13 +75,13 @@ def _behaviours(scope: Scope, trend: Trend) -> Iterator[tuple[_Run, Behaviour]]:
 
 def _runs(scope: Scope, trend: Trend) -> Iterator[_Run]:
     def at_point(at: Scope, x: Form) -> _Run:
-        at = at.bound(POINT, x)
+        at = at.bound(trend.goal.point, x)
         values = tuple(map(at.term, trend.functions))
         return _Run(x, tuple(map(at.truth, trend.labels)), values)
 
     def inside(at: Scope, x: Form) -> _Run:
         run = at_point(at, x)
-        slopes = tuple(_slope(at, *pair) for pair in zip(trend.functions, run.values, strict=True))
+        slopes = tuple(_slope(at, trend, *pair) for pair in enumerate(run.values))
         return _Run(at.cell, run.labels, run.values, slopes)
 
     lower, upper = hull(scope, trend.goal)
@@ -95,22 +93,23 @@ def _runs(scope: Scope, trend: Trend) -> Iterator[_Run]:
             yield at_point(scope, cell.upper)
 
 
-def _way(scope: Scope, function: Term, form: Form) -> int | None:
+def _way(scope: Scope, trend: Trend, index: int, form: Form) -> int | None:
     """The way that a function goes throughout, worth asking where its slope is dear to enclose."""
     is_dear = form.is_long or any(
         isinstance(atom, Binder) and atom.body.symbols != {atom.dummy} for atom in form.walk()
     )
     if not is_dear:
         return None
-    names = sorted(free(function) - {POINT})
-    return scope.remembered((direction, function), names, lambda at: direction(at, function, POINT))
+    function, x = trend.functions[index], trend.goal.point
+    names = sorted(free(function) - {x})
+    return scope.remembered((direction, function, x), names, lambda at: direction(at, function, x))
 
 
-def _slope(scope: Scope, function: Term, form: Quantity) -> int:
+def _slope(scope: Scope, trend: Trend, index: int, form: Quantity) -> int:
     if not isinstance(form, Form):
         return 0
     cell = scope.cell
-    if _way(scope, function, form) is not None and cell.has_fixed_ends:
+    if _way(scope, trend, index, form) is not None and cell.has_fixed_ends:
         # An analytic function that never turns back is constant or strictly monotone.
         points = fractions(*between(cell.lower, cell.upper), 2)
         if form.symbols == {cell.symbol}:
@@ -122,7 +121,7 @@ def _slope(scope: Scope, function: Term, form: Quantity) -> int:
     return scope.sign(differentiate(form, cell.symbol))
 
 
-def _jump(scope: Scope, function: Term, index: int, before: _Run, after: _Run) -> int:
+def _jump(scope: Scope, trend: Trend, index: int, before: _Run, after: _Run) -> int:
     """The sign of a function's change from the end of one run to the start of a later one.
 
     A jump that can only go the way of a cell next to it changes no order, and is given as 0.
@@ -131,7 +130,11 @@ def _jump(scope: Scope, function: Term, index: int, before: _Run, after: _Run) -
     if not (isinstance(left, Form) and isinstance(right, Form)):
         return scope.order(right, left) or 0
     for run, form in ((before, left), (after, right)):
-        if run.slopes and run.slopes[index] and run.slopes[index] == _way(scope, function, form):
+        if (
+            run.slopes
+            and run.slopes[index]
+            and run.slopes[index] == _way(scope, trend, index, form)
+        ):
             return 0
     with suppress(Unsettled):
         start, stop = (

@@ -16,7 +16,7 @@ from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.functions import power
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import spread
-from verify._evaluate.goals import POINT, Goal
+from verify._evaluate.goals import Goal
 from verify._evaluate.turns import Turn
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def solve(scope: Scope, goal: Goal, shape: Turn) -> Point | None:
     of_chords = len(shape.points) == 3
 
     def curve(at: Scope, x: Form) -> tuple[Form, Form]:
-        return at.bound(POINT, x).real(shape.g), at.bound(POINT, x).real(shape.f)
+        at = at.bound(goal.point, x)
+        return at.real(shape.g), at.real(shape.f)
 
     def survey(at: Scope, x: Form) -> tuple[tuple[Form, Form], int, Form | None]:
         """The curve, the way that its vector turns, and that vector's slope if it points right."""

@@ -27,7 +27,7 @@ from verify._evaluate.exact.stretches import (
     spline_stretches,
     stretches,
 )
-from verify._evaluate.goals import POINT, Bound, Goal, conditions, refutations
+from verify._evaluate.goals import Bound, Goal, conditions, refutations
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Env, Interpreter
@@ -66,7 +66,7 @@ def find(run: Interpreter, goal: Goal, env: Env) -> Witness | None:
                     continue
         case plans.Steer():
             with suppress(turns.Unbounded):
-                if not (suspects := _suspects(run, plan, env)):
+                if not (suspects := _suspects(run, goal, plan, env)):
                     return None
                 if run.space.slot == ring.OUTERMOST and (
                     found := _near(run, goal, plan, suspects, env)
@@ -225,10 +225,8 @@ def _contains(space: Space, cell: Cell[Any], point: Quantity) -> bool:
 
 
 def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witness | None:
-    trend = plan.trend
-    along = _along(
-        run, span_of(run, plan.range, env), POINT, trend.labels, trend.functions, env, rough
-    )
+    trend, span = plan.trend, span_of(run, plan.range, env)
+    along = _along(run, span, trend.goal.point, trend.labels, trend.functions, env, rough)
     seen = placements.can_meet(trend, map(_finite, along) if trend.subtracted else along)
     if seen is None:
         return None
@@ -250,9 +248,9 @@ def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witn
     return witness
 
 
-def _suspects(run: Interpreter, plan: plans.Steer, env: Env) -> list[Quantity]:
+def _suspects(run: Interpreter, goal: Goal, plan: plans.Steer, env: Env) -> list[Quantity]:
     def position(point: Real) -> turns.Vector:
-        g, f = (run.value(each, {**env, POINT: point}) for each in (plan.turn.g, plan.turn.f))
+        g, f = (run.value(each, {**env, goal.point: point}) for each in (plan.turn.g, plan.turn.f))
         if isinstance(g, float) or isinstance(f, float):
             raise turns.Unbounded
         return g, f
