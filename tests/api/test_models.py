@@ -129,3 +129,9 @@ def test_a_claim_can_be_pickled():
     assert (
         pickle.loads(pickle.dumps(theorem)).without("likelihood").conclusions == theorem.conclusions
     )
+
+
+def test_setting_a_parameter_overrules_the_witness_for_good():
+    witness = {"conclusion": "small", "at": {"k": 3}}
+    claim = verify.Claim(parameters=["k > 0"], conclude={"small": "k < 1"}, witness=witness)
+    assert 'k = "7"' in claim.at({"k": 7}).replace(title="Seven").to_toml()

@@ -211,6 +211,18 @@ def test_a_finite_feature_space():
     assert {name: point.value for name, point in broken.at.items()} == {"x": 1, "w": 2, "z": 3}
 
 
+def test_an_unknown_feature_space_may_have_a_single_point():
+    claim = 'features = "any"\n[conclude]\nx = "exists feature(x), feature(z): x != z"'
+    assert verdict(claim).word != "proved"
+
+
+def test_a_rate_is_of_a_likelihood_and_a_move_is_between_points():
+    concluding = SPACE.format(1) + '[conclude]\nx = "{}"'
+    assert verdict(concluding.format("E(rate(l)) == base_rate")).word == "proved"
+    with pytest.raises(InputError, match="numbered 1 to 3"):
+        loads(concluding.format("move(0, 1) > 0"))
+
+
 def test_an_unknown_feature_space_is_refuted_by_a_finite_one():
     assert not any(replayed(check(load("lemma-3-1-printed"), QUICK))["features"]["accepts"])
 

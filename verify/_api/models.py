@@ -15,6 +15,7 @@ from verify._core.errors import InputError, Place
 from verify._language.document import KEYS
 from verify._language.dump import toml_text
 from verify._language.scope import suggestion
+from verify._language.syntax import spelt
 
 _M = TypeVar("_M", bound="Model")
 
@@ -75,6 +76,10 @@ class Model:
 
         fixed, _ = prepared(self._claim, [], as_values(values))
         refuse_values_out_of_range(fixed)
+        if witness := fixed.source.document.get("witness"):
+            now, at = _language.parameter_values(fixed, fixed.model), witness.get("at", {})
+            at = {name: now.get(spelt(name), text) for name, text in at.items()}
+            fixed = _language.revised(fixed, witness={**witness, "at": at})
         return wrapped(type(self), fixed, self._symbols)
 
     def to_toml(self) -> str:

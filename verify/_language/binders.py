@@ -45,6 +45,7 @@ def lowered_range(scope: Scope, node: Bounded | Quantifier) -> Range:
     for index, item in enumerate(node.ranges):
         for name in _new_names(scope, item, [*node.ranges[index + 1 :], node.body], index):
             scope, variable = scope.bind(name, ANYWHERE)
+            scope = scope.with_point(variable) if isinstance(item, syntax.Call) else scope
             variables.append(variable)
         limits += build.conjuncts(lower.statement(scope, item))
     extents = narrowed(variables, limits, scope.all_extents())

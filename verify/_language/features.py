@@ -1,8 +1,9 @@
 """Feature spaces: people are points with a likelihood, and a cost is between any two points.
 
 An unknown space is labelled by (0, 1], with unknown functions for the likelihood, the cost and the
-classifier; repeating labels makes this cover finite spaces too. A given space has the points 1 to
-n, and its means and its searches for a point are written out as finite sums and choices.
+classifier, and one for the number of a label's point; repeating labels makes this cover finite
+spaces too. A given space has the points 1 to n, and its means and its searches for a point are
+written out as finite sums and choices.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -39,6 +40,7 @@ from verify._language.document import DATA_KEYS, LAW_KEYS, Section
 from verify._language.parser import parse
 from verify._language.parts import PAYOFFS, rate
 from verify._language.primitives import extreme, fixed, function
+from verify._language.scope import Function as Callee
 from verify._language.scope import (
     Meaning,
     Primitive,
@@ -71,12 +73,23 @@ def vocabulary(general: Vocabulary, space: FeatureSpace) -> Vocabulary:
     own = {
         "c": Primitive(_no_cost, has_group_forms=True),
         "feature": fixed(function("feature", 1, partial(_is_feature, space))),
-        _LIKELIHOOD: fixed(lower.declared(_LIKELIHOOD, 1)),
-        _MOVE: fixed(lower.declared(_MOVE, 2)),
-        "accepts": fixed(function("accepts", 1, _accepts)),
+        "rate": fixed(function("rate", 1, lambda likelihood: likelihood)),
+        _LIKELIHOOD: _of_points(space, lower.declared(_LIKELIHOOD, 1)),
+        _MOVE: _of_points(space, lower.declared(_MOVE, 2)),
+        "accepts": _of_points(space, function("accepts", 1, _accepts)),
     }
     definitions = {**general.definitions, **builtin_definitions("features")}
     return Vocabulary({**general.primitives, **own}, general.binders, definitions)
+
+
+def _of_points(space: FeatureSpace, inner: Callee) -> Primitive:
+    def apply(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
+        points = _points(space)
+        if points and any(isinstance(each, Num) and each not in points for each in arguments):
+            raise scope.error(f"{inner.name} takes points, which are numbered 1 to {len(points)}")
+        return inner.apply(scope, arguments)
+
+    return fixed(replace(inner, apply=apply))
 
 
 def _accepts(x: Term) -> Statement:
@@ -156,12 +169,11 @@ def _accepted(table: Section, count: int) -> tuple[bool, ...]:
 def model(setting: Setting, functions: Mapping[str, Function]) -> Model:
     space = setting.features
     assert space is not None
-    if clash := next(
-        (name for name in (_LIKELIHOOD, _MOVE, _CLASSIFIER) if name in functions), None
-    ):
+    names = (_LIKELIHOOD, _MOVE, _CLASSIFIER, lower.POINT_NUMBER)
+    if clash := next((name for name in names if name in functions), None):
         raise InputError(f"{clash} belongs to the feature space", setting.functions[clash].place)
     x, z = Var("x"), Var("z")
-    bodies: list[Term | None] = [None, None, None]
+    bodies: list[Term | None] = [None] * len(names)
     # No statement refers to the cost c, nor to the law of a given space.
     population = Population(rate=rate(setting, ""))
     if space.likelihoods:
@@ -170,9 +182,10 @@ def model(setting: Setting, functions: Mapping[str, Function]) -> Model:
             _listed(x, [num(each) for each in space.likelihoods]),
             _listed(x, [_listed(z, [num(each) for each in row]) for row in space.costs]),
             _listed(x, [num(int(each)) for each in space.accepts]),
+            x,
         ]
-    own = map(Function, [("x",), ("x", "z"), ("x",)], bodies)
-    named = dict(zip((_LIKELIHOOD, _MOVE, _CLASSIFIER), own, strict=True))
+    own = map(Function, [("x",), ("x", "z"), ("x",), ("x",)], bodies)
+    named = dict(zip(names, own, strict=True))
     return Model({"": ZERO}, {"": population}, {**functions, **named}, features=space)
 
 

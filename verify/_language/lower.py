@@ -22,6 +22,7 @@ from verify._language.scope import (
 )
 from verify._language.syntax import Definition, Syntax
 
+POINT_NUMBER = "point_number"
 _FLIPPED = {">": "<", ">=": "<="}
 _UNBOUND = {
     "t": " Quantify it, as in: forall 0 <= t <= 1: ...",
@@ -31,7 +32,10 @@ _UNBOUND = {
 
 
 def term(scope: Scope, node: Syntax) -> Term:
-    return as_term(scope, meaning(scope, node), node)
+    found = as_term(scope, meaning(scope, node), node)
+    # Many labels of an unknown feature space may stand for one point, so labels aren't compared.
+    is_label = isinstance(found, Var) and found.name in scope.points
+    return Apply(POINT_NUMBER, (found,)) if is_label else found
 
 
 def as_term(scope: Scope, found: Meaning, node: Syntax | None = None) -> Term:

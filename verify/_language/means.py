@@ -99,7 +99,10 @@ def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], T
     captured = frozenset(name for name in own if name in scope.local) - scope.of_person
     inner, variable = replace(scope, person=group).bind("l", scope.setting.span)
     if scope.setting.features is not None:
-        inner = inner.let({"person": Var(variable), "l": rate_at(scope, group, Var(variable))})
+        person = Var(variable)
+        inner = inner.with_point(variable).let(
+            {"person": person, "l": rate_at(scope, group, person)}
+        )
 
     def given(outcome: Term) -> Term:
         bound = inner.let({"y": outcome})

@@ -132,6 +132,7 @@ class Scope:
 
     `population` is the group that `E` averages over and `person` the one whose cost `c` is; ""
     means pooled, and the top-level cost. A built-in definition doesn't see the claim's names.
+    `points` are the variables that range over an unknown feature space.
     """
 
     setting: Setting
@@ -145,6 +146,7 @@ class Scope:
     depth: int = 0
     of_person: frozenset[str] = frozenset()
     captured: frozenset[str] = frozenset()
+    points: frozenset[str] = frozenset()
 
     def error(self, cause: str, node: Syntax | None = None) -> InputError:
         return InputError(cause, self.at(node))
@@ -167,7 +169,13 @@ class Scope:
         taken = set(self.setting.parameters).union(*(_mentioned(value) for value in others))
         variable = fresh(name, taken)
         inner = self.let({name: Var(variable)})
-        return replace(inner, extents={**self.extents, variable: extent}), variable
+        extents = {**self.extents, variable: extent}
+        return replace(inner, extents=extents, points=self.points - {variable}), variable
+
+    def with_point(self, variable: str) -> Scope:
+        space = self.setting.features
+        is_unknown = space is not None and not space.likelihoods
+        return replace(self, points=self.points | {variable}) if is_unknown else self
 
     def all_extents(self) -> Mapping[str, Extent]:
         return {**self.setting.parameters, **self.extents}

@@ -21,6 +21,7 @@ from verify._core.verdict import (
     Vacuous,
 )
 from verify._language import model_keys, parameter_values
+from verify._language.claims import setting_of
 from verify._language.parts import PAYOFFS
 from verify._report.numbers import digits_to_tell_apart, intervals, number
 from verify._search.needs import is_self_contained
@@ -172,7 +173,9 @@ def understood(claim: Claim) -> Iterator[tuple[str, str]]:
         yield from _costs(claim)
         yield from _laws(claim)
     for name, function in model.functions.items():
-        if function.body is None and (model.features is None or "functions" in document):
+        if function.body is None and (
+            model.features is None or name in setting_of(claim).functions
+        ):
             yield f"{name}({', '.join(function.arguments)})", "every piecewise smooth function"
     own = [name for name in claim.open_parameters if name != claim.share]
     ranges = all_of(each for each in conjuncts(claim.ranges) if free(each) != {claim.share})
