@@ -135,3 +135,12 @@ def test_setting_a_parameter_overrules_the_witness_for_good():
     witness = {"conclusion": "small", "at": {"k": 3}}
     claim = verify.Claim(parameters=["k > 0"], conclude={"small": "k < 1"}, witness=witness)
     assert 'k = "7"' in claim.at({"k": 7}).replace(title="Seven").to_toml()
+
+
+@pytest.mark.parametrize("connective", [sp.Implies, sp.Equivalent])
+def test_a_sympy_premise_that_is_undefined_is_false(connective):
+    k = sp.Symbol("k")
+    claim = verify.Claim(
+        parameters=["-2 < k < 2"], conclude={"x": connective(sp.log(k) > 0, k > 1)}
+    )
+    assert verify.check(claim, examples=10).verdict in ("proved", "tested")

@@ -8,6 +8,7 @@ first.
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -271,7 +272,13 @@ def statement_from_sympy(condition: Expr) -> Statement:
             return combine(map(statement_from_sympy, condition.args))
         case sp.Not():
             return build.negate(statement_from_sympy(condition.args[0]))
-        case sp.Implies() | sp.Equivalent() | sp.ITE() | sp.Xor():
+        case sp.Implies():
+            # Not through sympy's normal form, which takes `not a > b` for `a <= b`.
+            return build.implies(*map(statement_from_sympy, condition.args))
+        case sp.Equivalent():
+            sides_alike = pairwise(map(statement_from_sympy, condition.args))
+            return build.all_of(terms.Iff(*pair) for pair in sides_alike)
+        case sp.ITE() | sp.Xor():
             return statement_from_sympy(condition.to_nnf())
     if condition in (sp.true, sp.false):
         return terms.Truth(bool(condition))
