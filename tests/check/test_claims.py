@@ -213,14 +213,26 @@ def test_a_finite_feature_space():
 
 def test_an_unknown_feature_space_may_have_a_single_point():
     claim = 'features = "any"\n[conclude]\nx = "exists feature(x), feature(z): x != z"'
-    assert verdict(claim).word != "proved"
+    assert len(verdict(claim).counterexample.model.features.likelihoods) == 1
+
+
+def test_the_other_blanks_are_searched_beside_an_unknown_feature_space():
+    claim = 'features = "any"\nparameters = ["0 < p < 1"]\n[conclude]\nx = "p < 3/4"'
+    assert verdict(claim).word == "refuted"
+
+
+@pytest.mark.parametrize("at", ["", "at = {x = 2}"])
+def test_a_witness_may_leave_its_feature_space_to_be_found(at):
+    claim = 'features = "any"\n[conclude]\nlow = "forall feature(x): likelihood(x) < 1/2"\n'
+    assert verdict(f'{claim}[witness]\nconclusion = "low"\n{at}').word == "refuted"
 
 
 def test_a_rate_is_of_a_likelihood_and_a_move_is_between_points():
     concluding = SPACE.format(1) + '[conclude]\nx = "{}"'
     assert verdict(concluding.format("E(rate(l)) == base_rate")).word == "proved"
-    with pytest.raises(InputError, match="numbered 1 to 3"):
-        loads(concluding.format("move(0, 1) > 0"))
+    slip = check(loads(concluding.format("move(0, 1) >= 0")), QUICK)
+    assert slip.verdict.word == "refuted"
+    assert slip.warnings == ("move is given a number that is no point: they are 1 to 3",)
 
 
 def test_an_unknown_feature_space_is_refuted_by_a_finite_one():

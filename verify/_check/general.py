@@ -166,10 +166,15 @@ def _completed_witness(claim: Claim, settings: Settings, searcher: Searcher) -> 
     """What a witness leaves out is searched for again."""
     assert claim.witness is not None
     [whole] = (each for each in claim.conclusions if each.name == claim.witness.conclusion)
-    there = replace(whole, statement=instantiate(whole.statement, claim.witness.at))
+    # The points of an unknown feature space have no numbers yet, so any of them will do.
+    anywhere = claim.model.features is not None and not claim.model.features.likelihoods
+    at = {} if anywhere else claim.witness.at
+    there = replace(whole, statement=instantiate(whole.statement, at))
     result = check_general(replace(claim, conclusions=(there,), witness=None), settings, searcher)
     words: dict[str, Word] = {each.name: "unknown" for each in claim.conclusions}
     match result.verdict:
+        case Refuted() if anywhere:
+            return replace(result, claim=claim, conclusions={**words, whole.name: "refuted"})
         case Refuted(Counterexample(model, broken)):
             filled = replace(
                 claim,

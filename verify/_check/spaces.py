@@ -14,11 +14,13 @@ from verify._search import Findings, search
 
 _LARGEST = 4
 _DRAWS_FOR_EACH = 10
+# The ways in which any other blanks are filled in each space.
+_FILLINGS = 8
 _LIKELIHOODS = [Fraction(top, 4) for top in (1, 2, 3, 4)] + [Fraction(1, 3), Fraction(2, 3)]
 
 
 def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> Findings:
-    """Spaces come smallest first, so the first counterexample needs no shrinking. They have no
+    """Small spaces come first, so the first counterexample needs no shrinking. They have no
     parts to pair up, so there are never more than `examples`."""
     example: Model | None = None
     seen: set[str] = set()
@@ -28,7 +30,8 @@ def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> F
         if (key := repr(space)) in seen:
             continue
         seen.add(key)
-        found = search(revised(claim, features=space_keys(space)), seed=seed + drawn, examples=1)
+        within = revised(claim, features=space_keys(space))
+        found = search(within, seed=seed + drawn, examples=1 if within.is_one_model else _FILLINGS)
         if found.counterexample:
             return replace(found, coverage=Coverage(met + 1, drawn))
         if found.example:
@@ -43,7 +46,7 @@ def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> F
 
 def _spaces(random: Random, count: int) -> Iterator[FeatureSpace]:
     for index in range(count):
-        size = min(2 + index // 8, random.randint(2, _LARGEST))
+        size = min(2 + index // 8, random.randint(2, _LARGEST)) if index % 16 != 3 else 1
         likelihoods = tuple(sorted(random.choices(_LIKELIHOODS, k=size)))
         weights = random.choices((1, 1, 2, 3), k=size)
         slope, fee = random.choice((1, 2, 4, 12)), random.choice((0, 0, Fraction(1, 2), 1))

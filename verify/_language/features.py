@@ -85,9 +85,13 @@ def vocabulary(general: Vocabulary, space: FeatureSpace) -> Vocabulary:
 def _of_points(space: FeatureSpace, inner: Callee) -> Primitive:
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
         points = _points(space)
+        found = inner.apply(scope, arguments)
         if points and any(isinstance(each, Num) and each not in points for each in arguments):
-            raise scope.error(f"{inner.name} takes points, which are numbered 1 to {len(points)}")
-        return inner.apply(scope, arguments)
+            scope.setting.warnings.append(
+                f"{inner.name} is given a number that is no point: they are 1 to {len(points)}"
+            )
+            return build.UNDEFINED if isinstance(found, Term) else build.FALSE
+        return found
 
     return fixed(replace(inner, apply=apply))
 
