@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from tests.evaluate.drawing import given
-from verify._core.build import num
-from verify._core.evidence import Holds
+from verify._core.build import OO, num
+from verify._core.evidence import Holds, NoValue
 from verify._evaluate import decide
 
 
@@ -56,4 +56,14 @@ def test_thousands_of_scores_are_decided(tmp_path):
     rows += [(score, 1, "north") for score in range(1, 3001)]
     drawn = table(tmp_path, rows, "(t - l)/100")
     statement = drawn.lowered("increasing(G) and disadvantaged_in_features and quasiconcave(U)")
+    assert decide(statement, drawn.afresh()) == Holds()
+
+
+def test_a_rate_keeps_its_sign_against_an_infinite_cost(tmp_path):
+    rows = [(0, 1, "north")] * 3 + [(0, 0, "north"), (2, 1, "south"), (2, 0, "south")]
+    drawn = table(tmp_path, rows, "(t - l)/(2 - t)")
+    assert drawn.value("E_a((2*rate_a(l) - 1)*c(l, 2))").exact == OO
+    assert drawn.value("E_b((2*rate_b(l) - 1)*oo)").exact == num(0)
+    assert isinstance(drawn.value("E_a((2*y - 1)*c(l, 2))"), NoValue)
+    statement = drawn.lowered("forall 0 <= t <= 2: E_a((2*rate_a(l) - 1)*c(l, t)) >= 0")
     assert decide(statement, drawn.afresh()) == Holds()

@@ -10,7 +10,7 @@ from verify._core.terms import Integral, Mean, Term
 from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, horner
 from verify._evaluate.exact.arithmetic import is_undefined, product, total
-from verify._evaluate.exact.measures import Measure
+from verify._evaluate.exact.measures import Measure, Multiple
 from verify._evaluate.exact.polynomials import polynomial
 from verify._evaluate.exact.space import Cell, Space
 
@@ -28,11 +28,14 @@ def mean(run: Interpreter, node: Mean, env: Env) -> Quantity:
             _shares(run.space, measure, lambda l: run.value(body, {**env, node.variable: l}))
         )
 
-    parts = [
-        product(run.space, [scale, against(measure, body)])
-        for (scale, measure), body in run.setting.summands(node)
-    ]
-    return total(parts) if parts else nan
+    def summed(integrals: list[tuple[Multiple, Term]]) -> Quantity:
+        parts = [product(run.space, [k, against(each, body)]) for (k, each), body in integrals]
+        return total(parts) if parts else nan
+
+    result = summed(integrals := run.setting.summands(node))
+    if len(integrals) > 1 and is_undefined(result):
+        return summed(run.setting.summands(node, split=False))
+    return result
 
 
 def _shares(space: Space, measure: Measure, body: Callable[[Real], Quantity]) -> Iterator[Quantity]:

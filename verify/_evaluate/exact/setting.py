@@ -62,12 +62,12 @@ class Setting:
         result: T = found
         return result
 
-    def summands(self, node: Mean) -> list[tuple[Multiple, Term]]:
+    def summands(self, node: Mean, *, split: bool = True) -> list[tuple[Multiple, Term]]:
         """Integrals whose sum is the mean. There are none if it is over nobody."""
         model = self.model
         population = model.populations[node.law]
         if isinstance(population.law, Table):
-            integrals = tables.summands(population.law, model.span, node)
+            integrals = tables.summands(population.law, model.span, node, split)
             return [((ring.ONE, measure), body) for measure, body in integrals]
         if self.varied and not self.varied.keys().isdisjoint(self._parameters_of(population)):
             raise Inexact("it has a derivative in a parameter of a law")

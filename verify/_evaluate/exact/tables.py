@@ -20,11 +20,15 @@ Ends: TypeAlias = tuple[Fraction, Fraction]
 _Part: TypeAlias = Literal["everyone", "positives", "with y = 0", "with y = 1"]
 
 
-def summands(table: Table, span: Ends, node: Mean) -> list[tuple[Measure, Term]]:
-    """Integrals whose sum is the mean. There are none if there is nobody to take it over."""
+def summands(table: Table, span: Ends, node: Mean, split: bool) -> list[tuple[Measure, Term]]:
+    """Integrals whose sum is the mean. There are none if there is nobody to take it over.
+
+    If `split`, a body that is affine in the rate is taken at each outcome, which is much quicker.
+    That may give `oo - oo` where the mean has a value, as for `(2*rate(l) - 1)*oo`.
+    """
     if node.positives:
         return [(_measure(table, span, "positives"), node.body)] if any(table.positives) else []
-    if (bodies := _by_outcome(node)) is None:
+    if not split or (bodies := _by_outcome(node)) is None:
         return [(_measure(table, span, "everyone"), node.body)]
     negatives, positives = _measure(table, span, "with y = 0"), _measure(table, span, "with y = 1")
     return [(negatives, bodies[0]), (positives, bodies[1])]
