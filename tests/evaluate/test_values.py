@@ -95,6 +95,16 @@ def test_a_derivative_in_a_parameter_reaches_into_the_cost():
     assert drawn.value("diff(B(1), k)").exact == num(2)
 
 
+def test_a_derivative_in_a_parameter_leaves_a_definitions_argument_alone():
+    define = ["D(t) = diff(B(t), k)", "kinked(t) = diff(abs(k - 4)*t, k)"]
+    drawn = given("k*(t - l)", parameters=["k > 0"], define=define)
+    drawn.claim = with_values(drawn.claim, {"k": "4"})
+    for threshold in ("3/4", "tau_star", "3*k/16"):
+        assert drawn.value(f"D({threshold})").exact == num(9, 64)
+    assert drawn.value("diff(B(tau_star), k)").exact == num(0)
+    assert isinstance(drawn.value("kinked(k)"), NoValue)
+
+
 def test_positives_with_no_population_behind_them():
     drawn = given(positives="Uniform(0, 1)")
     assert drawn.value("B(1)").exact == num(1, 2)

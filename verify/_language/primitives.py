@@ -25,6 +25,7 @@ from verify._core.terms import (
 )
 from verify._language import limits, lower, means, parts, syntax
 from verify._language.extent import extent
+from verify._language.partials import in_parameter
 from verify._language.parts import PAYOFFS
 from verify._language.scope import Form, Function, Hole, Meaning, Primitive, Scope
 
@@ -116,7 +117,7 @@ def _diff(scope: Scope, node: syntax.Call) -> Term:
     if name not in scope.local:
         if name not in scope.setting.parameters:
             raise scope.error(f"{name} is not a variable or a parameter", written)
-        return Derivative(name, lower.term(scope, body), at, one_sided=False)
+        return in_parameter(scope, name, body)
     inner, variable = lower.near(scope, name, at)
     return Derivative(variable, lower.term(inner, body), at)
 

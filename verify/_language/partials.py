@@ -1,0 +1,39 @@
+"""A derivative in a parameter, while the arguments of an enclosing definition stay as they are."""
+
+from verify._core.build import ZERO, all_of, compare, mul
+from verify._core.terms import Apply, Cost, Derivative, Exists, Mean, Sup, Term, Var
+from verify._core.tree import free, fresh, substitute, walk
+from verify._language import lower
+from verify._language.scope import Scope
+from verify._language.syntax import Syntax
+
+
+def in_parameter(scope: Scope, name: str, body: Syntax) -> Term:
+    held: dict[str, Term] = {}
+    for key, value in dict(scope.local).items():
+        if isinstance(value, Term) and _may_move(value, name):
+            scope, variable = lower.near(scope, key, value)
+            held[variable] = value
+    slope = Derivative(name, lower.term(scope, body), Var(name), one_sided=False)
+    held = {variable: value for variable, value in held.items() if variable in free(slope)}
+    return _at(slope, held) if held else slope
+
+
+def _may_move(term: Term, parameter: str) -> bool:
+    return parameter in free(term) or any(isinstance(x, Cost | Mean | Apply) for x in walk(term))
+
+
+def _at(slope: Term, values: dict[str, Term]) -> Term:
+    """The slope at these values. They can't be written into it, or they would vary with it."""
+    taken = set(free(slope)).union(*map(free, values.values()))
+    names: dict[str, Var] = {}
+    for old in values:
+        names[old] = Var(fresh(old, taken))
+        taken.add(names[old].name)
+    x = Var(fresh("x", taken))
+    there = all_of(compare("==", names[old], value) for old, value in values.items())
+    variables = tuple(each.name for each in names.values())
+    only = Sup(x.name, Exists(variables, there, compare("==", x, substitute(slope, names))))
+    # The slope of x times a number is that number. Where there is none it is a derivative that
+    # doesn't exist, which quantifiers pass over.
+    return Derivative(x.name, mul(x, only), ZERO, one_sided=False)
