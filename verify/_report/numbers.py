@@ -60,7 +60,7 @@ def formula(value: Value) -> Term | None:
 def number(value: Value | NoValue, digits: int = 6) -> str:
     """What follows a name: `= 17/192 ≈ 0.0885417`, `≈ 0.361076`, `in [a, b]` or `is undefined`."""
     if isinstance(value, NoValue):
-        return f"is undefined ({value.reason})"
+        return "is undefined"
     rough = approximate(value, digits)
     near = f"in {rough}" if rough.startswith("[") else f"≈ {rough}"
     if (exact := formula(value)) is None:
