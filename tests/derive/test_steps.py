@@ -216,3 +216,13 @@ def test_without_a_closed_form_the_integral_stays():
     file = "cost = 't - l'\npopulation = 'Uniform(0, 1)'"
     *_, before, last = derived(file, "E(t*gamma(1 + l))").steps
     assert (last.rule, last.right) == ("No closed form", before.right)
+
+
+def test_a_derivative_at_a_parameter_does_not_vary_the_parameter():
+    family = "cost = 'alpha*(t - l)'\nparameters = ['0 < alpha < 1']\n"
+    assert rights(derived(family, "B'(alpha)")) == ["B′(alpha)"]
+    assert derived(family, "diff(B(alpha), alpha)").result.text.startswith("alpha·F(alpha) + ∫")
+
+
+def test_a_moving_end_may_not_meet_a_jump_of_the_rate():
+    assert "rate(l) has no jump at l = m" in provisos(derived("rate = 'any'\n", "U'(t)"))

@@ -67,9 +67,7 @@ def written_out(term: Term, scope: Scope) -> Expr:
                 law_of = scope.cdf(law, positives)(person)
                 ends = scope.lo, scope.hi
                 return Stieltjes(integrand, person, *ends, law_of, scope.includes_lo, True)
-            case Derivative(variable, body, Var(name)) if (
-                name not in free(body) - {variable} and name not in scope.model.values
-            ):
+            case Derivative(variable, body, Var(name)) if _may_vary(name, variable, body, scope):
                 function = _convert(substitute(body, {variable: Var(name)}), scope, outside)
                 return sp.Derivative(function, scope.symbol(name))
         return inside(node, outside)
@@ -114,6 +112,14 @@ def _convert(term: Term, scope: Scope, special: Callable[[Node], Expr | None]) -
         return rebuild(node, [prepared(part) for part in children(node)])
 
     return to_sympy(prepared(term), symbols)
+
+
+def _may_vary(name: str, variable: str, body: Term, scope: Scope) -> bool:
+    """Whether the derivative in `variable` at `name` is one in `name`. It is not if the body
+    depends on `name` in another way, as it may on a parameter through a cost or a law."""
+    if name == variable:
+        return name not in scope.model.values
+    return name not in free(body) and {name, variable}.isdisjoint(scope.claim.parameters)
 
 
 def _is_weight(mean: Mean) -> bool:

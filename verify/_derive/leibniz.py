@@ -1,6 +1,7 @@
 """Differentiation: under the integral sign, at its moving ends, and of a root."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -116,6 +117,12 @@ def _provisos(expr: Expr, variable: Expr, scope: Scope) -> Iterator[str]:
     for value in (each for each in points if each.has(variable)):
         scope.without_atom.add(value)
         yield f"{value.func} has a derivative at {text(value.args[0])}, and so no atom there"
+    for each in integrals:
+        # An end that crosses a fixed jump meets a different value on each side.
+        fixed = [x for x in in_order(sources_of_jumps(each.body, l)) if not x.has(variable)]
+        for source, end in product(fixed, (each.lower, each.upper)):
+            if end.has(variable):
+                yield f"{text(source)} has no jump at {l} = {text(end)}"
     for h in (each.body for each in integrals if each.body.has(variable)):
         if sources_of_jumps(h, l) or h.has(sp.Min, sp.Max, sp.Abs, sp.Piecewise, Indicator):
             yield f"the people for whom {text(h)} has a kink or a jump at {variable} have no mass"
