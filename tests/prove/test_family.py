@@ -6,7 +6,7 @@ import pytest
 from verify import _evaluate
 from verify._core.evidence import Fails
 from verify._core.text import show
-from verify._language import from_document
+from verify._language import from_document, loads
 from verify._prove.family import breaking_values, holding_set, prove_family
 from verify._prove.family.proofs import attempt, by_cells, by_signs, pointwise
 
@@ -191,3 +191,12 @@ def test_cvc5_confirms_the_solver_steps(case):
         while not (command := parser.nextCommand()).isNull():
             answers.append(command.invoke(solver, parser.getSymbolManager()))
         assert "".join(answers).strip() == "unsat"
+
+
+def test_no_set_is_given_that_takes_in_values_with_no_model():
+    text = (
+        "cost = 't - l'\npopulation = 'p*Uniform(0, 1) + (1 - p)*Atom(1/2)'\n"
+        "parameters = ['0 < p < {}']\n[conclude]\nspread = 'E(l^2) >= 0.3'\n"
+    )
+    assert holding_set(loads(text.format("1")))
+    assert holding_set(loads(text.format("1.00001"))) is None

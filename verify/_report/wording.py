@@ -124,7 +124,9 @@ def holds_for(result: Result) -> str | None:
     if result.holds_for is None:
         return None
     [parameter] = result.claim.open_parameters
-    return f"the claim holds exactly for {parameter} in {intervals(result.holds_for)}"
+    text = f"the claim holds exactly for {parameter} in {intervals(result.holds_for)}"
+    idly = ", counting any values at which an assumption fails"
+    return text + idly if result.claim.assumptions else text
 
 
 def anyway(found: Failure | bool | None, model: Model) -> str:

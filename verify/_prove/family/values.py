@@ -10,10 +10,10 @@ from math import inf
 from verify import _evaluate
 from verify._core import build
 from verify._core.claim import Claim
-from verify._core.evidence import Extended, Holds, Interval, Value
-from verify._core.terms import Term
+from verify._core.evidence import Extended, Flaw, Holds, Interval, Value
+from verify._core.terms import Cost, Mean, Term
 from verify._core.text import show
-from verify._core.tree import substitute
+from verify._core.tree import substitute, walk
 from verify._derive.bridge import Expr, Inexpressible
 from verify._derive.closed.constants import NO_MODEL
 from verify._derive.closed.effort import Effort, Exhausted, Stuck
@@ -29,6 +29,7 @@ _MOST_DOUBTS = 6
 _DIGITS = 60
 # How near to an end of its interval a parameter is tried, as a power of 10.
 _CLOSENESS = (1, 2, 4, 8, 16)
+_AT_THE_END = 8
 
 
 def holding_set(claim: Claim) -> tuple[Interval, ...] | None:
@@ -38,9 +39,27 @@ def holding_set(claim: Claim) -> tuple[Interval, ...] | None:
         return None
     with suppress(Stuck, Exhausted, Inexpressible):
         found = _cells(claim, Notebook())
-        if not any(isinstance(cell.holds, Stuck) for cell in found):
+        if not any(isinstance(cell.holds, Stuck) or _leaves_class(claim, cell) for cell in found):
             return _joined([cell.pieces[0] for cell in found if cell.holds])
     return None
+
+
+def _leaves_class(claim: Claim, cell: Cell) -> bool:
+    """Whether the formulas give no model near an end of the cell, where the search seldom goes.
+    Values that an assumption rules out need not give one."""
+    [name] = names = claim.open_parameters
+    plain = build.all_of(
+        each.statement
+        for each in claim.assumptions
+        if not any(isinstance(node, Mean | Cost) for node in walk(each.statement))
+    )
+    for side in (1, -1):
+        at = sample(names, cell, {name: side * _AT_THE_END})
+        model = replace(claim.model, values={**claim.model.values, **at})
+        allowed = at and isinstance(_evaluate.decide(plain, model), Holds)
+        if allowed and isinstance(_evaluate.flaw(model), Flaw):
+            return True
+    return False
 
 
 def _cells(claim: Claim, notebook: Notebook) -> list[Cell]:
