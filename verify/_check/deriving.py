@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from verify._check import workers
-from verify._check.validity import validate
-from verify._check.values import prepared
+from verify._check.values import prepared, validate_for
 from verify._check.workers import Stopped
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
+from verify._core.terms import Node
 from verify._derive.derivation import Derivation
 from verify._derive.steps import derive
 
@@ -23,7 +23,7 @@ def derivations(
     claim, nodes = prepared(claim, [] if text is None else [text], values)
     expression = None if text is None else (text, nodes[0])
     task = partial(derive, claim, expression, slope=slope)
-    found = workers.run_one(partial(_validated, claim, task), timeout=0.8 * timeout)
+    found = workers.run_one(partial(_validated, claim, nodes, task), timeout=0.8 * timeout)
     if not isinstance(found, Stopped):
         return found
     found = workers.run_one(partial(task, closed_forms=False), timeout=0.2 * timeout)
@@ -32,6 +32,8 @@ def derivations(
     return found
 
 
-def _validated(claim: Claim, task: Callable[[], tuple[Derivation, ...]]) -> tuple[Derivation, ...]:
-    validate(claim)
+def _validated(
+    claim: Claim, nodes: list[Node], task: Callable[[], tuple[Derivation, ...]]
+) -> tuple[Derivation, ...]:
+    validate_for(claim, nodes)
     return task()

@@ -15,6 +15,8 @@ from verify._core.terms import Node, Term, Var
 from verify._core.tree import free
 from verify._evaluate import decide, explain, value, where
 from verify._language import constant, expression, settable, with_groups_for, with_values
+from verify._language.claims import setting_of
+from verify._language.rates import rate_conditions
 from verify._search.needs import VALUES, needs
 
 # A closed form of a number that is already enclosed is only a courtesy, so it gets little time.
@@ -47,6 +49,16 @@ def prepared(
     return claim, [expression(claim, text, others) for text in texts]
 
 
+def validate_for(claim: Claim, nodes: Sequence[Node]) -> None:
+    """Raise InputError if the model is outside the class, or lacks a law that the nodes use."""
+    validate(claim)
+    for each in rate_conditions(setting_of(claim), claim.model, nodes):
+        is_settled = not needs(each.statement, claim.model, claim.open_parameters)
+        if is_settled and isinstance(decide(each.statement, filled_with_anything(claim)), Fails):
+            cause = f"the class of models needs {each.text}, which is false here"
+            raise InputError(cause, Place(claim.source.file, each.name))
+
+
 def answers(
     claim: Claim, nodes: Sequence[Node], *, digits: int, timeout: float, jobs: int
 ) -> list[Answer]:
@@ -54,7 +66,7 @@ def answers(
         if needs(node, claim.model, claim.open_parameters) - {VALUES}:
             cause = "the expression needs a cost, a law or a function that this file leaves unknown"
             raise InputError(f"{cause}: give it, or use `verify derive`", Place(claim.source.file))
-    workers.run_one(partial(validate, claim), timeout=timeout)
+    workers.run_one(partial(validate_for, claim, nodes), timeout=timeout)
     found: dict[int, Answer] = {}
     tasks = [partial(_answer, claim, node, digits) for node in nodes]
     for index, each in workers.run(tasks, timeout=timeout, jobs=jobs):

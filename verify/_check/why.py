@@ -17,6 +17,7 @@ from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Res
 from verify._evaluate import decide
 from verify._language import revised
 
+_ADDED = "added: "
 _OF_A_COST = (
     "outcome_monotonic",
     "continuous(c)",
@@ -80,7 +81,7 @@ def _conditions(claim: Claim) -> list[str]:
         if len(claim.model.populations) > 1:
             texts += _OF_TWO_LAWS
     have = {canonical(part) for each in claim.assumptions for part in conjuncts(each.statement)}
-    trial = _with(claim, texts).assumptions[len(claim.assumptions) :]
+    trial = [each for each in _with(claim, texts).assumptions if each.name.startswith(_ADDED)]
     return [
         each.text
         for each in trial
@@ -89,7 +90,7 @@ def _conditions(claim: Claim) -> list[str]:
 
 
 def _with(claim: Claim, conditions: Sequence[str]) -> Claim:
-    added = {f"added: {text}": text for text in conditions}
+    added = {_ADDED + text: text for text in conditions}
     assume = {**claim.source.document.get("assume", {}), **added}
     return _narrowed(claim, assume, [each.name for each in claim.conclusions])
 

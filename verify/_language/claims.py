@@ -15,6 +15,7 @@ from verify._language import features, lower, syntax
 from verify._language.document import KEYS, Section, top_level
 from verify._language.parser import parse
 from verify._language.parts import formula
+from verify._language.rates import rate_conditions
 from verify._language.scope import (
     Function,
     Group,
@@ -43,6 +44,8 @@ def _claim(file: Section, setup: Setup, source: Source, name: str) -> Claim:
     setting = setup.setting
     assumptions = (*features.class_conditions(setting), *_statements(file.table("assume"), setup))
     conclusions = tuple(_statements(file.table("conclude"), setup))
+    stated = (each.statement for each in (*assumptions, *conclusions))
+    assumptions = (*rate_conditions(setting, setup.model, stated), *assumptions)
     used = [each for text, each in setting.used.items() if not text.startswith("_")]
     _check_definitions(setting)
     claim = Claim(
