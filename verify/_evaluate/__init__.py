@@ -20,7 +20,7 @@ from verify._evaluate.memory import Memory, context, mentions
 
 __all__ = ["Arc", "curve", "decide", "explain", "flaw", "is_quick", "margin", "value", "where"]
 
-_DECISIONS: Memory[Decision] = Memory(8192)
+_DECISIONS: Memory[Decision] = Memory(1024)
 
 
 def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Undecided:

@@ -31,7 +31,7 @@ from verify._evaluate.exact import is_density
 from verify._evaluate.memory import Memory, context
 
 _U = Var("u?")
-_FOUND: Memory[Flaw | Undecided | None] = Memory(8192)
+_FOUND: Memory[Flaw | Undecided | None] = Memory(1024)
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Memory(Generic[T]):
         return found[0]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def mentions(node: Node) -> tuple[bool, tuple[str, ...]]:
     """Whether a tree uses costs, and the laws that it uses."""
     parts = list(walk(node))
@@ -52,6 +52,6 @@ def context(
     return key, lo.as_integer_ratio(), hi.as_integer_ratio()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def names_in(population: Population) -> frozenset[str]:
     return frozenset().union(*map(free, population.formulas()))

@@ -183,7 +183,7 @@ def draw_cost(draw: Draw, owner: str = "", offered: Menu = _ANY) -> tuple[Term, 
     return formula, _kinds([TERMS[name] for name, _ in weights])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _weighted(name: str, point: Fraction | None, weight: Fraction) -> Term:
     formula = substitute(TERMS[name].formula, {"x": Num(point)} if point else {})
     if isinstance(formula, If):

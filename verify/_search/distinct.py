@@ -42,7 +42,7 @@ def _cost(formula: Term, span: tuple[Fraction, Fraction]) -> Fraction:
     return _cost_term(formula, span)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _cost_term(formula: Term, span: tuple[Fraction, Fraction]) -> Fraction:
     lo, hi = span
     moves = ([Num(lo + (hi - lo) * x / 97) for x in move] for move in _MOVES)
@@ -59,7 +59,7 @@ def _law(law: Mixture | Table | None) -> object:
     return total
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _moments(shape: Shape) -> Fraction | None:
     if any(free(each) - {"l"} or not is_self_contained(each) for each in shape.fields):
         return None

@@ -21,7 +21,7 @@ UNKNOWN = 5
 OUTERMOST = 11
 RING = fmpq_mpoly_ctx.get(("x", OUTERMOST + 1), "lex")
 GENERATORS = RING.gens()
-_ratio = lru_cache(maxsize=4096)(fmpq)
+_ratio = lru_cache(maxsize=1024)(fmpq)
 ZERO, ONE, UNIT = _ratio(0, 1), _ratio(1, 1), RING.constant(1)
 _SHIFT = fmpz_poly([1, 1])
 
@@ -30,7 +30,7 @@ def rational(number: Fraction) -> fmpq:
     return _ratio(*number.as_integer_ratio())
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
 def number(term: Num) -> fmpq:
     return rational(term.value)
 

@@ -32,7 +32,7 @@ from verify._evaluate.memory import Memory, context, mentions
 if TYPE_CHECKING:
     from verify._evaluate.exact.setting import Setting
 
-_SHEETS: Memory[list[Edge] | None] = Memory(4096)
+_SHEETS: Memory[list[Edge] | None] = Memory(1024)
 _SIGNED: Memory[Measure] = Memory(512)
 
 

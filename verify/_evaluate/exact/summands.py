@@ -55,7 +55,7 @@ def summands(model: Model, owner: str) -> list[Summand] | None:
     return found
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
 def _summand(term: Term) -> Summand | None:
     weight, rest = _weighed(term)
     is_cost = isinstance(rest, Cost) and (rest.l, rest.t) == (build.L, build.T)
@@ -66,7 +66,7 @@ def _is_subtracted(term: Term) -> bool:
     return isinstance(term, Mul) and term.factors[0] is _MINUS
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _joined(first: Summand, second: Summand) -> Summand:
     """Sums are flat, but `t - l` is a cost where `-l` is none."""
     (weight, term), (other, subtracted) = first, second
@@ -86,7 +86,7 @@ def _weighed(term: Term) -> Summand:
     return build.ONE, term
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _is_simple(node: Node) -> bool:
     """Such a formula is finite everywhere, so sums of them have no `oo - oo` or `oo < oo`."""
     match node:

@@ -22,7 +22,7 @@ from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.summands import summands
 from verify._evaluate.memory import Memory
 
-_HELD: Memory[bool] = Memory(32768)
+_HELD: Memory[bool] = Memory(2048)
 # The same for every question, so that what is known of a term serves them all.
 _STEPS = 2_000
 
