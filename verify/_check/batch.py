@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from time import perf_counter
 
 from verify._check import existence, workers
 from verify._check.claim import check, elaborate, has_more_to_say
@@ -84,22 +85,24 @@ def _deepened(
     result: Result, settings: Settings, progress: Callable[[int], None] | None
 ) -> Iterator[Result]:
     """Ever better results for a claim, so that an interruption can keep the last."""
+    time_left = max(settings.timeout - result.seconds, 0.1)
     if settings.is_campaign and _can_campaign(result):
         from verify._check.campaign import Interrupted, campaign
 
         claim = result.claim
         searched = existence.denial(claim) if claim.existential else claim
+        start = perf_counter() - result.seconds
         try:
             findings = campaign(searched, settings, progress)
         except Interrupted as interrupted:
+            result = replace(result, seconds=perf_counter() - start)
             yield _after_campaign(result, searched, interrupted.findings)
             raise
+        result = replace(result, seconds=perf_counter() - start)
         yield (result := _after_campaign(result, searched, findings))
     if has_more_to_say(result):
         briefly = settings.at_most(EXAMPLES)
-        more = workers.run_one(
-            partial(elaborate, result, briefly), timeout=max(settings.timeout - result.seconds, 0.1)
-        )
+        more = workers.run_one(partial(elaborate, result, briefly), timeout=time_left)
         if isinstance(more, Result):
             yield more
 
