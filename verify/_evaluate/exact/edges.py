@@ -5,7 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from itertools import zip_longest
+from operator import add
 
 from flint import fmpq, fmpq_poly
 
@@ -52,12 +54,13 @@ class Edge:
 
     def _on_diagonal(self, measure: Measure) -> Spline:
         """The common case, l = t from end to end, in which the knots are the measure's own."""
-        knots, polys = measure.knots, [NOTHING] * len(measure.densities)
-        for power, column in enumerate(self.below):
-            if column:
-                for index, partial in enumerate(measure.moment(power).between):
-                    more = column * partial
-                    polys[index] = so_far + more if (so_far := polys[index]) else more
+        shares = [
+            map(column.__mul__, measure.moment(power).between)
+            for power, column in enumerate(self.below)
+            if column
+        ]
+        knots, nothing = measure.knots, [NOTHING] * len(measure.densities)
+        polys = [*reduce(partial(map, add), shares)] if shares else nothing
         points = [ZERO, *map(fmpq_poly.__call__, polys, knots[1:])]
         if self.on:
             at_atoms = zip(points, measure.masses, knots, strict=True)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from operator import add
 from typing import TYPE_CHECKING
 
@@ -61,21 +61,23 @@ def _signed(weighted: list[tuple[Num, Multiple]]) -> Measure:
 
 
 def _edges(setting: Setting, body: Term, l: str, t: str) -> Iterable[Edge]:
-    model = setting.model
-    key: tuple[Hashable, ...] = setting.steps, setting.span_key
-    match body:
-        case Cost(owner, Var(first), Var(second)) if (
-            first == l and second == t and (terms := summands(model, owner))
-        ):
-            alike: dict[str, Edge] = {}
-            for term in terms:
-                edges = _SHEETS.get((term, *key), partial(_weighted, setting, term))
-                for edge in _straight(edges):
-                    alike[edge.key] = alike[edge.key] + edge if edge.key in alike else edge
-            return alike.values()
+    model, steps = setting.model, setting.steps
+    if (owner := _owner(body, l, t)) is not None and (terms := summands(model, owner)):
+        alike: dict[str, Edge] = {}
+        for term in terms:
+            key: Hashable = term, steps, setting.span_key
+            for edge in _straight(_SHEETS.get(key, partial(_weighted, setting, term))):
+                alike[edge.key] = same + edge if (same := alike.get(edge.key)) else edge
+        return alike.values()
     costs, laws = mentions(body)
-    key = body, l, t, setting.steps, context(model, costs=costs, laws=laws, names=free(body))
+    key = body, l, t, steps, context(model, costs=costs, laws=laws, names=free(body))
     return _straight(_SHEETS.get(key, lambda: _sheet(setting, body, l, t)))
+
+
+@lru_cache(maxsize=256)
+def _owner(body: Term, l: str, t: str) -> str | None:
+    """Whose cost the body is, if it is just that of moving from l to t."""
+    return body.owner if isinstance(body, Cost) and (body.l, body.t) == (Var(l), Var(t)) else None
 
 
 def _weighted(setting: Setting, summand: Summand) -> list[Edge] | None:

@@ -61,9 +61,10 @@ class Spline:
     def jumps(self) -> list[int]:
         """The signs of the steps into each piece and out of it, from left to right."""
         signs: list[int] = []
+        knots, points = self.knots, self.points
         for index, poly in enumerate(self.polys):
-            into = poly(self.knots[index]) - self.points[index]
-            out = self.points[index + 1] - poly(self.knots[index + 1])
+            into = poly(knots[index]) - points[index]
+            out = points[index + 1] - poly(knots[index + 1])
             signs += ring.sign_of(into) if into else 0, ring.sign_of(out) if out else 0
         return signs
 

@@ -44,7 +44,7 @@ def summands(model: Model, owner: str) -> list[Summand] | None:
         if (summand := _summand(term)) is None:
             return None
         weight, rest = summand
-        if found and _is_subtracted(rest):
+        if found and isinstance(rest, Mul) and rest.factors[0] is _MINUS:
             found[-1] = _joined(found[-1], summand)
         elif not isinstance(rest, Cost):
             found.append(summand)
@@ -60,10 +60,6 @@ def _summand(term: Term) -> Summand | None:
     weight, rest = _weighed(term)
     is_cost = isinstance(rest, Cost) and (rest.l, rest.t) == (build.L, build.T)
     return (weight, rest) if is_cost or _is_simple(rest) else None
-
-
-def _is_subtracted(term: Term) -> bool:
-    return isinstance(term, Mul) and term.factors[0] is _MINUS
 
 
 @lru_cache(maxsize=1024)
