@@ -8,11 +8,13 @@ from collections import Counter, defaultdict
 
 from benchmarks.baselines import Example, examples, grows_by_scipy, grows_by_sympy, timed
 from benchmarks.figure import Figure
+from verify._check import workers
 from verify._core.evidence import Holds, Undecided
 from verify._evaluate import decide
 from verify._language import loads
 
 _ROUNDS, _MODELS = 30, 100
+_SECONDS = 600
 # Each baseline, how many of a round's models it gets, and the target.
 _BASELINES = {
     "scipy.integrate.quad on 101 thresholds": (grows_by_scipy, 10, 10),
@@ -21,6 +23,14 @@ _BASELINES = {
 
 
 def measure() -> list[Figure]:
+    """In a worker, as every claim is checked."""
+    figures = workers.run_one(_compared, timeout=_SECONDS)
+    if isinstance(figures, workers.Stopped):
+        raise RuntimeError(figures.reason)
+    return figures
+
+
+def _compared() -> list[Figure]:
     drawn = examples((1 + _ROUNDS) * _MODELS)
     models = {id(each): each.model() for each in drawn}
     # As in a search, the statement is compiled once, and each model is new.
@@ -46,7 +56,6 @@ def measure() -> list[Figure]:
             seconds, answers = timed(method, among[:count])
             theirs[name] += seconds / _ROUNDS
             wrong[name] += sum(x != y for x, y in zip(answers, truths, strict=False))
-    gc.unfreeze()
     total = _MODELS * _ROUNDS
     return [
         Figure(
