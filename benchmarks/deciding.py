@@ -1,11 +1,11 @@
 """Deciding one model exactly, beside scipy and sympy on the same models.
 
-The three take turns in short rounds, so that a change in the machine's load falls on all alike.
+The methods take turns in short rounds, so that a change in the machine's load falls on all alike.
 """
 
 import gc
-from collections import Counter, defaultdict
 
+from benchmarks.bare import grows_by_flint
 from benchmarks.baselines import Example, examples, grows_by_scipy, grows_by_sympy, timed
 from benchmarks.figure import Figure
 from verify._check import workers
@@ -15,11 +15,8 @@ from verify._language import loads
 
 _ROUNDS, _MODELS = 30, 100
 _SECONDS = 600
-# Each baseline, how many of a round's models it gets, and the target.
-_BASELINES = {
-    "scipy.integrate.quad on 101 thresholds": (grows_by_scipy, 10, 10),
-    "sympy.integrate": (grows_by_sympy, 1, 2000),
-}
+# Each other method, and how many of a round's models it gets.
+_OTHERS = {grows_by_scipy: 10, grows_by_sympy: 1, grows_by_flint: _MODELS}
 
 
 def measure() -> list[Figure]:
@@ -44,27 +41,36 @@ def _compared() -> list[Figure]:
 
     warm_up, *rounds = (drawn[start : start + _MODELS] for start in range(0, len(drawn), _MODELS))
     timed(grows, warm_up)
-    for method, count, _ in _BASELINES.values():
+    for method, count in _OTHERS.items():
         timed(method, warm_up[:count])
     gc.freeze()  # Else the collector keeps walking over this stock of models.
     ours, growing = 0.0, 0
-    theirs, wrong = defaultdict[str, float](float), Counter[str]()
+    theirs, wrong = dict.fromkeys(_OTHERS, 0.0), dict.fromkeys(_OTHERS, 0)
     for among in rounds:
         seconds, truths = timed(grows, among)
         ours, growing = ours + seconds / _ROUNDS, growing + sum(truths)
-        for name, (method, count, _) in _BASELINES.items():
+        for method, count in _OTHERS.items():
             seconds, answers = timed(method, among[:count])
-            theirs[name] += seconds / _ROUNDS
-            wrong[name] += sum(x != y for x, y in zip(answers, truths, strict=False))
-    total = _MODELS * _ROUNDS
+            theirs[method] += seconds / _ROUNDS
+            wrong[method] += sum(x != y for x, y in zip(answers, truths, strict=False))
+    scipy, sympy, flint = (
+        f"{theirs[method] * 1000:.3g} ms, with {wrong[method]} of {count * _ROUNDS} wrong"
+        for method, count in _OTHERS.items()
+    )
     return [
         Figure(
-            f"deciding one model, times {name}",
-            theirs[name] / ours,
-            target,
+            "deciding one model, times scipy.integrate.quad on 101 thresholds",
+            theirs[grows_by_scipy] / ours,
+            10,
             True,
-            f"{ours * 1000:.2f} ms a model against {theirs[name] * 1000:.1f} ms, which got "
-            f"{wrong[name]} of {count * _ROUNDS} wrong; G grows in {growing} of {total}",
-        )
-        for name, (_, count, target) in _BASELINES.items()
+            f"{ours * 1000:.2f} ms against {scipy}; G grows in {growing} of {_MODELS * _ROUNDS}",
+        ),
+        Figure(
+            "deciding one model, times sympy.integrate",
+            theirs[grows_by_sympy] / ours,
+            2000,
+            True,
+            f"against {sympy}; a bare FLINT script takes {flint}, or "
+            f"{theirs[grows_by_sympy] / theirs[grows_by_flint]:.0f} times",
+        ),
     ]
