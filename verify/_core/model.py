@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -113,6 +113,11 @@ class Function(Interned):
 
     arguments: tuple[str, ...]
     body: Term | None = None
+
+    def at(self, arguments: Sequence[Term]) -> Term:
+        """The body of one that is given, with these arguments written in."""
+        assert self.body is not None
+        return substitute(self.body, dict(zip(self.arguments, arguments, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,7 +74,7 @@ def written_out(term: Term, scope: Scope) -> Expr:
 
     def inside(node: Node, special: Callable[[Node], Expr | None] | None = None) -> Expr | None:
         if isinstance(node, Apply) and (known := scope.model.functions[node.name]).body:
-            body = substitute(known.body, dict(zip(known.arguments, node.arguments, strict=True)))
+            body = known.at(node.arguments)
             return _convert(body, scope, special or inside)
         return _opaque(node, scope) if _is_beyond_rules(node) else None
 

@@ -13,7 +13,7 @@ from verify._core.evidence import Failure
 from verify._core.model import FeatureSpace, Mixture, Model
 from verify._core.terms import Apply, Node
 from verify._core.text import show, show_law
-from verify._core.tree import rewrite, substitute
+from verify._core.tree import rewrite
 from verify._language.document import KEYS, LAW_KEYS, Section
 
 
@@ -102,7 +102,7 @@ def _function(text: str, name: str, claim: Claim, model: Model) -> str:
     # The search may build one function on another, which a file may not.
     def written_out(node: Node) -> Node:
         if isinstance(node, Apply) and (inner := model.functions[node.name]).body is not None:
-            return substitute(inner.body, dict(zip(inner.arguments, node.arguments, strict=True)))
+            return inner.at(node.arguments)
         return node
 
     return f"{name}({', '.join(found.arguments)}) = {show(rewrite(found.body, written_out))}"

@@ -235,9 +235,7 @@ def written_out(node: N, given: Model) -> N:
             case Apply(name, arguments) if all(isinstance(each, Num) for each in arguments):
                 called = given.functions[name]
                 if called.body is not None:
-                    return substitute(
-                        called.body, dict(zip(called.arguments, arguments, strict=True))
-                    )
+                    return called.at(arguments)
             case Min(left, right) | Max(left, right):
                 return extreme(type(node), left, right)
             case Mean(_, positives, variable, body):
