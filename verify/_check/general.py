@@ -9,18 +9,17 @@ from verify._check.given import check_model, failure, false_witness
 from verify._check.proving import all_proofs, disagreement, quick_proofs
 from verify._check.settings import EXAMPLES, MOST_EXAMPLES, Settings
 from verify._check.validity import (
+    false_regardless,
     filled_with_anything,
     refuse_outside_data,
     refuse_values_out_of_range,
     validate,
 )
 from verify._core.claim import Claim
-from verify._core.evidence import Counterexample, Coverage, Fails, Failure, Proof
+from verify._core.evidence import Counterexample, Coverage, Failure, Proof
 from verify._core.tree import instantiate
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
-from verify._evaluate import decide
 from verify._search import Findings, examine, search
-from verify._search.needs import needs
 
 Searcher: TypeAlias = Callable[..., Findings]
 
@@ -125,14 +124,8 @@ def _vacuous(claim: Claim, verdict: Vacuous) -> Result:
 
 
 def _given_parts_fail(claim: Claim) -> tuple[Failure, ...]:
-    """Assumptions that are false however the blanks are filled, since they speak of none."""
-    model, blanks = claim.model, claim.open_parameters
-    settled = [each for each in claim.assumptions if not needs(each.statement, model, blanks)]
     filled = replace(claim, model=filled_with_anything(claim))
-    decisions = [(each, decide(each.statement, filled.model)) for each in settled]
-    return tuple(
-        failure(filled, each, found) for each, found in decisions if isinstance(found, Fails)
-    )
+    return tuple(failure(filled, *each) for each in false_regardless(claim, claim.assumptions))
 
 
 def _anyway(claim: Claim, settings: Settings) -> dict[str, Failure | Literal[True] | None]:

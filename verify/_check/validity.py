@@ -1,9 +1,10 @@
 """Refuse given costs, laws and values that are outside the class of models."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from verify._core.build import ONE, ZERO, L, T, conjuncts, sub
-from verify._core.claim import Claim
+from verify._core.claim import Claim, Named
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, NoValue, Undecided
 from verify._core.model import Mixture, Model, Population, Uniform
@@ -14,6 +15,7 @@ from verify._evaluate import decide
 from verify._language.means import outside_data
 from verify._search import search
 from verify._search.examine import Examiner, Outside
+from verify._search.needs import needs
 
 _SAMPLES = 8
 
@@ -54,6 +56,14 @@ def refuse_outside_data(claim: Claim, failure: Failure) -> None:
             if isinstance(found, NoValue) and any(isinstance(n, Undefined) for n in walk(side)):
                 cause = outside_data(*map(float, claim.model.span))
                 raise InputError(cause, Place(claim.source.file, failure.name))
+
+
+def false_regardless(claim: Claim, among: Iterable[Named]) -> list[tuple[Named, Fails]]:
+    """The statements that are false however the blanks are filled, since they speak of none."""
+    model, blanks = filled_with_anything(claim), claim.open_parameters
+    settled = (each for each in among if not needs(each.statement, claim.model, blanks))
+    decisions = ((each, decide(each.statement, model)) for each in settled)
+    return [(each, found) for each, found in decisions if isinstance(found, Fails)]
 
 
 def filled_with_anything(claim: Claim) -> Model:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from verify._check import workers
-from verify._check.validity import filled_with_anything, validate
+from verify._check.validity import false_regardless, filled_with_anything, validate
 from verify._check.workers import Stopped
 from verify._core.build import all_of, between, num
 from verify._core.claim import Claim
@@ -52,11 +52,9 @@ def prepared(
 def validate_for(claim: Claim, nodes: Sequence[Node]) -> None:
     """Raise InputError if the model is outside the class, or lacks a law that the nodes use."""
     validate(claim)
-    for each in rate_conditions(setting_of(claim), claim.model, nodes):
-        is_settled = not needs(each.statement, claim.model, claim.open_parameters)
-        if is_settled and isinstance(decide(each.statement, filled_with_anything(claim)), Fails):
-            cause = f"the class of models needs {each.text}, which is false here"
-            raise InputError(cause, Place(claim.source.file, each.name))
+    for each, _ in false_regardless(claim, rate_conditions(setting_of(claim), claim.model, nodes)):
+        cause = f"the class of models needs {each.text}, which is false here"
+        raise InputError(cause, Place(claim.source.file, each.name))
 
 
 def answers(
