@@ -48,7 +48,7 @@ class Explorer:
         self.hit: Hit | None = None
         self.space = space
         self._moves = Moves(space, random, mix, scripts)
-        self._chance = self._moves.chance
+        self._chance, self._openers = self._moves.chance, self._moves.openers()
         self._idle = premises_of(space.claim)
         self._seen: set[tuple[Fill, ...]] = set()
         self._barren = self._stale = 0
@@ -63,14 +63,21 @@ class Explorer:
         self._count(tally, self.trials(min(100 + 6 * examples, _PATIENCE)), examples)
         if examples == tally.models < most and not self.hit and self._is_quick():
             self._moves.mix = PAIRING
-            self._count(tally, self._proposed(iter(()), _PATIENCE), most)
+            self._count(tally, self.trials(), most)
         tally.drawn = self.drawn
         return tally.coverage()
 
     def trials(self, patience: int = _PATIENCE) -> Iterator[Trial]:
         """New models that meet the assumptions, until one is a `hit`, they only repeat, or
         `patience` draws in a row have missed."""
-        return self._proposed(self._moves.openers(), patience)
+        while self._barren < patience and self._stale < _STALE:
+            opener = next(self._openers, None)
+            proposal = self._moves.propose() if opener is None else opener
+            candidate = self._meet(proposal, _ATTEMPTS if opener is None else 1)
+            if candidate is not None:
+                yield self._try(candidate)
+            if self.hit or self._hopeless or not self.space.blanks:
+                return
 
     @staticmethod
     def _count(tally: Tally, trials: Iterator[Trial], wanted: int) -> None:
@@ -86,16 +93,6 @@ class Explorer:
         asked = all_of(each.statement for each in (*linking, *claim.conclusions))
         late = map(space.model, list(self._moves.passed)[-_PROBED:])
         return len(space.blanks) > 1 and sum(not is_quick(asked, each) for each in late) <= 1
-
-    def _proposed(self, openers: Iterator[Candidate], patience: int) -> Iterator[Trial]:
-        while self._barren < patience and self._stale < _STALE:
-            opener = next(openers, None)
-            proposal = self._moves.propose() if opener is None else opener
-            candidate = self._meet(proposal, _ATTEMPTS if opener is None else 1)
-            if candidate is not None:
-                yield self._try(candidate)
-            if self.hit or self._hopeless or not self.space.blanks:
-                return
 
     def _meet(self, candidate: Candidate, attempts: int) -> Candidate | None:
         """Change only the blanks that an obstacle depends on, until none is left."""
