@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from verify._core import build
 from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
@@ -16,15 +15,13 @@ from verify._core.text import split_group
 from verify._core.tree import fresh, walk
 from verify._language import features, laws, lower, syntax
 from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
-from verify._language.document import DATA_KEYS, LAW_KEYS, Section
+from verify._language.data_keys import data_of
+from verify._language.document import LAW_KEYS, Section
 from verify._language.extent import ANYWHERE, narrowed
 from verify._language.parser import parse, parse_definition
 from verify._language.parts import PAYOFFS, formula, payoff, plain, rate
 from verify._language.primitives import PRIMITIVES
 from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions
-
-if TYPE_CHECKING:
-    from verify._language.tables import Data
 
 _UNIT = (Fraction(0), Fraction(1))
 
@@ -39,7 +36,7 @@ class Setup:
 
 def set_up(file: Section, folder: Path, two_groups: bool) -> Setup:
     groups = {name: file.table(name) for name in "ab"} if two_groups else {}
-    data = _data(file, groups, folder)
+    data = data_of(file, groups, folder)
     span = data.span if data else _UNIT
     setting = Setting(_vocabulary, dict.fromkeys(["", *groups], Group()), span, data)
     setting.warnings += data.warnings if data else ()
@@ -66,35 +63,6 @@ def set_up(file: Section, folder: Path, two_groups: bool) -> Setup:
 def _vocabulary(space: FeatureSpace | None) -> Vocabulary:
     general = Vocabulary(PRIMITIVES, BINDERS, builtin_definitions("general"))
     return general if space is None else features.vocabulary(general, space)
-
-
-def _data(file: Section, groups: dict[str, Section], folder: Path) -> "Data | None":
-    if "data" not in file:
-        for section, key in [
-            *((file, key) for key in DATA_KEYS),
-            *((g, "name") for g in groups.values()),
-        ]:
-            if key in section:
-                raise section.error(key, f'{key} describes a table: add data = "scores.csv"')
-        return None
-    for section in (file, *groups.values()):
-        for key in (*LAW_KEYS, "rate", "share"):
-            if key in section:
-                raise section.error(key, f"{key} comes from the data: leave it out")
-    names = [each.label("name") for each in groups.values()]
-    for section, name in zip(groups.values(), names, strict=True):
-        if name is None:
-            raise section.error("name", 'with data, [a] and [b] each pick their rows: name = "..."')
-    columns = file.table("columns")
-    from verify._language.tables import read  # pandas is slow to import
-
-    return read(
-        folder / file.text("data"),
-        groups=[name for name in names if name is not None],
-        columns={key: columns.text(key) for key in columns.items},
-        positive=file.label("positive"),
-        decimal=file.choice("decimal", (".", ",")) if "decimal" in file else None,
-    )
 
 
 def _enter_parts(setting: Setting, file: Section, groups: dict[str, Section]) -> list[str]:
