@@ -144,3 +144,20 @@ def test_a_sympy_premise_that_is_undefined_is_false(connective):
         parameters=["-2 < k < 2"], conclude={"x": connective(sp.log(k) > 0, k > 1)}
     )
     assert verify.check(claim, examples=10).verdict in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ({"integer": True, "positive": True}, "integer=True"),
+        ({"even": True}, "integer=True"),
+        ({"rational": True}, "rational=True"),
+        ({"imaginary": True}, "real=False"),
+        ({"nonzero": True}, "assume n != 0"),
+    ],
+)
+def test_an_assumption_of_sympy_that_no_range_states_is_refused(known, said):
+    n = sp.Symbol("n", **known)
+    for keys in ({"parameters": [n]}, {"parameters": ["n > 0"], "cost": n * sp.Symbol("t")}):
+        with pytest.raises(verify.InputError, match=said):
+            verify.Model(**keys)

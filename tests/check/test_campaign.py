@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 import signal
 import sys
@@ -6,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from verify._check import workers
 from verify._check.campaign import Interrupted, campaign
 from verify._check.settings import Settings
 from verify._core.errors import InputError
@@ -41,11 +41,9 @@ def test_killed_workers_lose_nothing(on_one_core):
 
     def kill_once(_):
         if not killed:
-            killed.extend(set(multiprocessing.active_children()) - before)
-            for worker in killed:
-                os.kill(worker.pid, signal.SIGKILL)
+            killed.append(workers.run_one(os.getppid, timeout=60))
+            os.killpg(killed[0], signal.SIGKILL)
 
-    before = set(multiprocessing.active_children())
     assert campaign(TRUE, SETTINGS, kill_once) == on_one_core
     assert killed
 

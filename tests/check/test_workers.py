@@ -1,11 +1,17 @@
 import os
+import select
+import signal
+import subprocess
 import sys
+import threading
 from functools import partial
 
 import pytest
 
-from verify._check import workers
+from verify._check import launcher, workers
 from verify._check.workers import Stopped
+from verify._core import interning
+from verify._core.terms import Var
 
 
 def stuck_in_c():
@@ -39,3 +45,53 @@ def test_memory_is_capped():
 def test_a_tasks_own_error_is_raised():
     with pytest.raises(ZeroDivisionError):
         outcomes(partial(divmod, 1, 0))
+
+
+def test_a_lock_that_another_thread_holds_does_not_reach_a_worker():
+    held, release = threading.Event(), threading.Event()
+
+    def hold():
+        with interning._MAKING:
+            held.set()
+            release.wait()
+
+    (thread := threading.Thread(target=hold)).start()
+    held.wait()
+    try:
+        assert outcomes(lambda: Var("x").name, timeout=30) == ["x"]
+    finally:
+        release.set()
+        thread.join()
+
+
+def test_a_killed_launcher_is_replaced():
+    [before] = outcomes(os.getppid)
+    os.kill(before, signal.SIGKILL)
+    [after] = outcomes(os.getppid)
+    assert after not in (before, os.getpid())
+
+
+def test_a_launcher_that_cannot_start_is_an_error(monkeypatch):
+    launcher.stop()
+    monkeypatch.setattr(launcher, "_PROGRAM", "pass")
+    with pytest.raises(RuntimeError, match="no worker process can be started"):
+        outcomes(os.getpid)
+
+
+def test_a_worker_is_in_the_folder_that_the_program_is_in_now(tmp_path, monkeypatch):
+    outcomes(os.getcwd)
+    monkeypatch.chdir(tmp_path)
+    assert outcomes(os.getcwd) == [os.getcwd()]
+
+
+def test_no_worker_outlives_a_program_that_is_killed():
+    program = (
+        "import os, time; from verify._check import workers\n"
+        "workers.run_one(lambda: (os.write(2, b'working'), time.sleep(600)), timeout=600)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as running:
+        assert running.stderr.read(7) == b"working"
+        running.kill()
+        # The pipe ends once the launcher and the worker, which both hold it, are gone.
+        assert select.select([running.stderr], [], [], 120)[0]
+        assert running.stderr.read() == b""

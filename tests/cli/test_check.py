@@ -25,8 +25,8 @@ def test_expect_sets_the_exit_code(verify, text, code):
     assert verify("check", "claim.toml")[0] == code
 
 
-def test_tested_is_not_enough_when_a_proof_is_required(verify, monkeypatch):
-    monkeypatch.setattr("verify._prove.prove", lambda *_: {})
+def test_tested_is_not_enough_when_a_proof_is_required(verify, patch_workers):
+    patch_workers("verify._prove.prove", lambda *_: {})
     Path("claim.toml").write_text(TRUE)
     assert verify("check", "claim.toml")[0] == 0
     assert verify("check", "claim.toml", "--require-proof")[0] == 3
@@ -96,8 +96,8 @@ def test_a_title_is_never_markup_or_an_escape_sequence(verify):
     assert "[red]hot[/] �[2J" in verify("check", "claim.toml")[1]
 
 
-def test_a_fault_of_ours_exits_4(verify, monkeypatch):
-    monkeypatch.setattr("verify._prove.prove", lambda *_: 1 / 0)
+def test_a_fault_of_ours_exits_4(verify, patch_workers):
+    patch_workers("verify._prove.prove", lambda *_: 1 / 0)
     assert verify("check", "corollary-3-1")[0] == 4
 
 

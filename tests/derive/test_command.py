@@ -65,11 +65,11 @@ def test_running_out_of_time_exits_3(family, capsys):
     assert "stopped" in json.loads(capsys.readouterr().out)["unknown"]
 
 
-def test_the_steps_still_come_when_the_closed_form_kills_its_worker(monkeypatch):
+def test_the_steps_still_come_when_the_closed_form_kills_its_worker(patch_workers):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr("verify._derive.steps.closed_form", exhausted)
+    patch_workers("verify._derive.steps.closed_form", exhausted)
     value, _ = deriving.derivations(loads(FAMILY), "B(t)", {}, timeout=300)
     assert (value.steps[-1].rule, value.result.text) == ("No closed form", "alpha·∫(0, t) F(l) dl")
 

@@ -103,16 +103,35 @@ def _sympy_text(expr: Any, key: str) -> str:
     names = [each.name for each in (*expr.atoms(sp.Symbol), *expr.atoms(AppliedUndef))]
     if wrong := sorted(name for name in names if not name.isidentifier()):
         raise InputError(f"{wrong[0]!r} can't be a name in a claim", place)
+    for symbol in sp.ordered(expr.atoms(sp.Symbol, AppliedUndef)):
+        _require_real_range(symbol, place)
     try:
         return show(from_sympy(expr) if isinstance(expr, sp.Expr) else statement_from_sympy(expr))
     except InputError as error:
         raise InputError(error.cause, place) from None
 
 
+def _require_real_range(symbol: Any, place: Place) -> None:
+    """Names range over real numbers, so an assumption such as `integer=True` would be dropped."""
+    known = symbol.assumptions0 if symbol.is_Symbol else symbol.func.default_assumptions
+    signs = {sign: True for sign in _SIGNS if known.get(sign)}
+    meant = sp.Symbol("x", real=True, **signs).assumptions0
+    if dropped := [name for name in sorted(known) if known[name] not in (None, meant.get(name))]:
+        word = next((x for x in ("real", "integer", "rational") if x in dropped), dropped[-1])
+        if set(dropped) <= {"zero", "nonzero", "extended_nonzero"}:
+            advice = f"leave that out, and assume {symbol.name} != 0 instead"
+        else:
+            advice = "a name in a claim stands for any real number in its range, so leave that out"
+        raise InputError(f"sympy's {symbol.name} has {word}={known[word]}: {advice}", place)
+
+
 def as_values(values: Mapping[Any, Expression] | None) -> dict[str, str]:
     """Values for names, each of which may be given as a sympy symbol."""
     if not isinstance(values, Mapping | None):
         raise InputError('it must be a dict, such as {"alpha": 2}', Place(key="at"))
+    for name in values or {}:
+        if isinstance(name, sp.Symbol):
+            _require_real_range(name, Place(key="at"))
     return {str(name): as_text(value, str(name)) for name, value in (values or {}).items()}
 
 

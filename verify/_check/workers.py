@@ -1,14 +1,12 @@
 """One flat pool of processes, so that a stuck solver or integral can be killed.
 
-Workers ignore Ctrl-C, which z3 would swallow; have a memory cap, since flint aborts when memory
-runs out; and die with their parent. Each has its own pipe: a pool with one shared queue hangs when
-a worker is killed while it holds the queue's lock.
+Workers come from the `launcher`, and die with the program. They have a memory cap, since flint
+aborts when memory runs out. Each has its own pipe: a pool with one shared queue hangs when a worker
+is killed while it holds the queue's lock.
 """
 
 import ctypes
 import gc
-import multiprocessing
-import os
 import pickle
 import resource
 import signal
@@ -17,11 +15,14 @@ import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, TypeVar
 
+import cloudpickle
+
+from verify._check import launcher
 from verify._core.errors import InputError
 
 T = TypeVar("T")
@@ -44,15 +45,15 @@ def run(
 ) -> Generator[tuple[int, T | Stopped], None, None]:
     """Each task's position and result as it finishes. A task's own exception is raised here.
 
-    Tasks must be picklable, and are taken only as workers come free. Closing the iterator, as
-    Ctrl-C does, kills the workers.
+    Tasks are pickled, and taken only as workers come free. A worker sees nothing else of this
+    process. Closing the iterator, as Ctrl-C does, kills the workers.
     """
     waiting = enumerate(tasks)
     workers = [_Worker(timeout) for _ in range(jobs)]
     try:
         for worker in workers:
             worker.take(waiting)
-        while busy := {each.pipe: each for each in workers if each.pipe and each.task is not None}:
+        while busy := {x.child.pipe: x for x in workers if x.child and x.task is not None}:
             ready = wait(list(busy))
             for worker in (each for pipe, each in busy.items() if pipe in ready):
                 finished = worker.finish()
@@ -73,32 +74,24 @@ class _Worker:
     """A process that starts with its first task, and again after it dies."""
 
     timeout: float
-    process: BaseProcess | None = None
-    pipe: Connection | None = None
+    child: launcher.Child | None = None
     task: int | None = None
 
     def take(self, waiting: Iterator[tuple[int, Callable[[], Any]]]) -> None:
         self.task, work = next(waiting, (None, None))
         if work is None:
             return
-        if self.pipe is None:
-            # Forking needs no `if __name__` guard in a user's script, and keeps what is imported.
-            context = multiprocessing.get_context("fork")
-            self.pipe, theirs = context.Pipe()
-            self.process = context.Process(target=_serve, args=(theirs, self.timeout), daemon=True)
-            self.process.start()
-            theirs.close()
+        message = cloudpickle.dumps(work)
+        self.child = self.child or launcher.fork(partial(_serve, timeout=self.timeout))
         with suppress(ConnectionError):  # It has died, which `finish` reports.
-            self.pipe.send(work)
+            self.child.pipe.send_bytes(message)
 
     def finish(self) -> tuple[int, Any]:
-        assert self.task is not None and self.pipe and self.process
+        assert self.task is not None and self.child
         try:
-            result, error = self.pipe.recv()
+            result, error = self.child.pipe.recv()
         except (EOFError, OSError):
-            self.process.join()
-            timed_out = self.process.exitcode == -signal.SIGALRM
-            self.kill()
+            timed_out = self.kill() == -signal.SIGALRM
             late = f"it was stopped after {self.timeout:g} seconds"
             reason = late if timed_out else "its worker died, most likely for want of memory"
             return self.task, Stopped(reason, timed_out)
@@ -106,12 +99,9 @@ class _Worker:
             raise error
         return self.task, result
 
-    def kill(self) -> None:
-        if self.process and self.pipe:
-            self.process.kill()
-            self.process.join()
-            self.pipe.close()
-        self.process = self.pipe = None
+    def kill(self) -> int | None:
+        child, self.child = self.child, None
+        return child.kill() if child else None
 
 
 def _serve(pipe: Connection, timeout: float) -> None:
@@ -122,7 +112,11 @@ def _serve(pipe: Connection, timeout: float) -> None:
         signal.setitimer(signal.ITIMER_REAL, timeout)
         outcome = _outcome(message)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        pipe.send(outcome)
+        try:
+            answer = cloudpickle.dumps(outcome)
+        except (pickle.PicklingError, TypeError) as error:
+            answer = pickle.dumps((None, error))
+        pipe.send_bytes(answer)
 
 
 def _outcome(message: bytes) -> tuple[object, Exception | None]:
@@ -138,15 +132,12 @@ def _outcome(message: bytes) -> tuple[object, Exception | None]:
 
 
 def _prepare() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
-    # The engines make many small objects and few cycles, and what was inherited is here to stay.
-    gc.freeze()
+    # The engines make many small objects and few cycles.
     gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
-    # flint prints before it aborts, and standard output may be JSON.
-    os.dup2(2, 1)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()

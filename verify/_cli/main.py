@@ -27,6 +27,15 @@ COMMANDS = {
     "show": "print a library entry",
     "new": "start a commented claim file",
 }
+# What a command's workers will need, which is imported while the command reads its input.
+_ENGINES = {
+    "check": "verify._check.claim",
+    "why": "verify._check.claim",
+    "report": "verify._check.claim",
+    "eval": "verify._check.values",
+    "plot": "verify._check.values",
+    "derive": "verify._check.deriving",
+}
 _EPILOG = """\
 start with:  verify check theorem-4-1      or:  verify new mine.toml --from theorem-4-1
 
@@ -61,6 +70,10 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _dispatch(words: list[str]) -> int:
     if words and words[0] in COMMANDS:
+        if words[0] in _ENGINES:
+            from verify._check import launcher
+
+            launcher.start(_ENGINES[words[0]])
         command = import_module(f"verify._cli.{words[0]}")
         parser = argparse.ArgumentParser(f"verify {words[0]}", description=COMMANDS[words[0]])
         command.configure(parser)
