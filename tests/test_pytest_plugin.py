@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from verify._pytest_items import is_claim
-
 PAGE = (Path(__file__).parents[1] / "docs" / "ci.md").read_text(encoding="utf-8")
 MODEL = 'cost = "4*(t - l)"\npopulation = "Uniform(0, 1)"\n'
 TRUE = MODEL + '[conclude]\nbest = "tau_star == 3/4"\n'
@@ -79,27 +77,32 @@ def test_an_unrelated_run_imports_only_the_hooks(tmp_path):
     test = (
         "import sys\n"
         "def test_imports():\n"
-        "    assert 'verify._pytest_plugin' in sys.modules\n"
-        "    heavy = {'verify._pytest_items', 'verify._language', 'sympy', 'numpy', 'flint'}\n"
+        "    assert '_verify_pytest' in sys.modules\n"
+        "    heavy = {'_verify_pytest.items', 'verify', 'sympy', 'numpy', 'flint'}\n"
         "    assert not heavy & set(sys.modules)\n"
     )
     done = run_pytest(tmp_path, {"test_imports.py": test, "ruff.toml": "line-length = 100\n"})
     assert "1 passed" in done.stdout
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (TRUE, True),
-        ('conclude = { x = "B(1) >= 0" }', True),
-        ('[assume]\nx = "atomless"\n[conclusion]\nx = "B(1) >= 0"', True),
-        ('[assume]\nx = "atomless"', False),
-        (f"[[case]]\nfile = '''\n{TRUE}'''", False),
-        ('conclude = "yes"', False),
-        ("[conclude]\nretries = 3", False),
-        ('[tool.x.conclude]\nx = "1"', False),
-        ("not TOML, we conclude", False),
-    ],
-)
-def test_claims_are_told_from_other_toml(text, expected):
-    assert is_claim(text.encode()) == expected
+OWN_TEST = "import verify\ndef test_own():\n    assert verify.MINE\n"
+
+
+def test_a_project_with_its_own_verify_module_runs_its_tests_and_its_claims(tmp_path):
+    files = {"verify.py": "MINE = True", "test_own.py": OWN_TEST, "a.toml": TRUE, "b.toml": FALSE}
+    said = run_pytest(tmp_path, files).stdout
+    assert "1 failed, 2 passed" in said
+    assert "rises fails at t = " in said
+
+
+def test_other_toml_is_no_test_and_hides_no_module_that_comes_on_the_path_later(tmp_path):
+    (tmp_path / "tests").mkdir()
+    files = {
+        "game.toml": '[conclude]\nmessage = "Thanks for playing"\n',
+        "roles.toml": '[assume]\nrole = "admin"\n[include]\npath = "x"\n',
+        "tests/verify.py": "MINE = True",
+        "tests/test_own.py": OWN_TEST,
+    }
+    done = run_pytest(tmp_path, files)
+    assert done.returncode == 0
+    assert " 1 passed in " in done.stdout

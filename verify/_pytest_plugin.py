@@ -1,40 +1,25 @@
-"""Collect claim files as tests.
-
-pytest loads this in every run, so it imports nothing more until it meets a likely claim file.
-"""
+"""What the pytest plugin, `_verify_pytest`, asks of this package. Each answer is JSON data."""
 
 from pathlib import Path
+from typing import Any
 
-import pytest
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("verify", "claim files")
-    group.addoption("--verify-seed", type=int, metavar="N", help="the seed of each search")
-    group.addoption("--verify-examples", type=int, metavar="N", help="how many models to search")
-    group.addoption(
-        "--verify-timeout", type=float, metavar="SECONDS", help="the hard limit for each claim"
-    )
-    group.addoption("--verify-require-proof", action="store_true", help='read "holds" as "proved"')
+from verify._core.errors import InputError
+from verify._language import finding, load
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "claim: a claim file that verify checks")
-    for name, least in (("seed", 0), ("examples", 1), ("timeout", 0.001)):
-        given = config.getoption(f"verify_{name}")
-        if given is not None and not least <= given < float("inf"):
-            raise pytest.UsageError(f"--verify-{name} must be finite and at least {least}")
+def claims_among(paths: list[str]) -> list[str]:
+    return [path for path in paths if finding.is_claim(Path(path))]
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() != ".toml" or file_path.name == "pyproject.toml":
-        return None
+def checked(path: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The claim's verdict and warnings, and the `problem` if it doesn't come out as it expects."""
+    from verify._check.batch import check_all
+    from verify._check.settings import Settings
+    from verify._report.terminal import as_text
+
     try:
-        data = file_path.read_bytes()
-    except OSError:
-        return None
-    if b"conclude" not in data and b"[assume]" not in data:
-        return None
-    from verify._pytest_items import ClaimFile, is_claim
-
-    return ClaimFile.from_parent(parent, path=file_path) if is_claim(data) else None
+        [result] = check_all([load(Path(path))], Settings(**options))
+    except InputError as error:
+        return {"verdict": None, "warnings": [], "problem": str(error)}
+    problem = None if result.outcome == "expected" else as_text(result)
+    return {"verdict": result.verdict.word, "warnings": list(result.warnings), "problem": problem}

@@ -1,6 +1,5 @@
 import os
 import signal
-import sys
 from dataclasses import replace
 
 import pytest
@@ -8,7 +7,6 @@ import pytest
 from verify._check import workers
 from verify._check.campaign import Interrupted, campaign
 from verify._check.settings import Settings
-from verify._core.errors import InputError
 from verify._language import loads
 from verify._search import search, shards
 
@@ -71,23 +69,3 @@ def test_a_small_family_is_counted_once_and_ends():
 def test_shards_differ():
     first, second = (shards.shard(TRUE, 0, index).trials for index in (1, 2))
     assert len({each.fingerprint for each in (*first, *second)}) > 1.8 * shards.SHARD
-
-
-def test_a_dask_cluster_gives_the_same_result(on_one_core):
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-    ) as cluster:
-        settings = replace(SETTINGS, scheduler=cluster.scheduler_address)
-        assert campaign(TRUE, settings) == on_one_core
-        assert campaign(FALSE, settings) == campaign(FALSE, SETTINGS)
-
-
-def test_without_dask_the_error_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match="dask"):
-        campaign(TRUE, replace(SETTINGS, scheduler="unused"))

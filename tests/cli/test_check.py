@@ -101,12 +101,31 @@ def test_a_fault_of_ours_exits_4(verify, patch_workers):
     assert verify("check", "corollary-3-1")[0] == 4
 
 
-def test_junit_replaces_only_its_own_file(verify):
-    assert verify("check", "theorem-4-2", "--junit", "out.xml")[0] == 0
-    assert verify("check", "theorem-4-2", "--junit", "out.xml")[0] == 0
-    Path("notes.xml").write_text("mine")
-    assert verify("check", "theorem-4-2", "--junit", "notes.xml")[0] == 2
-    assert Path("notes.xml").read_text() == "mine"
+@pytest.mark.parametrize(
+    "text",
+    ["mine", '<?xml version="1.0"?><testsuites name="pytest tests"><testsuite name="pytest" />'],
+)
+def test_junit_replaces_only_its_own_file(verify, text):
+    words = ["check", "counterexamples/theorem-4-1-printed", "--junit", "out.xml"]
+    Path("out.xml").write_text(text)
+    assert verify(*words)[0] == 2
+    assert Path("out.xml").read_text() == text
+    assert verify(*words, "--force")[0] == 0
+    assert verify(*words)[0] == 0
+
+
+@pytest.mark.parametrize(
+    "words", [["report", "--no-why", "--out", "out.md"], ["plot", "--out", "out.svg"]]
+)
+def test_an_edited_file_is_kept_unless_forced(verify, words):
+    Path("claim.toml").write_text('cost = "t - l"\npopulation = "Uniform(0, 1)"\n' + TRUE)
+    assert verify(*words, "claim.toml")[0] == 0
+    written = (path := Path(words[-1])).read_bytes()
+    path.write_bytes(edited := written + b"<!-- my note -->")
+    code, _, err = verify(*words, "claim.toml")
+    assert (code, "was edited" in err, path.read_bytes()) == (2, True, edited)
+    assert verify(*words, "claim.toml", "--force")[0] == 0
+    assert path.read_bytes() == written
 
 
 def test_ctrl_c_keeps_the_finished_results(tmp_path):

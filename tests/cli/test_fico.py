@@ -127,6 +127,15 @@ def test_offline_it_says_how_to_supply_the_tables(origin, tmp_path, monkeypatch)
     assert not (tmp_path / "out").exists()
 
 
+def test_a_cache_that_cannot_be_written_is_reported_as_that(origin, tmp_path, monkeypatch):
+    def denied(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("os.makedirs", denied)
+    with pytest.raises(InputError, match=r"cache .* can't be written \(Permission denied\)"):
+        download.fetch(origin)
+
+
 @pytest.mark.parametrize("name", ["scores.csv", "fico.toml", "study.md"])
 def test_a_users_own_file_is_left_alone(tables, tmp_path, name):
     (tmp_path / name).write_text("mine")

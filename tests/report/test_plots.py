@@ -4,6 +4,7 @@ import math
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 from tests.report import samples
 from verify._check.claim import check
@@ -162,8 +163,11 @@ def test_each_format_gives_the_same_bytes_and_is_known_as_ours(tmp_path, form, s
     assert data.startswith(start)
     assert data == draw.render(lines("a", "b"), form)
     assert b"CreationDate" not in data and b"dc:date" not in data
-    (path := tmp_path / f"plot.{form}").write_bytes(data)
+    saving.save({(path := tmp_path / f"plot.{form}"): data})
+    assert path.read_bytes() != data and path.stat().st_size == len(data)
     saving.require_replaceable(path)
+    if form == "png":
+        Image.open(path).verify()
 
 
 def test_curves_differ_without_colour():

@@ -163,21 +163,22 @@ def report(
     /,
     *,
     why: bool = True,
+    force: bool = False,
     seed: int = 0,
     examples: int | None = None,
     timeout: float = TIMEOUT,
     jobs: int | None = None,
 ) -> tuple[Result, ...]:
     """Check the claims, write a report to a path ending in .html, .md or .tex, and return their
-    results. It replaces no file but an earlier report. `why=False` leaves out the slowest part,
-    which says which assumptions are needed."""
+    results. Without `force`, it replaces no file but an earlier report that nobody has edited.
+    `why=False` leaves out the slowest part, which says which assumptions are needed."""
     from verify._report.document import formats, gather
     from verify._report.document.report import build
 
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of the report, not {type(path).__name__}")
     form, settings = formats.format_of(Path(path)), _settings(seed, examples, timeout, jobs)
-    saving.require_replaceable(Path(path))
+    saving.require_replaceable(Path(path), force=force)
     several = isinstance(claims, Iterable) and not isinstance(claims, str)
     listed: list[Any] = list(claims) if several else [claims]  # type: ignore[arg-type]
     if not listed:
@@ -186,7 +187,7 @@ def report(
     options = f"why={bool(why)}, seed={seed}, examples={examples}, timeout={settings.timeout:g}"
     command = f'verify.report(claims, "report.{form}", {options})'
     document = build(gather.entries(results, settings, needs=why), settings, command)
-    saving.save(formats.files(document, Path(path)))
+    saving.save(formats.files(document, Path(path)), force=force)
     return tuple(Result(x, each._symbols) for x, each in zip(results, listed, strict=True))
 
 

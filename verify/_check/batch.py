@@ -1,6 +1,6 @@
 """Check many claims side by side, each under a hard time limit."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -23,18 +23,43 @@ _TOO_BIG = "simplify the model or the statement"
 def check_all(
     claims: Sequence[Claim], settings: Settings, progress: Callable[[int], None] | None = None
 ) -> Iterator[Result]:
-    """Each claim's result, in order. `progress` hears how many models a campaign has done.
+    """Each claim's result, as `outcomes` gives it. The InputErrors are raised last."""
+    for claim in claims:
+        _require_conclusions(claim)
+    errors: list[InputError] = []
+    with closing(outcomes(claims, settings, progress)) as coming:
+        for _, found in coming:
+            if isinstance(found, InputError):
+                errors.append(found)
+            else:
+                yield found
+    if errors:
+        raise together(errors)
 
-    On Ctrl-C the finished results still come, and then the KeyboardInterrupt. A claim that turns
-    out to be bad input doesn't stop the others: its InputError is raised last.
+
+def together(errors: Sequence[InputError]) -> InputError:
+    messages = dict.fromkeys(map(str, errors))
+    return errors[0] if len(messages) == 1 else InputError("\n".join(messages))
+
+
+def outcomes(
+    claims: Sequence[Claim], settings: Settings, progress: Callable[[int], None] | None = None
+) -> Generator[tuple[int, Result | InputError], None, None]:
+    """Each claim's position, in order, with its result or with why it is bad input.
+
+    `progress` hears how many models a campaign has done. On Ctrl-C the finished results still come,
+    and then the KeyboardInterrupt.
     """
     claims = [_as_asked(claim, settings) for claim in claims]
     if len(claims) > 1:
-        import verify._prove.family  # noqa: F401  (once here, not once in each worker)
+        import verify._prove.family  # noqa: F401  (so once in the launcher, not in each worker)
+    if settings.scheduler:
+        from verify._check.cluster import require_scheduler
+
+        require_scheduler(settings.scheduler)
     finished: dict[int, Result | InputError] = {}
-    errors: list[InputError] = []
     tasks = [partial(_attempt, claim, settings) for claim in claims]
-    due = 0
+    due, begun = 0, -1
     try:
         with closing(workers.run(tasks, timeout=settings.timeout, jobs=settings.jobs)) as running:
             for index, found in running:
@@ -46,29 +71,35 @@ def check_all(
                 while due in finished:
                     if isinstance(result := finished[due], Result):
                         for better in _deepened(result, settings, progress):
-                            finished[due] = better
-                    ready, due = finished.pop(due), due + 1
-                    if isinstance(ready, InputError):
-                        errors.append(ready)
-                    else:
-                        yield ready
+                            finished[due], begun = better, due
+                    yield due, finished.pop(due)
+                    due += 1
     except KeyboardInterrupt:
-        yield from (each for _, each in sorted(finished.items()) if isinstance(each, Result))
+        for index, each in sorted(finished.items()):
+            # A claim whose campaign has not begun is unfinished.
+            if (
+                isinstance(each, InputError)
+                or index == begun
+                or not _needs_campaign(each, settings)
+            ):
+                yield index, each
         raise
-    if errors:
-        raise errors[0] if len(errors) == 1 else InputError("\n".join(map(str, errors)))
 
 
-def _as_asked(claim: Claim, settings: Settings) -> Claim:
+def _require_conclusions(claim: Claim) -> None:
     if not claim.conclusions:
         cause = "it has no conclusions to check: add a [conclude] table, or pass it as --model"
         raise InputError(cause, Place(claim.source.file))
+
+
+def _as_asked(claim: Claim, settings: Settings) -> Claim:
     wants_proof = settings.require_proof and claim.expect == "holds"
     return replace(claim, expect="proved") if wants_proof else claim
 
 
 def _attempt(claim: Claim, settings: Settings) -> Result | InputError:
     try:
+        _require_conclusions(claim)
         return check(claim, settings)
     except InputError as error:
         return error
@@ -86,7 +117,7 @@ def _deepened(
 ) -> Iterator[Result]:
     """Ever better results for a claim, so that an interruption can keep the last."""
     time_left = max(settings.timeout - result.seconds, 0.1)
-    if settings.is_campaign and _can_campaign(result):
+    if _needs_campaign(result, settings):
         from verify._check.campaign import Interrupted, campaign
 
         claim = result.claim
@@ -107,7 +138,9 @@ def _deepened(
             yield more
 
 
-def _can_campaign(result: Result) -> bool:
+def _needs_campaign(result: Result, settings: Settings) -> bool:
+    if not settings.is_campaign:
+        return False
     claim = result.claim
     searchable = not claim.is_one_model and claim.model.features is None and not claim.witness
     if claim.existential or isinstance(result.verdict, Unknown):

@@ -55,7 +55,7 @@ def campaign(
                 if found or tally.models >= settings.models or exhausted:
                     break
     except KeyboardInterrupt:
-        raise Interrupted(Findings(None, example, tally.coverage())) from None
+        raise Interrupted(Findings(None, example, tally.coverage(), "it was interrupted")) from None
     return Findings(found, example, tally.coverage())
 
 
@@ -66,7 +66,17 @@ def _shards(
         return _on_cores(task, settings)
     from verify._check.cluster import on_cluster
 
-    return on_cluster(task, settings.scheduler, settings.timeout)
+    limited = partial(_in_a_worker, task, settings.timeout)
+    return on_cluster(limited, settings.scheduler, settings.timeout)
+
+
+def _in_a_worker(task: Callable[[int], Shard], timeout: float, index: int) -> Shard | Stopped:
+    """Dask runs this in a thread, which nothing could stop, so the shard gets a process."""
+    for _ in range(1 + _TRIES):
+        result = workers.run_one(partial(task, index), timeout=timeout)
+        if not isinstance(result, Stopped) or result.timed_out:
+            break
+    return result
 
 
 def _on_cores(

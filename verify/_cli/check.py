@@ -3,57 +3,123 @@
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verify._cli import options
+from verify._cli import endings, options
+from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.verdict import Result
+from verify._report.run import Run, Unfinished
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 _WIDEST_NAME = 44
+_UNENDED = "the run has not ended, or was killed"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_claims(parser)
-    options.add_json(parser)
     options.add_check_options(parser)
     options.add_save(parser)
     parser.add_argument(
         "--smt", type=Path, metavar="FOLDER", help="write each solver step as SMT-LIB"
     )
+    _add_records(parser)
+
+
+def _add_records(parser: argparse.ArgumentParser) -> None:
+    options.add_json(parser)
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
+    options.add_force(parser)
+
+
+def misused(words: Sequence[str], cause: str) -> None:
+    """A command line that can't be read still leaves no earlier run's results behind."""
+    parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
+    _add_records(parser)
+    parser.set_defaults(seed=0, smt=None)
+    with suppress(argparse.ArgumentError, InputError):
+        _record(Run(error=cause), parser.parse_known_args(words)[0])
+
+
+class _Ledger:
+    """What is known so far. Each outcome goes by its claim's position."""
+
+    def __init__(self) -> None:
+        self.found = options.Found()
+        self.outcomes: dict[int, Result | InputError] = {}
+
+    @property
+    def refused(self) -> list[tuple[str, str, InputError]]:
+        late = ((self.found.claims[i], x) for i, x in self.outcomes.items())
+        bad = [(c.name, c.source.file, x) for c, x in late if isinstance(x, InputError)]
+        return [*self.found.refused, *bad]
+
+    def as_run(self, error: str | None) -> Run:
+        left = (claim for i, claim in enumerate(self.found.claims) if i not in self.outcomes)
+        unfinished = (
+            *(Unfinished(name, file, str(cause)) for name, file, cause in self.refused),
+            *(Unfinished(claim.name, claim.source.file, error or _UNENDED) for claim in left),
+        )
+        results = tuple(each for each in self.outcomes.values() if isinstance(each, Result))
+        return Run(results, unfinished, tuple(self.found.passed_over), error)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from verify._cli import outputs, screen
+    ledger = _Ledger()
+    try:
+        _check(ledger, arguments)
+    except BaseException as stop:
+        ended = ledger.as_run(endings.cause(stop))
+        if isinstance(stop, endings.OutputError) and ended.unfinished:
+            print(f"stopped after {len(ended.results)} of {ended.total} claims", file=sys.stderr)
+        try:
+            _record(ended, arguments)
+        except (InputError, endings.OutputError) as error:
+            if str(error) != str(stop):
+                print(f"error: {error}", file=sys.stderr)
+        raise
+    _record(ended := ledger.as_run(None), arguments)
+    if refused := [error for _, _, error in ledger.refused]:
+        from verify._check.batch import together
 
-    claims, settings = options.claims(arguments.claims, arguments), options.settings(arguments)
+        raise together(refused)
+    return exit_code(ended.results)
+
+
+def _check(ledger: _Ledger, arguments: argparse.Namespace) -> None:
+    from verify._cli import outputs
+
+    # A run that is killed outright writes nothing more, so the file is made true at once.
+    outputs.save_junit(ledger.as_run(_UNENDED), arguments.junit, arguments.force)
+    options.gather(arguments.claims, arguments, ledger.found)
+    outputs.save_junit(ledger.as_run(_UNENDED), arguments.junit, arguments.force)
     outputs.require_folder(arguments.save)
     outputs.require_folder(arguments.smt)
-    outputs.require_junit_place(arguments.junit)
-    from verify._check.batch import check_all
+    if claims := ledger.found.claims:
+        _check_claims(claims, ledger, arguments)
 
+
+def _check_claims(claims: Sequence[Claim], ledger: _Ledger, arguments: argparse.Namespace) -> None:
+    from verify._check.batch import outcomes
+    from verify._cli import outputs, screen
+
+    settings = options.settings(arguments)
     width = min(max(len(each.name) for each in claims), _WIDEST_NAME)
-    results: list[Result] = []
-    try:
-        with screen.progress_bar() as bar:
-            done = bar.counter("claims", len(claims))
-            models = bar.counter("models", settings.models) if settings.is_campaign else None
-            for result in check_all(claims, settings, models):
-                results.append(result)
-                done(len(results))
-                saved = outputs.save_model(result, arguments.save) if arguments.save else None
-                if not arguments.json:
-                    bar.say(_shown(result, width, len(claims) == 1, saved))
-    except (KeyboardInterrupt, InputError) as stop:
-        if results or isinstance(stop, KeyboardInterrupt):
-            _finish(results, len(claims), arguments)
-        raise
-    _finish(results, len(claims), arguments)
-    return exit_code(results)
+    with screen.progress_bar() as bar:
+        done = bar.counter("claims", len(claims))
+        models = bar.counter("models", settings.models) if settings.is_campaign else None
+        with closing(outcomes(claims, settings, models)) as coming:
+            for index, found in coming:
+                ledger.outcomes[index] = found
+                done(len(ledger.outcomes))
+                if isinstance(found, Result):
+                    saved = outputs.save_model(found, arguments.save) if arguments.save else None
+                    if not arguments.json:
+                        bar.say(_shown(found, width, len(claims) == 1, saved))
 
 
 def exit_code(results: Sequence[Result]) -> int:
@@ -76,16 +142,29 @@ def _shown(
             yield terminal.plain("")
 
 
-def _finish(results: Sequence[Result], total: int, arguments: argparse.Namespace) -> None:
-    from verify._cli import outputs, screen
-    from verify._report import as_json, terminal
+def _record(ended: Run, arguments: argparse.Namespace) -> None:
+    """Each record is tried even if another can't be written."""
+    from verify._cli import outputs
+
+    with ExitStack() as last_first:
+        last_first.callback(_print, ended, arguments)
+        if arguments.smt and ended.results:
+            last_first.callback(outputs.save_queries, ended.results, arguments.smt, arguments.force)
+        last_first.callback(outputs.save_step_summary, ended)
+        outputs.save_junit(ended, arguments.junit, arguments.force)
+
+
+def _print(ended: Run, arguments: argparse.Namespace) -> None:
+    from verify._cli import screen
+    from verify._report import as_json, summary, terminal
 
     if arguments.json:
-        entries = [as_json.claim_entry(each) for each in results]
-        screen.print_json(as_json.envelope(arguments.seed, claims=entries))
-    elif total > 1:
-        screen.say(terminal.plain(""), terminal.summary(results, total))
-    if arguments.smt:
-        written = outputs.save_queries(results, arguments.smt)
-        print(f"solver steps written to {arguments.smt}: {written}", file=sys.stderr)
-    outputs.save_for_ci(results, arguments.junit)
+        entries = [as_json.claim_entry(each) for each in ended.results]
+        rest = {
+            "unfinished": [vars(each) for each in ended.unfinished],
+            "passed_over": ended.passed_over,
+            "error": ended.error,
+        }
+        screen.print_json(as_json.envelope(arguments.seed, claims=entries, **rest))
+    elif ended.total > 1 or (ended.total and ended.passed_over):
+        screen.say(terminal.plain(""), terminal.plain(summary.headline(ended), "bold"))

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from verify._core.errors import InputError, Place
+from verify._cli import options
 from verify._language import load
 from verify._report import saving
 from verify._report.document import formats
@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=("md", "html", "tex"), default="md", help="the study's (default: md)"
     )
+    options.add_force(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -34,15 +35,16 @@ def run(arguments: argparse.Namespace) -> int:
     out: Path = arguments.out
     plain = {_SCORES: transrisk.scores_csv(borrowers).encode(), _MODEL: transrisk.MODEL.encode()}
     report = out / f"study.{arguments.format}"
-    saving.require_replaceable(report)
+    saving.require_replaceable(report, force=arguments.force)
     for name, data in plain.items():
-        _require_free(out / name, data)
+        # People edit the model and the table, so only an identical copy may be replaced.
+        saving.require_replaceable(out / name, force=arguments.force, ours=data.__eq__)
     # The study is of the very files that the user gets, and nothing is kept if it fails.
     with TemporaryDirectory() as draft:
         for name, data in plain.items():
             saving.write(Path(draft, name), data)
         files = formats.files(study(load(Path(draft, _MODEL)), borrowers), report)
-    saving.save(files)
+    saving.save(files, force=arguments.force)
     for name, data in plain.items():
         saving.write(out / name, data)
     print(f"Wrote the study {report}, the model {out / _MODEL} and its table {out / _SCORES}")
@@ -53,14 +55,3 @@ def _downloaded() -> Path:
     from verify._report.fico import download  # pooch is slow to import
 
     return download.fetch(download.PINNED)
-
-
-def _require_free(path: Path, data: bytes) -> None:
-    """People edit the model and the table, so only an identical copy may be replaced."""
-    try:
-        if not path.exists() or path.read_bytes() == data:
-            return
-        cause = "this file isn't the one that verify fico writes, so it is left alone"
-    except OSError as error:
-        cause = f"it can't be read: {error.strerror}"
-    raise InputError(f"{cause}; move it or choose another --out", Place(str(path)))

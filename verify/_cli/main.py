@@ -2,18 +2,20 @@
 
 import argparse
 import io
-import os
 import re
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
+from verify._cli import endings
 from verify._core.errors import InputError
 from verify._core.version import __version__
 from verify._report.typeset.inline import defused
 
-BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
+BAD_INPUT, INTERNAL_ERROR, BY_SIGNAL = 2, 4, 128
 
 COMMANDS = {
     "check": "prove, test or refute claims",
@@ -49,36 +51,55 @@ def main(words: Sequence[str] | None = None) -> int:
     sys.set_int_max_str_digits(0)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    with endings.watched_output(), endings.signals_as_interrupts():
+        return _exit_code(words)
+
+
+def _exit_code(words: list[str]) -> int:
     try:
-        status = _dispatch(words)
-        sys.stdout.flush()
+        try:
+            return _dispatch(words)
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         print(described(error), file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("interrupted", file=sys.stderr)
-        return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        return BY_SIGNAL + endings.signal_of(stop)
+    except endings.OutputError as error:
+        if error.pipe_closed:  # As by `head`, which is no fault.
+            return BY_SIGNAL + signal.SIGPIPE
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT
     except Exception:
         traceback.print_exc()
         print("internal error: this is a fault in verify, not in your input", file=sys.stderr)
         return INTERNAL_ERROR
+
+
+def _run(name: str, words: list[str]) -> int:
+    if name in _ENGINES:
+        from verify._check import launcher
+
+        launcher.start(_ENGINES[name])
+    command = import_module(f"verify._cli.{name}")
+
+    class Parser(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            if hasattr(command, "misused"):
+                command.misused(words, message)
+            super().error(message)
+
+    parser = Parser(f"verify {name}", description=COMMANDS[name])
+    command.configure(parser)
+    status: int = command.run(parser.parse_intermixed_args(words))
     return status
 
 
 def _dispatch(words: list[str]) -> int:
     if words and words[0] in COMMANDS:
-        if words[0] in _ENGINES:
-            from verify._check import launcher
-
-            launcher.start(_ENGINES[words[0]])
-        command = import_module(f"verify._cli.{words[0]}")
-        parser = argparse.ArgumentParser(f"verify {words[0]}", description=COMMANDS[words[0]])
-        command.configure(parser)
-        status: int = command.run(parser.parse_intermixed_args(words[1:]))
-        return status
+        return _run(words[0], words[1:])
     parser = argparse.ArgumentParser(
         "verify",
         description="Prove, test or exactly refute claims about strategic classification.",

@@ -2,8 +2,10 @@
 
 import argparse
 import math
+import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -46,6 +48,12 @@ def add_save(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force", action="store_true", help="replace a file that was edited, or isn't verify's"
+    )
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -119,20 +127,64 @@ def file(arguments: argparse.Namespace) -> Claim:
     return claim
 
 
+@dataclass
+class Found:
+    """The claims that were named, the name and file of each that is bad input, and the other TOML
+    files in the folders."""
+
+    claims: list[Claim] = field(default_factory=list)
+    refused: list[tuple[str, str, InputError]] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+
+
 def claims(targets: Sequence[str], arguments: argparse.Namespace) -> list[Claim]:
     """The claims in these files, folders and library entries, with --model and --set applied."""
-    from verify._language import applied, load, settable, with_values
-    from verify._language.finding import claims_in
+    gather(targets, arguments, found := Found())
+    if found.refused:
+        raise found.refused[0][2]
+    return found.claims
 
-    found = [
-        claim
-        for target in targets or library.entries()
-        for claim in (claims_in(Path(target)) if Path(target).is_dir() else [load(target)])
-    ]
+
+def gather(targets: Sequence[str], arguments: argparse.Namespace, found: Found) -> None:
+    """Like `claims`, but a bad file doesn't stop it. `found` keeps what was read if it raises."""
+    from verify._language import applied, load, settable, with_values
+
+    if arguments.model and not targets:
+        raise InputError("name the claims to apply the model to, such as theorem-4-1")
+    for target in _files(targets, found):
+        try:
+            found.claims.append(load(target))
+        except InputError as error:
+            found.refused.append((Path(target).name.removesuffix(".toml"), target, error))
     if arguments.model:
-        if not targets:
-            raise InputError("name the claims to apply the model to, such as theorem-4-1")
         model = load(arguments.model)
-        found = [applied(claim, model) for claim in found]
-    given = settable(values(arguments.set), found)
-    return [with_values(claim, given) for claim in found]
+        _change(found, lambda claim: applied(claim, model))
+    given = values(arguments.set)
+    # A name that is set may be a parameter of a file that couldn't be read.
+    given = given if found.refused else settable(given, found.claims)
+    _change(found, lambda claim: with_values(claim, given))
+
+
+def _files(targets: Sequence[str], found: Found) -> Iterator[str]:
+    from verify._language.finding import is_claim, toml_files
+
+    for target in targets or library.entries():
+        if not os.path.isdir(target):
+            yield target
+            continue
+        files = {str(path): is_claim(path) for path in toml_files(Path(target))}
+        found.passed_over += [file for file, wanted in files.items() if not wanted]
+        if not any(files.values()):
+            cause = "there is nothing to check: no file here has conclusions"
+            found.refused.append((target, target, InputError(cause, Place(target))))
+        yield from (file for file, wanted in files.items() if wanted)
+
+
+def _change(found: Found, change: Callable[[Claim], Claim]) -> None:
+    changed = []
+    for claim in found.claims:
+        try:
+            changed.append(change(claim))
+        except InputError as error:
+            found.refused.append((claim.name, claim.source.file, error))
+    found.claims = changed

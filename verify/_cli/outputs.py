@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,7 @@ from verify._core.errors import InputError, Place
 from verify._core.verdict import Exhibited, Refuted, Result
 from verify._language import dump
 from verify._report import saving
+from verify._report.run import Run
 
 
 def require_folder(folder: Path | None) -> None:
@@ -39,10 +41,10 @@ def save_model(result: Result, folder: Path) -> Path | None:
     return path
 
 
-def save_queries(results: Sequence[Result], folder: Path) -> int:
+def save_queries(results: Sequence[Result], folder: Path, force: bool) -> None:
     files = dict(_queries(results, folder))
-    saving.save(files)
-    return len(files)
+    saving.save(files, force=force)
+    print(f"solver steps written to {folder}: {len(files)}", file=sys.stderr)
 
 
 def _queries(results: Sequence[Result], folder: Path) -> Iterator[tuple[Path, bytes]]:
@@ -56,21 +58,20 @@ def _queries(results: Sequence[Result], folder: Path) -> Iterator[tuple[Path, by
                 yield folder / f"{stem}-{number}.smt2", text.encode()
 
 
-def require_junit_place(path: Path | None) -> None:
-    if path and not (path.is_file() and b"<testsuite" in path.read_bytes()[:1024]):
-        saving.require_replaceable(path)
-
-
-def save_for_ci(results: Sequence[Result], junit_path: Path | None) -> None:
-    if junit_path:
+def save_junit(run: Run, path: Path | None, force: bool) -> None:
+    if path:
         from verify._report import junit
 
-        saving.write(junit_path, junit.render(results).encode())
-    if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        saving.require_replaceable(path, force=force, ours=junit.is_ours)
+        saving.write(path, junit.render(run).encode())
+
+
+def save_step_summary(run: Run) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         from verify._report import summary
 
         try:
-            with open(step_summary, "a", encoding="utf-8") as file:
-                file.write(summary.render(results))
+            with open(path, "a", encoding="utf-8", errors="replace") as file:
+                file.write(summary.render(run))
         except OSError as error:
-            raise InputError(f"can't be written: {error.strerror}", Place(step_summary)) from None
+            raise InputError(f"can't be written: {error.strerror}", Place(path)) from None

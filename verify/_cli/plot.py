@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="fix a parameter; several values give a curve for each",
     )  # fmt: skip
     parser.add_argument("--title", default="", metavar="TEXT", help="a title above the plot")
+    options.add_force(parser)
     options.add_model(parser)
     options.add_timeout(parser)
 
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.kind and arguments.expressions:
         raise InputError("give expressions or --kind, not both", Place(key="--kind"))
     draw.format_of(arguments.out)
-    saving.require_replaceable(arguments.out)
+    saving.require_replaceable(arguments.out, force=arguments.force)
     claim = options.file(arguments)
     values = {name: _split(text) for name, text in options.values(arguments.set).items()}
     task = partial(chart, claim, arguments.expressions, arguments.kind or _KINDS[0], values)
@@ -53,7 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     if isinstance(found, workers.Stopped):
         print(f"no plot was made: {found.reason}. Try a longer --timeout.", file=sys.stderr)
         return 3
-    saving.save(draw.files(replace(found, title=arguments.title), arguments.out))
+    files = draw.files(replace(found, title=arguments.title), arguments.out)
+    saving.save(files, force=arguments.force)
     screen.say(plain(f"Wrote {arguments.out}"))
     return 0
 

@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--no-why", action="store_true",
         help="leave out which assumptions are needed, which takes most of the time",
     )  # fmt: skip
+    options.add_force(parser)
     options.add_check_options(parser)
 
 
@@ -30,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     from verify._report.document import formats, gather, report
 
     form = formats.format_of(arguments.out)
-    saving.require_replaceable(arguments.out)
+    saving.require_replaceable(arguments.out, force=arguments.force)
     claims, settings = options.claims(arguments.claims, arguments), options.settings(arguments)
     results = []
     with screen.progress_bar() as bar:
@@ -49,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
         bar.counter("writing", None)
         document = report.build(entries, settings, _command(arguments, form))
         files = formats.files(document, arguments.out)
-    saving.save(files)
+    saving.save(files, force=arguments.force)
     figures = sorted({str(path.parent) for path in files if path != arguments.out})
     screen.say(
         terminal.summary(results, len(results)),

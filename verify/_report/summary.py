@@ -1,4 +1,4 @@
-"""Results as Markdown for the summary page of a GitHub Actions run."""
+"""A run in one line, and as Markdown for the summary page of GitHub Actions."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,18 +6,36 @@ from verify._core.verdict import Result
 from verify._report import terminal, wording
 from verify._report.document import markdown
 from verify._report.document.model import Block, Document, Heading, Items, Listing, Table
+from verify._report.run import Run
 from verify._report.typeset.inline import Code, Strong
 
 # GitHub drops a summary of more than 1 MiB.
 _MOST_ROWS, _MOST_ACCOUNTS, _LONGEST_CELL, _LONGEST_ACCOUNT = 300, 20, 200, 10_000
+_MOST_NAMES = 5
 _MARKS = {"unexpected": "✗", "unsettled": "?", "expected": "✓"}
 
 
-def render(results: Sequence[Result]) -> str:
+def headline(run: Run) -> str:
+    parts = [terminal.summary(run.results, run.total).plain]
+    if run.unfinished:
+        names = [each.name for each in run.unfinished]
+        more = f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else ""
+        parts.append(f"unfinished: {', '.join(names[:_MOST_NAMES])}{more}")
+    if run.passed_over:
+        parts.append(f"{wording.plural(len(run.passed_over), 'other TOML file')} passed over")
+    return "; ".join(parts)
+
+
+def render(run: Run) -> str:
     """Surprises come first. The text can be appended to an earlier summary."""
-    title = f"verify: {terminal.summary(results, len(results)).plain}"
-    page = markdown.page(Document(title, tuple(_blocks(results))), keep=lambda figure: figure.name)
-    return f"\n{page}"
+    document = Document(f"verify: {headline(run)}", (*_problems(run), *_blocks(run.results)))
+    return "\n" + markdown.page(document, keep=lambda figure: figure.name)
+
+
+def _problems(run: Run) -> Iterator[Block]:
+    own = (f"{x.name} has no verdict: {x.reason}" for x in run.unfinished if x.reason != run.error)
+    if notes := [*([f"Ended early: {run.error}"] if run.error else []), *own]:
+        yield Items(tuple(each[: 2 * _LONGEST_CELL] for each in notes[:_MOST_ACCOUNTS]))
 
 
 def _blocks(results: Sequence[Result]) -> Iterator[Block]:

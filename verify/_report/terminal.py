@@ -64,7 +64,8 @@ def summary(results: Sequence[Result], total: int) -> Text:
         if len(results) == total
         else f"{len(results)} of {total} claims"
     )
-    ending = f"{surprises} not as expected" if surprises else "all as expected"
+    these = "all" if len(results) == total else "so far"
+    ending = f"{surprises} not as expected" if surprises else f"{these} as expected"
     return Text(f"{done}: {counts}; {ending}" if results else done, "bold")
 
 

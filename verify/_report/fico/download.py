@@ -40,18 +40,23 @@ def fetch(origin: Origin) -> Path:
         try:
             store.fetch(name, downloader=pooch.HTTPDownloader(timeout=_SECONDS))
         except (OSError, ValueError) as error:
-            raise InputError(
-                f"{name} {_cause(error)}. Get {', '.join(registry)} from {origin.url} "
-                "into a folder, and pass it as --data FOLDER"
-            ) from None
+            raise InputError(f"{name} {_cause(error, origin, Path(store.abspath))}") from None
     return Path(store.abspath)
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: Exception, origin: Origin, cache: Path) -> str:
+    by_hand = (
+        f"Get {', '.join(origin.hashes)} from {origin.url} into a folder, "
+        "and pass it as --data FOLDER"
+    )
     if not isinstance(error, OSError):
-        return "was downloaded, but its SHA-256 is not the pinned one, so it was discarded"
-    if (response := getattr(error, "response", None)) is not None:
-        return f"can't be downloaded: the server answered {response.status_code}"
-    if error.filename:
-        return f"can't be kept in {error.filename}: {error.strerror}"
-    return "can't be downloaded: there is no connection"
+        wrong = "was downloaded, but its SHA-256 is not the pinned one, so it was discarded"
+        return f"{wrong}. {by_hand}"
+    # Every error of the network has this attribute, and no error of the disk has.
+    if not hasattr(error, "response"):
+        reason = error.strerror or getattr(error.__cause__, "strerror", None) or error
+        advice = "Set VERIFY_CACHE to a folder that can be"
+        return f"can't be kept: the cache {cache} can't be written ({reason}). {advice}"
+    if error.response is not None:
+        return f"can't be downloaded: the server answered {error.response.status_code}. {by_hand}"
+    return f"can't be downloaded: there is no connection. {by_hand}"
