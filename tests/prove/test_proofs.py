@@ -9,7 +9,7 @@ import cvc5
 import pytest
 
 from benchmarks.mutants import mutants, random_claims
-from benchmarks.soundness import QUICK, attack
+from benchmarks.soundness_prover import QUICK, attack
 from verify._core.build import ONE
 from verify._core.library import entries
 from verify._language import from_document, load

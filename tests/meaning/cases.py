@@ -1,0 +1,343 @@
+"""A Hypothesis strategy for claims, each with a model that fills its blanks.
+
+A whole model is drawn first, and then some of its parts are moved out of the claim. So every claim
+comes with one model in which the reference reading can judge what is said of all of them.
+"""
+
+import random
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, count
+
+import tomli_w
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.meaning.grammar import DECLARATIONS, FORMULAS, SLIPS, WORDS
+from tests.meaning.rewrites import REWRITES
+from tests.meaning.writing import parse, parse_definition, written
+
+PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
+TABLE = "scores.csv"
+_OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "define")
+_RULES = WORDS | FORMULAS | SLIPS
+_HOLE = re.compile(r"\{(=?)(\w+)(?::([^{}]*))?\}")
+_NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement)\b")
+OPEN_PERCENT = 12
+_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    """`model` is a file for `--model`, `values` are for `--set`, and `table` is the data's text.
+
+    `terms` are expressions to evaluate. `variants` are other pairs of a model and values, and
+    `rival` has keys that overrule what the claim says by silence. `slip` says why the claim must be
+    refused, and `extras` names the dearer things to try.
+    """
+
+    claim: dict
+    model: dict = field(default_factory=dict)
+    values: dict = field(default_factory=dict)
+    table: str | None = None
+    terms: tuple[str, ...] = ()
+    rewrite: str | None = None
+    variants: tuple[tuple[dict, dict], ...] = ()
+    rival: dict = field(default_factory=dict)
+    witness: dict | None = None
+    slip: str | None = None
+    extras: tuple[str, ...] = ()
+
+    @property
+    def filled(self):
+        return overlaid(self.claim, self.model)
+
+    @property
+    def model_file(self):
+        """A model with groups says by silence that they pay the top-level cost at its rate."""
+        own = {x: self.claim.get(x, {}).keys() & {"cost", "rate"} for x in "ab"}
+        if "a" not in self.model or all(self.claim[x][key] == "any" for x in own for key in own[x]):
+            return self.model
+        return {key: value for key, value in self.filled.items() if key not in _OF_A_CLAIM}
+
+    def __str__(self):
+        files = {"claim.toml": self.claim, "--model": self.model_file, "--set": self.values}
+        texts = {name: tomli_w.dumps(keys) for name, keys in files.items()} | {TABLE: self.table}
+        whole = "".join(f"# {name}\n{text}" for name, text in texts.items() if text)
+        return re.sub(r",?\n *(?=\])|(?<=\[)\n +|\n(?= |\n)", "", whole.replace("    ", " "))
+
+
+def overlaid(document, keys):
+    groups = {each: document.get(each, {}) | keys[each] for each in "ab" if each in keys}
+    return document | keys | groups
+
+
+_below = cache(lambda size: st.integers(0, size - 1))
+
+
+class _Author:
+    def __init__(self, draw):
+        self.draw, self.tags, self.variables = draw, set(), iter(())
+
+    def chance(self, percent):
+        return self.draw(_below(100)) >= 100 - percent
+
+    def pick(self, options):
+        return options[self.draw(_below(len(options)))]
+
+    def text(self, template):
+        self.variables = chain("tuzwvsr", (f"x{n}" for n in count(1)))
+        return self._filled(template, 0)
+
+    def formula(self, template):
+        return written(parse(self.text(template)))
+
+    def _filled(self, template, depth):
+        for mark in ("$1", "$2"):
+            template = template.replace(mark, next(self.variables) if mark in template else "")
+        kept = {}
+        while hole := _HOLE.search(template):
+            same, kind, argument = hole.groups()
+            text = kept[kind] if same and kind in kept else self._drawn(kind, depth)
+            kept |= {kind: text} if same else {}
+            text = text if argument is None else text.replace("@", f"({argument})")
+            text = text if kind in WORDS else f"({text})"
+            template = template[: hole.start()] + text + template[hole.end() :]
+        return template
+
+    def _drawn(self, kind, depth):
+        rules = [each for each in _RULES[kind] if each.fits(self.tags)]
+        if depth >= _DEPTH:
+            rules = [each for each in rules if not _NESTING.search(each.template)] or rules[:1]
+        rule = self.pick([each for each in rules for _ in range(each.weight)])
+        return self._filled(rule.template, depth + 1)
+
+    def declare(self, document, values, chances):
+        """Each definition may use the names before it."""
+        for name, percent in chances.items():
+            if self.chance(percent):
+                key, templates, options = DECLARATIONS[name]
+                text = self.text(self.pick(templates))
+                if options:
+                    values[name] = self.pick(options)
+                else:
+                    text = f"{text.partition(' = ')[0]} = {written(parse_definition(text).body)}"
+                document.setdefault(key, []).append(text)
+                self.tags.add(name)
+
+
+def _space(author):
+    points = range(author.pick([2, 3, 3, 4]))
+    likelihoods = [author.pick(["1/4", "1/2", "3/4", "1"]) for _ in points]
+    prices = ["0", "1/2", "1", "2"]
+    space = {
+        "likelihoods": likelihoods,
+        "costs": [["0" if x == z else author.pick(prices) for z in points] for x in points],
+        "accepts": [author.chance(50) for _ in points],
+    }
+    if author.chance(40):
+        space["masses"] = [f"{x + 1}/{sum(points) + len(points)}" for x in points]
+    if author.chance(20):
+        space["names"] = [f"grade {x + 1}" for x in points]
+    return {"features": space}
+
+
+def _table(author):
+    keys, header = {"data": TABLE}, ["score", "label", "group", "weight"]
+    labels = ["0", "0.25", "0.5", "0.75", "1"]
+    if author.chance(15):
+        keys["columns"] = dict(zip(header, ["fico", "status", "region", "count"], strict=True))
+        header = list(keys["columns"].values())
+    if author.chance(15):
+        keys["positive"], labels = "repaid", ["repaid", "defaulted"]
+    rows = [header]
+    for group in ("north", "south"):
+        own = labels[-1:] if "positive" in keys else labels[:1]
+        own = own if group == "south" and author.chance(15) else labels
+        for score in ("2", author.pick(["2.5", "3"]), author.pick(["3", "4", "6"]))[::-1]:
+            rows.append([score, author.pick(own), group, author.pick("1112230")])
+    text = "".join(",".join(row) + "\n" for row in [*rows, ["4", labels[0], "north", "1"]])
+    if author.chance(10):
+        keys["decimal"], text = ",", text.replace(",", ";").replace(".", ",")
+    if "groups" in author.tags:
+        keys |= {"a": {"name": "north"}, "b": {"name": "south"}}
+    return keys, text
+
+
+def _people(author):
+    def law():
+        return {"positives" if author.chance(25) else "population": author.text("{law}")}
+
+    keys = {"rate": author.formula("{rate}")} if author.chance(25) else {}
+    if "groups" not in author.tags:
+        return keys | law()
+    groups = {"a": law(), "b": law()}
+    if author.chance(30):
+        groups["b"] = dict.fromkeys(groups["b"], "same")
+    for each in groups.values():
+        if author.chance(20):
+            each["rate"] = author.formula("{own_rate}")
+    if author.chance(30):
+        groups[author.pick("ab")]["share"] = author.text("{share}")
+    return keys | groups
+
+
+def _whole_model(author, is_open):
+    setting = author.pick(["line"] * 7 + ["table"] * 2 + ["space"])
+    author.tags |= {setting, *(["groups"] if setting != "space" and author.chance(50) else [])}
+    author.tags |= {"inexact"} if author.chance(6) else set()
+    document, values, table = {}, {}, None
+    author.declare(document, values, {"alpha": 35 if is_open else 20, "p": 8, "k": 4, "phi": 15})
+    author.declare(document, values, {"beta": 5 if is_open else 0})
+    if setting == "space":
+        document |= _space(author)
+    else:
+        keys, table = _table(author) if setting == "table" else (_people(author), None)
+        document |= keys | {"cost": author.formula("{cost}")}
+        for group, percent in (("a", 10), ("b", 45)):
+            if group in document and author.chance(percent):
+                document[group]["cost"] = author.formula("{own_cost}")
+        author.declare(document, values, {"pay": 8, "K": 12})
+    document |= {key: author.text("{payoff}") for key in PAYOFFS if author.chance(15)}
+    author.declare(document, values, {"C": 15, "fine": 6})
+    return document, values, table
+
+
+def _blank_out(author, claim, values):
+    """Move parts of the claim to a model of their own, which is returned."""
+    if values and author.chance(30):
+        return {}
+    model, is_named = {}, re.compile("|".join(rf"\b{x}\b" for x in [*values, "phi"])).search
+
+    def move(source, target, key, percent, *, silently):
+        text = source.get(key)
+        leans = isinstance(text, str) and re.search(r"same|\b(c|rate)\(", text)
+        if text is not None and not leans and not is_named(str(text)) and author.chance(percent):
+            target[key], source[key] = text, "any"
+            if silently and author.chance(70):
+                del source[key]
+
+    move(claim, model, "features", 80, silently=False)
+    move(claim, model, "cost", 60, silently=True)
+    move(claim, model, "rate", 40, silently=False)
+    for group in ("a", "b") if "a" in claim else ("",):
+        source, target = (claim[group], model.setdefault(group, {})) if group else (claim, model)
+        move(source, target, "population", 60, silently=True)
+        move(source, target, "positives", 60, silently=True)
+        for key in ("cost", "rate") if group else ():
+            move(source, target, key, 40, silently=False)
+    if "functions" in claim and author.chance(80):
+        model["functions"], claim["functions"] = claim["functions"], ["phi(x)"]
+    return model if any(model.values()) else {}
+
+
+def _variant(author, model, values):
+    """Another way to fill the same blanks, which leans to the edges of the class."""
+    kinds = {"cost": "{odd_cost}", "rate": "{rate}", "population": "{law}", "positives": "{law}"}
+    author.tags -= {*values, "phi"}
+
+    def redrawn(keys):
+        found = {key: author.formula(kinds[key]) for key in keys if key in kinds}
+        return keys | found | {group: redrawn(keys[group]) for group in "ab" if group in keys}
+
+    return redrawn(model), {name: author.pick(DECLARATIONS[name][2]) for name in values}
+
+
+def _rival(author):
+    keys = {"rate": author.formula("{rate}")}, {"benefit": "3"}, {"false_positive_penalty": "3"}
+    of_b = {"b": {"cost": "c(l, t)/4"}}, {"b": {"rate": "l/2"}}, {"a": {"cost": "c(l, t) + 1"}}
+    return author.pick([*keys, *keys[:1], *(of_b * 2 if "groups" in author.tags else ())])
+
+
+def _slip(author, claim, values):
+    """Plant a mistake, and say what it is."""
+    fitting = [kind for kind, rules in SLIPS.items() if any(x.fits(author.tags) for x in rules)]
+    fitting += ["parameter_that_is_no_real"] * 2 * ("alpha" in values)
+    fitting += ["definition_that_hides_a_key", "backslash"] * ("line" in author.tags)
+    match kind := author.pick(fitting):
+        case "parameter_that_is_no_real":
+            values["alpha"] = author.pick(["oo", "sqrt(-1)", "1/0", "log(0)"])
+        case "definition_that_hides_a_key":
+            hiding = ["c(x, z) = 4*(z - x)", "rate(x) = x/2", "benefit = 2"]
+            claim |= {"define": [author.pick(hiding)], "conclude": {"first": "U(1/2) < 1/2"}}
+            claim.pop("assume", None)
+        case "backslash":
+            claim["parameters"] = [*claim.get("parameters", ()), "\theta > 0"]
+            claim["conclude"] = {"first": "\theta*U(1/2) < 1"}
+            values["heta"] = "1"
+        case _:
+            claim["conclude"] = {"first": author.formula(f"{{{kind}}}")}
+    return kind.replace("_", " ")
+
+
+def _trimmings(author, claim):
+    """Keys that may change no verdict."""
+    if author.chance(5):
+        claim |= {"format": 1, "title": "A claim", "source": "Drawn", "notes": "At random."}
+        claim |= {"repairs": "theorem-3-1", "expect": author.pick(["proved", "refuted", "vacuous"])}
+    if author.chance(4) and "space" not in author.tags:
+        split, point = author.formula("{number} < {number}"), author.formula("{threshold}")
+        claim["hints"] = {"split": [split], "witnesses": [point]}
+        claim["hints"] |= {"lemmas": ["theorem-3-1"]} if author.chance(10) else {}
+
+
+@st.composite
+def cases(draw, open_percent=OPEN_PERCENT):
+    """`open_percent` of them leave something open, which takes far longer to check."""
+    author = _Author(draw)
+    is_open = author.chance(open_percent)
+    claim, values, table = _whole_model(author, is_open)
+    if author.chance(45 if is_open else 15):
+        kinds = author.pick([["condition"]] * 3 + [["condition"] * 2, ["statement"]])
+        claim["assume"] = {f"given{n}": author.formula(f"{{{x}}}") for n, x in enumerate(kinds)}
+    claim["conclude"] = {
+        name: author.formula("{fact}" if is_open and author.chance(60) else "{statement}")
+        for name in ("first", "second")[: 1 + author.chance(10)]
+    }
+    if author.chance(5):
+        claim["models"] = author.pick(["some", "some", "all"])
+    _trimmings(author, claim)
+    if not is_open and author.chance(3):
+        slip = _slip(author, claim, values)
+        return Case(claim, values=values, table=table, slip=slip)
+    terms = () if is_open else tuple(author.formula("{number}") for _ in range(2))
+    at = {"t": author.formula("{middle}")} if author.chance(50) else {}
+    chances = (
+        {"open": 100, "negation": 25, "why": 15, "undecided": 3} if is_open else {"define": 30}
+    )
+    chances["labels"] = 3
+    model = _blank_out(author, claim, values) if is_open or author.chance(15) else {}
+    return Case(
+        claim,
+        model=model,
+        variants=tuple(_variant(author, model, values) for _ in range(3 * is_open)),
+        values=values,
+        table=table,
+        terms=terms,
+        rewrite=author.pick(sorted(REWRITES)) if author.chance(30 if is_open else 60) else None,
+        rival=_rival(author) if is_open and "line" in author.tags else {},
+        witness=at if author.chance(10) else None,
+        extras=tuple(name for name, percent in chances.items() if author.chance(percent)),
+    )
+
+
+@cache
+def _fuzzer(open_percent):
+    """A function from bytes to nothing, and the list in which it leaves the case that it drew."""
+    found = []
+
+    @settings(database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(cases(open_percent))
+    def keep(case):
+        found.append(case)
+
+    return keep.hypothesis.fuzz_one_input, found
+
+
+def drawn(seed, index, open_percent=OPEN_PERCENT):
+    """The case with this number in this seed's sequence."""
+    source, (feed, found) = random.Random(f"{seed} {index}"), _fuzzer(open_percent)
+    while not found:
+        feed(source.randbytes(4096))
+    return found.pop()

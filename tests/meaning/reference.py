@@ -1,0 +1,486 @@
+"""A second reading of a claim file whose blanks are filled: the parsed text, by the manual's words.
+
+It shares the parser with `verify`, and nothing else. `Reference.holds` answers True, False or None
+for "can't tell". Within, a doubt is a `CantTell`, which `and`, `or` and quantifiers can outweigh.
+"""
+
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import pairwise
+from math import inf
+
+from flint import arb, fmpq
+
+from tests.meaning import vocabulary
+from tests.meaning.people import People, Scope, doubting
+from tests.meaning.reals import (
+    OPAQUE,
+    ZERO,
+    CantTell,
+    Cell,
+    TooLong,
+    Varying,
+    infinite,
+    known,
+    sample,
+)
+from tests.meaning.writing import parse, parse_definition
+from verify._language.syntax import (
+    Bounded,
+    Call,
+    Chain,
+    Conditional,
+    Logic,
+    Name,
+    Negative,
+    Number,
+    Power,
+    Product,
+    Quantifier,
+    Sum,
+    names,
+)
+
+PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
+_VALUES = {"lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate", *PAYOFFS}
+_VALUES |= {"equivalent_threshold"}
+_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
+_STEPS = 3_000
+
+
+def _any(thunks, wanted=True):
+    """`wanted` if any gives it, whatever is in doubt; else the opposite."""
+    doubt = None
+    for thunk in thunks:
+        if (found := doubting(thunk)) is wanted:
+            return wanted
+        doubt = found if isinstance(found, CantTell) else doubt
+    return known(doubt or not wanted)
+
+
+class Reference(People):
+    """`document` is a file's keys, `values` its parameters' texts, and `table` its data's text."""
+
+    def __init__(self, document, values=None, table=None):
+        super().__init__(document, table)
+        texts = (*document.get("define", ()), *document.get("functions", ()))
+        self.own = {each.name: each for each in map(parse_definition, texts)}
+        # The widest of `vocabulary.DOMAINS` that calls of each declared function have needed.
+        self.reach = {parse_definition(text).name: 0 for text in document.get("functions", ())}
+        self.words = vocabulary.IN_A_SPACE if self.space else vocabulary.ON_A_LINE
+        for name, text in (values or {}).items():
+            self.top.parameters[name] = self._answer(str(text), {})
+
+    def holds(self, text, at=None):
+        """Whether a statement is true, with its leading variables fixed by `at`."""
+        key = (text, repr(at), *self.reach.values())
+        if key not in self.memory:
+            found = self._answer(text, {k: self._answer(str(v), {}) for k, v in (at or {}).items()})
+            self.memory[key] = None if isinstance(found, CantTell) else found
+        return self.memory[key]
+
+    def value(self, text):
+        """A fraction, a ball, an infinity, None if undefined, or a `CantTell`."""
+        found = self._answer(text, {})
+        return CantTell("no formula") if found is OPAQUE else found
+
+    def in_class(self):
+        """Whether the costs and rates are in the class of models."""
+        endings = () if self.space else [f"_{each}" if each else "" for each in self.groups]
+        found = [self.holds(f"_{x}_in_class{end}") for x in ("cost", "rate") for end in endings]
+        return False if False in found else None if None in found else True
+
+    def _answer(self, text, pinned):
+        self.steps, self.samples, self.noted, self.probing = _STEPS, [], {}, 0
+        try:
+            return self.read(parse(text), replace(self.top, pinned=pinned))
+        except (CantTell, TooLong) as doubt:
+            return CantTell(str(doubt) or "too long")
+
+    # Formulas
+
+    def read(self, node, scope):
+        self.spend()
+        match node:
+            case Number():
+                return fmpq(node.value.numerator, node.value.denominator)
+            case Name():
+                if node.name in scope.variables:
+                    return known(scope.variables[node.name])
+                return self._named(node.name, (), scope)
+            case Call() if node.primes:
+                return self._primed(node, scope)
+            case Call():
+                return self._named(node.name, node.arguments, scope)
+            case Negative():
+                return self.subtract(ZERO, self.read(node.operand, scope))
+            case Sum() | Product():
+                found = self.read(node.operands[0], scope)
+                for sign, part in zip(node.operators, node.operands[1:], strict=True):
+                    step = (self.add, self.subtract, self.multiply, self.divide)["+-*/".index(sign)]
+                    found = step(found, self.read(part, scope))
+                return found
+            case Power():
+                return self.power(self.read(node.base, scope), self.read(node.exponent, scope))
+            case Conditional():
+                test = self.read(node.test, scope.both_ways())
+                return self.read(node.then if test else node.otherwise, scope)
+            case Chain():
+                return _any((partial(self._compare, *x, scope) for x in _links(node)), False)
+            case Logic(_, "not", (part,)):
+                return not self.read(part, scope.negated())
+            case Logic(_, "and" | "or" as word, parts):
+                return _any((partial(self.read, each, scope) for each in parts), word == "or")
+            case Logic(_, "implies", (one, other)):
+                unmet = Logic(0, "not", (one,))
+                return _any(partial(self.read, each, scope) for each in (unmet, other))
+            case Logic(_, "iff", (one, other)):
+                return self.read(one, scope.both_ways()) == self.read(other, scope.both_ways())
+            case Quantifier():
+                return self._quantifier(node, scope)
+            case Bounded():
+                return self._bound(node, scope)
+        raise AssertionError(node)
+
+    def _compare(self, left, relation, right, scope):
+        before = self.kinks
+        x, y = self.read(left, scope), self.read(right, scope)
+        missed, self.kinks = self.kinks - before, before
+        if x is None or y is None:
+            if missed and scope.passing is None:
+                raise CantTell("whether a missing derivative is passed over")
+            return bool(missed) and scope.passing
+        return self.order(x, y) in _SIGNS[relation]
+
+    def _named(self, name, nodes, scope):
+        if not scope.built_in and name in scope.parameters:
+            return known(scope.parameters[name])
+        own = {} if scope.built_in else self.own
+        ending = name[-1] if name[-2:] in ("_a", "_b") and name not in own else ""
+        stem = name[:-2] if ending else name
+        if stem in own or stem in self.words:
+            return self._defined(stem in own, stem, nodes, ending, scope)
+        group = ending or scope.group
+        if stem in ("E", "E_pos", "E_neg", "P", "P_pos", "P_neg"):
+            return self._mean(nodes[0], stem[2:], group, scope)
+        if stem in vocabulary.SHAPES:
+            return self._shape(stem, nodes[0].name, scope)
+        if stem in ("integral", "diff", "iterate"):
+            return getattr(self, f"_{stem}")(*nodes, scope)
+        arguments = [self.read(each, scope) for each in nodes]
+        if stem in ("c", "rate"):
+            read = self._cost if stem == "c" else self._rate
+            if ending or scope.owner is None:
+                return read(group, *arguments, scope)
+            return read(scope.owner, *arguments, scope)
+        return self._primitive(stem, arguments, group, scope)
+
+    def _defined(self, is_own, name, nodes, ending, scope):
+        """A name means the same inside a mean as outside, unless it is handed the person."""
+        definition = (self.own if is_own else self.words)[name]
+        arguments = [self.read(each, scope) for each in nodes]
+        if is_own and name in self.reach and not self.probing:
+            for x in (sample(each) for each in arguments):
+                if isinstance(x, fmpq) and not self.lo <= x <= self.hi:
+                    self.reach[name] = max(self.reach[name], 1 if x >= 0 else 2)
+            if any(each is None or infinite(each) for each in arguments):
+                raise CantTell("a declared function at no real number")
+        if any(each is None for each in arguments) and is_own:
+            raise CantTell("a definition at an undefined argument")
+        personal = not ending and any(x in ("l", "y") for each in nodes for x in names(each))
+        owner = scope.owner if personal and name not in self.reach else None
+        variables = dict(zip(definition.arguments, arguments, strict=True))
+        inner = Scope(variables, scope.parameters, ending or scope.group, owner, not is_own)
+        if is_own and scope.quantified:
+            inner = replace(inner, passing=None, quantified=True)
+        if scope.pinned:
+            inner = replace(inner, pinned=scope.pinned)
+        key = (is_own, name, inner.group, owner, *map(self._key, arguments))
+        if scope.parameters is not self.top.parameters or scope.pinned or is_own:
+            return self.read(definition.body, inner)
+        return self._remembered(key, partial(self.read, definition.body, inner))
+
+    def _key(self, x):
+        if isinstance(x, Varying):
+            used = (max(pair) for pair in zip(x.top.degrees(), x.bottom.degrees(), strict=True))
+            at = (str(each) for each, degree in zip(self.samples, used, strict=False) if degree > 0)
+            return str(x.top), str(x.bottom), *at
+        return str(x)
+
+    def _primitive(self, name, arguments, group, scope):
+        groups = [group] if group else self.groups
+        match name, arguments:
+            case "lo" | "hi" | "pi" | "oo" | "from_data", []:
+                constants = {"lo": self.lo, "hi": self.hi, "pi": arb.pi(), "oo": inf}
+                return constants.get(name, self.rows is not None)
+            case _, [] if name in PAYOFFS:
+                return self._formula(self.document.get(name, 1), scope)
+            case "min" | "max" | "abs", _ if any(each is None for each in arguments):
+                return None
+            case "abs", [x]:
+                return self.multiply(fmpq(self.sign(x)), x)
+            case "min" | "max", _:
+                return self._extreme(arguments, 1 if name == "max" else -1)
+            case "sqrt", [x]:
+                return self.power(x, fmpq(1, 2))
+            case "exp" | "log" | "erf" | "gamma" | "sin" | "cos", [x]:
+                return self.elementary(name, x)
+            case "likelihood" | "move" | "accepts" | "feature", _:
+                return self._of_points(name, arguments)
+            case "_calibrated" | "_one_calibrated_group", []:
+                keys = (self.document, *(self.document.get(each, {}) for each in groups))
+                plain = self.rows is None and all(each.get("rate", "l") == "l" for each in keys)
+                return plain and (name == "_calibrated" or self.groups == ("",))
+            case "_least_rate", [x]:
+                return self._extreme([self._rate(each, x, scope) for each in groups], -1)
+            case "_best_listed", []:
+                return self._best_listed(groups, scope)
+        raise CantTell(f"the name {name}")
+
+    def _extreme(self, values, sign):
+        return reduce(lambda x, y: y if self.order(y, x) == sign else x, values)
+
+    # Ranges
+
+    def _ranges(self, ranges, scope):
+        """Each new variable, with the conditions that can be read once it has a value."""
+
+        def is_new(node):
+            if not isinstance(node, Name) or node.name in scope.variables:
+                return False
+            taken = () if scope.built_in else (*scope.parameters, *self.own)
+            stem = node.name[:-2] if node.name[-2:] in ("_a", "_b") else node.name
+            return node.name not in taken and stem not in (*_VALUES, *taken)
+
+        conditions, variables = [], {}
+        for each in _listed(ranges, is_new):
+            if isinstance(each, Chain):
+                variables |= {x.name: False for x in each.operands if is_new(x)}
+                conditions += [Chain(0, (x, y), (sign,)) for x, sign, y in _links(each)]
+            elif isinstance(each, Call) and each.name == "feature":
+                variables |= {x.name: True for x in each.arguments if is_new(x)}
+            else:
+                conditions.append(each)
+        levels, order = [[] for _ in variables], list(variables)
+        for each in conditions:
+            last = max((order.index(x) for x in names(each) if x in variables), default=0)
+            levels[last].append(each)
+        return list(zip(order, variables.values(), levels, strict=True))
+
+    def _within(self, conditions, scope):
+        plain = replace(scope, pinned={}, passing=None) if scope.quantified else scope
+        return _any((partial(self.read, each, plain) for each in conditions), False)
+
+    def _quantifier(self, node, scope):
+        decisive = node.name == "exists"
+        agrees = not scope.quantified or scope.passing is not decisive
+        passing = not decisive if agrees and scope.passing is not None else None
+        levels = self._ranges(node.ranges, scope)
+        pinned = {} if decisive else scope.pinned
+        rest = {k: v for k, v in pinned.items() if k not in [level[0] for level in levels]}
+
+        def over(levels, scope):
+            if not levels:
+                return self.read(node.body, scope)
+            (name, is_point, conditions), *inner = levels
+
+            def at(x):
+                here = scope.having(**{name: x})
+                return over(inner, here) if self._within(conditions, here) else not decisive
+
+            if name in pinned:
+                return at(known(pinned[name]))
+            if is_point:
+                return _any((partial(at, x) for x in self._points()), decisive)
+            found = [each.found for each in self.cells(at, stop=lambda x: x is decisive)]
+            thunks = [partial(known, each) for each in found]
+            if not self.samples and any(isinstance(each, CantTell) for each in found):
+                grid = (self.lo + (self.hi - self.lo) * fmpq(n, 4) for n in range(5))
+                thunks += [partial(at, x) for x in grid]
+            return _any(thunks, decisive)
+
+        return over(levels, replace(scope, passing=passing, quantified=True, pinned=rest))
+
+    def _along(self, level, body, scope, *, turning=False):
+        """The cells of one variable's range, with the body's value in each."""
+        name, is_point, conditions = level
+
+        def at(x):
+            here = scope.having(**{name: x})
+            if not self._within(conditions, here):
+                return "outside"
+            found = self.signed(body(here))
+            if turning and isinstance(found, Varying):
+                self.sign(self.slope(found))
+            return found
+
+        cells = [Cell(at(x), x, x, True) for x in self._points()] if is_point else self.cells(at)
+        return [each for each in cells if not isinstance(each.found, str) or each.found is OPAQUE]
+
+    def _bound(self, node, scope):
+        scope = replace(scope, pinned={}, passing=False, quantified=False)
+        first, *inner = self._ranges(node.ranges, scope)
+        before, body = self.kinks, partial(self.read, node.body)
+        try:
+            if node.name in ("sup", "inf"):
+                return self._edge(self._along(first, body, scope), node.name == "sup")
+            if node.name == "_unbroken":
+                return self._unbroken(self._along(first, body, scope))
+            sign = 1 if "max" in node.name else -1
+            if node.name.startswith("arg"):
+                return self._best_point(self._along(first, body, scope, turning=True), sign)
+            return self._best([first, *inner], body, sign, scope)
+        finally:
+            self.kinks = before
+
+    def _edge(self, cells, highest):
+        for cell in reversed(cells) if highest else cells:
+            if known(cell.found):
+                return cell.high if highest else cell.low
+        return -inf if highest else inf
+
+    def _ends(self, cell):
+        return [self.limit(cell.found, x) for x in (cell.low, cell.high)]
+
+    def _best(self, levels, body, sign, scope):
+        first, *inner = levels
+        at = partial(self._best, inner, body, sign) if inner else body
+        cells = self._along(first, at, scope, turning=True)
+        values = [x for each in cells if known(each.found) is not None for x in self._ends(each)]
+        if cells and not values:
+            raise CantTell("the bound of what is nowhere defined")
+        return self._extreme([-sign * inf, *values], sign)
+
+    def _best_point(self, cells, sign):
+        ends = [(each, self._ends(each)) for each in cells if known(each.found) is not None]
+        best = self._extreme([-sign * inf, *(x for _, pair in ends for x in pair)], sign)
+        return next((x.low for x, pair in ends if not any(self.order(y, best) for y in pair)), inf)
+
+    def _unbroken(self, cells):
+        if any(each.found is None or infinite(each.found) for each in cells):
+            return False
+        for left, right in pairwise(cells):
+            x, y = self.limit(left.found, left.high), self.limit(right.found, right.low)
+            if infinite(x) or infinite(y) or self.order(x, y):
+                return False
+        return True
+
+    def _shape(self, shape, name, scope):
+        if shape == "continuous" and name in ("c", "c_a", "c_b"):
+            return self._named(f"_continuous_cost{name[1:]}", (), replace(scope, pinned={}))
+
+        def on(domain):
+            x, z = domain.format("_x"), domain.format("_z")
+            text = vocabulary.SHAPES[shape].format(f=name, x=x, z=z)
+            return self.read(parse(text), replace(scope, variables={}, pinned={}))
+
+        if name not in self.reach or scope.built_in:
+            return on(vocabulary.DOMAINS[0])
+        # The domain holds every call that was seen, and the reals hold the domain.
+        self.probing += 1
+        try:
+            least = doubting(partial(on, vocabulary.DOMAINS[self.reach[name]]))
+            if least is False or on(vocabulary.DOMAINS[-1]):
+                return least is not False
+            raise CantTell("the domain of a declared function")
+        finally:
+            self.probing -= 1
+
+    # Calculus
+
+    def _primed(self, node, scope):
+        lower = replace(node, primes=node.primes - 1, arguments=(Name(0, "_p"),))
+        point = self.read(node.arguments[0], scope)
+        moves = any(each in scope.variables for each in names(node.arguments[0]))
+        return self._derivative(lambda x: self.read(lower, scope.having(_p=x)), point, moves, scope)
+
+    def _diff(self, body, variable, scope):
+        name = variable.name
+
+        def at(x):
+            if name in scope.variables:
+                return self.read(body, scope.having(**{name: x}))
+            return self.read(body, replace(scope, parameters=scope.parameters | {name: x}))
+
+        return self._derivative(at, self.read(variable, scope), name in scope.variables, scope)
+
+    def _derivative(self, function, point, moves, scope):
+        if point is None or infinite(point):
+            return None
+        before, self.probing = self.kinks, self.probing + 1
+        try:
+            values = self.cells(lambda x: self.signed(function(x)), near=point)
+            slopes = self.cells(lambda x: self.slope(function(x)), near=point)
+        finally:
+            missed, self.kinks, self.probing = self.kinks - before, before, self.probing - 1
+        here = self.limit(values[1].found, point)
+        # At an end of the span, the manual settles it only if there is nothing beyond.
+        sides = [
+            n for n, end in ((0, self.lo), (2, self.hi))
+            if self.order(point, end) or known(values[n].found) is not None
+        ]  # fmt: skip
+        found = [self.limit(slopes[n].found, point) for n in sides]
+        if all(each is None for each in found):
+            return None
+        if any(each is None for each in found):
+            raise CantTell("a derivative that is missing on one side only")
+        limits = [self.limit(values[n].found, point) for n in sides]
+        finite = not any(each is None or infinite(each) for each in (here, *limits, *found))
+        unbroken = finite and not any(self.order(here, each) for each in limits)
+        if unbroken and not self.order(found[0], found[-1]):
+            return found[0]
+        at_an_end = not self.order(point, self.lo) or not self.order(point, self.hi)
+        if (at_an_end and len(sides) == 2) or (scope.quantified and not moves) or missed:
+            raise CantTell("a missing derivative that the manual doesn't settle")
+        self.kinks += 1
+        return None
+
+    def _integral(self, body, variable, low, high, scope):
+        low, high, before = self.read(low, scope), self.read(high, scope), self.kinks
+        if low is None or high is None:
+            return None
+        if infinite(low) or infinite(high) or self.order(low, high) > 0:
+            raise CantTell("an integral without finite ends in order")
+        inner = replace(scope, passing=False, quantified=False)
+        found = self.integral(
+            lambda x: self.read(body, inner.having(**{variable.name: x})), low, high
+        )
+        self.kinks = before
+        return found
+
+    def _iterate(self, function, start, times, scope):
+        for _ in range(int(self.read(times, scope))):
+            start = Call(0, function.name, (start,))
+        return self.read(start, scope)
+
+
+def _links(chain):
+    return zip(chain.operands, chain.operators, chain.operands[1:], strict=False)
+
+
+def _listed(ranges, is_new):
+    """The ranges, with `0 <= t, u <= 1` written as one chain for each variable."""
+    ranges, found, seen = list(ranges), [], set()
+
+    def fresh(node):
+        return is_new(node) and node.name not in seen
+
+    while ranges:
+        first = ranges.pop(0)
+        count = next((n for n, each in enumerate(ranges) if not fresh(each)), None)
+        last = None if count is None else ranges[count]
+        opens = isinstance(first, Chain) and len(first.operands) == 2 and fresh(first.operands[1])
+        if (
+            opens
+            and isinstance(last, Chain)
+            and fresh(last.operands[0])
+            and last.operands[0] != first.operands[1]
+        ):
+            for name in (first.operands[1], *ranges[:count], last.operands[0]):
+                operands = (first.operands[0], name, *last.operands[1:])
+                found.append(Chain(0, operands, (*first.operators, *last.operators)))
+            del ranges[: count + 1]
+        else:
+            found.append(first)
+        seen |= {name for each in found for name in names(each)}
+    return found

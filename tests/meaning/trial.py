@@ -1,0 +1,121 @@
+"""One case put to `verify`, in this process, with each answer kept for all the laws."""
+
+import signal
+import tomllib
+from collections import Counter
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from unittest.mock import patch
+
+from tests.meaning.cases import TABLE
+from tests.meaning.reference import Reference
+from verify._check.claim import check
+from verify._check.settings import Settings
+from verify._core.errors import InputError
+from verify._core.verdict import Exhibited, Refuted, Result
+from verify._language import applied, dump, from_document, with_values
+from verify._report.wording import rests_on
+
+EXAMPLES = 12
+_NO_LABELS = patch("verify._language.claims._labels", lambda _: ())
+
+# A time limit must never cut an import short.
+for _engine in ("_prove.family", "_evaluate.balls", "_derive.steps"):
+    import_module(f"verify.{_engine}")
+
+
+class OutOfTime(BaseException):
+    """No `except Exception` in the engines may swallow it."""
+
+
+def _stop(*_):
+    raise OutOfTime
+
+
+@contextmanager
+def limited(seconds):
+    """Raise OutOfTime after this much processor time."""
+    before = signal.signal(signal.SIGPROF, _stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)
+    try:
+        # It is lost if it is raised in a finalizer, so it comes again.
+        with patch("sys.unraisablehook", lambda _: None):
+            yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`word` is a verdict, "refused" or "stopped"."""
+
+    word: str
+    headline: str = ""
+    result: Result | None = None
+
+    def __str__(self):
+        return f"{self.word} «{self.headline}»"
+
+    @property
+    def is_certain(self):
+        return self.word in ("proved", "refuted", "vacuous")
+
+
+class Trial:
+    def __init__(self, case, folder, seconds):
+        self.case, self.file, self.seconds = case, str(folder / "claim.toml"), seconds
+        self.settings = Settings(examples=EXAMPLES, jobs=1, timeout=2 * seconds)
+        self.counts, self._claims = Counter(), {}
+        if case.table:
+            (folder / TABLE).write_text(case.table)
+
+    def load(self, document, *, model=None, values=None):
+        # Labels are only for printing, and take three quarters of the time to load a claim.
+        with nullcontext() if "labels" in self.case.extras else _NO_LABELS:
+            claim = self._lowered(document)
+            claim = applied(claim, self._lowered(model)) if model else claim
+        return with_values(claim, values) if values else claim
+
+    def _lowered(self, document):
+        if (key := repr(document)) not in self._claims:
+            self._claims[key] = from_document(document, file=self.file)
+        return self._claims[key]
+
+    def ask(self, document, **options):
+        try:
+            with limited(self.seconds):
+                result = check(self.load(document, **options), self.settings)
+        except InputError as error:
+            return Answer("refused", error.cause)
+        except OutOfTime:
+            self.counts["checks stopped for time"] += 1
+            return Answer("stopped")
+        return Answer(result.verdict.word, rests_on(result), result)
+
+    @cached_property
+    def given(self):
+        """The verdict with every blank filled in the text, and the parameters set."""
+        return self.ask(self.case.filled, values=self.case.values)
+
+    @cached_property
+    def general(self):
+        """The verdict on the claim as it stands, or None if that isn't to be asked."""
+        is_open = "open" in self.case.extras and (self.case.model or self.case.values)
+        return self.ask(self.case.claim) if is_open else None
+
+    @cached_property
+    def reference(self):
+        return Reference(self.case.filled, self.case.values, self.case.table)
+
+    def saved(self, result):
+        """The keys of the file that `--save` would write, or None."""
+        match result.verdict:
+            case Refuted() as verdict:
+                found = verdict.counterexample
+                return tomllib.loads(dump(result.claim, found.model, found.failure))
+            case Exhibited() as verdict:
+                return tomllib.loads(dump(result.claim, verdict.model, None))
+        return None
