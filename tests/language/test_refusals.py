@@ -113,7 +113,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(tmp_path):
 
 
 def test_another_encoding_is_named(tmp_path):
-    (tmp_path / "wide.toml").write_text('cost = "t - l"', encoding="utf-16")
+    (tmp_path / "wide.toml").write_text('cost = "t - l"', encoding="utf-16-le")
     with pytest.raises(InputError, match="UTF-8"):
         load(tmp_path / "wide.toml")
 

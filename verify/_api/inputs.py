@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import numbers
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -16,6 +17,10 @@ from sympy.core.function import AppliedUndef
 from verify._core.errors import InputError, Place
 from verify._core.text import show
 from verify._derive.bridge import from_sympy, statement_from_sympy
+from verify._language.document import Frame
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Expression: TypeAlias = str | int | float | Fraction | Decimal | sp.Basic
 """Text in the claim language, a number, or a sympy expression or comparison."""
@@ -57,6 +62,10 @@ def _entry(value: object, key: str) -> Any:
     if key == "parameters":
         each = value if isinstance(value, list | tuple) else [value]
         return [text for parameter in each for text in _ranges(parameter)]
+    if key == "data" and is_frame(value):
+        from verify._language.tables.files import frame_text
+
+        return Frame.of(frame_text(value, Frame.NAME))
     match value:
         case Mapping():
             return as_document(value, f"{key}.")
@@ -67,6 +76,11 @@ def _entry(value: object, key: str) -> Any:
         case int() if not key.startswith(("assume.", "conclude.")):
             return value
     return as_text(value, key)
+
+
+def is_frame(value: object) -> TypeGuard[DataFrame]:
+    """Whoever holds a DataFrame has imported pandas, which is slow to import."""
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
 def _ranges(parameter: Any) -> Iterator[str]:

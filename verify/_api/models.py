@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from verify import _language
-from verify._api.inputs import Expression, as_document, as_values, symbols_in
+from verify._api.inputs import Expression, as_document, as_values, is_frame, symbols_in
 from verify._core import claim as core
 from verify._core.errors import InputError, Place
-from verify._language.document import KEYS
+from verify._language.document import KEYS, TABLE_SUFFIXES
 from verify._language.dump import toml_text
 from verify._language.scope import suggestion
 from verify._language.syntax import spelt
@@ -52,11 +53,24 @@ class Model:
         lowered = _language.from_document(as_document(keys), file=kind)
         self._claim = replace(lowered, name=name or kind)
         self._symbols = symbols_in(keys)
+        _warn(lowered, stacklevel=4 if isinstance(self, Claim) else 3)
 
     @property
     def name(self) -> str:
         """What results and reports call it."""
         return self._claim.name
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the command would warn of. Each is also a `UserWarning` when the model is made."""
+        return self._claim.warnings
+
+    @property
+    def data(self) -> dict[str, Any] | None:
+        """What was read from its table: the rows, those left out, and each role's column."""
+        from verify._report.as_json import data_entry
+
+        return data_entry(self._claim).get("data")
 
     def replace(self, *, name: str | None = None, **keys: Any) -> Self:
         """A copy with some keys replaced. A key that is set to None is removed."""
@@ -66,6 +80,7 @@ class Model:
         revised = _language.revised(self._claim, **changes)
         values = {k: v for k, v in revised.model.values.items() if k in revised.parameters}
         revised = replace(revised, model=replace(revised.model, values=values))
+        _warn(revised, known=self.warnings)
         symbols = {**self._symbols, **symbols_in(keys)}
         return wrapped(type(self), replace(revised, name=name or self.name), symbols)
 
@@ -96,7 +111,10 @@ class Model:
         return toml_text(document)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name!r}>\n{self.to_toml()}".rstrip()
+        from verify._report.wording import provenance
+
+        read = "".join(f"# read {each}\n" for each in provenance(self._claim))
+        return f"<{type(self).__name__} {self.name!r}>\n{read}{self.to_toml()}".rstrip()
 
     def _repr_html_(self) -> str:
         from verify._report.document import claims, html
@@ -151,6 +169,7 @@ class Claim(Model):
         applied = _language.applied(self._claim, lowered(model))
         values = {**self._claim.model.values, **applied.model.values}
         applied = replace(applied, model=replace(applied.model, values=values))
+        _warn(applied, known=(*self.warnings, *model.warnings))
         return wrapped(type(self), applied, {**self._symbols, **model._symbols})
 
     def _with_assumptions(self, assume: Mapping[str, Expression]) -> Self:
@@ -162,7 +181,15 @@ def load(source: str | os.PathLike[str], /) -> Claim:
     """Read a claim or model file, or an entry of the library such as "theorem-4-1"."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected a path or a library name, not {type(source).__name__}")
-    return wrapped(Claim, _language.load(source if isinstance(source, str) else Path(source)), {})
+    claim = _language.load(source if isinstance(source, str) else Path(source))
+    _warn(claim)
+    return wrapped(Claim, claim, {})
+
+
+def _warn(claim: core.Claim, known: Sequence[str] = (), stacklevel: int = 3) -> None:
+    for each in claim.warnings:
+        if each not in known:
+            warnings.warn(each, UserWarning, stacklevel=stacklevel)
 
 
 def wrapped(kind: type[_M], claim: core.Claim, symbols: Mapping[str, Any]) -> _M:
@@ -174,5 +201,7 @@ def wrapped(kind: type[_M], claim: core.Claim, symbols: Mapping[str, Any]) -> _M
 def lowered(model: object) -> core.Claim:
     if not isinstance(model, Model):
         advice = ": read a file or a library entry with verify.load" * isinstance(model, str | Path)
+        if is_frame(model) or (advice and Path(str(model)).suffix.lower() in TABLE_SUFFIXES):
+            advice = ': make a model of a table with verify.Model(data=table, cost="t - l")'
         raise InputError(f"expected a Model or a Claim, not {type(model).__name__}{advice}")
     return model._claim

@@ -15,7 +15,8 @@ from verify._check.batch import check_all
 from verify._check.settings import TIMEOUT, Settings
 from verify._core import verdict as private
 from verify._core.errors import InputError
-from verify._language import dump, loads
+from verify._language import dump, from_document
+from verify._language.document import parse_toml
 from verify._report import as_json, saving, terminal, wording
 
 
@@ -81,7 +82,10 @@ class Result:
 
     def _filled(self, kind: str, model: Any, failure: Any) -> Claim:
         claim = self._found.claim
-        filled = loads(dump(claim, model, failure), file=str(Path(claim.source.folder, kind)))
+        # Text can't carry a DataFrame.
+        data = {key: each for key, each in claim.source.document.items() if key == "data"}
+        document = parse_toml(dump(claim, model, failure), kind) | data
+        filled = from_document(document, file=str(Path(claim.source.folder, kind)))
         return wrapped(Claim, replace(filled, name=f"{claim.name}-{kind}"), self._symbols)
 
     def __bool__(self) -> bool:

@@ -133,7 +133,7 @@ def _shown(
     from verify._report import terminal
 
     yield terminal.line(result, width)
-    yield from terminal.warnings(result)
+    yield from terminal.remarks(result)
     if saved:
         yield terminal.plain(f"  saved as {saved}", "dim")
     if alone or result.outcome != "expected":

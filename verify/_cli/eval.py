@@ -34,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from verify._check.values import answers, prepared
     from verify._cli import screen
+    from verify._report.as_json import data_entry
     from verify._report.terminal import plain
 
     texts, digits = arguments.expressions, arguments.digits
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         blank = {"exact": None, "lower": None, "upper": None}
         values = [{"expression": t, **blank, **_entry(each, claim, digits)} for t, each in pairs]
-        screen.print_json({"format": JSON_FORMAT, "values": values})
+        screen.print_json({"format": JSON_FORMAT, "values": values, **data_entry(claim)})
     else:
         screen.say(*(plain(line) for t, each in pairs for line in _lines(t, each, claim, digits)))
     return 3 if any(isinstance(each, Undecided) for each in found) else 0

@@ -118,10 +118,14 @@ def values(assignments: Sequence[str]) -> dict[str, str]:
 
 
 def file(arguments: argparse.Namespace) -> Claim:
-    """The claim or model in FILE, with --model applied. Its warnings are printed."""
+    """The claim or model in FILE, with --model applied. Its data and warnings are reported."""
     from verify._language import load
 
     claim = load(arguments.file, model=arguments.model)
+    if claim.provenance:
+        from verify._report.wording import provenance
+
+        print(f"read {defused(*provenance(claim))}", file=sys.stderr)
     for warning in claim.warnings:
         print(f"warning: {defused(warning)}", file=sys.stderr)
     return claim

@@ -53,6 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     saving.save(files, force=arguments.force)
     figures = sorted({str(path.parent) for path in files if path != arguments.out})
     screen.say(
+        *{x.plain: x for each in results for x in terminal.remarks(each)}.values(),
         terminal.summary(results, len(results)),
         terminal.plain(", with its figures in ".join([f"Wrote {arguments.out}", *figures])),
     )

@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         screen.print_json(as_json.envelope(arguments.seed, **as_json.explanation_entry(found)))
     else:
-        screen.say(terminal.line(found.result, 0), *terminal.warnings(found.result))
+        screen.say(terminal.line(found.result, 0), *terminal.remarks(found.result))
         screen.say(*(list(terminal.explanation(found)) or terminal.details(found.result)))
         screen.say(*terminal.section("Saved", ([str(path)] for path in saved)))
     return exit_code([found.result])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from verify._core.build import TRUE
@@ -67,6 +68,22 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """What was read from a table: the rows used, the others by reason, and each role's header.
+
+    `scores` counts the distinct ones, after they were rounded down to `step` and `negated`.
+    """
+
+    file: str
+    rows: int
+    left_out: Mapping[str, int]
+    columns: Mapping[str, str]
+    scores: int
+    negated: bool = False
+    step: Fraction | None = None
+
+
+@dataclass(frozen=True)
 class Claim:
     """In every model of the class that fills in `model`, with parameters in `ranges`, the
     assumptions imply the conclusions. If `existential`, some such model meets them all.
@@ -92,6 +109,7 @@ class Claim:
     citation: str = ""
     notes: str = ""
     labels: tuple[Label, ...] = ()
+    provenance: Provenance | None = None
     warnings: tuple[str, ...] = ()
     source: Source = field(default_factory=Source)
 

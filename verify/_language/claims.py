@@ -62,6 +62,7 @@ def _claim(file: Section, setup: Setup, source: Source, name: str) -> Claim:
         title=file.text("title"),
         citation=file.text("source"),
         notes=file.text("notes"),
+        provenance=setting.data.provenance if setting.data else None,
         warnings=tuple(dict.fromkeys([*setting.warnings, *_own_cost_warnings(setup, assumptions)])),
         source=replace(
             source, definitions=tuple(each.place.text for each in used), setting=setting

@@ -1,9 +1,10 @@
 """The keys of a claim file that describe a table of scores."""
 
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verify._language.document import DATA_KEYS, LAW_KEYS, Section
+from verify._language.document import DATA_KEYS, LAW_KEYS, Frame, Section
 
 if TYPE_CHECKING:
     from verify._language.tables import Data
@@ -26,13 +27,36 @@ def data_of(file: Section, groups: dict[str, Section], folder: Path) -> "Data | 
     for section, name in zip(groups.values(), names, strict=True):
         if name is None:
             raise section.error("name", 'with data, [a] and [b] each pick their rows: name = "..."')
-    columns = file.table("columns")
+    source = file.text("data")
+    if source == Frame.NAME and not isinstance(source, Frame):
+        raise file.error("data", "it was a DataFrame: save that with to_csv, and name the file")
     from verify._language.tables import read  # pandas is slow to import
 
     return read(
-        folder / file.text("data"),
+        source if isinstance(source, Frame) else folder / source,
         groups=[name for name in names if name is not None],
-        columns={key: columns.text(key) for key in columns.items},
+        columns=_columns(file.table("columns")),
         positive=file.label("positive"),
         decimal=file.choice("decimal", (".", ",")) if "decimal" in file else None,
+        sheet=file.label("sheet"),
+        negated=file.choice("better", ("higher", "lower")) == "lower",
+        step=_step(file) if "score_step" in file else None,
     )
+
+
+def _columns(columns: Section) -> dict[str, str | None]:
+    if columns.items.get("weight") is True:
+        raise columns.error("weight", "it must be the column's header in quotes, or false")
+    return {
+        role: None if role == "weight" and name is False else columns.text(role)
+        for role, name in columns.items.items()
+    }
+
+
+def _step(file: Section) -> Fraction:
+    from verify._language.tables.numbers import number
+
+    step = number(file.formula("score_step").text, ".")
+    if step is None or step <= 0:
+        raise file.error("score_step", "it must be a positive number, such as 0.05 or 10")
+    return step

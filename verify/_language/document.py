@@ -15,7 +15,11 @@ from verify._language.scope import suggestion
 
 FORMAT = 1
 LAW_KEYS = ("population", "positives")
-DATA_KEYS = ("data", "columns", "positive", "decimal")
+DATA_KEYS = ("data", "columns", "positive", "decimal", "sheet", "better", "score_step")
+TABLE_SUFFIXES = {
+    ".csv": "text", ".tsv": "text", ".gz": "gzip", ".parquet": "parquet", ".pq": "parquet",
+    ".xlsx": "workbook", ".xlsm": "workbook", ".xls": "workbook", ".ods": "workbook",
+}  # fmt: skip
 MODEL_KEYS = ("cost", *LAW_KEYS, "rate", *PAYOFFS, "a", "b", *DATA_KEYS, "features")
 # The order in which a file is written.
 KEYS = (
@@ -32,13 +36,39 @@ _TABLES = {
 }
 
 
+class Frame(str):
+    """The value of `data` for a DataFrame. It prints as a name, and carries the table as text."""
+
+    NAME = "<DataFrame>"
+    text: str
+
+    @classmethod
+    def of(cls, text: str) -> "Frame":
+        frame = cls(cls.NAME)
+        frame.text = text
+        return frame
+
+
+def decoded(content: bytes, place: Place) -> str:
+    """Text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark, with Unix line ends."""
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
+        raise InputError("it has zero bytes, so it isn't text: save it again as UTF-8", place)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def read_text(path: Path) -> str:
     place = Place(str(path))
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        model = f'data = "{path.name}" and cost = "t - l"'
+        cause = f"it is a table, and a model is needed: write a .toml file with the lines {model}"
+        raise InputError(cause, place)
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(limits.FILE_BYTES + 1)
-    except UnicodeDecodeError:
-        raise InputError("it isn't UTF-8 text: save it again as UTF-8", place) from None
+        with path.open("rb") as file:
+            # No character takes more than four bytes, so a longer file is still seen to be.
+            return decoded(file.read(4 * limits.FILE_BYTES + 8), place)
     except OSError as error:
         raise InputError(f"it can't be read: {error.strerror}", place) from None
 

@@ -45,10 +45,28 @@ def claim_entry(result: Result) -> Json:
         ],
         "counterexample": found and dump(claim, found.model, found.failure),
         "warnings": list(result.warnings),
+        **data_entry(claim),
     }
     if result.holds_for is not None:
         entry["holds_for"] = {claim.open_parameters[0]: interval_list(result.holds_for, 15)}
     return entry | _evidence(result)
+
+
+def data_entry(claim: Claim) -> Json:
+    """What was read from the claim's table, if it has one."""
+    if not (read := claim.provenance):
+        return {}
+    return {
+        "data": {
+            "file": read.file,
+            "rows": read.rows,
+            "left_out": dict(read.left_out),
+            "columns": dict(read.columns),
+            "scores": read.scores,
+            "better": "lower" if read.negated else "higher",
+            "score_step": read.step and str(read.step),
+        }
+    }
 
 
 def _evidence(result: Result) -> Json:

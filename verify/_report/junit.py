@@ -65,8 +65,8 @@ def _outcome(result: Result) -> Element:
     if tag := _TAGS.get(result.outcome):
         found = Element(tag, message=message, type=result.verdict.word)
         return _saying(found, terminal.as_text(result).splitlines())
-    warnings = (f"warning: {each}" for each in result.warnings)
-    return _saying(Element("system-out"), [message, *warnings])
+    remarks = (each.plain.strip() for each in terminal.remarks(result))
+    return _saying(Element("system-out"), [message, *remarks])
 
 
 def _unfinished(reason: str) -> Element:

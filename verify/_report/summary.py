@@ -52,6 +52,7 @@ def _blocks(results: Sequence[Result]) -> Iterator[Block]:
     ]
     yield Table(("", "Claim", "Verdict", "Expected", "It rests on"), rows, (1, 6, 2, 2, 9))
     notes = [f"Warning for {each.claim.name}: {text}" for each in shown for text in each.warnings]
+    notes += dict.fromkeys(f"Read {x}" for each in shown for x in wording.provenance(each.claim))
     if hidden := len(results) - len(shown):
         notes.insert(0, f"The log has {wording.plural(hidden, 'more claim')}.")
     if notes:

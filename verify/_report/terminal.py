@@ -51,8 +51,10 @@ def line(result: Result, width: int) -> Text:
     )
 
 
-def warnings(result: Result) -> Iterator[Text]:
-    return (plain(f"  warning: {each}", "yellow") for each in result.warnings)
+def remarks(result: Result) -> Iterator[Text]:
+    """What was read, and the warnings."""
+    yield from (plain(f"  read {each}", "dim") for each in wording.provenance(result.claim))
+    yield from (plain(f"  warning: {each}", "yellow") for each in result.warnings)
 
 
 def summary(results: Sequence[Result], total: int) -> Text:
@@ -99,7 +101,7 @@ def details(result: Result) -> Iterator[RenderableType]:
 
 def as_text(result: Result) -> str:
     """The verdict and its details with no colour."""
-    return uncoloured([line(result, 0), *warnings(result), *details(result)])
+    return uncoloured([line(result, 0), *remarks(result), *details(result)])
 
 
 def uncoloured(parts: Iterable[RenderableType]) -> str:

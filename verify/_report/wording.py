@@ -37,6 +37,22 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def provenance(claim: Claim) -> list[str]:
+    """What was read from the claim's table, if it has one."""
+    if not (read := claim.provenance):
+        return []
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in read.left_out.items())
+    rows = f"{plural(read.rows, 'row')} of {read.file}, and left out {reasons or 'none'}"
+    columns = [f"{role} from {name!r}" for role, name in read.columns.items()]
+    columns += ["no weights"] * ("weight" not in read.columns)
+    scores = [plural(read.scores, "distinct score")]
+    if read.step:
+        scores.append(f"rounded down to multiples of {show_fraction(read.step)}")
+    if read.negated:
+        scores.append("lower is better, so l and t are the negated scores")
+    return [f"{rows}; {', '.join(columns)}; {', '.join(scores)}"]
+
+
 def rests_on(result: Result) -> str:
     """One line on what the verdict rests on."""
     claim = result.claim

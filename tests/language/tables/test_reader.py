@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from verify._core.errors import InputError
-from verify._language.tables import numbers, read, sheet
+from verify._language.tables import files, numbers, read, sheet
 
 CLEAN = """\
 score,label,group,weight
@@ -65,6 +65,23 @@ SAVED = {
     "words": CLEAN.replace(",0,", ",FALSE,").replace(",1,", ",True,"),
     "percents": CLEAN.replace("0.75", "75%").replace(",0.5", ",50 %"),
     "fractions and exponents": CLEAN.replace("0.75", "3/4").replace("600.5", "6.005E+02"),
+    "letters": CLEAN.replace(",0,", ",F,").replace(",1,", ",Y,"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": CLEAN.replace("east", "süd – €").encode("cp1252"),
+    "R's row names": "".join(
+        f'"{n}",{row}\n' if n else f"{row}\n" for n, row in enumerate(CLEAN.split())
+    ),
+    "R's write.table": "".join(
+        f'"{n}" ' * bool(n) + row.replace(",", " ") + "\n" for n, row in enumerate(CLEAN.split())
+    ),
+    "a column twice": "".join(f"{row},{row.split(',')[0]}\n" for row in CLEAN.split()),
+    "the header again": CLEAN.replace("900", "score,label,group,weight\n900"),
+    "cells of two lines": CLEAN.replace("\n", ',"1 High St\nA, B, C, D, E"\n'),
+    "a long note": CLEAN.replace("\n", ",note\n", 1)
+    .replace("1\n", "1,\n")
+    .replace("2\n", "2,\n")
+    .replace("00\n", "00,\n")
+    .replace("25\n", f"25,{'x' * 200_000}\n"),
     "trailing zeros": CLEAN.replace("500,0,", "500.000000000000000000000,0.0,"),
 }
 
@@ -85,6 +102,39 @@ def test_other_columns_and_a_named_positive_label(load):
     text = "FICO,status,score\n1,Default,x\n2,repaid,x\n2,default,x\n"
     data = load(text, columns={"score": "fico", "label": "status"}, positive="Repaid")
     assert atoms(data.tables[""]) == [(1, Fraction(1, 3), 0), (2, Fraction(2, 3), Fraction(1, 2))]
+
+
+def test_labels_may_be_signs(load):
+    assert load("score,label\n1,-1\n2,+1\n3,1.0\n").tables[""].positives == (0, 1, 1)
+
+
+def test_a_group_may_be_written_as_a_float(load):
+    data = load("score,label,group\n1,1,1.0\n2,1,0.0\n3,0,1\n4,0,1.5\n", groups=("0", "1"))
+    assert [data.tables[key].scores for key in "ab"] == [(2,), (1, 3)]
+
+
+@pytest.mark.parametrize(
+    ("column", "weights"), [(None, (1, 1)), ("wt", (1, 9)), ("weight", (2, 3))]
+)
+def test_the_key_settles_which_column_holds_weights(load, column, weights):
+    data = load("score,label,weight,wt\n1,0,2,1\n2,1,3,9\n", columns={"weight": column})
+    assert (data.tables[""].weights, data.warnings) == (weights, ())
+
+
+def test_scores_are_rounded_down_and_then_negated(load):
+    text = "score,label\n-0.1,0\n0.13,0\n0.26,0\n0.49,1\n0.5,1\n"
+    table = load(text, step=Fraction(1, 4), negated=True).tables[""]
+    assert [(4 * score, 5 * mass, rate) for score, mass, rate in atoms(table)] == [
+        (-2, 1, 1), (-1, 2, Fraction(1, 2)), (0, 1, 0), (1, 1, 0),
+    ]  # fmt: skip
+
+
+def test_what_was_read_is_recorded(load):
+    text = CLEAN.replace("score", "FICO").replace("900", "\n,,,\nFICO,label,group,weight\n900")
+    read = load(text, groups=GROUPS, columns={"score": "fico"}).provenance
+    assert (read.file, read.rows, read.scores) == ("scores.csv", 5, 3)
+    assert read.left_out == {"empty": 2, "repeating the header": 1, "of other groups": 1}
+    assert read.columns == {"score": "FICO", "label": "label", "group": "group", "weight": "weight"}
 
 
 def test_zero_can_be_the_positive_label(load):
@@ -145,12 +195,12 @@ def test_a_row_of_no_weight_is_listed_but_is_no_atom(load):
         ("T\n\nscore,label\n1,0\n\nabc,1\n", {}, "line 6: the score 'abc' is not a number"),
         ('score,label,note\n1,0,"a\nb"\n2,,\n', {}, "line 4: the label is missing"),
         ("score,label,note\n1,0,\n2,1,\n,,total\n", {}, "line 4: the score is missing"),
-        ("score,label\n1,0\n2\n", {}, "line 3: the label is missing"),
+        ("score,label\n1,0\n2\n", {}, "line 3: the row has 1 cell and the header has 2"),
         ("score,label\n0,5,1\n2,1\n", {}, "line 2: the row has 3 cells"),
         ("score,label\n0,5,0,5\n2,1\n", {}, "line 2: the row has 4 cells"),
         ('score,label\n1,0\n"2,1\n3,1\n', {}, "line 3: a quotation mark is never closed"),
         ("score,label\n1,0\n2,98.5\n", {}, "line 3: the label '98.5' is not 0, 1 or a share"),
-        ("score,label\n1,-1\n2,1\n", {}, "line 2: .*positive = "),
+        ("score,label\n1,-1\n2,1\n3,0\n", {}, "line 2: .*positive = "),
         ("score,label\n1,0\nnan,1\n", {}, "line 3: the score 'nan' is not a number"),
         ("score,label\n1,0\n-.,1\n", {}, "line 3: the score '-.' is not a number"),
         ("score,label\n1,0\n1-2,1\n", {}, "line 3: the score '1-2' is not a number"),
@@ -173,12 +223,21 @@ def test_a_row_of_no_weight_is_listed_but_is_no_atom(load):
         ("Title\nscores,label\n1,0\n", {}, "line 2: .*no column 'score'. Did you mean 'scores'"),
         (CLEAN, {"columns": {"weight": "w"}}, "no column 'w'"),
         (CLEAN, {"columns": {"score": "label"}}, "two roles"),
-        ("score,label,Score\n1,0,1\n", {}, "two columns are called 'score'"),
+        ("score,label,Score\n1,0,1\n2,1,3\n", {}, "line 3: two columns are called 'score'"),
+        ('score,label,x\n1,0,\n2,1,"late\n3,0,\n4,0,6" tall\n', {}, "line 3: .*on line 5"),
+        ('score,label,x\n1,0,\n2,1,"late\n3,0,\n4,0,6"\n', {}, "line 3: .*takes in the rows"),
+        ('x;score;label\n;1;0\n";2;1\n";3;0\n', {}, "line 3: .*takes in the rows"),
+        ("id,score,label,flag\n101,1,0,0\n3,1,0\n", {}, "line 3: the row has 3 cells"),
+        ("score,label\n" + "1,0\n" * 1000 + "1,0,1\n", {}, "line 1002: the row has 3 cells"),
+        ("score,label\n1,5,1\n2,5,0\n", {}, "line 2: the row has 3 cells"),
+        ("score,label,Sample_Weight\n1,0,1\n", {}, "'Sample_Weight' has no role.*weight = false"),
+        ("score,label,weight,count\n1,0,1,1\n", {}, "'count' has no role.*weight = \"weight\""),
+        (CLEAN, {"step": Fraction(1000)}, "score_step rounds every score to one"),
+        (CLEAN, {"sheet": "scores"}, "only a workbook has sheets"),
         ("score,label\n1,0\n1.0,1\n", {}, "every row has the score 1"),
         ("score,label\n\n", {}, "no rows"),
         ("", {}, "empty"),
-        ("score,label,group\n1,0,é\n".encode("latin-1"), {}, "line 2: .*not UTF-8"),
-        (CLEAN.encode("utf-16-le"), {}, "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), {}, "zero bytes"),
     ],
 )
 def test_bad_input_is_refused_with_its_place_and_cause(load, text, options, message):
@@ -193,9 +252,11 @@ def test_a_missing_table_or_a_folder_is_refused(tmp_path):
         read(tmp_path)
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS", "MOST_CELLS"])
-def test_a_table_past_a_limit_is_refused(load, monkeypatch, limit):
-    monkeypatch.setattr(sheet, limit, 5)
+@pytest.mark.parametrize(
+    ("module", "limit"), [(files, "MOST_BYTES"), (sheet, "MOST_ROWS"), (sheet, "MOST_CELLS")]
+)
+def test_a_table_past_a_limit_is_refused(load, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 5)
     with pytest.raises(InputError, match="at most"):
         load(CLEAN)
 
@@ -226,7 +287,7 @@ def test_noise_in_a_rising_outcome_gives_no_warning(load, count, seed):
         (people(lambda x: x if x < 0.9 else 0.3), "to 850"),
         ("score,label\n1,0.2\n2,0.6\n3,0.59\n4,1\n", "1 of 3 steps, between the scores 2 and 3"),
         ("score,label\n1,0\n2,0\n", "no positives"),
-        ("score,label,Weights\n1,0,1\n2,1,5\n", "'Weights' is ignored"),
+        ("score,label,fnlwgt\n1,0,1\n2,1,5\n", "'fnlwgt' is ignored"),
     ],
     ids=["reversed", "a dip", "summaries", "no positives", "weights"],
 )

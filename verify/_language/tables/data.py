@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from verify._core.claim import Provenance
 from verify._core.model import Table
 from verify._language.tables.integers import Integers, with_room
 from verify._language.tables.numbers import Scaled
@@ -43,6 +44,7 @@ class Data:
     tables: Mapping[str, Table]
     scores: Scaled
     tallies: Mapping[str, Tally]
+    provenance: Provenance
     warnings: tuple[str, ...]
 
     @property

@@ -1,12 +1,14 @@
 """Find the header below any title, its separator, and the column that plays each role."""
 
 import csv
+import io
 import math
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import islice
+from itertools import accumulate, islice
 
 from verify._core.errors import InputError, Place
 
@@ -15,15 +17,17 @@ SEPARATORS = ",;\t|"
 MOST_TITLE_LINES = 50
 MOST_COLUMNS = 1000
 LONGEST_HEADER = 100_000
-_WORDS_FOR_WEIGHT = ("count", "n", "frequency", "freq")
+_WEIGHTS = ("weights", "sample_weight", "pweight", "wt", "count", "counts", "freq", "frequency")
+_MAYBE_WEIGHTS = re.compile(r"n|weig.*|.*(?:weights?|wgt|_wt)")
 
 
 @dataclass(frozen=True)
 class Header:
-    """`line` counts from 1, and `offset` is where in the text that line starts."""
+    """Lines count from 1, and `end` is where in the text the rows start."""
 
     line: int
-    offset: int
+    last_line: int
+    end: int
     separator: str
     names: tuple[str, ...]
 
@@ -45,13 +49,19 @@ def nearest(name: str, known: Sequence[str]) -> str:
     return f"It has {listed}{', ...' if len(spelling) > 12 else ''}."
 
 
+def has_header(text: str, names: Sequence[str]) -> bool:
+    return any(all(map(header.positions, names)) for header in _candidates(text, SEPARATORS))
+
+
 def find_header(text: str, names: Sequence[str], file: str) -> Header:
     """The first line that has all the names, else the likeliest, for an error to quote."""
 
     def merit(header: Header) -> float:
         return math.inf if all(map(header.positions, names)) else sum(map(bool, header.names))
 
-    header = max(_candidates(text), key=merit, default=None)
+    # Spaces separate the words of a title too, so they come last and must give every name.
+    spaced = [each for each in _candidates(text, " ") if merit(each) == math.inf]
+    header = max([*_candidates(text, SEPARATORS), *spaced], key=merit, default=None)
     if header is None:
         raise InputError(
             f"the table is empty; it needs the columns {', '.join(names)}", Place(file)
@@ -61,32 +71,39 @@ def find_header(text: str, names: Sequence[str], file: str) -> Header:
     return header
 
 
-def _candidates(text: str) -> Iterator[Header]:
-    offset = 0
-    for number, line in enumerate(text[:LONGEST_HEADER].split("\n")[: MOST_TITLE_LINES + 1], 1):
-        for separator in SEPARATORS if line.strip() else "":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            yield Header(number, offset, separator, tuple(cell.strip() for cell in cells))
-        offset += len(line) + 1
+def _candidates(text: str, separators: str) -> Iterator[Header]:
+    """Each of the first lines under each separator. A quoted name may go on to the next line."""
+    lines = list(islice(io.StringIO(text[:LONGEST_HEADER]), 2 * MOST_TITLE_LINES))
+    ends = list(accumulate(map(len, lines)))
+    for start, line in enumerate(lines[: MOST_TITLE_LINES + 1]):
+        for separator in separators if line.strip() else "":
+            reader = csv.reader(
+                lines[start:], delimiter=separator, skipinitialspace=True, strict=True
+            )
+            try:
+                names = tuple(cell.strip() for cell in next(reader))
+            except csv.Error:
+                continue
+            last = start + reader.line_num
+            yield Header(start + 1, last, ends[last - 1], separator, names)
 
 
-def column_names(columns: Mapping[str, str], file: str) -> dict[str, str]:
-    """The header to look for in each role."""
-    taken = {folded(name) for name in columns.values()}
-    if len(taken) < len(columns):
+def column_names(columns: Mapping[str, str | None], file: str) -> dict[str, str]:
+    """The header to look for in each role. A role that is given None has no column."""
+    given = {role: name for role, name in columns.items() if name is not None}
+    taken = {folded(name) for name in given.values()}
+    if len(taken) < len(given):
         raise InputError("`columns` gives one column two roles", Place(file))
-    return {role: role for role in ROLES if role not in taken or role in ROLES[:2]} | dict(columns)
+    usual = (x for x in ROLES if x not in columns and (x not in taken or x in ROLES[:2]))
+    return {role: role for role in usual} | given
 
 
 def position(header: Header, name: str, file: str, advice: str = "") -> int:
-    match header.positions(name):
-        case [only]:
-            return only
-        case []:
-            cause = f"the table has no column {name!r}. {nearest(name, header.names)}{advice}"
-        case _:
-            cause = f"two columns are called {name!r}; rename one"
-    raise InputError(cause, Place(file, f"line {header.line}"))
+    """The first column of that name."""
+    if not (found := header.positions(name)):
+        cause = f"the table has no column {name!r}. {nearest(name, header.names)}{advice}"
+        raise InputError(cause, Place(file, f"line {header.line}"))
+    return found[0]
 
 
 def locate(
@@ -104,12 +121,20 @@ def locate(
     return found
 
 
-def overlooked_weights(header: Header, positions: Mapping[str, int]) -> Iterator[str]:
-    """Ignoring a column of weights changes every number, and nothing else would show it."""
-    for index, name in enumerate(header.names if "weight" not in positions else ()):
-        likely = folded(name) in _WORDS_FOR_WEIGHT or folded(name).startswith("weig")
-        if likely and index not in positions.values():
-            yield (
-                f"the column {name!r} is ignored and each row counts once; if it holds the "
-                f'rows\' weights, set columns = {{ weight = "{name}" }}'
-            )
+def overlooked_weights(header: Header, positions: Mapping[str, int], file: str) -> Iterator[str]:
+    """Ignoring a column of weights changes every number, and nothing else would show it.
+
+    A usual name for weights is an error, and a name that may be one gets a warning.
+    """
+    used = {folded(header.names[at]) for at in positions.values()}
+    for name in (each for each in header.names if folded(each) not in used):
+        other = '"weight"' if "weight" in positions else "false"
+        advice = (
+            f'if it holds the rows\' weights, set columns = {{ weight = "{name}" }}, '
+            f"and if not, columns = {{ weight = {other} }}"
+        )
+        if folded(name) in _WEIGHTS:
+            cause = f"the column {name!r} has no role; {advice}"
+            raise InputError(cause, Place(file, f"line {header.line}"))
+        if "weight" not in positions and _MAYBE_WEIGHTS.fullmatch(folded(name)):
+            yield f"the column {name!r} is ignored and each row counts once; {advice}"

@@ -8,9 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from verify._core.claim import Provenance
 from verify._core.errors import InputError, Place
+from verify._language.document import TABLE_SUFFIXES, Frame
 from verify._language.tables import roles
 from verify._language.tables.data import Data, Tally
+from verify._language.tables.files import load_text
 from verify._language.tables.header import (
     column_names,
     find_header,
@@ -20,30 +23,38 @@ from verify._language.tables.header import (
 )
 from verify._language.tables.integers import product, ranked, sums
 from verify._language.tables.numbers import Rationals, Scaled, decimal_mark, exact_cells
-from verify._language.tables.sheet import Column, Sheet, load_text, read_columns
+from verify._language.tables.sheet import Column, Sheet, read_columns, with_row_names
 from verify._language.tables.trend import fall
 
 
 def read(
-    path: Path,
+    source: Path | Frame,
     *,
     groups: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | None] | None = None,
     positive: str | None = None,
     decimal: str | None = None,
+    sheet: str | None = None,
+    negated: bool = False,
+    step: Fraction | None = None,
 ) -> Data:
     """Read all the rows as one population, or the rows of two named groups.
 
     `columns` gives the headers of score, label, group and weight where they differ from those
-    words, `positive` names the positive label, and `decimal` is the decimal mark.
+    words, `positive` names the positive label, and `decimal` is the decimal mark. Each score is
+    rounded down to a multiple of `step`, and then `negated`.
     """
-    file = str(path)
-    names, text = column_names(columns or {}, file), load_text(path)
-    header = find_header(text, [names["score"], names["label"]], file)
-    required = ["score", "label", *(["group"] if groups else []), *(columns or {})]
-    positions = locate(header, names, required, file)
-    warnings = list(overlooked_weights(header, positions))
-    found = read_columns(Sheet(file, text, header), positions)
+    file, columns = str(source), columns or {}
+    names = column_names(columns, file)
+    table = _sheet(source, [names["score"], names["label"]], sheet)
+    named = [role for role, name in columns.items() if name is not None]
+    required = ["score", "label", *(["group"] if groups else []), *named]
+    positions = locate(table.header, names, required, file)
+    unused = overlooked_weights(table.header, positions, file)
+    warnings = [] if "weight" in columns else list(unused)
+    if not groups:
+        positions.pop("group", None)
+    found, left_out = read_columns(table, positions)
     mark = decimal or decimal_mark([each for each in found.values() if each.role != "group"])
 
     cells = exact_cells(found["score"], mark)
@@ -54,7 +65,10 @@ def read(
     if groups:
         rows = dict(zip("ab", roles.members(found["group"], groups), strict=True))
         warnings += roles.misspelt_groups(found["group"], groups)
-    scores, places = _listed(found["score"], cells, np.logical_or.reduce(list(rows.values())))
+    used = np.logical_or.reduce(list(rows.values()))
+    left_out["of other groups"] = int((~used).sum())
+    scores, places = _listed(found["score"], cells, used)
+    scores, places = _rescaled(scores, places, step, negated, file)
 
     tallies = {}
     for (key, kept), name in zip(rows.items(), groups or [""], strict=True):
@@ -65,15 +79,19 @@ def read(
             raise InputError(f"every row of {who} has weight 0", Place(file))
         warnings += _doubts(who, tallies[key], scores, *own)
     tables = {key: tally.table(scores) for key, tally in tallies.items()}
-    return Data(tables, scores, tallies, tuple(f"{path.name}: {each}" for each in warnings))
+    headers = {role: table.header.names[at] for role, at in positions.items()}
+    name = Path(file).name
+    provenance = Provenance(
+        name, int(used.sum()), dict(+left_out), headers, len(scores.values), negated, step
+    )
+    return Data(tables, scores, tallies, provenance, tuple(f"{name}: {x}" for x in warnings))
 
 
 def read_numbers(path: Path, names: Sequence[str]) -> dict[str, list[Fraction]]:
     """The named columns of any table, row by row."""
-    file, text = str(path), load_text(path)
-    header = find_header(text, names, file)
-    positions = {name: position(header, name, file) for name in names}
-    found = read_columns(Sheet(file, text, header), positions)
+    table = _sheet(path, names, None)
+    positions = {name: position(table.header, name, table.file) for name in names}
+    found, _ = read_columns(table, positions)
     mark = decimal_mark(list(found.values()))
     exact = {name: exact_cells(each, mark).scaled(each.codes) for name, each in found.items()}
     return {
@@ -82,10 +100,21 @@ def read_numbers(path: Path, names: Sequence[str]) -> dict[str, list[Fraction]]:
     }
 
 
+def _sheet(source: Path | Frame, names: Sequence[str], sheet: str | None) -> Sheet:
+    if isinstance(source, Frame):
+        text, lines = source.text, False
+    else:
+        text = load_text(source, names, sheet)
+        lines = TABLE_SUFFIXES.get(source.suffix.lower()) != "parquet"
+    if "\0" in text:
+        raise InputError("a cell of the table holds a zero byte", Place(str(source)))
+    return with_row_names(Sheet(str(source), text, find_header(text, names, str(source)), lines))
+
+
 def _listed(
     column: Column, cells: Rationals, kept: NDArray[np.bool_]
 ) -> tuple[Scaled, NDArray[np.intp]]:
-    """The kept rows' scores in rising order and lowest terms, and each kept row's place in it."""
+    """The kept rows' scores in rising order, and each kept row's place in it."""
     used = np.flatnonzero(np.bincount(column.codes[kept]))
     # Floats only propose an order, which leaves the exact sort little to do.
     used = used[np.argsort(cells.roughly()[used])]
@@ -96,9 +125,25 @@ def _listed(
             f"every row has the score {column.text(used[0])}; thresholds need two to lie between"
         )
         raise InputError(cause, Place(column.sheet.file))
-    if (common := math.gcd(cells.scale, *values.tolist())) > 1:
+    return Scaled(values, cells.scale), places[column.codes]
+
+
+def _rescaled(
+    scores: Scaled, places: NDArray[np.intp], step: Fraction | None, negated: bool, file: str
+) -> tuple[Scaled, NDArray[np.intp]]:
+    """The listed scores as the model has them, in lowest terms, and each row's new place."""
+    values, scale = scores.values, scores.scale
+    if step:
+        steps = values.astype(object) * step.denominator // (scale * step.numerator)
+        values, merged = ranked(steps * step.numerator)
+        scale, places = step.denominator, merged[places]
+        if len(values) < 2:
+            raise InputError("score_step rounds every score to one; make it smaller", Place(file))
+    if negated:
+        values, places = -values[::-1], len(values) - 1 - places
+    if (common := math.gcd(scale, *values.tolist())) > 1:
         values = values // common
-    return Scaled(values, cells.scale // common), places[column.codes]
+    return Scaled(values, scale // common), places
 
 
 def _tally(weights: Scaled, shares: Scaled, places: NDArray[np.intp], size: int) -> Tally:

@@ -1,5 +1,6 @@
 """What the cells of the label, weight and group columns mean."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -12,7 +13,7 @@ from verify._language.tables.header import folded, nearest
 from verify._language.tables.numbers import Scaled, exact_cells, number
 from verify._language.tables.sheet import Column
 
-_TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
+_TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}
 _NAME_IT = '; if it is one of two outcomes, name the positive one with positive = "..."'
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null")
 
@@ -22,6 +23,8 @@ def shares(column: Column, mark: str, positive: str | None) -> Scaled:
     if positive is not None:
         return Scaled(_is_positive(column, mark, positive)[column.codes], 1)
     cells = exact_cells(column, mark, _TRUTH, _NAME_IT).scaled()
+    if (abs(cells.values) == cells.scale).all():  # -1 and 1
+        return Scaled((cells.values > 0).astype(np.int64)[column.codes], 1)
     if len(bad := np.flatnonzero((cells.values < 0) | (cells.values > cells.scale))):
         raise column.error(bad[0], f"is not 0, 1 or a share such as 0.25 or 25%{_NAME_IT}")
     return Scaled(cells.values[column.codes], cells.scale)
@@ -34,7 +37,7 @@ def _is_positive(column: Column, mark: str, positive: str) -> NDArray[np.int64]:
         value = number(text, mark)
         return _TRUTH.get(folded(text), folded(text)) if value is None else value
 
-    texts = [column.text(cell) for cell in range(len(column.cells))]
+    texts = column.texts()
     outcomes, wanted = [outcome(text) for text in texts], outcome(positive)
     if wanted not in outcomes:
         cause = f"no row has the positive label {positive!r}. {nearest(positive, texts)}"
@@ -59,34 +62,39 @@ def weights(column: Column, mark: str) -> Scaled:
     return Scaled(cells.values[column.codes], cells.scale)
 
 
+def _group(name: str) -> str:
+    """pandas writes the group 1 as 1.0 once its column has held a missing value."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", folded(name))
+
+
 def members(column: Column, groups: Sequence[str]) -> list[NDArray[np.bool_]]:
     """The rows of each named group."""
     place = Place(column.sheet.file)
-    if len(set(map(folded, groups))) < len(groups):
+    if len(set(map(_group, groups))) < len(groups):
         raise InputError(f"[a] and [b] both name the group {groups[0]!r}", place)
-    texts = [column.text(cell) for cell in range(len(column.cells))]
+    texts = column.texts()
     if "" in texts:
         raise column.error(texts.index(""), "is missing")
-    names = np.array([folded(text) for text in texts], dtype=object)
+    names = np.array([_group(text) for text in texts], dtype=object)
     for group in groups:
-        if folded(group) not in names:
-            others = [text for text in texts if folded(text) not in map(folded, groups)] or texts
+        if _group(group) not in names:
+            others = [text for text in texts if _group(text) not in map(_group, groups)] or texts
             raise InputError(f"the table has no group {group!r}. {nearest(group, others)}", place)
-    return [(names == folded(group))[column.codes] for group in groups]
+    return [(names == _group(group))[column.codes] for group in groups]
 
 
 def misspelt_groups(column: Column, groups: Sequence[str]) -> Iterator[str]:
     """Other groups' rows are left out, which is wrong for a rare name close to a chosen one."""
-    chosen = {folded(group): group for group in groups}
+    chosen = {_group(group): group for group in groups}
     counts = np.bincount(column.codes)
     for cell in np.flatnonzero(counts <= max(1, len(column.codes) // 100))[:1000]:
-        name = folded(column.text(cell))
+        name = _group(column.text(cell))
         letters = "".join(name.split())
         close = get_close_matches(name, chosen, n=1, cutoff=0.75)
         close += [each for each in chosen if len(each) > 2 and each in letters]
         if close and name not in chosen:
             yield (
-                f"the group {column.text(cell)!r}, first on line {column.line(cell)}, is left out; "
+                f"the group {column.text(cell)!r}, first on {column.place(cell)}, is left out; "
                 f"is it a misspelling of {chosen[close[0]]!r}?"
             )
             return
