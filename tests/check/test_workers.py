@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from functools import partial
+from importlib import import_module
 
 import pytest
 
@@ -95,3 +96,17 @@ def test_no_worker_outlives_a_program_that_is_killed():
         # The pipe ends once the launcher and the worker, which both hold it, are gone.
         assert select.select([running.stderr], [], [], 120)[0]
         assert running.stderr.read() == b""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_the_launcher_has_one_thread_with_every_engine_imported():
+    for name in (
+        "_check.batch",
+        "_check.deriving",
+        "_check.why",
+        "_prove.family",
+        "_search.solver",
+    ):
+        import_module(f"verify.{name}")
+    [pid] = outcomes(os.getppid)
+    assert os.listdir(f"/proc/{pid}/task") == [str(pid)]

@@ -226,3 +226,16 @@ def test_a_derivative_at_a_parameter_does_not_vary_the_parameter():
 
 def test_a_moving_end_may_not_meet_a_jump_of_the_rate():
     assert "rate(l) has no jump at l = m" in provisos(derived("rate = 'any'\n", "U'(t)"))
+
+
+@pytest.mark.parametrize(
+    ("ranges", "order"),
+    [
+        ("'k > 1', '0 < j < 1'", "0 < j ≤ 1 < k"),
+        ("'0 < k < 1/2', '1/2 < j < 1'", "0 < k < j ≤ 1"),
+        ("'0 < j < 1/2', '1/2 < k < 1'", "0 < j < k ≤ 1"),
+    ],
+)
+def test_the_order_of_the_cuts_is_one_that_the_ranges_allow(ranges, order):
+    derivation = derived(f"parameters = [{ranges}]", "E(l if l < k else 2 if l < j else 0)")
+    assert provisos(derivation) == [order]

@@ -130,6 +130,13 @@ def test_every_step_of_a_derivative_holds_away_from_atoms(text, name):
     assert max(found) < 1e-9
 
 
+@pytest.mark.parametrize("body", ["abs(l - t)", "t*abs(l - t)", "max(l - t, 0)"])
+def test_a_second_derivative_counts_the_jump_of_the_first_once(body):
+    text = f"diff(diff(E_a({body}), t), t)"
+    at_t = Cost("t - l", lambda l, t: t - l, lambda t: [t])
+    assert max(errors(derived(text), text, at_t, LUMPY, "7/10")) < 1e-9
+
+
 @pytest.mark.parametrize("text", VALUES + SLOPES)
 def test_continuity_leaves_a_true_formula(text):
     derivation = derived(text, ("continuous(c)",))

@@ -41,6 +41,24 @@ class Indicator(sp.Expr):  # type: ignore[misc]
         return sp.S.Zero
 
 
+class _RealAbs(sp.Function):  # type: ignore[misc]
+    """sympy's `Abs` has a complex derivative unless it can tell that the argument is real."""
+
+    is_extended_real = True
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return _FlatSign(self.args[0])
+
+
+class _FlatSign(sp.Function):  # type: ignore[misc]
+    """sympy's `sign` has a Dirac delta for its derivative."""
+
+    is_extended_real = True
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sp.S.Zero
+
+
 class _OverPeople(sp.Expr):  # type: ignore[misc]
     """An operator with the arguments (body, variable, lower, upper, ...), binding the variable."""
 
@@ -117,7 +135,10 @@ def is_own_cost(expr: Expr, person: Expr) -> bool:
 
 
 def slope(expr: Expr, variable: Expr) -> Expr:
-    """The derivative. At a tie in a `min` or `max`, exactly one side counts."""
+    """The derivative between the jumps, which the rules sum separately, so it has no Dirac delta.
+
+    At a tie in a `min` or `max`, exactly one side counts.
+    """
 
     def indicator(step: Expr) -> Expr:
         excess = step.args[0]
@@ -126,7 +147,9 @@ def slope(expr: Expr, variable: Expr) -> Expr:
         test = low < high if excess.could_extract_minus_sign() else low <= high
         return Indicator(test)
 
-    found = sp.diff(expr, variable).replace(lambda each: isinstance(each, sp.Heaviside), indicator)
+    found = sp.diff(expr.replace(sp.Abs, _RealAbs).replace(sp.sign, _FlatSign), variable)
+    found = found.replace(_RealAbs, sp.Abs).replace(_FlatSign, sp.sign)
+    found = found.replace(lambda each: isinstance(each, sp.Heaviside), indicator)
     return found.replace(lambda each: each.is_Mul, lambda each: sp.powsimp(each, combine="exp"))
 
 
@@ -175,7 +198,12 @@ def is_finite_at(expr: Expr, variable: Expr, point: Expr) -> bool:
 
 def is_bounded(expr: Expr, person: Expr, finite: Collection[Expr] = ()) -> bool:
     """Whether its shape alone bounds the expression. Unknown costs and functions are bounded."""
-    if expr == person or expr in finite or isinstance(expr, Indicator) or not expr.has(person):
+    if (
+        expr == person
+        or expr in finite
+        or isinstance(expr, Indicator | sp.sign)
+        or not expr.has(person)
+    ):
         return True
     if isinstance(expr, sp.Piecewise):
         return all(is_bounded(value, person, finite) for value, _ in expr.args)

@@ -4,7 +4,7 @@ a level. The order of those points is a proviso."""
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise, product
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -20,10 +20,13 @@ from verify._derive.calculus import (
 )
 from verify._derive.definition import paid, price
 from verify._derive.printing import text
+from verify._derive.sampling import sample_points
 from verify._derive.scope import Move, Root, Scope
 
 # Sample values only choose an order for the cuts. The order is then stated as a proviso.
 _SAMPLE_SCALES = (sp.Rational(97, 101), sp.Rational(23, 103), sp.Rational(409, 107))
+_DRAWS = 12
+_SIGNS = {sp.Lt: "<", sp.Le: "≤", sp.Eq: "="}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class _Place:
 def split(expr: Expr, scope: Scope) -> Move | None:
     """None if some integrand is infinite or undefined somewhere, so that no rule is safe."""
     pieces: dict[Expr, Expr] = {}
-    chains: list[str] = []
+    chains: list[list[Expr]] = []
     for integral in in_order(expr.atoms(Stieltjes)):
         body = _in_likelihoods(integral.body, scope)
         tests = dict(_cuts(body, scope.person))
@@ -47,7 +50,8 @@ def split(expr: Expr, scope: Scope) -> Move | None:
         if ranks is None or body.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
             return None
         pieces[integral] = sp.Add(*_cells(integral, body, tests, ranks, scope))
-        chains.extend(_chain(ranks, pieces[integral], scope))
+        if not all(cut.is_number for cut in ranks):
+            chains.append(_chain(ranks, pieces[integral], scope))
     assumptions, provisos = [], []
     for point, root in scope.roots.items():
         crossing = f"{text(root.cost)} passes through {text(root.level)}"
@@ -61,7 +65,13 @@ def split(expr: Expr, scope: Scope) -> Move | None:
     if any(scope.model.costs[owner] is not None for owner in costs):
         remarks.append("Below it, the cost is the claim's formula.")
     result, remark = expr.xreplace(pieces), " ".join(remarks)
-    return Move("Split into cases", result, remark, tuple(assumptions), (*provisos, *chains))
+    provisos += [
+        " ".join([text(chain[0].lhs), *(f"{_SIGNS[x.func]} {text(x.rhs)}" for x in chain)])
+        for chain in chains
+    ]
+    order = tuple(each for chain in chains for each in chain)
+    rests_on = tuple(assumptions), tuple(provisos), tuple(scope.roots), order
+    return Move("Split into cases", result, remark, *rests_on)
 
 
 def _in_likelihoods(body: Expr, scope: Scope) -> Expr:
@@ -127,9 +137,13 @@ def _ranks(cuts: Collection[Expr], scope: Scope) -> dict[Expr, Expr] | None:
     together = sp.Tuple(*formulas.values())
     unknowns = in_order(together.free_symbols) + in_order(together.atoms(AppliedUndef))
     found = []
-    for scale in _SAMPLE_SCALES:
+    # An order that the parameters' ranges rule out would make every later step empty.
+    parameters = {name: scope.symbol(name) for name in scope.claim.open_parameters}
+    ranged = together.has(*parameters.values()) and list(islice(sample_points(scope), _DRAWS))
+    for at, scale in product(ranged or [{}], _SAMPLE_SCALES):
         step = scale * width / (len(unknowns) + 1)
         sample = {x: scope.lo + step * (index + 1) for index, x in enumerate(unknowns)}
+        sample |= {x: sp.Rational(at[name]) for name, x in parameters.items() if name in at}
         values = {cut: formula.xreplace(sample) for cut, formula in formulas.items()}
         if all(value.is_real and value.is_number for value in values.values()):
             found.append({cut: sp.Rational(Fraction(str(x.n(30)))) for cut, x in values.items()})
@@ -171,16 +185,14 @@ def _cells(
             yield Stieltjes(formula, person, lower, upper, cdf(person), *closed).of(formula)
 
 
-def _chain(ranks: Mapping[Expr, Expr], cells: Expr, scope: Scope) -> Iterator[str]:
-    """The order of the cuts, unless all of them are numbers."""
-    if all(cut.is_number for cut in ranks):
-        return
-    ordered = sorted(ranks, key=ranks.__getitem__)
+def _chain(ranks: Mapping[Expr, Expr], cells: Expr, scope: Scope) -> list[Expr]:
+    """The order of the cuts: each compared with the next."""
     # The last cell may shrink to nothing if its body is a plain formula.
     last = [each.body for each in cells.atoms(Stieltjes) if each.upper == scope.hi]
     plain = not any(sources_of_jumps(body, scope.person) for body in last)
-    chain = text(ordered[0])
-    for lower, upper in pairwise(ordered):
-        relation = "≤" if upper == scope.hi and plain else "<"
-        chain += f" {'=' if ranks[lower] == ranks[upper] else relation} {text(upper)}"
-    yield chain
+    chain = []
+    for lower, upper in pairwise(sorted(ranks, key=ranks.__getitem__)):
+        relation = sp.Le if upper == scope.hi and plain else sp.Lt
+        relation = sp.Eq if ranks[lower] == ranks[upper] else relation
+        chain.append(relation(lower, upper, evaluate=False))
+    return chain

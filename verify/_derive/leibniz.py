@@ -28,6 +28,8 @@ from verify._derive.linearity import collected
 from verify._derive.printing import text
 from verify._derive.scope import Move, Scope
 
+_CASES = (sp.Min, sp.Max, sp.Abs, sp.sign, sp.Piecewise, Indicator)
+
 
 def is_pending(expr: Expr) -> bool:
     """Whether this is a derivative that a rule has yet to carry out."""
@@ -104,6 +106,7 @@ def _of_integral(integral: Expr, variable: Expr, scope: Scope) -> Expr:
     if any(source.has(variable) for source in sources_of_jumps(h, l)):
         fall = one_sided(h, l, x, "-") - one_sided(h, l, x, "+")
         total += Jumps(fall * cdf(x).diff(x) * scope.speed(x), x, lower, upper, value_at(h, l, x))
+        scope.moving.add(variable)
         scope.notation[scope.speed(x)] = f"the speed at which a jump at {x} moves with {variable}"
     return total
 
@@ -124,10 +127,10 @@ def _provisos(expr: Expr, variable: Expr, scope: Scope) -> Iterator[str]:
             if end.has(variable):
                 yield f"{text(source)} has no jump at {l} = {text(end)}"
     for h in (each.body for each in integrals if each.body.has(variable)):
-        if sources_of_jumps(h, l) or h.has(sp.Min, sp.Max, sp.Abs, sp.Piecewise, Indicator):
+        if sources_of_jumps(h, l) or h.has(*_CASES):
             yield f"the people for whom {text(h)} has a kink or a jump at {variable} have no mass"
         if not is_bounded(h, l):
             yield f"{text(h)} may be differentiated under the integral sign"
     outside = expr.xreplace({each: sp.Dummy(real=True) for each in integrals})
-    if outside.has(sp.Min, sp.Max, sp.Abs, sp.Piecewise, Indicator):
+    if outside.has(*_CASES):
         yield f"{variable} is not a point at which the formula changes from one case to another"

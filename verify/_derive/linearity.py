@@ -98,7 +98,8 @@ def recognition(expr: Expr, scope: Scope) -> Move:
             ratio = sp.cancel(parts[integral] / factor)
             if sp.denom(ratio).is_number and isinstance(fold(mean, scope.claim.labels), Apply):
                 del parts[integral]
-                parts[by_name(mean, scope)] = tidy(ratio)
+                scope.recognised[mean] = by_name(mean, scope)
+                parts[scope.recognised[mean]] = tidy(ratio)
         return parts
 
     return Move("Definition", collected(expr, scope, named))
@@ -118,7 +119,8 @@ def masses(expr: Expr, scope: Scope) -> Move:
 
 def additivity(expr: Expr, scope: Scope) -> Move:
     """Integrals from the bottom to two thresholds share the stretch below the lower one."""
-    provisos = []
+    provisos: list[str] = []
+    order: list[Expr] = []
 
     def joined(parts: Combination) -> Combination:
         spans = [x for x in parts if isinstance(x, sp.Integral) and x.limits[0][1] == scope.lo]
@@ -126,6 +128,7 @@ def additivity(expr: Expr, scope: Scope) -> Move:
         if len(tops) < 2 or not all(top in scope.variables for top in tops):
             return parts
         provisos.append(" < ".join(map(text, tops)))
+        order.extend(sp.Lt(*pair, evaluate=False) for pair in pairwise(tops))
         bodies = [(x.limits[0][2], parts.pop(x) * x.function) for x in spans]
         for index, ends in enumerate(pairwise([scope.lo, *tops])):
             body = sp.Add(*(body for top, body in bodies if top in tops[index:]))
@@ -134,4 +137,6 @@ def additivity(expr: Expr, scope: Scope) -> Move:
         return parts
 
     result = collected(expr, scope, joined)
-    return Move("Additivity", result if provisos else expr, provisos=tuple(provisos))
+    return Move(
+        "Additivity", result if provisos else expr, provisos=tuple(provisos), order=tuple(order)
+    )

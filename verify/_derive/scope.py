@@ -19,21 +19,34 @@ from verify._language.parser import parse_definition
 
 @dataclass(frozen=True)
 class Move:
-    """What a rule makes of an expression, and what it rests on."""
+    """What a rule makes of an expression, and what it rests on.
+
+    `roots` and `order` repeat those provisos that may fail on a whole range of points: that these
+    roots exist, and that these comparisons hold.
+    """
 
     rule: str
     result: Expr
     remark: str = ""
     assumptions: tuple[str, ...] = ()
     provisos: tuple[str, ...] = ()
+    roots: tuple[Expr, ...] = ()
+    order: tuple[Expr, ...] = ()
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A distribution function or a combination of them: its laws, and its value at the top."""
+    """A weighted sum of distribution functions, each of a law or of its positives."""
 
-    laws: tuple[str, ...]
-    mass: Expr
+    parts: tuple[tuple[Expr, str, bool], ...]
+
+    @property
+    def laws(self) -> tuple[str, ...]:
+        return tuple(law for _, law, _ in self.parts)
+
+    @property
+    def mass(self) -> Expr:
+        return sp.cancel(sum(weight for weight, _, _ in self.parts))
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,9 @@ class Scope:
         self.measures: dict[Expr, Measure] = {}
         self.roots: dict[Expr, Root] = {}
         self.opaque: dict[Term, Expr] = {}
+        self.recognised: dict[Term, Expr] = {}
+        # The variables in which the speed of a jump is taken.
+        self.moving: set[Expr] = set()
         self.without_atom: set[Expr] = set()
         self.notation: dict[Expr, str] = {}
         self._cdfs: dict[object, Expr] = {}
@@ -82,7 +98,7 @@ class Scope:
         if (law, positives) not in self._cdfs:
             cdf = self._distribution(with_group("F" if positives else "F_all", law))
             self._cdfs[law, positives] = cdf
-            self.measures[cdf] = Measure((law,), sp.S.One)
+            self.measures[cdf] = Measure(((sp.S.One, law, positives),))
             people = "the positives" if positives else "everyone"
             group = f" in group {law}" if law else ""
             self.notation[cdf(self.person)] = f"the distribution function of {people}{group}"
@@ -94,8 +110,13 @@ class Scope:
         total = sp.Add(*(weight * cdf(self.person) for weight, cdf in parts))
         if total not in self._cdfs:
             self._cdfs[total] = combination = self._distribution(name)
-            laws = tuple(law for _, cdf in parts for law in self.measures[cdf].laws)
-            self.measures[combination] = Measure(laws, sp.cancel(sum(w for w, _ in parts)))
+            self.measures[combination] = Measure(
+                tuple(
+                    (weight * share, law, positives)
+                    for weight, cdf in parts
+                    for share, law, positives in self.measures[cdf].parts
+                )
+            )
             self.notation[sp.Eq(combination(self.person), total, evaluate=False)] = meaning
         return self._cdfs[total]
 

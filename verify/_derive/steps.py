@@ -10,6 +10,7 @@ from verify._core.terms import Cost, Div, If, Node
 from verify._core.text import show, with_group
 from verify._core.tree import walk
 from verify._derive import boundary, cells, leibniz, linearity, parts
+from verify._derive.agreement import agreeing
 from verify._derive.bridge import Expr, to_sympy
 from verify._derive.calculus import Jumps, in_order, is_cost, is_own_cost
 from verify._derive.closed import closed_form
@@ -56,6 +57,8 @@ def _derivation(subject: Subject, claim: Claim, closed_forms: bool) -> Derivatio
     if len(moves) == 1 and moves[0].result in scope.opaque.values():
         remark = "The rules work on means, on arithmetic with them and on its derivatives."
         moves = [Move("No rule applies", left.expression, remark)]
+    elif scope.model.is_given:
+        moves = list(agreeing(left.expression, moves, scope))
     if note := _what_stays(moves[-1].result, scope):
         moves[-1] = replace(moves[-1], remark=f"{moves[-1].remark} {note}".strip())
     moves.extend(_closed(moves[-1].result, scope, closed_forms))
@@ -118,8 +121,9 @@ def _steps(left: Formula, moves: list[Move]) -> Iterator[Step]:
 def _notation(steps: tuple[Step, ...], scope: Scope) -> Iterator[tuple[Formula, str]]:
     """The symbols that the steps show, and how to read their one-sided values and derivatives."""
     shown = sp.Tuple(steps[0].left.expression, *(step.right.expression for step in steps))
+    unused = [each for each in (*scope.roots, scope.speed) if not shown.has(each)]
     for symbol, meaning in scope.notation.items():
-        if symbol not in scope.opaque.values() or shown.has(symbol):
+        if shown.has(symbol) or not (symbol in scope.opaque.values() or symbol.has(*unused)):
             yield formula(symbol), meaning
     for limit in in_order(shown.atoms(sp.Limit)):
         cost, person, point, _ = limit.args
