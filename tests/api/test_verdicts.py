@@ -91,3 +91,13 @@ def test_a_report_replaces_only_a_report(tmp_path):
 def test_a_wrong_call_says_what_to_do(call, message):
     with pytest.raises(verify.InputError, match=message):
         call()
+
+
+def test_an_edited_report_is_replaced_only_by_force(tmp_path):
+    claim = verify.Claim(cost="t - l", population="Uniform(0, 1)", conclude={"x": "B(1) > 0"})
+    verify.report(claim, path := tmp_path / "report.html")
+    path.write_bytes(path.read_bytes() + b"my note")
+    with pytest.raises(verify.InputError, match="was edited"):
+        verify.report(claim, path)
+    verify.report(claim, path, force=True)
+    assert b"my note" not in path.read_bytes()

@@ -85,9 +85,10 @@ def test_a_worker_is_in_the_folder_that_the_program_is_in_now(tmp_path, monkeypa
     assert outcomes(os.getcwd) == [os.getcwd()]
 
 
-def test_no_worker_outlives_a_program_that_is_killed():
+@pytest.mark.parametrize("way", ["start", "split_off"])
+def test_no_worker_outlives_a_program_that_is_killed(way):
     program = (
-        "import os, time; from verify._check import workers\n"
+        f"import os, time; from verify._check import launcher, workers; launcher.{way}()\n"
         "workers.run_one(lambda: (os.write(2, b'working'), time.sleep(600)), timeout=600)"
     )
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as running:

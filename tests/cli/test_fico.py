@@ -142,6 +142,9 @@ def test_a_users_own_file_is_left_alone(tables, tmp_path, name):
     with pytest.raises(InputError, match="left alone"):
         run("--data", tables, "--out", tmp_path)
     assert [path.read_text() for path in tmp_path.glob("*.*")] == ["mine"]
+    if name == "fico.toml":
+        assert run("--data", tables, "--out", tmp_path, "--force") == 0
+        assert (tmp_path / name).read_text() != "mine"
 
 
 @pytest.mark.parametrize(

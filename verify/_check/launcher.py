@@ -1,7 +1,7 @@
 """The process that forks the workers: a fork server, of which each program starts one.
 
 Forking the program itself can hang on a lock that another thread holds, and is unsafe on macOS.
-The launcher is a new interpreter with one thread, and imports the engines once for all workers.
+The launcher is a separate process with one thread, and imports the engines once for all workers.
 `multiprocessing` has such a server too, but it runs the user's script again, and refuses to work
 inside a `Pool`.
 
@@ -20,7 +20,7 @@ import subprocess
 import sys
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -37,6 +37,7 @@ del sys.path[0]
 from verify._check.launcher import serve
 serve(modules.split())
 """
+_THREADS = "/proc/self/task"
 _HOME = Path(__file__).resolve().parents[2]
 # What the program has imported of these, the launcher imports too, so that no worker has to.
 _ENGINES = tuple(f"verify._{name}" for name in ("check", "derive", "evaluate", "prove", "search"))
@@ -64,7 +65,7 @@ class _Launcher:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self.running: tuple[subprocess.Popen[bytes] | None, socket.socket] | None = None
 
     def start(self, *modules: str) -> socket.socket:
         """Start it unless it runs. It imports `modules` while the program does other work."""
@@ -86,26 +87,54 @@ class _Launcher:
                 self.running = process, ours
             return self.running[1]
 
+    def split_off(self, *modules: str) -> None:
+        """Like `start`, for the `verify` command, whose process holds nothing of anyone else's.
+
+        On Linux and with one thread it is safe to fork, which saves importing everything twice.
+        """
+        if sys.platform != "linux" or self.running:
+            self.start(*modules)
+            return
+        _warm_up(modules)
+        if not os.path.isdir(_THREADS) or len(os.listdir(_THREADS)) > 1:
+            self.start(*modules)
+            return
+        ours, theirs = _sockets()
+        if os.fork():
+            theirs.close()
+            self.running = None, ours
+            return
+        try:
+            os.setpgid(0, 0)
+            ours.close()
+            os.dup2(theirs.fileno(), 0)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            serve(())
+        finally:
+            os._exit(1)
+
     def stop(self, requests: socket.socket | None = None) -> None:
         """Kill it and its workers, unless another thread has replaced the one with this socket."""
         with self.lock:
             if self.running and requests in (None, self.running[1]):
                 (process, requests), self.running = self.running, None
                 requests.close()
-                if process.poll() is None:
+                if process and process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)
                     process.wait()
 
     def forget(self) -> None:
         """A fork of the program starts its own launcher, and must not keep this one alive."""
         if self.running:
-            self.running[0].poll()  # It is no child of the fork, and so counts as ended.
-            self.running[1].close()
+            process, requests = self.running
+            requests.close()
+            if process:
+                process.poll()  # It is no child of the fork, and so counts as ended.
         self.lock, self.running = threading.RLock(), None
 
 
 _launcher = _Launcher()
-start, stop = _launcher.start, _launcher.stop
+start, split_off, stop = _launcher.start, _launcher.split_off, _launcher.stop
 atexit.register(stop)
 os.register_at_fork(after_in_child=_launcher.forget)
 
@@ -168,10 +197,11 @@ def _received(channel: socket.socket) -> Connection:
     return Connection(descriptors[0])
 
 
-def serve(modules: list[str]) -> None:
+def serve(modules: Sequence[str]) -> None:
     """The launcher's side. It ends by killing its process group, in which the workers are."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    _load(modules)
+    for each in signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP:
+        signal.signal(each, signal.SIG_DFL)
+    _warm_up(modules)
     requests = socket.socket(fileno=0)
     children: _Children = {}
     while True:
@@ -192,7 +222,14 @@ def serve(modules: list[str]) -> None:
                 _fork(control, children, requests)
 
 
-def _load(modules: list[str]) -> None:
+def _warm_up(modules: Sequence[str]) -> None:
+    _load([*modules, "verify._language"])
+    from verify._language import loads
+
+    loads("")  # This builds the parser, which would take each worker a tenth of a second.
+
+
+def _load(modules: Sequence[str]) -> None:
     if all(name in sys.modules for name in modules):
         return
     gc.disable()

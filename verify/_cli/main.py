@@ -29,7 +29,7 @@ COMMANDS = {
     "show": "print a library entry",
     "new": "start a commented claim file",
 }
-# What a command's workers will need, which is imported while the command reads its input.
+# What a command's workers will need.
 _ENGINES = {
     "check": "verify._check.claim",
     "why": "verify._check.claim",
@@ -46,19 +46,20 @@ exit codes:  0 as expected; 1 a claim came out otherwise; 2 bad input;
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    own_process = words is None
     words = list(sys.argv[1:] if words is None else words)
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with endings.watched_output(), endings.signals_as_interrupts():
-        return _exit_code(words)
+        return _exit_code(words, own_process)
 
 
-def _exit_code(words: list[str]) -> int:
+def _exit_code(words: list[str], own_process: bool) -> int:
     try:
         try:
-            return _dispatch(words)
+            return _dispatch(words, own_process)
         finally:
             sys.stdout.flush()
     except InputError as error:
@@ -78,11 +79,7 @@ def _exit_code(words: list[str]) -> int:
         return INTERNAL_ERROR
 
 
-def _run(name: str, words: list[str]) -> int:
-    if name in _ENGINES:
-        from verify._check import launcher
-
-        launcher.start(_ENGINES[name])
+def _run(name: str, words: list[str], own_process: bool) -> int:
     command = import_module(f"verify._cli.{name}")
 
     class Parser(argparse.ArgumentParser):
@@ -93,13 +90,18 @@ def _run(name: str, words: list[str]) -> int:
 
     parser = Parser(f"verify {name}", description=COMMANDS[name])
     command.configure(parser)
-    status: int = command.run(parser.parse_intermixed_args(words))
+    arguments = parser.parse_intermixed_args(words)
+    if own_process and name in _ENGINES:
+        from verify._check import launcher
+
+        launcher.split_off(_ENGINES[name])
+    status: int = command.run(arguments)
     return status
 
 
-def _dispatch(words: list[str]) -> int:
+def _dispatch(words: list[str], own_process: bool) -> int:
     if words and words[0] in COMMANDS:
-        return _run(words[0], words[1:])
+        return _run(words[0], words[1:], own_process)
     parser = argparse.ArgumentParser(
         "verify",
         description="Prove, test or exactly refute claims about strategic classification.",
