@@ -230,9 +230,8 @@ def test_a_witness_may_leave_its_feature_space_to_be_found(at):
 def test_a_rate_is_of_a_likelihood_and_a_move_is_between_points():
     concluding = SPACE.format(1) + '[conclude]\nx = "{}"'
     assert verdict(concluding.format("E(rate(l)) == base_rate")).word == "proved"
-    slip = check(loads(concluding.format("move(0, 1) >= 0")), QUICK)
-    assert slip.verdict.word == "refuted"
-    assert slip.warnings == ("move is given a number that is no point: they are 1 to 3",)
+    with pytest.raises(InputError, match="number from 1 to 3"):
+        loads(concluding.format("move(0, 1) >= 0"))
 
 
 def test_an_unknown_feature_space_is_refuted_by_a_finite_one():

@@ -49,7 +49,7 @@ def test_a_set_has_open_and_closed_ends(values):
 
 
 def test_an_undefined_value_has_no_bounds(values):
-    [found] = values("U(t)", "--set", "alpha=1", "--set", "t=2")
+    [found] = values("U(t)/t", "--set", "alpha=1", "--set", "t=0")
     assert found["lower"] is None
     assert found["undefined"]
 

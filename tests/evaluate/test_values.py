@@ -69,7 +69,7 @@ def test_exact_values(keys, text, expected):
     [
         "oo - oo",
         "1/(F(1) - 1)",
-        "B(2)",
+        "B(2*F(1))",
         "sqrt(B(0) - 1)",
         "F'(1/3)",
         "B'(1/3)",

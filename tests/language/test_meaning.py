@@ -65,7 +65,7 @@ def test_value(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["1/0", "oo - oo", "0*(1/0)", "B(2)", "U(2)", "U(-1)", "c(1/2, 3)"]
+    "text", ["1/0", "oo - oo", "0*(1/0)", "B(2*tau_star)", "U(2*tau_star)", "c(1/2, 2*tau_star)"]
 )
 def test_undefined(text):
     assert isinstance(found(text), NoValue)
@@ -84,7 +84,7 @@ def test_undefined(text):
         "forall 0 < l < 1: F(l) < 1",
         "forall 0 <= x <= 1: diff(abs(x - 1/2), x) != 0",
         "forall 0 <= x <= 1: exists 0 < z < 2: abs(diff(abs(x - 1/2), x)) == z",
-        "not exists 0 <= x <= 1: diff(abs(x - 1/2), x) > 5 or x == 1/2",
+        "exists 0 <= x <= 1: diff(abs(x - 1/2), x) > 5 or x == 1/2",
     ],
 )
 def test_true_statement(text):
@@ -158,11 +158,6 @@ def test_a_part_of_the_model_sees_the_payoffs_and_rates_that_are_given(keys, tex
 def test_a_parameters_range_sees_the_payoffs_that_are_given():
     ranges = loads('parameters = ["s > tau_0"]\nfalse_positive_penalty = 3').ranges
     assert ranges == loads('parameters = ["s > 3/4"]').ranges
-
-
-def test_a_penalty_that_a_feature_space_leaves_out_of_accuracy_is_warned_of():
-    [warning] = loads('features = "any"\nfalse_positive_penalty = 2').warnings
-    assert "false_positive_penalty moves only tau_0" in warning
 
 
 def test_a_rate_changes_the_positives_and_tau_0():

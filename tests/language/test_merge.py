@@ -87,12 +87,6 @@ def test_the_claims_cost_is_said_of_each_group(of_b, word):
     assert verdict(claim, f'[a]\n{UNIFORM}[b]\n{UNIFORM}cost = "{of_b}"') == word
 
 
-def test_a_groups_own_cost_is_warned_of_where_the_claim_has_one_for_all():
-    claim = loads('[conclude]\nx = "G(1) == 0"')
-    [warning] = applied(claim, loads('[b]\ncost = "2*c(l, t)"')).warnings
-    assert "group b a cost of its own" in warning
-
-
 @pytest.mark.parametrize(
     ("in_claim", "in_model", "word"),
     [('rate = "l^2"\n', 'rate = "l^2"', "proved"), ("", 'rate = "l/2"', "vacuous")],

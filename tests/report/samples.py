@@ -49,7 +49,7 @@ def entries():
     step = Step("dominance", "So it grows: increasing(G)", general.conclusions[0].statement)
     proof = Proof("grows", (step, Step("arithmetic", "so it holds", None, (1,))), ("monotonic",))
     proved = result(general, v.Proved((proof,), found.model))
-    needs = (v.Need(HOSTILE, "grows", printed), v.Need("monotonic", "grows", proved))
+    needs = (v.Need(HOSTILE, "grows", printed, breaks=True), v.Need("monotonic", "grows", proved))
     wide = claim("wide", conclude={"wide": f"forall 0 < t < 1: sqrt({LONG_SUM}) <= {LONG_SUM}"})
     coverage = Coverage(
         120, 150, {"cost: with a fee": 41}, closest=CloseCall("wide", found.model, 0.25)

@@ -4,13 +4,13 @@ from random import Random
 import pytest
 
 from verify._core.evidence import Holds
+from verify._core.needs import COSTS, LAWS, VALUES
 from verify._core.text import show
 from verify._evaluate import decide, flaw
 from verify._language import expression, loads
 from verify._search.chance import Chance
 from verify._search.distinct import Sieve, digest, fingerprint
 from verify._search.engine import minimise
-from verify._search.needs import COSTS, LAWS, VALUES
 from verify._search.solver import reweighted
 from verify._search.space import Space
 from verify._search.tally import Tally, Trial

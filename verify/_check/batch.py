@@ -7,7 +7,7 @@ from functools import partial
 from time import perf_counter
 
 from verify._check import existence, workers
-from verify._check.claim import check, elaborate, has_more_to_say
+from verify._check.claim import check, confirmed, elaborate, has_more_to_say
 from verify._check.general import concluded
 from verify._check.settings import EXAMPLES, Settings
 from verify._check.workers import Stopped
@@ -127,10 +127,10 @@ def _deepened(
             findings = campaign(searched, settings, progress)
         except Interrupted as interrupted:
             result = replace(result, seconds=perf_counter() - start)
-            yield _after_campaign(result, searched, interrupted.findings)
+            yield _after_campaign(result, searched, interrupted.findings, settings)
             raise
         result = replace(result, seconds=perf_counter() - start)
-        yield (result := _after_campaign(result, searched, findings))
+        yield (result := _after_campaign(result, searched, findings, settings))
     if has_more_to_say(result):
         briefly = settings.at_most(EXAMPLES)
         more = workers.run_one(partial(elaborate, result, briefly), timeout=time_left)
@@ -148,13 +148,20 @@ def _needs_campaign(result: Result, settings: Settings) -> bool:
     return searchable and isinstance(result.verdict, Proved | Tested)
 
 
-def _after_campaign(result: Result, searched: Claim, findings: Findings) -> Result:
+def _after_campaign(
+    result: Result, searched: Claim, findings: Findings, settings: Settings
+) -> Result:
     """A campaign that got no further than the first search takes nothing away from it."""
     short = [f"the campaign ended early: {findings.stopped}"] if findings.stopped else []
     result = replace(result, warnings=(*result.warnings, *short))
     if not findings.counterexample and findings.coverage.models <= result.coverage.models:
         return result
-    after = concluded(searched, {each.conclusion or "": each for each in result.proofs}, findings)
+    coverage = replace(findings.coverage, suspect=result.coverage.suspect)
+    proved = {each.conclusion or "": each for each in result.proofs}
+    after = concluded(searched, proved, replace(findings, coverage=coverage), settings.models)
     if result.claim.existential:
         after = existence.answered(result.claim, after)
+    if findings.counterexample:
+        again = workers.run_one(partial(confirmed, after), timeout=settings.timeout)
+        after = _stopped(result.claim, again, settings) if isinstance(again, Stopped) else again
     return replace(after, warnings=result.warnings, seconds=result.seconds)

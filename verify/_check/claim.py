@@ -3,14 +3,24 @@
 import time
 from dataclasses import replace
 
-from verify._check import existence
+from verify._check import existence, replay
 from verify._check.general import check_general
 from verify._check.given import check_model, false_witness
-from verify._check.settings import Settings
+from verify._check.settings import EXAMPLES, Settings
 from verify._check.spaces import search_spaces
+from verify._check.standing import excuse
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
-from verify._core.verdict import Impossible, Refuted, Result, Tested, Vacuous, Word
+from verify._core.verdict import (
+    Exhibited,
+    Impossible,
+    Refuted,
+    Result,
+    Tested,
+    Unknown,
+    Vacuous,
+    Word,
+)
 from verify._search import search
 
 
@@ -31,15 +41,47 @@ def check(claim: Claim, settings: Settings) -> Result:
 
 def _verdict(claim: Claim, settings: Settings) -> Result:
     if claim.existential:
-        result = existence.answered(claim, _verdict(existence.denial(claim), settings))
+        result = existence.answered(claim, _first_verdict(existence.denial(claim), settings))
         if claim.witness and isinstance(result.verdict, Impossible | Vacuous):
             raise false_witness(claim, "its model doesn't meet every statement")
+        return confirmed(result)
+    result = confirmed(first := _first_verdict(claim, settings))
+    if first.verdict is result.verdict or not claim.inherited or claim.is_one_model:
         return result
+    # Another model may fail that does meet the standing assumptions.
+    within = replace(claim, assumptions=(*claim.inherited, *claim.assumptions), inherited=())
+    again = _first_verdict(within, settings.at_most(EXAMPLES))
+    return confirmed(replace(again, claim=claim)) if isinstance(again.verdict, Refuted) else result
+
+
+def _first_verdict(claim: Claim, settings: Settings) -> Result:
     if claim.is_one_model:
         return check_model(claim)
     space = claim.model.features
     return check_general(
         claim, settings, search_spaces if space and not space.likelihoods else search
+    )
+
+
+def confirmed(result: Result) -> Result:
+    """The result, unless its model breaks a standing assumption or doesn't replay from its text."""
+    claim = result.claim
+    is_replay = claim.witness is not None and claim.is_one_model
+    instead: Vacuous | Unknown | None = None
+    match result.verdict:
+        case Refuted(found):
+            instead = excuse(claim, found)
+            if not instead and not is_replay:
+                instead = replay.doubt(claim, found.model, found.failure)
+        case Exhibited(model) if not is_replay:
+            instead = replay.doubt(claim, model, None)
+    if instead is None:
+        return result
+    if isinstance(instead, Vacuous):
+        rest = {name: word == "proved" or None for name, word in result.conclusions.items()}
+        instead = replace(instead, anyway={**rest, **instead.anyway})
+    return replace(
+        result, verdict=instead, conclusions=dict.fromkeys(result.conclusions, instead.word)
     )
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Literal, TypeAlias
 
 from verify._check.given import check_model, failure, false_witness
-from verify._check.proving import all_proofs, disagreement, quick_proofs
-from verify._check.settings import EXAMPLES, MOST_EXAMPLES, Settings
+from verify._check.proving import all_proofs, contradiction, disagreement, quick_proofs
+from verify._check.settings import EVIDENCE, EXAMPLES, MOST_EXAMPLES, Settings
+from verify._check.standing import accounted
 from verify._check.validity import (
     false_regardless,
     filled_with_anything,
@@ -15,8 +17,11 @@ from verify._check.validity import (
     refuse_values_out_of_range,
     validate,
 )
-from verify._core.claim import Claim
+from verify._core.build import all_of
+from verify._core.claim import Claim, Named
 from verify._core.evidence import Counterexample, Coverage, Failure, Proof
+from verify._core.model import Model
+from verify._core.needs import VALUES, needs
 from verify._core.tree import instantiate
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
 from verify._search import Findings, examine, search
@@ -25,7 +30,8 @@ Searcher: TypeAlias = Callable[..., Findings]
 
 # A brief look comes before the provers, and another after a proof as a second opinion.
 _BRIEF, _LONGER = 6, 60
-_CANDIDATES = 20
+# How many values of the parameters are tried, in a given model and in one with other blanks.
+_CANDIDATES, _SEARCHED = 20, 3
 
 
 def check_general(claim: Claim, settings: Settings, searcher: Searcher = search) -> Result:
@@ -44,11 +50,8 @@ def check_general(claim: Claim, settings: Settings, searcher: Searcher = search)
 
     # Searching and proving take turns with growing effort, since either may end the matter.
     findings = look(_BRIEF)
-    if findings.example is None and not findings.counterexample:
-        from verify._prove import contradiction
-
-        if proof := contradiction(claim):
-            return _vacuous(claim, Vacuous(proof))
+    if not (findings.example or findings.counterexample) and (proof := contradiction(claim)):
+        return _vacuous(claim, Vacuous(accounted(claim, {"": proof})[""]))
     proved: dict[str, Proof] = {}
     for is_first, longer in ((True, _LONGER), (False, examples)):
         if findings.counterexample:
@@ -60,14 +63,20 @@ def check_general(claim: Claim, settings: Settings, searcher: Searcher = search)
             and not findings.coverage.idle
         ):
             second_opinion = look(_BRIEF, settings.seed + 1).counterexample
-            return concluded(claim, proved, replace(findings, counterexample=second_opinion))
+            findings = replace(findings, counterexample=second_opinion)
+            break
         findings = look(longer)
     if not findings.counterexample and len(proved) < len(claim.conclusions):
-        findings = replace(findings, counterexample=_broken_by_solver(claim))
-    return concluded(claim, proved, findings)
+        unproved = tuple(each for each in claim.conclusions if each.name not in proved)
+        findings = _with_solver(claim, unproved, findings, partial(searcher, seed=settings.seed))
+    if not findings.counterexample:
+        proved = accounted(claim, proved)
+    return concluded(claim, proved, findings, examples)
 
 
-def concluded(claim: Claim, proved: Mapping[str, Proof], findings: Findings) -> Result:
+def concluded(
+    claim: Claim, proved: Mapping[str, Proof], findings: Findings, asked: int = EVIDENCE
+) -> Result:
     """The verdict that these proofs and this search support."""
     coverage, names = findings.coverage, [each.name for each in claim.conclusions]
     if found := findings.counterexample:
@@ -76,39 +85,54 @@ def concluded(claim: Claim, proved: Mapping[str, Proof], findings: Findings) -> 
         refuse_outside_data(claim, found.failure)
         rest: dict[str, Word] = {name: "proved" if name in proved else "unknown" for name in names}
         return Result(claim, Refuted(found), {**rest, found.failure.name: "refuted"}, coverage)
+    ordered = tuple(proved[name] for name in names if name in proved)
     if findings.example is None:
-        return Result(
-            claim,
-            _no_model(coverage, len(proved) == len(names)),
-            dict.fromkeys(names, "unknown"),
-            coverage,
-        )
-    doubts = {
-        name: doubt for name in names if name not in proved and (doubt := _doubt(name, coverage))
-    }
+        unmet = replace(_no_model(coverage, len(proved) == len(names)), proofs=ordered)
+        return Result(claim, unmet, dict.fromkeys(names, "unknown"), coverage)
+    unproved = [name for name in names if name not in proved]
+    is_enough = not unproved or coverage.models >= min(EVIDENCE, asked)
+    is_enough = is_enough or _is_whole_family(claim, findings.example, coverage.models)
+    doubts = {name: doubt for name in unproved if (doubt := _doubt(name, coverage, is_enough))}
     words: dict[str, Word] = {
         name: "proved" if name in proved else "unknown" if name in doubts else "tested"
         for name in names
     }
-    ordered = tuple(proved[name] for name in names if name in proved)
-    verdict: Verdict = (
-        Proved(ordered, findings.example)
-        if len(ordered) == len(names)
-        else Tested(coverage, ordered)
-    )
-    return Result(claim, next(iter(doubts.values()), verdict), words, coverage)
+    verdict: Verdict = Tested(coverage, ordered) if unproved else Proved(ordered, findings.example)
+    if doubts:
+        verdict = replace(next(iter(doubts.values())), proofs=ordered)
+    return Result(claim, verdict, words, coverage)
 
 
-def _doubt(name: str, coverage: Coverage) -> Unknown | None:
+def _doubt(name: str, coverage: Coverage, is_enough: bool) -> Unknown | None:
+    simpler = "try a piecewise polynomial cost and laws, which are decided exactly"
+    if name in coverage.suspect:
+        return Unknown(f"{name} {coverage.suspect[name]}", simpler)
     if name in coverage.undecided:
-        reason = f"{name} could not be checked: {coverage.undecided[name]}"
-        return Unknown(
-            reason, "try a piecewise polynomial cost and laws, which are decided exactly"
-        )
+        return Unknown(f"{name} could not be checked: {coverage.undecided[name]}", simpler)
     if name in coverage.idle:
         reason = f"the premise of {name} held in none of the {coverage.models} models searched"
         return Unknown(reason, "check the premise, move it to [assume], or raise --examples")
+    if not is_enough:
+        return Unknown(
+            f"{name} was checked in too few distinct models: {coverage.models}, where tested "
+            f"needs {EVIDENCE}",
+            "give as formulas the parts that the assumptions pin down, or try another --seed",
+        )
     return None
+
+
+def _is_whole_family(claim: Claim, example: Model, models: int) -> bool:
+    """Whether there are no more models than these that the statements can tell apart."""
+    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    if needs(stated, claim.model):
+        return False
+    from verify._prove.family import count_of_values
+
+    idle = (name for name in claim.open_parameters if not needs(stated, claim.model, [name]))
+    values = {**claim.model.values, **{name: example.values[name] for name in idle}}
+    family = replace(claim, model=replace(claim.model, values=values))
+    count = count_of_values(family) if family.open_parameters else 1
+    return count is not None and count <= models
 
 
 def _no_model(coverage: Coverage, all_proved: bool) -> Unknown:
@@ -142,17 +166,36 @@ def _anyway(claim: Claim, settings: Settings) -> dict[str, Failure | Literal[Tru
     return found
 
 
-def _broken_by_solver(claim: Claim) -> Counterexample | None:
-    """Values of a family's parameters that the search missed: proposed, then re-checked."""
-    if not claim.model.is_given:
-        return None
-    from verify._prove.family import breaking_values
+def _with_solver(
+    claim: Claim, conclusions: tuple[Named, ...], findings: Findings, searcher: Searcher
+) -> Findings:
+    """Values of the parameters that the search missed: proposed from closed forms, then checked."""
+    if all(needs(each.statement, claim.model) for each in conclusions):
+        return findings
+    from verify._prove.family import breaking_values, concrete, fails_somewhere
 
-    for values in islice(breaking_values(claim), _CANDIDATES):
-        found = examine(claim, replace(claim.model, values={**claim.model.values, **values}))
+    family = concrete(replace(claim, conclusions=conclusions))
+    for values in islice(
+        breaking_values(family), _CANDIDATES if claim.model.is_given else _SEARCHED
+    ):
+        model = replace(claim.model, values={**claim.model.values, **values})
+        found = (
+            examine(claim, model)
+            if model.is_given
+            else searcher(replace(claim, model=model), examples=1).counterexample
+        )
         if isinstance(found, Counterexample):
-            return found
-    return None
+            return replace(findings, counterexample=found)
+    # An assumption about an unknown part may rule out the very values at which a conclusion fails.
+    left_out = (each.statement for each in claim.assumptions if each not in family.assumptions)
+    if VALUES in needs(all_of(left_out), claim.model, claim.open_parameters):
+        return findings
+    why = "is false in closed form, but no model could be certified in which it fails"
+    false = (
+        x.name for x in family.conclusions if fails_somewhere(replace(family, conclusions=(x,)))
+    )
+    suspect = {**findings.coverage.suspect, **dict.fromkeys(false, why)}
+    return replace(findings, coverage=replace(findings.coverage, suspect=suspect))
 
 
 def _completed_witness(claim: Claim, settings: Settings, searcher: Searcher) -> Result:

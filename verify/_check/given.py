@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from verify._check.proving import proofs
+from verify._check.proving import by_evaluation, proofs
 from verify._check.validity import refuse_outside_data, validate
 from verify._core.claim import Claim, Named, Witness
 from verify._core.errors import InputError, Place
@@ -17,7 +17,6 @@ from verify._core.evidence import (
     Holds,
     NoValue,
     Proof,
-    Step,
     Undecided,
 )
 from verify._core.tree import instantiate
@@ -85,10 +84,8 @@ def _conclusions(claim: Claim, *, may_prove: bool) -> dict[str, Proof | Failure 
             if claim.witness and witnessed
             else decide(each.statement, claim.model)
         ):
-            case Holds(exactly):
-                rule = "exact evaluation" if exactly else "certified enclosures"
-                step = Step(rule, f"decided in the given model: {each.text}", each.statement)
-                found[each.name] = Proof(each.name, (step,), ())
+            case Holds() as holds:
+                found[each.name] = by_evaluation(each, holds)
             case Fails() as fails:
                 found[each.name] = failure(claim, each, fails)
             case Undecided() as undecided:

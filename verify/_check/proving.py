@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from verify._core.claim import Claim, Hints
-from verify._core.evidence import Counterexample, Proof
+from verify._check.validity import filled_with_anything
+from verify._core.build import FALSE
+from verify._core.claim import Claim, Hints, Named
+from verify._core.evidence import Counterexample, Holds, Proof, Step
+from verify._core.needs import needs
+from verify._evaluate import decide
 from verify._language import dump
 
 
@@ -18,12 +22,41 @@ def quick_proofs(claim: Claim) -> dict[str, Proof]:
     from verify._prove.finder.search import Effort
 
     found: dict[str, Proof] = {}
-    model = claim.model
-    if any(model.costs.values()) or any(each.law for each in model.populations.values()):
+    if _has_given_parts(claim):
         from verify._prove.family import prove_family
 
         found |= prove_family(claim)
-    return {**found, **prove(_unproved(claim, found), Effort(facts=300, steps=150_000))}
+    found |= prove(_unproved(claim, found), Effort(facts=300, steps=150_000))
+    for each in _unproved(claim, found).conclusions if not claim.is_one_model else ():
+        if not needs(each.statement, claim.model, claim.open_parameters):
+            match decide(each.statement, filled_with_anything(claim)):
+                case Holds() as holds:
+                    found[each.name] = by_evaluation(each, holds)
+    return found
+
+
+def by_evaluation(named: Named, holds: Holds) -> Proof:
+    """For a statement that speaks only of what is given."""
+    rule = "exact evaluation" if holds.exactly else "certified enclosures"
+    step = Step(rule, f"decided in the given model: {named.text}", named.statement)
+    return Proof(named.name, (step,), ())
+
+
+def _has_given_parts(claim: Claim) -> bool:
+    model = claim.model
+    return any(model.costs.values()) or any(each.law for each in model.populations.values())
+
+
+def contradiction(claim: Claim) -> Proof | None:
+    """A proof that no model meets the assumptions."""
+    from verify import _prove
+
+    if (proof := _prove.contradiction(claim)) or not _has_given_parts(claim):
+        return proof
+    from verify._prove.family import prove_family
+
+    absurd = replace(claim, conclusions=(Named("", "any conclusion", FALSE),))
+    return next((replace(each, conclusion=None) for each in prove_family(absurd).values()), None)
 
 
 def all_proofs(claim: Claim, quick: Mapping[str, Proof]) -> dict[str, Proof]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 
 # The default search tries the first number of models, or the second if they are quick to decide.
 EXAMPLES, MOST_EXAMPLES = 300, 1_500
+# `tested` needs this many distinct models, unless fewer were asked for or there are no more.
+EVIDENCE = 100
 TIMEOUT = 90.0
 # From this many examples on, a search is split into shards and runs in full even beside a proof.
 CAMPAIGN = 2_000

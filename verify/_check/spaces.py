@@ -8,7 +8,7 @@ from random import Random
 from verify._core.claim import Claim
 from verify._core.evidence import Coverage
 from verify._core.model import FeatureSpace, Model
-from verify._language import revised
+from verify._language import kept_domains, revised
 from verify._language.dump import space_keys
 from verify._search import Findings, search
 
@@ -26,14 +26,16 @@ def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> F
     seen: set[str] = set()
     met, idle = 0, {each.name for each in claim.conclusions}
     undecided: dict[str, str] = {}
+    suspect: dict[str, str] = {}
     for drawn, space in enumerate(_spaces(Random(seed), examples * _DRAWS_FOR_EACH), 1):
         if (key := repr(space)) in seen:
             continue
         seen.add(key)
-        within = revised(claim, features=space_keys(space))
+        within = revised(claim, features=space_keys(space), domains=kept_domains(claim))
         found = search(within, seed=seed + drawn, examples=1 if within.is_one_model else _FILLINGS)
         if found.counterexample:
             return replace(found, coverage=Coverage(met + 1, drawn))
+        suspect |= found.coverage.suspect
         if found.example:
             example, met = example or found.example, met + 1
             idle &= set(found.coverage.idle)
@@ -41,7 +43,8 @@ def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> F
         if met == examples:
             break
     kinds = {"feature space: finite": met}
-    return Findings(None, example, Coverage(met, drawn, kinds, tuple(sorted(idle)), undecided))
+    coverage = Coverage(met, drawn, kinds, tuple(sorted(idle)), undecided, suspect=suspect)
+    return Findings(None, example, coverage)
 
 
 def _spaces(random: Random, count: int) -> Iterator[FeatureSpace]:

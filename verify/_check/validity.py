@@ -6,16 +6,16 @@ from dataclasses import replace
 from verify._core.build import ONE, ZERO, L, T, conjuncts, sub
 from verify._core.claim import Claim, Named
 from verify._core.errors import InputError, Place
-from verify._core.evidence import Fails, Failure, NoValue, Undecided
-from verify._core.model import Mixture, Model, Population, Uniform
-from verify._core.terms import Undefined
+from verify._core.evidence import Fails, Failure, NoValue, Undecided, Value
+from verify._core.model import Mixture, Model, Uniform
+from verify._core.needs import needs
+from verify._core.terms import Num, Undefined
 from verify._core.text import show
 from verify._core.tree import free, substitute, walk
-from verify._evaluate import decide
+from verify._evaluate import decide, value
 from verify._language.means import outside_data
 from verify._search import search
 from verify._search.examine import Examiner, Outside
-from verify._search.needs import needs
 
 _SAMPLES = 8
 
@@ -35,11 +35,19 @@ def validate(claim: Claim) -> str | None:
 
 def refuse_values_out_of_range(claim: Claim) -> None:
     values = claim.model.values
+    place = Place(claim.source.file, "witness" if claim.witness else "parameters")
+    for name, term in values.items():
+        match None if isinstance(term, Num) else value(term, filled_with_anything(claim)):
+            case NoValue() | Value(float(), _) | Value(_, float()):
+                cause = f"a parameter's value is a real number, and {name} = {show(term)} is none"
+                raise InputError(cause, place)
+            case Undecided(reason):
+                cause = f"{name} = {show(term)} could not be shown to be a real number: {reason}"
+                raise InputError(cause, place)
     for limit in conjuncts(claim.ranges):
         is_set = free(limit) <= values.keys()
         if is_set and isinstance(decide(substitute(limit, values), Model({}, {})), Fails):
             given = ", ".join(f"{name} = {show(values[name])}" for name in sorted(free(limit)))
-            place = Place(claim.source.file, "witness" if claim.witness else "parameters")
             raise InputError(f"the range {show(limit)} isn't met by {given}", place)
 
 
@@ -69,12 +77,13 @@ def false_regardless(claim: Claim, among: Iterable[Named]) -> list[tuple[Named, 
 def filled_with_anything(claim: Claim) -> Model:
     """A model in which to evaluate what depends on none of the claim's blanks."""
     model = claim.model
-    uniform = Population(Mixture.of(Uniform(ZERO, ONE)))
+    uniform = Mixture.of(Uniform(ZERO, ONE))
     return replace(
         model,
         costs={name: cost or sub(T, L) for name, cost in model.costs.items()},
         populations={
-            name: each if each.law else uniform for name, each in model.populations.items()
+            name: each if each.law else replace(each, law=uniform)
+            for name, each in model.populations.items()
         },
         functions={
             name: replace(each, body=each.body or ONE) for name, each in model.functions.items()

@@ -11,13 +11,13 @@ from verify._core.build import all_of, between, num
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Undecided, Value
+from verify._core.needs import VALUES, needs
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free
 from verify._evaluate import decide, explain, value, where
 from verify._language import constant, expression, settable, with_groups_for, with_values
 from verify._language.claims import setting_of
-from verify._language.rates import rate_conditions
-from verify._search.needs import VALUES, needs
+from verify._language.standing import required
 
 # A closed form of a number that is already enclosed is only a courtesy, so it gets little time.
 _COURTESY = 5.0
@@ -52,7 +52,7 @@ def prepared(
 def validate_for(claim: Claim, nodes: Sequence[Node]) -> None:
     """Raise InputError if the model is outside the class, or lacks a law that the nodes use."""
     validate(claim)
-    for each, _ in false_regardless(claim, rate_conditions(setting_of(claim), claim.model, nodes)):
+    for each, _ in false_regardless(claim, required(setting_of(claim), claim.model, nodes)):
         cause = f"the class of models needs {each.text}, which is false here"
         raise InputError(cause, Place(claim.source.file, each.name))
 

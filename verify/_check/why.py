@@ -7,15 +7,17 @@ from itertools import combinations
 
 from verify._check import workers
 from verify._check.batch import check_all
+from verify._check.proving import disagreement
 from verify._check.settings import MOST_EXAMPLES, Settings
 from verify._core.build import conjuncts
 from verify._core.claim import Claim
-from verify._core.evidence import Counterexample, Holds
+from verify._core.evidence import Counterexample, Decision, Fails, Holds
 from verify._core.terms import Cost, Mean
 from verify._core.tree import canonical, walk
 from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Result, Tested
 from verify._evaluate import decide
-from verify._language import revised
+from verify._language import dump, kept_domains, reread, revised
+from verify._language.claims import lowered
 
 _ADDED = "added: "
 _OF_A_COST = (
@@ -35,7 +37,10 @@ def why(claim: Claim, settings: Settings, result: Result | None = None) -> Expla
         [result] = check_all([claim], settings)
     if claim.existential:
         return Explanation(result)
-    needs = tuple(_needs(result, settings))
+    found = list(_needs(result, settings))
+    if better := next((each for each in found if isinstance(each, Result)), None):
+        return why(claim, settings, better)
+    needs = tuple(each for each in found if isinstance(each, Need))
     repairs = tuple(_repairs(result, settings)) if isinstance(result.verdict, Refuted) else ()
     return Explanation(result, needs, repairs)
 
@@ -46,7 +51,9 @@ def _narrowed(
     conclude = {name: claim.source.document["conclude"][name] for name in conclusions}
     keys |= {"expect": None, "witness": None, "hints": None}
     # The hints are put back as they were lowered, since they may speak of conclusions left out.
-    variant = revised(claim, assume=dict(assume) or None, conclude=conclude, **keys)
+    variant = revised(
+        claim, assume=dict(assume) or None, conclude=conclude, domains=kept_domains(claim), **keys
+    )
     return replace(variant, hints=claim.hints)
 
 
@@ -57,7 +64,8 @@ def _without(claim: Claim, dropped: str, conclusion: str) -> Claim:
     return replace(variant, name=f"{claim.name}-{conclusion}-without-{dropped}".replace("_", "-"))
 
 
-def _needs(result: Result, settings: Settings) -> Iterator[Need]:
+def _needs(result: Result, settings: Settings) -> Iterator[Need | Result]:
+    """Each need, or a better result if a counterexample turns out to meet every assumption."""
     claim = result.claim
     assume = claim.source.document.get("assume", {})
     holding = [name for name, word in result.conclusions.items() if word in ("proved", "tested")]
@@ -66,7 +74,31 @@ def _needs(result: Result, settings: Settings) -> Iterator[Need]:
     }
     found = check_all(list(variants.values()), settings)
     for (dropped, name), without in zip(variants, found, strict=True):
-        yield Need(dropped, name, without)
+        decision = None
+        if isinstance(without.verdict, Refuted):
+            example = without.verdict.counterexample
+            task = partial(_decided, claim, dropped, example)
+            decision = workers.run_one(task, timeout=settings.timeout)
+        if isinstance(decision, Holds):
+            yield _refuted_after_all(result, example)
+        else:
+            yield Need(dropped, name, without, breaks=isinstance(decision, Fails))
+
+
+def _decided(claim: Claim, assumption: str, found: Counterexample) -> Decision:
+    """A feature space's statements are lowered for its points, so the model is read from text."""
+    filled = reread(claim, dump(claim, found.model, found.failure))
+    statements = {each.name: each.statement for each in filled.assumptions}
+    return decide(statements[assumption], filled.model)
+
+
+def _refuted_after_all(result: Result, found: Counterexample) -> Result:
+    name = found.failure.name
+    for proof in (each for each in result.proofs if each.conclusion == name):
+        raise disagreement(result.claim, proof, found)
+    return replace(
+        result, verdict=Refuted(found), conclusions={**result.conclusions, name: "refuted"}
+    )
 
 
 def _conditions(claim: Claim) -> list[str]:
@@ -95,8 +127,17 @@ def _with(claim: Claim, conditions: Sequence[str]) -> Claim:
     return _narrowed(claim, assume, [each.name for each in claim.conclusions])
 
 
+def _without_witness(claim: Claim) -> Claim:
+    """A repair must hold for all values of the parameters, not only for those of a witness."""
+    if claim.witness is None:
+        return claim
+    own = lowered(claim.source, claim.name, two_groups=claim.two_groups).model.values
+    values = {name: term for name, term in claim.model.values.items() if own.get(name) != term}
+    return replace(claim, witness=None, model=replace(claim.model, values=values))
+
+
 def _repairs(result: Result, settings: Settings) -> Iterator[Repair]:
-    claim = result.claim
+    claim = _without_witness(result.claim)
     if claim.is_one_model:
         return
     conditions = _conditions(claim)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
@@ -12,15 +12,30 @@ from verify._core.model import Model
 from verify._core.terms import Node, Statement, Term
 
 Expectation: TypeAlias = Literal["holds", "proved", "refuted", "vacuous"]
+Domain: TypeAlias = Literal["[lo, hi]", "[0, oo)", "(-oo, oo)"]
+"""Where a declared function is increasing, convex or continuous, if a claim says that it is."""
+
+
+@dataclass(frozen=True)
+class Range:
+    """Variables that a statement binds, and the limits that they were understood to have."""
+
+    variables: tuple[str, ...]
+    limits: Statement
 
 
 @dataclass(frozen=True)
 class Named:
-    """An assumption or a conclusion, with the text that it was written as."""
+    """An assumption or a conclusion, with the text that it was written as.
+
+    A standing assumption that no reader would take for granted has a `gloss` for the headline.
+    """
 
     name: str
     text: str
     statement: Statement
+    ranges: tuple[Range, ...] = ()
+    gloss: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,7 +72,8 @@ class Source:
     """The file that a claim came from: its path as the user gave it, and its parsed TOML.
 
     Its own paths are relative to `folder`. `definitions` are those that its statements use, and
-    `setting` is what the language needs to read more expressions in its scope.
+    `setting` is what the language needs to read more expressions in its scope. `general` is the
+    claim as it was before a model was applied to it.
     """
 
     file: str = ""
@@ -65,6 +81,7 @@ class Source:
     folder: str = "."
     definitions: tuple[str, ...] = ()
     setting: object = field(default=None, compare=False, repr=False)
+    general: Claim | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -91,12 +108,21 @@ class Claim:
     An unknown share of group a is one more parameter, named by `share`. No bound variable has a
     parameter's name, except in a derivative with respect to that parameter, which also reaches the
     parameter inside the model's costs and laws.
+
+    `standing` is what the claim assumes by silence, and `in_class` that the formulas which have
+    blanks stay in the class. Each model of a search meets both, and a proof may lean on whatever is
+    not `withheld`. `inherited` is what `source.general` assumed by silence and a model may break.
     """
 
     name: str
     model: Model
     assumptions: tuple[Named, ...] = ()
     conclusions: tuple[Named, ...] = ()
+    standing: tuple[Named, ...] = ()
+    in_class: tuple[Named, ...] = ()
+    withheld: frozenset[str] = frozenset()
+    inherited: tuple[Named, ...] = ()
+    domains: Mapping[str, Domain] = field(default_factory=dict)
     parameters: tuple[str, ...] = ()
     ranges: Statement = TRUE
     share: str | None = None
@@ -108,7 +134,7 @@ class Claim:
     title: str = ""
     citation: str = ""
     notes: str = ""
-    labels: tuple[Label, ...] = ()
+    labels: Sequence[Label] = field(default=(), compare=False, repr=False)
     provenance: Provenance | None = None
     warnings: tuple[str, ...] = ()
     source: Source = field(default_factory=Source)

@@ -119,7 +119,8 @@ class Coverage:
     """What a search saw. `models` counts distinct ones that certainly meet the assumptions.
 
     `kinds` counts them by feature, such as "cost: with a fee". `idle` names each conclusion with an
-    implication whose premise never held, and `undecided` each one that could not be checked.
+    implication whose premise never held, `undecided` each one that could not be checked, and
+    `suspect` each one that may well be false although no counterexample is certain, with why.
     """
 
     models: int = 0
@@ -128,6 +129,7 @@ class Coverage:
     idle: tuple[str, ...] = ()
     undecided: Mapping[str, str] = field(default_factory=dict)
     closest: CloseCall | None = None
+    suspect: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -145,9 +147,11 @@ class Proof:
     """A proof of one conclusion, or with `conclusion` None that no model meets the assumptions.
 
     `steps` are for reading. `queries` are its solver steps in SMT-LIB, each unsatisfiable.
+    `standing` names the standing assumptions that it rests on.
     """
 
     conclusion: str | None
     steps: tuple[Step, ...]
     assumptions: tuple[str, ...]
     queries: tuple[str, ...] = ()
+    standing: tuple[str, ...] = ()

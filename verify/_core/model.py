@@ -98,6 +98,10 @@ class Population(Interned):
     of_positives: bool = False
     rate: Term = L
 
+    @property
+    def has_positives(self) -> bool:
+        return not isinstance(self.law, Table) or any(self.law.positives)
+
     def formulas(self) -> Iterator[Term]:
         yield self.rate
         if isinstance(self.law, Mixture):

@@ -77,6 +77,11 @@ def with_group(name: str, group: str) -> str:
     return f"{name}_{group}" if group else name
 
 
+def with_key(key: str, group: str) -> str:
+    """A key of a claim file, under its group if it has one."""
+    return f"{group}.{key}" if group else key
+
+
 def split_group(name: str) -> tuple[str, str]:
     """The name without its ending `_a` or `_b`, and that group or ""."""
     return (name[:-2], name[-1]) if name.endswith(("_a", "_b")) else (name, "")

@@ -69,9 +69,12 @@ class Vacuous:
 
 @dataclass(frozen=True)
 class Unknown:
+    """`proofs` are of conclusions that follow from the assumptions, whatever the verdict."""
+
     word: ClassVar[Word] = "unknown"
     reason: str
     advice: str = ""
+    proofs: tuple[Proof, ...] = ()
 
 
 Verdict: TypeAlias = Proved | Exhibited | Tested | Refuted | Impossible | Vacuous | Unknown
@@ -95,7 +98,7 @@ class Result:
     @property
     def proofs(self) -> tuple[Proof, ...]:
         match self.verdict:
-            case Proved(proofs) | Tested(_, proofs):
+            case Proved(proofs) | Tested(_, proofs) | Unknown(proofs=proofs):
                 return proofs
             case Impossible(proof) | Vacuous(Proof() as proof):
                 return (proof,)
@@ -114,16 +117,20 @@ class Result:
 
 @dataclass(frozen=True)
 class Need:
-    """Whether one conclusion needs one assumption: the verdict of the claim without it."""
+    """Whether one conclusion needs one assumption: the verdict of the claim without it.
+
+    A counterexample shows a need only if it is certain that it `breaks` that assumption.
+    """
 
     assumption: str
     conclusion: str
     without: Result
+    breaks: bool = False
 
     @property
     def answer(self) -> Literal["needed", "not needed", "undecided"]:
         match self.without.verdict:
-            case Refuted():
+            case Refuted() if self.breaks:
                 return "needed"
             case Proved():
                 return "not needed"

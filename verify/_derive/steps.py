@@ -51,7 +51,7 @@ def derive(
 
 
 def _derivation(subject: Subject, claim: Claim, closed_forms: bool) -> Derivation:
-    scope = Scope(replace(claim, labels=subject.labels + claim.labels), subject.term)
+    scope = Scope(replace(claim, labels=(*subject.labels, *claim.labels)), subject.term)
     left = formula(by_name(scope.term, scope))
     moves = list(_moves(scope))
     if len(moves) == 1 and moves[0].result in scope.opaque.values():

@@ -17,9 +17,11 @@ from verify._core.terms import (
     Forall,
     Iff,
     Implies,
+    Inf,
     Not,
     Or,
     Statement,
+    Sup,
     Term,
 )
 from verify._core.tree import instantiate
@@ -45,6 +47,10 @@ def explain(name: str, statement: Statement, model: Model, fails: Fails) -> Fail
 def _readings(statement: Statement, truth: bool, model: Model) -> Iterator[Reading]:
     """Why a statement has the truth value that it is known to have."""
     match statement:
+        case Compare(_, Sup(_, And((_, Not(Defined())))), _) | Compare(
+            _, _, Inf(_, And((_, Not(Defined()))))
+        ):
+            return  # That a missing derivative is not isolated is plain from its being reported.
         case Compare():
             yield from _reading(statement, truth, model)
         case Defined(term) if not truth:

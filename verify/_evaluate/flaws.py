@@ -25,7 +25,7 @@ from verify._core.model import (
     Uniform,
 )
 from verify._core.terms import Cost, Exists, Forall, Inf, Integral, Num, Statement, Term, Var
-from verify._core.text import show
+from verify._core.text import show, with_key
 from verify._core.tree import free, substitute
 from verify._evaluate.exact import is_density
 from verify._evaluate.memory import Memory, context
@@ -55,6 +55,22 @@ def flaw(model: Model) -> Flaw | Undecided | None:
             law = context(model, costs=False, laws=[name])
             found.append(_FOUND.get(law, partial(_population_flaw, model, name)))
     return _first(found)
+
+
+def class_conditions(model: Model) -> Iterator[tuple[str, Statement]]:
+    """What the class asks of each given part of a model, by the key that gives it."""
+    from_data = any(isinstance(each.law, Table) for each in model.populations.values())
+    for owner in (owner for owner, formula in model.costs.items() if formula is not None):
+        yield with_key("cost", owner), _joined(_cost_rules(owner, model.span, from_data))
+    for name, population in model.populations.items():
+        yield with_key("rate", name), _joined(_rate_rules(population))
+        if isinstance(population.law, Mixture):
+            key = "positives" if population.of_positives else "population"
+            yield with_key(key, name), _joined(_law_rules(population.law, None))
+
+
+def _joined(rules: Iterable[_Rule]) -> Statement:
+    return all_of(rule.statement for rule in rules)
 
 
 def _first(found: Iterable[Flaw | Undecided | None]) -> Flaw | Undecided | None:
@@ -147,7 +163,7 @@ def _rate_rules(population: Population) -> Iterator[_Rule]:
         )
 
 
-def _law_rules(law: Mixture, model: Model) -> Iterator[_Rule]:
+def _law_rules(law: Mixture, model: Model | None) -> Iterator[_Rule]:
     weights = [weight for weight, _ in law.parts]
     total = build.add(*weights)
     yield _Rule(
@@ -159,7 +175,7 @@ def _law_rules(law: Mixture, model: Model) -> Iterator[_Rule]:
         lambda at: f"a mixture's weights must sum to 1, but these sum to {at(total)}",
     )
     for _, shape in law.parts:
-        if not (isinstance(shape, Density) and is_density(shape.formula, model)):
+        if not (model and isinstance(shape, Density) and is_density(shape.formula, model)):
             yield from _shape_rules(shape)
 
 

@@ -1,51 +1,98 @@
 """A claim file's document to a lowered claim, and further expressions in that claim's scope."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from verify._core.claim import Claim, Expectation, Hints, Label, Named, Source, Witness
+from verify._core.claim import Claim, Domain, Expectation, Hints, Label, Named, Source, Witness
 from verify._core.errors import InputError, Place
+from verify._core.model import Model, Population
 from verify._core.terms import Apply, Cost, Mean, Node, Term, Var
 from verify._core.text import with_group
 from verify._core.tree import free, leading_variables, walk
-from verify._language import features, lower, syntax
+from verify._language import domains, features, lower, syntax
+from verify._language.context import Context
+from verify._language.data_keys import data_of
 from verify._language.document import KEYS, Section, top_level
 from verify._language.parser import parse
-from verify._language.parts import formula
-from verify._language.rates import rate_conditions
+from verify._language.parts import formula, rate
+from verify._language.ranges import refuse_near_miss
 from verify._language.scope import (
     Function,
     Group,
     Hole,
     Meaning,
     NeedsGroupsError,
+    Point,
     Scope,
     Setting,
     suggestion,
 )
 from verify._language.setup import Setup, set_up
+from verify._language.slips import refuse_hidden_keys, refuse_outside_span
+from verify._language.standing import required, with_standing
 
 _V = TypeVar("_V")
 
 
 def lowered(source: Source, name: str, *, two_groups: bool = False) -> Claim:
+    """How many groups there are, and each function's domain, show only once a claim is lowered.
+    Where that changes what it means, it is lowered again. A source that was lowered before keeps
+    the table that it read."""
     file = top_level(source.document, source.file)
     two_groups = two_groups or "a" in file or "b" in file
-    try:
-        return _claim(file, set_up(file, Path(source.folder), two_groups), source, name)
-    except NeedsGroupsError:
-        return lowered(source, name, two_groups=True)
+    known: Mapping[str, Domain] = {}
+    earlier = source.setting
+    while True:
+        if isinstance(earlier, Setting) and earlier.two_groups == two_groups:
+            data = earlier.data
+        else:
+            groups = {name: file.table(name) for name in "ab"} if two_groups else {}
+            data = data_of(file, groups, Path(source.folder))
+        try:
+            setup = set_up(file, data, two_groups, known)
+            earlier = setup.setting
+            stated = [tuple(_statements(file.table(key), setup)) for key in ("assume", "conclude")]
+        except NeedsGroupsError:
+            two_groups = True
+            continue
+        setting, before = setup.setting, setup.setting.domains
+        known = setting.domains = domains.widened(setting, _trees(setup, chain(*stated)))
+        if all(known[each] == before.get(each, domains.SPAN) for each in setting.shapes):
+            try:
+                return _claim(file, setup, source, name, *stated)
+            except NeedsGroupsError:
+                two_groups = True
 
 
-def _claim(file: Section, setup: Setup, source: Source, name: str) -> Claim:
+def _trees(setup: Setup, stated: Iterable[Named]) -> Iterator[tuple[Node, Context]]:
+    """Everything in which a declared function may be called."""
+    setting, model, context = setup.setting, setup.model, setup.setting.context
+    yield from ((each.statement, context) for each in stated)
+    yield from ((each, context.in_cost()) for each in model.costs.values() if each)
+    of_people = chain(
+        Model({}, model.populations).formulas(), (rate(setting, group) for group in setting.groups)
+    )
+    yield from ((each, context.with_person("l")) for each in of_people if model.features is None)
+
+
+def _claim(
+    file: Section,
+    setup: Setup,
+    source: Source,
+    name: str,
+    assumptions: tuple[Named, ...],
+    conclusions: tuple[Named, ...],
+) -> Claim:
     setting = setup.setting
-    assumptions = (*features.class_conditions(setting), *_statements(file.table("assume"), setup))
-    conclusions = tuple(_statements(file.table("conclude"), setup))
+    refuse_hidden_keys(setting, file)
+    assumptions = (*features.class_conditions(setting), *assumptions)
     stated = (each.statement for each in (*assumptions, *conclusions))
-    assumptions = (*rate_conditions(setting, setup.model, stated), *assumptions)
+    assumptions = (*required(setting, setup.model, stated), *assumptions)
     used = [each for text, each in setting.used.items() if not text.startswith("_")]
     _check_definitions(setting)
     claim = Claim(
@@ -53,6 +100,7 @@ def _claim(file: Section, setup: Setup, source: Source, name: str) -> Claim:
         setup.model,
         assumptions,
         conclusions,
+        domains={each: setting.domains[each] for each in setting.shapes},
         parameters=tuple(setting.parameters),
         ranges=setup.ranges,
         share=setup.share,
@@ -63,35 +111,44 @@ def _claim(file: Section, setup: Setup, source: Source, name: str) -> Claim:
         citation=file.text("source"),
         notes=file.text("notes"),
         provenance=setting.data.provenance if setting.data else None,
-        warnings=tuple(dict.fromkeys([*setting.warnings, *_own_cost_warnings(setup, assumptions)])),
         source=replace(
             source, definitions=tuple(each.place.text for each in used), setting=setting
         ),
     )
     file.text("repairs")
-    claim = replace(claim, labels=tuple(_labels(setting)), hints=_hints(file.table("hints"), claim))
+    warnings = dict.fromkeys([*setting.warnings, *_own_cost_warnings(claim)])
+    claim = with_standing(replace(claim, warnings=tuple(warnings)), setting)
+    claim = replace(claim, labels=_Labels(setting), hints=_hints(file.table("hints"), claim))
     return _witnessed(file.table("witness"), claim) if "witness" in file else claim
 
 
 def _statements(section: Section, setup: Setup) -> Iterator[Named]:
+    setting = setup.setting
     for name in section.items:
+        setting.ranges.clear()
         try:
             place = section.formula(name)
-            statement = lower.statement(Scope(setup.setting, place), parse(place.text, place))
+            statement = lower.statement(Scope(setting, place), parse(place.text, place))
         except InputError as error:
             if name not in KEYS:
                 raise
             advice = f"(If {name} is meant as a top-level key, put it before the first [table].)"
             raise InputError(f"{error.cause} {advice}", error.place) from None
-        yield Named(name, place.text, features.written_out(statement, setup.model))
+        refuse_outside_span(statement, setting.context, Place(place.file, place.key))
+        ranges = tuple(dict.fromkeys(setting.ranges))
+        yield Named(name, place.text, features.written_out(statement, setup.model), ranges)
 
 
 def _check_definitions(setting: Setting) -> None:
     """Lower each definition that nothing uses, so that a slip in it is still an error."""
     groups = {name: setting.groups.get(name, Group()) for name in ("", "a", "b")}
-    trial = replace(setting, groups=setting.groups if setting.data else groups, warnings=[])
+    trial = replace(setting.scratch(), groups=setting.groups if setting.data else groups)
+    if not setting.data and setting.features is None:
+        model = setting.context.model
+        laws = {**dict.fromkeys(groups, Population()), **model.populations}
+        trial.context = replace(setting.context, model=replace(model, populations=laws))
     for name, definition in setting.definitions.items():
-        if definition.place.text not in setting.used:
+        if definition.place.text not in {*setting.used, *trial.used}:
             with suppress(NeedsGroupsError):
                 _applied(trial, name, "", [Hole(each) for each in definition.arguments])
 
@@ -105,9 +162,26 @@ def _applied(setting: Setting, name: str, group: str, arguments: Sequence[Meanin
     )
 
 
+class _Labels(Sequence[Label]):
+    """They take longer to lower than most claims do, and only printing needs them."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+
+    @cached_property
+    def _all(self) -> tuple[Label, ...]:
+        return tuple(_labels(self._setting))
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all[index]
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+
 def _labels(setting: Setting) -> Iterator[Label]:
     """Each measure, the claim's own first, in each of its forms."""
-    scratch = replace(setting, used={}, warnings=[], steps=0)
+    scratch = setting.scratch()
     known = {**setting.definitions, **setting.builtins, **setting.definitions}
     for name, definition in known.items():
         if name.startswith("_") or isinstance(definition.body, syntax.Quantifier | syntax.Logic):
@@ -125,22 +199,32 @@ def _is_measure(term: Term) -> bool:
     return any(isinstance(node, Mean | Cost | Apply) for node in walk(term))
 
 
-def _own_cost_warnings(setup: Setup, assumptions: Sequence[Named]) -> Iterator[str]:
-    nodes = (node for each in assumptions for node in walk(each.statement))
-    spoken_of = {node.owner for node in nodes if isinstance(node, Cost)}
-    for owner, cost in setup.model.costs.items():
-        if owner and cost is None and "" in spoken_of and owner not in spoken_of:
-            yield (
+def _own_cost_warnings(claim: Claim) -> Iterator[str]:
+    """Raises InputError if the cost that the assumptions speak of is one that nobody pays."""
+    costs = claim.model.costs
+
+    def owners(trees: Iterable[Node | None]) -> set[str]:
+        return {x.owner for tree in trees if tree for x in walk(tree) if isinstance(x, Cost)}
+
+    assumed = owners(each.statement for each in claim.assumptions)
+    used = owners([*costs.values(), *(each.statement for each in claim.conclusions)])
+    for owner, cost in costs.items():
+        if owner and cost is None and "" in assumed and owner not in assumed:
+            cause = (
                 f"group {owner} has an unknown cost of its own, but the assumptions speak only of "
                 f"the top-level cost: use forms such as outcome_monotonic_{owner}"
             )
+            if assumed == {""} and used and "" not in used and not claim.source.general:
+                raise InputError(cause, Place(claim.source.file, "assume"))
+            yield cause
 
 
 def _hints(section: Section, claim: Claim) -> Hints:
     variables = {name for each in claim.conclusions for name in leading_variables(each.statement)}
 
     def read(key: str, how: Any) -> tuple[Any, ...]:
-        local = {name: Var(name) for name in variables}
+        # In a feature space a variable may be a point or a number, and a hole is either.
+        local = {name: (Hole if claim.model.features else Var)(name) for name in variables}
         places = section.formulas(key)
         return tuple(how(Scope(setting_of(claim), p, local), parse(p.text, p)) for p in places)
 
@@ -181,8 +265,7 @@ def setting_of(claim: Claim) -> Setting:
     """A copy of the claim's setting, in which to lower more."""
     setting = claim.source.setting
     assert isinstance(setting, Setting)
-    named = set(setting.built_ins_named)
-    return replace(setting, used={}, built_ins_named=named, warnings=[], steps=0)
+    return setting.scratch()
 
 
 def expression(claim: Claim, text: str, values: Mapping[str, Term] | None = None) -> Node:
@@ -190,26 +273,32 @@ def expression(claim: Claim, text: str, values: Mapping[str, Term] | None = None
     setting = setting_of(claim)
     place = Place(key=text if len(text) < 60 else "expression", text=text)
     tree = parse(text, place)
-    names = _free_names(setting, tree, frozenset())
-    local = {name: (values or {}).get(name, Var(name)) for name in names}
-    scope = Scope(setting, place, local, dict.fromkeys(local, setting.span))
+    scope = Scope(setting, place)
+    for name in _free_names(setting, tree, frozenset()):
+        refuse_near_miss(scope, name, "give it another name")
+        inner = replace(scope, narrowed=scope.context.binding(name.name, setting.span))
+        scope = inner.let({name.name: (values or {}).get(name.name, Var(name.name))})
     try:
         found = lower.meaning(scope, tree)
     except NeedsGroupsError:
         raise scope.error(f"it needs two groups, and {claim.source.file} has one") from None
     if isinstance(found, Function) and found.arity == 1:
         return expression(claim, f"{text}(t)", values)
+    found = found.label if isinstance(found, Point) else found
     node = found if isinstance(found, Node) else lower.as_term(scope, found, tree)
+    refuse_outside_span(node, scope.context, Place(key=place.key))
     return features.written_out(node, claim.model)
 
 
-def _free_names(setting: Setting, node: syntax.Syntax, bound: frozenset[str]) -> Iterator[str]:
+def _free_names(
+    setting: Setting, node: syntax.Syntax, bound: frozenset[str]
+) -> Iterator[syntax.Name]:
     """Bare names that nothing defines and no binder around them would bind."""
     match node:
         case syntax.Name(_, name) if name not in bound and not lower.resolve(setting, name, False):
-            yield name
+            yield node
         case syntax.Bounded(_, _, ranges) | syntax.Quantifier(_, _, ranges):
-            inner = (part for each in ranges for part in syntax.parts(each))
+            inner = (part for each in ranges for part in (each, *syntax.parts(each)))
             bound |= {part.name for part in inner if isinstance(part, syntax.Name)}
         case syntax.Call(_, "integral", (body, syntax.Name(_, variable), *ends)):
             yield from _free_names(setting, body, bound | {variable})

@@ -10,6 +10,7 @@ from typing import Any
 
 from verify._core.errors import InputError, Place
 from verify._language import limits
+from verify._language.parser import backslash
 from verify._language.parts import PAYOFFS
 from verify._language.scope import suggestion
 
@@ -24,8 +25,9 @@ MODEL_KEYS = ("cost", *LAW_KEYS, "rate", *PAYOFFS, "a", "b", *DATA_KEYS, "featur
 # The order in which a file is written.
 KEYS = (
     "format", "title", "source", "notes", "repairs", "expect", "models", "parameters", "functions",
-    "define", *MODEL_KEYS, "assume", "conclude", "hints", "witness",
+    "domains", "define", *MODEL_KEYS, "assume", "conclude", "hints", "witness",
 )  # fmt: skip
+_PROSE = ("title", "source", "notes")
 _TABLES = {
     "a": ("name", *LAW_KEYS, "rate", "cost", "share"),
     "b": ("name", *LAW_KEYS, "rate", "cost", "share"),
@@ -79,7 +81,7 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
         raise InputError(cause, Place(file))
     try:
         # Decimal keeps 0.1 exact.
-        return tomllib.loads(text, parse_float=Decimal)
+        document = tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
         advice = _toml_advice(text, str(error))
         raise InputError(f"it isn't valid TOML: {error}. {advice}", Place(file)) from None
@@ -87,6 +89,16 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
         raise limits.too_deep(Place(file)) from None
     except (ValueError, ArithmeticError):
         raise InputError("a number is too large: put it in quotes", Place(file)) from None
+    return _without_latex(document, text, file)
+
+
+def _without_latex(document: dict[str, Any], text: str, file: str) -> dict[str, Any]:
+    """Once read, "\\nu" is a new line and a `u`, so only the file's own text can show the slip."""
+    for command in re.findall(r"(?<!\\)\\n(?:u|eq?|eg|abla)\b", text):
+        for key, value in document.items():
+            if key not in _PROSE and re.search(rf"(?<!\\){re.escape(command)}\b", repr(value)):
+                raise InputError(backslash(command), Place(file, key))
+    return document
 
 
 def _toml_advice(text: str, message: str) -> str:
@@ -95,7 +107,7 @@ def _toml_advice(text: str, message: str) -> str:
     if "overwrite" in message or "twice" in message:
         return "Each key and table may stand only once."
     if "\\" in message:
-        return "Write a backslash inside 'single quotes', or twice."
+        return "Write a backslash inside 'single quotes', or twice; a formula takes none."
     if "\N{NO-BREAK SPACE}" in line:
         return "That line has a no-break space: type an ordinary one."
     if line.startswith("```"):

@@ -15,6 +15,7 @@ from verify._core.terms import Apply, Node
 from verify._core.text import show, show_law
 from verify._core.tree import rewrite
 from verify._language.document import KEYS, LAW_KEYS, Section
+from verify._language.domains import kept_domains
 
 
 def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | None = None) -> str:
@@ -22,7 +23,7 @@ def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | Non
 
     The path of a data table is made relative to `folder`, where the text will be saved.
     """
-    document = {**claim.source.document, **model_keys(claim, model)}
+    document = {**claim.source.document, **model_keys(claim, model), "domains": kept_domains(claim)}
     if claim.share and re.search(rf"\b{claim.share}\b", str(claim.source.document)):
         # The unknown share is a parameter only for as long as it is unknown.
         defined = (place.text for place in Section("", document).formulas("define"))

@@ -38,7 +38,8 @@ from verify._core.tree import N, rewrite, substitute
 from verify._language import limits, lower
 from verify._language.document import DATA_KEYS, LAW_KEYS, Section
 from verify._language.parser import parse
-from verify._language.parts import PAYOFFS, rate
+from verify._language.parts import rate
+from verify._language.points import POINT_NUMBER, label
 from verify._language.primitives import extreme, fixed, function
 from verify._language.scope import Function as Callee
 from verify._language.scope import (
@@ -50,7 +51,7 @@ from verify._language.scope import (
     builtin_definitions,
 )
 
-_LIKELIHOOD, _MOVE, _CLASSIFIER = "likelihood", "move", "classifier"
+LIKELIHOOD, MOVE, _CLASSIFIER = "likelihood", "move", "classifier"
 
 
 def prepare(setting: Setting, file: Section, two_groups: bool) -> None:
@@ -59,41 +60,29 @@ def prepare(setting: Setting, file: Section, two_groups: bool) -> None:
             raise file.error(key, f"a feature space has its own people and costs: leave out {key}")
     if two_groups:
         raise file.error("features", "a feature space has one group")
-    setting.warnings += [
-        f"in a feature space, {key} moves only tau_0: U(t) is plain accuracy"
-        for key in PAYOFFS[1:]
-        if key in file
-    ]
     space = _read(setting, file.table("features")) if file.gives("features") else FeatureSpace()
     setting.features = space
-    setting.parts["rate"] = Apply(_LIKELIHOOD, (L,))
+    setting.parts["rate"] = Apply(LIKELIHOOD, (L,))
 
 
 def vocabulary(general: Vocabulary, space: FeatureSpace) -> Vocabulary:
     own = {
         "c": Primitive(_no_cost, has_group_forms=True),
-        "feature": fixed(function("feature", 1, partial(_is_feature, space))),
+        "feature": _of_points("feature", 1, partial(_is_feature, space)),
         "rate": fixed(function("rate", 1, lambda likelihood: likelihood)),
-        _LIKELIHOOD: _of_points(space, lower.declared(_LIKELIHOOD, 1)),
-        _MOVE: _of_points(space, lower.declared(_MOVE, 2)),
-        "accepts": _of_points(space, function("accepts", 1, _accepts)),
+        LIKELIHOOD: _of_points(LIKELIHOOD, 1, lambda x: Apply(LIKELIHOOD, (x,))),
+        MOVE: _of_points(MOVE, 2, lambda x, z: Apply(MOVE, (x, z))),
+        "accepts": _of_points("accepts", 1, _accepts),
     }
     definitions = {**general.definitions, **builtin_definitions("features")}
     return Vocabulary({**general.primitives, **own}, general.binders, definitions)
 
 
-def _of_points(space: FeatureSpace, inner: Callee) -> Primitive:
+def _of_points(name: str, arity: int, formula: Callable[..., Node]) -> Primitive:
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
-        points = _points(space)
-        found = inner.apply(scope, arguments)
-        if points and any(isinstance(each, Num) and each not in points for each in arguments):
-            scope.setting.warnings.append(
-                f"{inner.name} is given a number that is no point: they are 1 to {len(points)}"
-            )
-            return build.UNDEFINED if isinstance(found, Term) else build.FALSE
-        return found
+        return formula(*(label(scope, each) for each in arguments))
 
-    return fixed(replace(inner, apply=apply))
+    return fixed(Callee(name, arity, apply))
 
 
 def _accepts(x: Term) -> Statement:
@@ -173,7 +162,7 @@ def _accepted(table: Section, count: int) -> tuple[bool, ...]:
 def model(setting: Setting, functions: Mapping[str, Function]) -> Model:
     space = setting.features
     assert space is not None
-    names = (_LIKELIHOOD, _MOVE, _CLASSIFIER, lower.POINT_NUMBER)
+    names = (LIKELIHOOD, MOVE, _CLASSIFIER, POINT_NUMBER)
     if clash := next((name for name in names if name in functions), None):
         raise InputError(f"{clash} belongs to the feature space", setting.functions[clash].place)
     x, z = Var("x"), Var("z")

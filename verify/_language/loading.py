@@ -9,7 +9,7 @@ from verify._core import library
 from verify._core.claim import Claim, Source
 from verify._core.errors import InputError, Place
 from verify._language.claims import constant, lowered
-from verify._language.document import Section, parse_toml, read_text
+from verify._language.document import MODEL_KEYS, Section, parse_toml, read_text
 from verify._language.merge import merged
 from verify._language.scope import suggestion
 
@@ -40,9 +40,10 @@ def revised(claim: Claim, **keys: Any) -> Claim:
         models = "some" if claim.existential else None
         document |= {"conclude": conclude, "models": models, "hints": None, "witness": None}
     document = {k: v for k, v in {**document, **keys}.items() if v is not None}
-    again = lowered(
-        replace(claim.source, document=document), claim.name, two_groups=claim.two_groups
-    )
+    source = replace(claim.source, document=document)
+    if not keys.keys().isdisjoint(MODEL_KEYS):
+        source = replace(source, setting=None)
+    again = lowered(source, claim.name, two_groups=claim.two_groups)
     values = {**claim.model.values, **again.model.values}
     hints = replace(again.hints, lemmas=claim.hints.lemmas)
     return replace(again, model=replace(again.model, values=values), hints=hints)
@@ -51,16 +52,17 @@ def revised(claim: Claim, **keys: Any) -> Claim:
 def applied(claim: Claim, model: Claim) -> Claim:
     """The claim about the given model."""
     folder = (model if "data" in model.source.document else claim).source.folder
-    source = Source(f"{claim.source.file} with {model.source.file}", merged(claim, model), folder)
+    file = f"{claim.source.file} with {model.source.file}"
+    source = Source(file, merged(claim, model), folder, general=claim)
     both = lowered(source, claim.name, two_groups=claim.two_groups or model.two_groups)
     hints = replace(both.hints, lemmas=claim.hints.lemmas)
-    warnings = (
-        f"the model gives group {group} a cost of its own, where {claim.name} has one cost for all"
-        for group in model.model.costs
-        if list(claim.model.costs.values()) == [None] and group
-    )
-    filled = replace(both.model, values=model.model.values)
-    return replace(both, model=filled, hints=hints, warnings=(*both.warnings, *warnings))
+    return replace(both, model=replace(both.model, values=model.model.values), hints=hints)
+
+
+def reread(claim: Claim, text: str) -> Claim:
+    """A counterexample to the claim, from the text that would be saved and the claim's table."""
+    document = parse_toml(text, claim.source.file)
+    return lowered(replace(claim.source, document=document, general=None), claim.name)
 
 
 def with_values(claim: Claim, values: Mapping[str, str]) -> Claim:

@@ -2,27 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import cast
 
 from verify._core import build
-from verify._core.terms import Apply, Derivative, Iff, Node, Relation, Statement, Term, Var
+from verify._core.terms import Apply, Iff, Node, Relation, Statement, Term, Var
 from verify._core.text import split_group, with_group
-from verify._language import limits, syntax
-from verify._language.extent import ANYWHERE, extent, inside
+from verify._language import domains, limits, points, syntax
+from verify._language.intervals import ANYWHERE, inside
 from verify._language.scope import (
     Form,
     Function,
     Hole,
     Meaning,
     NeedsGroupsError,
+    Point,
     Scope,
     Setting,
     suggestion,
 )
 from verify._language.syntax import Definition, Syntax
 
-POINT_NUMBER = "point_number"
 _FLIPPED = {">": "<", ">=": "<="}
 _UNBOUND = {
     "t": " Quantify it, as in: forall 0 <= t <= 1: ...",
@@ -32,10 +33,7 @@ _UNBOUND = {
 
 
 def term(scope: Scope, node: Syntax) -> Term:
-    found = as_term(scope, meaning(scope, node), node)
-    # Many labels of an unknown feature space may stand for one point, so labels aren't compared.
-    is_label = isinstance(found, Var) and found.name in scope.points
-    return Apply(POINT_NUMBER, (found,)) if is_label else found
+    return as_term(scope, meaning(scope, node), node)
 
 
 def as_term(scope: Scope, found: Meaning, node: Syntax | None = None) -> Term:
@@ -44,6 +42,8 @@ def as_term(scope: Scope, found: Meaning, node: Syntax | None = None) -> Term:
             return Var(name)
         case Function(name) | Form(name):
             raise scope.error(f"{name} is a function: give it arguments, as in {name}(...)", node)
+        case Point():
+            raise scope.error(points.NO_NUMBER, node)
     if isinstance(found, Statement):
         raise scope.error("a number is needed here, but this is a statement", node)
     return found
@@ -100,7 +100,8 @@ def _lowered(scope: Scope, node: Syntax) -> Meaning:
         case syntax.Power(_, base, exponent):
             return build.power(term(scope, base), term(scope, exponent))
         case syntax.Chain(_, operands, operators):
-            pairs = pairwise([term(scope, each) for each in operands])
+            sides = points.comparable(scope, node, [meaning(scope, each) for each in operands])
+            pairs = pairwise(map(partial(as_term, scope), sides, operands))
             return build.all_of(map(_compared, operators, pairs))
         case syntax.Logic(_, operator, parts):
             return _connected(operator, [statement(scope, part) for part in parts])
@@ -137,6 +138,9 @@ def _conditional(scope: Scope, node: syntax.Conditional) -> Meaning:
     if isinstance(then, Statement) or isinstance(otherwise, Statement):
         cause = "one branch is a statement and the other a number: if ... else needs brackets here"
         raise scope.error(cause, node)
+    if isinstance(then, Point) or isinstance(otherwise, Point):
+        labels = (points.label(scope, each, node) for each in (then, otherwise))
+        return Point(build.choose(test, *labels))
     return build.choose(test, as_term(scope, then, node), as_term(scope, otherwise, node.otherwise))
 
 
@@ -154,18 +158,20 @@ def _called(scope: Scope, node: syntax.Call) -> Meaning:
     inner, variable = near(replace(scope, local={}), "t", at)
     body = as_term(scope, call(inner, function, [Var(variable)], node), node)
     for _ in range(node.primes - 1):
-        body = Derivative(variable, body, Var(variable))
+        body = domains.derivative(inner, variable, body, Var(variable))
         limits.checked(body, scope.at(node))
-    return Derivative(variable, body, at)
+    return domains.derivative(scope, variable, body, at)
 
 
 def near(scope: Scope, name: str, at: Term) -> tuple[Scope, str]:
     """Bind the variable of a derivative that is taken at `at`."""
-    span = scope.setting.span
-    known = extent(at, scope.all_extents())
-    return scope.bind(
+    span, known = scope.setting.span, scope.context.extent(at)
+    inner, variable = scope.bind(
         name, span if inside(known, span) else known if scope.setting.data else ANYWHERE
     )
+    if (group := scope.whose([at])) is not None:
+        inner = replace(inner, people={**inner.people, variable: group})
+    return inner, variable
 
 
 def as_function(scope: Scope, found: Meaning, node: Syntax | None) -> Function:
@@ -192,9 +198,10 @@ def call(
 
 def declared(name: str, arity: int) -> Function:
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Term:
-        return Apply(name, tuple(as_term(scope, each) for each in arguments))
+        given = (points.as_argument(scope, name, each) for each in arguments)
+        return Apply(name, tuple(as_term(scope, each) for each in given))
 
-    return Function(name, arity, apply)
+    return Function(name, arity, apply, is_declared=True)
 
 
 def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
@@ -258,12 +265,21 @@ def lookup(scope: Scope, name: str, group: str = "", own: bool = False) -> Meani
     if own and name in setting.functions:
         return declared(name, len(setting.functions[name].arguments))
     if not own and name not in setting.builtins:
+        setting.keys_relied_on.add(name)
         return setting.primitives[name].meaning(scope, group)
     definition = (setting.definitions if own else setting.builtins)[name]
 
     def apply(caller: Scope, arguments: Sequence[Meaning]) -> Meaning:
-        groups = replace(caller, population=group or scope.population, person=group or scope.person)
-        return _expanded(groups, definition, arguments, own)
+        # Inside a mean, a definition speaks of the person only if its arguments do.
+        population, whose = group or scope.population, None if group else caller.whose(arguments)
+        inner = replace(
+            caller,
+            population=population,
+            person=population if whose is None else whose,
+            people={} if group else caller.people,
+        )
+        found = _expanded(inner, definition, arguments, own)
+        return found if own else domains.noted(caller, arguments, found)
 
     arity = len(definition.arguments)
     return Function(name, arity, apply) if arity else apply(scope, ())

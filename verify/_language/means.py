@@ -2,31 +2,49 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 from verify._core import build
-from verify._core.build import ONE, ZERO, add, choose, compare, div, mul, num, sub
+from verify._core.build import (
+    FALSE,
+    ONE,
+    UNDEFINED,
+    ZERO,
+    add,
+    between,
+    choose,
+    compare,
+    div,
+    mul,
+    num,
+    sub,
+)
 from verify._core.terms import (
+    Add,
+    And,
     Apply,
     Call,
     Compare,
     Cost,
     Div,
     If,
+    Max,
     Mean,
+    Min,
     Mul,
     Node,
     Num,
     Pow,
     Rate,
     Term,
-    Undefined,
     Var,
 )
-from verify._core.tree import binding, children, free, substitute, walk
+from verify._core.tree import children, free, substitute, walk
 from verify._language import lower, parts, syntax
-from verify._language.extent import ANYWHERE, extent, inside
-from verify._language.scope import Form, Primitive, Scope
+from verify._language.context import Context
+from verify._language.intervals import ANYWHERE, UNIT, inside
+from verify._language.scope import Form, Point, Primitive, Scope
 
 Among: TypeAlias = Literal["everyone", "positives", "negatives"]
 
@@ -97,26 +115,32 @@ def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope],
 def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], Term]) -> Integrand:
     own = ("l", "y") if scope.setting.features is None else ("l", "y", "person")
     captured = frozenset(name for name in own if name in scope.local) - scope.of_person
-    inner, variable = replace(scope, person=group).bind("l", scope.setting.span)
+    inner, variable = scope.bind("l")
+    inner, outcome = replace(inner, narrowed=inner.context.with_person(variable)).bind("y", UNIT)
     if scope.setting.features is not None:
         person = Var(variable)
-        inner = inner.with_point(variable).let(
-            {"person": person, "l": rate_at(scope, group, person)}
+        inner = inner.let({"person": Point(person), "l": rate_at(scope, group, person)})
+    formula = body(
+        replace(
+            inner,
+            person=group,
+            people={**inner.people, variable: group, outcome: group},
+            of_person=frozenset(own) - captured,
+            captured=captured,
         )
-
-    def given(outcome: Term) -> Term:
-        bound = inner.let({"y": outcome})
-        return body(replace(bound, of_person=frozenset(own) - captured, captured=captured))
-
-    positive = ZERO if among == "negatives" else given(ONE)
-    negative = ZERO if among == "positives" else given(ZERO)
+    )
+    if among != "everyone" or outcome in free(formula):
+        scope.setting.keys_relied_on.add("rate")
+    positive = ZERO if among == "negatives" else substitute(formula, {outcome: ONE})
+    negative = ZERO if among == "positives" else substitute(formula, {outcome: ZERO})
     return Integrand(group, variable, positive, negative)
 
 
 def _everyone(scope: Scope, integrand: Integrand) -> Term:
     person = Var(integrand.variable)
     rate = rate_at(scope, integrand.group, person)
-    body = _mixed(rate, integrand.positive, integrand.negative)
+    context = scope.context.with_person(integrand.variable)
+    body = _mixed(context, rate, integrand.positive, integrand.negative)
     shared = scope.setting.groups[integrand.group].same == "positives"
     # With a's positives but a rate of its own, a group's population is a's, reweighted.
     weight = div(rate_at(scope, "a", person), rate) if shared and _differs(scope) else ONE
@@ -140,8 +164,9 @@ def _weighted(scope: Scope, of: Integrand, positives: bool, weight: Term, body: 
     return mean if weight == ONE else div(mean, Mean(law, positives, of.variable, weight))
 
 
-def _mixed(rate: Term, positive: Term, negative: Term) -> Term:
+def _mixed(context: Context, rate: Term, positive: Term, negative: Term) -> Term:
     """rate*positive + (1 - rate)*negative, in which an outcome that can't happen doesn't count."""
+    again = partial(_mixed, context, rate)
     match positive, negative:
         case _ if positive == negative:
             return positive
@@ -149,28 +174,39 @@ def _mixed(rate: Term, positive: Term, negative: Term) -> Term:
             terms = [negative, mul(sub(positive, negative), rate)]
             return add(*(terms[::-1] if negative.value < 0 else terms))
         case If(test, a, b), If(other, c, d) if test == other:
-            return choose(test, _mixed(rate, a, c), _mixed(rate, b, d))
+            return choose(test, again(a, c), again(b, d))
         case If(test, a, b), Num():
-            return choose(test, _mixed(rate, a, negative), _mixed(rate, b, negative))
+            return choose(test, again(a, negative), again(b, negative))
         case Num(), If(test, c, d):
-            return choose(test, _mixed(rate, positive, c), _mixed(rate, positive, d))
-    first = _outcome(rate, positive, negative, certain=not isinstance(rate, Rate))
-    return add(first, _outcome(sub(ONE, rate), negative, positive, certain=False))
+            return choose(test, again(positive, c), again(positive, d))
+    risks = [_risks(context, each) for each in (positive, negative)]
+    sure = [set(_unconditional(each, tests=False)) for each in (positive, negative)]
+    # An outcome needs no guard if it always has a chance, or if the other is undefined with it.
+    plain = [not isinstance(rate, Rate) or risks[0] <= sure[1], risks[1] <= sure[0]]
+
+    def outcome(index: int, chance: Term, value: Term) -> Term:
+        if not plain[index]:
+            return choose(compare("<", ZERO, chance), mul(chance, value), ZERO)
+        is_covered = plain[1 - index] and risks[index] <= sure[1 - index]
+        is_idle = is_covered and _is_zero(value) and not _is_zero((negative, positive)[index])
+        return ZERO if is_idle else mul(chance, value)
+
+    return add(outcome(0, rate, positive), outcome(1, sub(ONE, rate), negative))
 
 
-def _outcome(chance: Term, value: Term, other: Term, *, certain: bool) -> Term:
-    """chance*value, guarded if the chance can be 0 where only this outcome's value is undefined."""
-    partial = (Div, Pow, Call, Undefined, Cost, Mean)
-    risky = {each for each in walk(value) if isinstance(each, partial) and not _total(each)}
-    if risky.issubset(walk(other)):
-        return ZERO if _is_zero(value) and not _is_zero(other) else mul(chance, value)
-    if certain or all(isinstance(each, Cost) for each in risky):
-        return mul(chance, value)
-    return choose(compare("<", ZERO, chance), mul(chance, value), ZERO)
-
-
-def _total(node: Node) -> bool:
-    return isinstance(node, Apply) or (isinstance(node, Pow) and build.is_polynomial(node))
+def _risks(context: Context, term: Node) -> set[Node]:
+    """The parts that may be undefined even if their own arguments are not."""
+    match term:
+        case _ if isinstance(term, Term) and context.is_finite(term):
+            return set()
+        case Cost(_, l, t) if context.in_span(l) and context.in_span(t):
+            return set()
+        case Add(parts) if sum(not context.is_finite(each) for each in parts) > 1:
+            return {term}
+        case Add() | Mul() | Min() | Max() | If():
+            values = (part for part in children(term) if isinstance(part, Term))
+            return set[Node]().union(*(_risks(context, part) for part in values))
+    return {term}
 
 
 def _is_zero(term: Term) -> bool:
@@ -178,37 +214,42 @@ def _is_zero(term: Term) -> bool:
 
 
 def _in_range(scope: Scope, mean: Mean) -> Term:
-    """The mean, undefined where a threshold that it puts into a cost is outside the span."""
-    lo, hi = span = scope.setting.span
-    outside = []
-    for node in _unconditional(mean.body, {mean.variable}):
-        if isinstance(node, Cost) and not inside(extent(node.t, scope.all_extents()), span):
-            outside.append(build.between(num(lo), node.t, num(hi)))
+    """The mean, undefined where it prices everyone at a threshold outside the span.
+
+    That follows anyway, except for a built-in measure such as `U`, which only compares the cost.
+    """
+    lo, hi = map(num, scope.setting.span)
+    thresholds = (
+        node.t
+        for node in _unconditional(mean.body, tests=scope.in_builtin)
+        if isinstance(node, Cost) and mean.variable not in free(node.t)
+    )
+    test = build.all_of(between(lo, t, hi) for t in thresholds if not scope.context.in_span(t))
     if scope.calls:
         for each in walk(mean.body):
             if isinstance(each, Compare) and Var(mean.variable) in (each.left, each.right):
                 for side in (each.left, each.right):
                     if side != Var(mean.variable):
                         refuse_outside_data(scope, side)
-    return choose(build.all_of(outside), mean, build.UNDEFINED)
+    # The mean stays in the tree, so that asking for it can be refused.
+    return mul(UNDEFINED, mean) if test == FALSE else choose(test, mean, UNDEFINED)
 
 
-def _unconditional(node: Node, bound: set[str]) -> Iterator[Node]:
-    """The costs whose threshold is the same for everyone, except in branches that guard it."""
-    if isinstance(node, Cost) and not free(node.t) & bound:
-        yield node
-    guards = isinstance(node, If) and not free(node.test) & bound
-    for part in children(node)[: 1 if guards else None]:
-        yield from _unconditional(part, bound.union(binding(node)[0]))
+def _unconditional(node: Node, *, tests: bool) -> Iterator[Node]:
+    """The parts without whose value the whole has none, and perhaps those of the outer tests."""
+    yield node
+    strict = Add | Mul | Div | Pow | Call | Min | Max | Cost | Apply
+    if isinstance(node, strict) or (tests and isinstance(node, If | And | Compare)):
+        for part in children(node)[: 1 if isinstance(node, If) else None]:
+            yield from _unconditional(part, tests=tests)
 
 
 def refuse_outside_data(scope: Scope, threshold: Term) -> None:
     """On a table's scale, a number or a range beyond its scores is a slip, not a refutation."""
     if scope.setting.data and isinstance(threshold, Num | Var):
-        lo, hi = scope.setting.span
-        known = extent(threshold, scope.all_extents())
-        if known != ANYWHERE and not inside(known, (lo, hi)):
-            raise scope.error(outside_data(float(lo), float(hi)))
+        known, span = scope.context.extent(threshold), scope.setting.span
+        if known != ANYWHERE and not inside(known, span):
+            raise scope.error(outside_data(*map(float, span)))
 
 
 def outside_data(lo: float, hi: float) -> str:

@@ -7,9 +7,11 @@ from typing import Any
 
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
-from verify._core.tree import fresh
+from verify._core.terms import Cost
+from verify._core.tree import fresh, walk
 from verify._language.claims import setting_of
 from verify._language.document import LAW_KEYS, MODEL_KEYS, Section
+from verify._language.domains import kept_domains
 from verify._language.lower import resolve
 from verify._language.parser import parse_definition
 from verify._language.scope import Setting
@@ -40,16 +42,20 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     for key in ("parameters", "define", "functions"):
         if texts := _declarations(key, ours, theirs):
             document[key] = texts
+    if kept := {**(kept_domains(model) or {}), **(kept_domains(claim) or {})}:
+        document["domains"] = kept
     top = {
         key: theirs.items[key] for key in MODEL_KEYS if theirs.gives(key) and key not in ("a", "b")
     }
+    top |= _common_cost(claim, model, theirs)
     if claim.two_groups and not model.two_groups:
         theirs = _as_group_a(top, ours, theirs)
     gives_people = any(each.law for each in model.model.populations.values())
     if gives_people and ours.says("rate", "any"):
         del document["rate"]
     ours = _handed_down(ours, theirs)
-    _fill(document, top, ours, "", assume)
+    has_table = "data" in top or "data" in document
+    _fill(document, top, ours, "", assume, has_table)
     document = _left_open(model.source.document, "rate") | document
     for group in ("a", "b"):
         if group in theirs or group in ours:
@@ -60,11 +66,24 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
                 del table["rate"]
             if "rate" in table and "rate" in top and (model.two_groups or group == "a"):
                 given.setdefault("rate", top["rate"])
-            if "data" in document:
+            if has_table:
                 given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
-            _fill(table, given, ours, group, assume)
+            _fill(table, given, ours, group, assume, has_table)
             document[group] = _left_open(theirs.table(group).items, "cost", "rate", "share") | table
     return {**document, "assume": assume} if assume else document
+
+
+def _common_cost(claim: Claim, model: Claim, theirs: Section) -> dict[str, Any]:
+    """A model in which each group has a cost of its own has no top-level one. For the claim, that
+    is the cost of the first group that pays it."""
+    costs = model.model.costs
+    own = [costs.get(group) for group in "ab"]
+    if claim.model.costs[""] or costs[""] or not all(own):
+        return {}
+    if any(isinstance(node, Cost) for formula in filter(None, own) for node in walk(formula)):
+        return {}
+    payers = [group for group in "ab" if group not in claim.model.costs]
+    return {"cost": theirs.table(payers[0]).items["cost"]} if payers else {}
 
 
 def _refuse_hidden(claim: Claim, other: Claim) -> None:
@@ -140,24 +159,26 @@ def _fill(
     ours: Section,
     group: str,
     assume: dict[str, Any],
+    has_table: bool,
 ) -> None:
     section = ours.table(group) if group else ours
     for key, value in given.items():
         rivals = LAW_KEYS if key in LAW_KEYS else (key,)
         for rival in (each for each in rivals if each in table):
             if section.gives(rival) and (rival, _plain(table[rival])) != (key, _plain(value)):
-                name, text = _as_assumption(ours, rival, group)
+                name, text = _as_assumption(ours, rival, group, has_table)
                 assume[fresh(name, assume)] = text
             del table[rival]
         if value is not None:
             table[key] = value
 
 
-def _as_assumption(ours: Section, key: str, group: str) -> tuple[str, str]:
+def _as_assumption(ours: Section, key: str, group: str, has_table: bool) -> tuple[str, str]:
     section = ours.table(group) if group else ours
     if key == "cost":
         cost = f"c_{group}" if group else "c"
-        text = f"forall lo < l < t <= hi: {cost}(l, t) == ({section.formula(key).text})"
+        pairs = f"lo {'<=' if has_table else '<'} l < t <= hi"
+        text = f"forall {pairs}: {cost}(l, t) == ({section.formula(key).text})"
         return f"cost_of_{group}" if group else "cost_formula", text
     if section.says(key, "same"):
         one_rate = not any("rate" in ours.table(each) for each in "ab")

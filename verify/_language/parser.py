@@ -1,5 +1,6 @@
 """Text to the surface tree, with errors that point at the column."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -22,7 +23,18 @@ _ADVICE = {
     ",": "decimals take a point, as in 0.5",
     "²": "write ^2",
     "³": "write ^3",
+    "\\": "a formula takes no backslash, so write theta or θ",
 }
+# What is left of a LaTeX command such as \theta or \beta inside double quotes.
+_ESCAPED = re.compile(r"[\a\b\f\v\r][a-z]+|\t(?:heta|au|imes|ext|ilde|frac|o)(?![a-z])")
+_ESCAPES = dict(zip("\a\b\f\v\r\t", "abfvrt", strict=True))
+
+
+def backslash(command: str) -> str:
+    return (
+        f"the backslash of {command} is read as an escape inside double quotes, and a formula "
+        "takes none: leave it out"
+    )
 
 
 def parse(text: str, place: Place | None = None) -> Syntax:
@@ -43,6 +55,9 @@ def _with_text(place: Place | None, text: str) -> Place:
 
 
 def _parsed(text: str, start: str, place: Place) -> Any:
+    if escaped := _ESCAPED.search(text):
+        command = f"\\{_ESCAPES[escaped[0][0]]}{escaped[0][1:]}"
+        raise InputError(backslash(command), Place(place.file, place.key))
     brackets = accumulate((character == "(") - (character == ")") for character in text)
     if max(brackets, default=0) > limits.NESTING:
         raise limits.too_deep(place)

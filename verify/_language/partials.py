@@ -1,7 +1,7 @@
 """A derivative in a parameter, while the arguments of an enclosing definition stay as they are."""
 
 from verify._core.build import ZERO, all_of, compare, mul
-from verify._core.terms import Apply, Cost, Derivative, Exists, Mean, Sup, Term, Var
+from verify._core.terms import Apply, Compare, Cost, Derivative, Exists, Mean, Mul, Sup, Term, Var
 from verify._core.tree import free, fresh, substitute, walk
 from verify._language import lower
 from verify._language.scope import Scope
@@ -37,3 +37,11 @@ def _at(slope: Term, values: dict[str, Term]) -> Term:
     # The slope of x times a number is that number. Where there is none it is a derivative that
     # doesn't exist, which quantifiers pass over.
     return Derivative(x.name, mul(x, only), ZERO, one_sided=False)
+
+
+def held_slope(term: Derivative) -> tuple[Exists, Derivative] | None:
+    """If `_at` made the term, what holds the arguments, and the slope in the parameter."""
+    match term.body:
+        case Mul((_, Sup(_, Exists(body=Compare("==", _, Derivative() as slope)) as holder))):
+            return holder, slope
+    return None

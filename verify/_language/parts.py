@@ -55,6 +55,12 @@ def rate(setting: Setting, group: str) -> Term:
     return _lowered(setting, f"{group}.rate", {"l": L, **local})
 
 
+def rates(setting: Setting, group: str) -> list[Term]:
+    """The group's rate, or with no group the different ones that people have."""
+    groups = [group] if group or not setting.two_groups else ["a", "b"]
+    return list(dict.fromkeys(rate(setting, each) for each in groups))
+
+
 def _lowered(setting: Setting, key: str, local: Mapping[str, Meaning]) -> Term:
     found = setting.parts[key]
     if isinstance(found, InputError):

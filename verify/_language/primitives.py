@@ -6,25 +6,27 @@ from functools import partial, reduce
 from typing import get_args
 
 from verify._core import build
-from verify._core.build import ONE, L, num
+from verify._core.build import ONE, num
 from verify._core.terms import (
     Call,
     Continuous,
     Cost,
-    Derivative,
     Elementary,
+    Forall,
     Integral,
     Max,
     Min,
     Node,
     Num,
     Pi,
+    Statement,
     Term,
     Truth,
     Var,
 )
-from verify._language import limits, lower, means, parts, syntax
-from verify._language.extent import extent
+from verify._core.tree import substitute
+from verify._language import domains, limits, lower, means, parts, syntax, unmoved
+from verify._language.intervals import hull
 from verify._language.partials import in_parameter
 from verify._language.parts import PAYOFFS
 from verify._language.scope import Form, Function, Hole, Meaning, Primitive, Scope
@@ -61,33 +63,17 @@ def _cost(outer: Scope, ending: str) -> Function:
 
 def _rate(scope: Scope, ending: str) -> Function:
     group = ending or scope.person
-    if scope.setting.two_groups and not group and (scope.setting.data or _rates(scope)[1:]):
+    if (
+        scope.setting.two_groups
+        and not group
+        and (scope.setting.data or parts.rates(scope.setting, "")[1:])
+    ):
         raise scope.error("the groups have different rates: write rate_a or rate_b")
     return function("rate", 1, partial(means.rate_at, scope, group or _any_group(scope)))
 
 
 def _any_group(scope: Scope) -> str:
     return "a" if scope.setting.two_groups else ""
-
-
-def _rates(scope: Scope, group: str = "") -> list[Term]:
-    groups = [group] if group or not scope.setting.two_groups else ["a", "b"]
-    return list(dict.fromkeys(parts.rate(scope.setting, each) for each in groups))
-
-
-def _tau_0(scope: Scope, ending: str) -> Meaning:
-    """The best threshold when nobody moves."""
-    setting, group = scope.setting, ending or scope.population
-    if setting.data:
-        penalties = [parts.payoff(setting, name) for name in PAYOFFS[1:]]
-        numbers = [each.value for each in penalties if isinstance(each, Num)]
-        if len(numbers) < len(penalties):
-            raise scope.error("with data, tau_0 needs penalties that are plain numbers")
-        return num(setting.data.best_threshold(group, *numbers))
-    rates = _rates(scope, group)
-    calibrated = rates == [L] or setting.features
-    kind = "calibrated" if calibrated else "two_rates" if rates[1:] else "one_rate"
-    return lower.lookup(replace(scope, population=group, person=group), f"_tau_0_{kind}")
 
 
 def _arguments(scope: Scope, node: syntax.Call, usage: str) -> tuple[syntax.Syntax, ...]:
@@ -105,9 +91,8 @@ def _variable(scope: Scope, node: syntax.Syntax) -> str:
 def _integral(scope: Scope, node: syntax.Call) -> Term:
     body, name, *ends = _arguments(scope, node, "e, x, from, to")
     start, stop = (lower.term(scope, each) for each in ends)
-    inner, variable = scope.bind(
-        _variable(scope, name), extent(Min(start, stop), scope.all_extents())
-    )
+    between = hull(*map(scope.context.extent, (start, stop)))
+    inner, variable = scope.bind(_variable(scope, name), between)
     return Integral(variable, lower.term(inner, body), start, stop)
 
 
@@ -119,10 +104,10 @@ def _diff(scope: Scope, node: syntax.Call) -> Term:
             raise scope.error(f"{name} is not a variable or a parameter", written)
         return in_parameter(scope, name, body)
     inner, variable = lower.near(scope, name, at)
-    return Derivative(variable, lower.term(inner, body), at)
+    return domains.derivative(scope, variable, lower.term(inner, body), at)
 
 
-def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Node:
+def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
     given = lower.as_function(scope, arguments[0], None)
     if given.arity not in (1, 2, None):
         raise scope.error("continuous takes a function of one argument, or a cost")
@@ -130,8 +115,25 @@ def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Node:
     for name in ("l", "t") if given.arity == 2 else ("t",):
         inner, variable = inner.bind(name, scope.setting.span)
         variables.append(variable)
-    body = lower.call(inner, given, [Var(each) for each in variables])
-    return Continuous(tuple(variables), lower.as_term(scope, body))
+    body = lower.as_term(scope, lower.call(inner, given, [Var(each) for each in variables]))
+    whole = Continuous(tuple(variables), body)
+    if given.arity == 2 and scope.setting.data:
+        return build.all_of([whole, *_up_to_lowest_score(scope, whole)])
+    return domains.noted(scope, [given], domains.continuous(scope, given, whole))
+
+
+def _up_to_lowest_score(scope: Scope, whole: Continuous) -> list[Statement]:
+    """A cost never falls in t, so continuity in each variable alone is joint continuity."""
+    (l, t), cost, (lo, hi) = whole.variables, whole.body, map(num, scope.setting.span)
+    along_l = Forall((t,), build.between(lo, Var(t), hi), Continuous((l,), cost))
+    return [Continuous((t,), substitute(cost, {l: lo})), along_l]
+
+
+def _end(index: int) -> Primitive:
+    def apply(scope: Scope, arguments: Sequence[Meaning]) -> Term:
+        return domains.ends(scope, domains.of(scope, arguments[0]))[index]
+
+    return fixed(Function("end", 1, apply))
 
 
 def _iterate(scope: Scope, arguments: Sequence[Meaning]) -> Term:
@@ -168,7 +170,11 @@ PRIMITIVES = {
     "iterate": fixed(Function("iterate", 3, _iterate)),
     "c": Primitive(_cost, has_group_forms=True),
     "rate": Primitive(_rate, has_group_forms=True),
-    "tau_0": Primitive(_tau_0, has_group_forms=True),
+    "tau_0": Primitive(unmoved.tau_0, has_group_forms=True),
+    "_lowest_rate": Primitive(partial(unmoved.extreme_rate, Min)),
+    "_highest_rate": Primitive(partial(unmoved.extreme_rate, Max)),
+    "_start": _end(0),
+    "_stop": _end(1),
     "E": means.primitive("E", "everyone"),
     "E_pos": means.primitive("E_pos", "positives"),
     "E_neg": means.primitive("E_neg", "negatives"),

@@ -12,11 +12,13 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, TypeAlias
 
 from verify._core.build import ONE
+from verify._core.claim import Domain, Range
 from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace
-from verify._core.terms import Node, Term, Var
+from verify._core.terms import Node, Statement, Term, Var
 from verify._core.tree import free, fresh
-from verify._language.extent import Extent
+from verify._language.context import Context
+from verify._language.intervals import ANYWHERE, Extent
 from verify._language.parser import parse_definition
 from verify._language.syntax import Bounded, Call, Definition, Quantifier, Syntax
 
@@ -35,6 +37,7 @@ class Function:
     name: str
     arity: int | None
     apply: Callable[[Scope, Sequence[Meaning]], Meaning]
+    is_declared: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,14 @@ class Hole:
     name: str
 
 
-Meaning: TypeAlias = Node | Function | Form | Hole
+@dataclass(frozen=True)
+class Point:
+    """A point of a feature space. The term that stands for it is only a label."""
+
+    label: Term
+
+
+Meaning: TypeAlias = Node | Function | Form | Hole | Point
 
 
 @dataclass(frozen=True)
@@ -77,7 +87,7 @@ class Vocabulary:
     """The built-in names."""
 
     primitives: Mapping[str, Primitive]
-    binders: Mapping[str, Callable[[Scope, Bounded | Quantifier], Node]]
+    binders: Mapping[str, Callable[[Scope, Bounded | Quantifier], Meaning]]
     definitions: Mapping[str, Definition]
 
 
@@ -85,35 +95,56 @@ class Vocabulary:
 class Setting:
     """Everything about one claim that lowering needs. It fills up as the claim's keys are read."""
 
-    vocabulary: Callable[[FeatureSpace | None], Vocabulary]
+    vocabulary: Callable[[FeatureSpace | None, bool], Vocabulary]
     groups: dict[str, Group]
-    span: tuple[Fraction, Fraction]
+    context: Context
     data: Data | None = None
     features: FeatureSpace | None = None
-    parameters: dict[str, Extent] = field(default_factory=dict)
+    parameters: list[str] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)
     functions: dict[str, Definition] = field(default_factory=dict)
     # Each payoff and rate that is given, by its key: as written, then an error while it is being
     # lowered, then as lowered.
     parts: dict[str, Place | InputError | Term] = field(default_factory=dict)
     share: Term = ONE
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    tau_0: dict[tuple[str, bool], Meaning] = field(default_factory=dict)
+    # What lowering has met so far. `shapes` names each function whose domain has mattered, with the
+    # statements such as convex(phi) that range over it.
     used: dict[str, Definition] = field(default_factory=dict)
     built_ins_named: set[str] = field(default_factory=set)
+    keys_relied_on: set[str] = field(default_factory=set)
+    shapes: dict[str, set[Node]] = field(default_factory=dict)
+    ranges: list[Range] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     steps: int = 0
 
-    # These are looked up each time, so that a setting holds only what can go to another process.
-    @property
-    def primitives(self) -> Mapping[str, Primitive]:
-        return self.vocabulary(self.features).primitives
+    def scratch(self) -> Setting:
+        """A copy in which to lower more, leaving no trace here."""
+        named = set(self.built_ins_named)
+        blank = replace(self, used={}, keys_relied_on=set(), shapes={}, ranges=[], warnings=[])
+        return replace(blank, built_ins_named=named, steps=0)
 
     @property
-    def binders(self) -> Mapping[str, Callable[[Scope, Bounded | Quantifier], Node]]:
-        return self.vocabulary(self.features).binders
+    def span(self) -> tuple[Fraction, Fraction]:
+        return self.context.model.span
+
+    # This is looked up each time, so that a setting holds only what can go to another process.
+    @property
+    def _built_in(self) -> Vocabulary:
+        return self.vocabulary(self.features, self.data is not None)
+
+    @property
+    def primitives(self) -> Mapping[str, Primitive]:
+        return self._built_in.primitives
+
+    @property
+    def binders(self) -> Mapping[str, Callable[[Scope, Bounded | Quantifier], Meaning]]:
+        return self._built_in.binders
 
     @property
     def builtins(self) -> Mapping[str, Definition]:
-        return self.vocabulary(self.features).definitions
+        return self._built_in.definitions
 
     @property
     def two_groups(self) -> bool:
@@ -132,13 +163,13 @@ class Scope:
 
     `population` is the group that `E` averages over and `person` the one whose cost `c` is; ""
     means pooled, and the top-level cost. A built-in definition doesn't see the claim's names.
-    `points` are the variables that range over an unknown feature space.
+    `people` gives the group of each variable that an enclosing mean binds, the innermost last.
     """
 
     setting: Setting
     place: Place
     local: Mapping[str, Meaning] = field(default_factory=dict)
-    extents: Mapping[str, Extent] = field(default_factory=dict)
+    narrowed: Context | None = None
     population: str = ""
     person: str = ""
     in_builtin: bool = False
@@ -146,7 +177,11 @@ class Scope:
     depth: int = 0
     of_person: frozenset[str] = frozenset()
     captured: frozenset[str] = frozenset()
-    points: frozenset[str] = frozenset()
+    people: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def context(self) -> Context:
+        return self.narrowed or self.setting.context
 
     def error(self, cause: str, node: Syntax | None = None) -> InputError:
         return InputError(cause, self.at(node))
@@ -163,27 +198,30 @@ class Scope:
             captured=self.captured.difference(meanings),
         )
 
-    def bind(self, name: str, extent: Extent) -> tuple[Scope, str]:
+    def bind(self, name: str, extent: Extent = ANYWHERE) -> tuple[Scope, str]:
         """A new variable for the name, called something else only if it would capture."""
         others = (value for key, value in self.local.items() if key != name)
         taken = set(self.setting.parameters).union(*(_mentioned(value) for value in others))
         variable = fresh(name, taken)
-        inner = self.let({name: Var(variable)})
-        extents = {**self.extents, variable: extent}
-        return replace(inner, extents=extents, points=self.points - {variable}), variable
+        people = {key: group for key, group in self.people.items() if key != variable}
+        inner = replace(self, narrowed=self.context.binding(variable, extent), people=people)
+        return inner.let({name: Var(variable)}), variable
 
-    def with_point(self, variable: str) -> Scope:
-        space = self.setting.features
-        is_unknown = space is not None and not space.likelihoods
-        return replace(self, points=self.points | {variable}) if is_unknown else self
+    def assuming(self, statement: Statement) -> Scope:
+        return replace(self, narrowed=self.context.assuming(statement))
 
-    def all_extents(self) -> Mapping[str, Extent]:
-        return {**self.setting.parameters, **self.extents}
+    def whose(self, meanings: Iterable[Meaning]) -> str | None:
+        """The group of the person whom these involve, if they involve anyone."""
+        mentioned = set[str]().union(*map(_mentioned, meanings))
+        return next((self.people[x] for x in reversed([*self.people]) if x in mentioned), None)
 
 
 def _mentioned(meaning: Meaning) -> frozenset[str]:
-    if isinstance(meaning, Hole):
-        return frozenset([meaning.name])
+    match meaning:
+        case Hole(name):
+            return frozenset([name])
+        case Point(label):
+            return free(label)
     return free(meaning) if isinstance(meaning, Node) else frozenset()
 
 

@@ -1,29 +1,31 @@
 """A claim file's model keys and declarations, to the setting that its statements are lowered in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import lru_cache
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from verify._core import build
 from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
+from verify._core.claim import Domain
 from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace, Function, Mixture, Model, Population
 from verify._core.terms import Apply, Cost, Mean, Num, Statement, Term, Var
 from verify._core.text import split_group
 from verify._core.tree import fresh, walk
 from verify._language import features, laws, lower, syntax
-from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
-from verify._language.data_keys import data_of
+from verify._language.binders import BINDERS
+from verify._language.context import Context
 from verify._language.document import LAW_KEYS, Section
-from verify._language.extent import ANYWHERE, narrowed
+from verify._language.domains import stated
 from verify._language.parser import parse, parse_definition
 from verify._language.parts import PAYOFFS, formula, payoff, plain, rate
 from verify._language.primitives import PRIMITIVES
+from verify._language.ranges import CONSTANTS, is_chain_of_inequalities
 from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions
 
-_UNIT = (Fraction(0), Fraction(1))
+if TYPE_CHECKING:
+    from verify._language.tables import Data
 
 
 @dataclass(frozen=True)
@@ -34,34 +36,47 @@ class Setup:
     share: str | None
 
 
-def set_up(file: Section, folder: Path, two_groups: bool) -> Setup:
+def set_up(
+    file: Section, data: "Data | None", two_groups: bool, domains: Mapping[str, Domain]
+) -> Setup:
     groups = {name: file.table(name) for name in "ab"} if two_groups else {}
-    data = data_of(file, groups, folder)
-    span = data.span if data else _UNIT
-    setting = Setting(_vocabulary, dict.fromkeys(["", *groups], Group()), span, data)
+    context = Context(Model({}, {}, span=data.span) if data else Model({}, {}), data is not None)
+    owners = dict.fromkeys(["", *groups], Group())
+    setting = Setting(_vocabulary, owners, context, data)
     setting.warnings += data.warnings if data else ()
     unknown_rates = _enter_parts(setting, file, groups)
     if "features" in file:
         features.prepare(setting, file, two_groups)
-    ranges = [*_declare(setting, file), *_payoffs(setting, file)]
+    ranges = _declare(setting, file)
+    setting.domains = {**stated(setting, file.table("domains")), **domains}
+    ranges += _payoffs(setting, file)
     functions = {name: _function(setting, each) for name, each in setting.functions.items()}
     if "rate" in functions.keys() & unknown_rates:
         raise file.error("rate", "a declared function is called rate too: rename it")
     functions |= dict.fromkeys(unknown_rates, Function((L.name,)))
+    chances = frozenset(unknown_rates if setting.features is None else [features.LIKELIHOOD])
+    model, share = replace(context.model, functions=functions), None
+    setting.context = replace(setting.context, model=model, chances=chances)
     if setting.features is not None:
-        return Setup(setting, features.model(setting, functions), build.all_of(ranges), None)
-    costs = _costs(setting, file, groups)
-    populations = _populations(setting, file, groups)
-    share = _share(setting, groups, populations) if groups else None
+        model = features.model(setting, functions)
+    else:
+        costs = _costs(setting, file, groups)
+        model = replace(model, costs=costs, populations=_populations(setting, file, groups))
+        share = _share(setting, groups, model.populations) if groups else None
     if not isinstance(setting.share, Num):
         ranges += [compare("<", ZERO, setting.share), compare("<", setting.share, ONE)]
-    model = Model(costs, populations, functions, span=setting.span)
+        setting.context = setting.context.assuming(build.all_of(ranges[-2:]))
+    setting.context = replace(setting.context, model=model)
     return Setup(setting, model, build.all_of(ranges), share)
 
 
 @lru_cache(maxsize=8)
-def _vocabulary(space: FeatureSpace | None) -> Vocabulary:
-    general = Vocabulary(PRIMITIVES, BINDERS, builtin_definitions("general"))
+def _vocabulary(space: FeatureSpace | None, has_data: bool) -> Vocabulary:
+    definitions = {
+        **builtin_definitions("general"),
+        **(builtin_definitions("data") if has_data else {}),
+    }
+    general = Vocabulary(PRIMITIVES, BINDERS, definitions)
     return general if space is None else features.vocabulary(general, space)
 
 
@@ -104,7 +119,7 @@ def _declare(setting: Setting, file: Section) -> list[Statement]:
     for tree, place in written:
         for name in _new_parameters(setting, tree, place):
             _claim_name(setting, name, place)
-            setting.parameters[name] = ANYWHERE
+            setting.parameters.append(name)
     ranges: list[Statement] = []
     for tree, place in written:
         if not isinstance(tree, syntax.Name):
@@ -113,7 +128,7 @@ def _declare(setting: Setting, file: Section) -> list[Statement]:
                 raise InputError(
                     "a parameter's range can't depend on the model: use [assume]", place
                 )
-    setting.parameters.update(narrowed(list(setting.parameters), ranges, {}))
+    setting.context = setting.context.assuming(build.all_of(ranges))
     return ranges
 
 
@@ -128,7 +143,7 @@ def _new_parameters(setting: Setting, tree: syntax.Syntax, place: Place) -> list
     bare = [each.name for each in operands if isinstance(each, syntax.Name)]
     unbound = [name for name in dict.fromkeys(bare) if not setting.own(name)]
     new = [name for name in unbound if not _is_constant(name)]
-    if new or not setting.parameters.keys().isdisjoint(syntax.names(tree)):
+    if new or not {*setting.parameters}.isdisjoint(syntax.names(tree)):
         return new
     if hidden := [name for name in unbound if name not in ("lo", "hi", "oo")]:
         return hidden
@@ -152,7 +167,7 @@ def _function(setting: Setting, declared: syntax.Definition) -> Function:
         return Function(declared.arguments)
     scope, variables = Scope(setting, declared.place), []
     for name in declared.arguments:
-        scope, variable = scope.bind(name, ANYWHERE)
+        scope, variable = scope.bind(name)
         variables.append(variable)
     body = plain(lower.term(scope, declared.body), declared.place)
     if any(isinstance(node, Apply) for node in walk(body)):
@@ -211,7 +226,7 @@ def _law(setting: Setting, place: Place) -> Mixture:
 
 
 def _share(
-    setting: Setting, groups: dict[str, Section], populations: dict[str, Population]
+    setting: Setting, groups: dict[str, Section], populations: Mapping[str, Population]
 ) -> str | None:
     """Fix group a's share, and return its name if it is one more parameter."""
     given = {
@@ -237,6 +252,7 @@ def _share(
         setting.share = HALF
     else:
         name = fresh("share_a", {*setting.parameters, *setting.definitions, *setting.functions})
-        setting.parameters[name], setting.share = _UNIT, Var(name)
+        setting.parameters.append(name)
+        setting.share = Var(name)
         return name
     return None

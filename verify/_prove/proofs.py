@@ -1,6 +1,6 @@
 """Prove a claim's conclusions, or that its assumptions contradict each other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,7 +12,14 @@ from verify._core.tree import substitute, walk
 from verify._prove import goals
 from verify._prove.finder.search import Effort, refute
 from verify._prove.finder.tactics import Problem
-from verify._prove.kernel.checker import Refutation, assumptions, check, new_scope, settled
+from verify._prove.kernel.checker import (
+    Certificate,
+    Refutation,
+    assumptions,
+    check,
+    new_scope,
+    settled,
+)
 from verify._prove.telling import steps
 
 _USUAL = Effort()
@@ -79,7 +86,19 @@ class _Attempt:
             return None
         used = {each for refutation in certificate for each in refutation.premises}
         names = tuple(key for key, each in self.given.items() if key and each in used)
-        return Proof(name, steps(self.claim, certificate), names, queries)
+        standing = tuple(self._leant_on(statement, certificate))
+        return Proof(name, steps(self.claim, certificate), names, queries, standing)
+
+    def _leant_on(self, goal: Statement, certificate: Certificate) -> Iterator[str]:
+        """The standing assumptions without which the certificate no longer passes."""
+        claim = self.claim
+        gated = (*claim.standing, *(each for each in claim.in_class if each.name.endswith("cost")))
+        for name in (each.name for each in gated if each.gloss):
+            without = replace(claim, withheld=claim.withheld | {name})
+            if name in claim.withheld or check(without, goal, certificate, tries=1):
+                claim = without
+            else:
+                yield name
 
     def establish(self, goal: Statement, hints: Hints) -> bool:
         """Prove the goal's parts and cases one by one, and then the goal from them."""

@@ -93,7 +93,11 @@ def _proof(proof: Proof) -> Json:
         {"step": number, "rule": step.rule, "text": step.text, "uses": list(step.uses)}
         for number, step in enumerate(proof.steps, 1)
     ]
-    return {"proof": steps, "assumptions_used": list(proof.assumptions)}
+    return {
+        "proof": steps,
+        "assumptions_used": list(proof.assumptions),
+        "standing_used": list(proof.standing),
+    }
 
 
 def failure_entry(failure: Failure, claim: Claim) -> Json:

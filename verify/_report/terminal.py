@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from io import StringIO
 
 from rich.console import Console, RenderableType
@@ -90,10 +91,12 @@ def details(result: Result) -> Iterator[RenderableType]:
     """The claim as it was understood, and the evidence."""
     claim = result.claim
     yield from section(claim.title or "The claim", wording.understood(claim))
-    yield from section("Assuming", ((each.name, each.text) for each in claim.assumptions))
+    read = partial(wording.with_ranges, claim=claim)
+    yield from section("Assuming", ((each.name, read(each)) for each in claim.assumptions))
+    yield from section("Standing assumptions", ((x.name, x.text) for x in wording.standing(claim)))
     words = [result.conclusions[each.name] for each in claim.conclusions]
     rows = zip(claim.conclusions, words, strict=True)
-    yield from section("Conclusions", ((c.name, Text(w, _COLOURS[w]), c.text) for c, w in rows))
+    yield from section("Conclusions", ((c.name, Text(w, _COLOURS[w]), read(c)) for c, w in rows))
     yield from _evidence(result)
     if text := wording.holds_for(result):
         yield from section("The family", [[text]])
@@ -133,7 +136,8 @@ def _evidence(result: Result) -> Iterator[RenderableType]:
                 yield from _failure("The assumption ", claim, claim.model, each)
             rows = ((name, wording.anyway(each, claim.model)) for name, each in anyway.items())
             yield from section("Without the assumptions", rows)
-        case Unknown(_, advice):
+        case Unknown(_, advice, proofs):
+            yield from _proofs(proofs)
             yield from section("What to try", [[advice]] if advice else [])
 
 
@@ -158,7 +162,8 @@ def _failure(what: str, claim: Claim, model: Model, failure: Failure) -> Iterato
 def _proofs(proofs: Iterable[Proof]) -> Iterator[RenderableType]:
     for proof in proofs:
         goal = f"of {proof.conclusion}" if proof.conclusion else "that the assumptions contradict"
-        using = f", using {', '.join(proof.assumptions)}" if proof.assumptions else ""
+        used = ", ".join((*proof.assumptions, *proof.standing))
+        using = f", using {used}" if used else ""
         rows = ((f"{number}.", _step(step)) for number, step in enumerate(proof.steps, 1))
         yield from section(f"Proof {goal}{using}", rows)
 
@@ -185,7 +190,7 @@ def explanation(found: Explanation) -> Iterator[RenderableType]:
             need.conclusion,
             need.assumption,
             Text(need.answer, _COLOURS[need.answer]),
-            wording.rests_on(need.without),
+            wording.need_rests_on(need),
         )
         for need in sorted(
             found.needs, key=lambda need: list(found.result.conclusions).index(need.conclusion)
@@ -194,7 +199,7 @@ def explanation(found: Explanation) -> Iterator[RenderableType]:
     yield from section("Does the conclusion need the assumption?", rows)
     for need in found.needs:
         match need.without.verdict:
-            case Refuted(example):
+            case Refuted(example) if need.breaks:
                 title = f"Without {need.assumption}"
                 yield from counterexample(title, need.without.claim, example)
     proofs = (

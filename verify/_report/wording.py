@@ -1,18 +1,21 @@
 """Sentences about claims and verdicts, shared by the terminal and the reports."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from verify._core.build import TRUE, L, all_of, conjuncts
-from verify._core.claim import Claim
+from verify._core.claim import Claim, Named
 from verify._core.evidence import Counterexample, Failure, NoValue, Proof, Reading
 from verify._core.model import Model, Population, Table
-from verify._core.terms import Compare, Num, Term
+from verify._core.needs import is_self_contained
+from verify._core.terms import Compare, Num, Term, Var
 from verify._core.text import show, show_fraction, show_law
 from verify._core.tree import free
 from verify._core.verdict import (
     Exhibited,
     Impossible,
+    Need,
     Proved,
     Refuted,
     Result,
@@ -24,7 +27,6 @@ from verify._language import model_keys, parameter_values
 from verify._language.claims import setting_of
 from verify._language.parts import PAYOFFS
 from verify._report.numbers import digits_to_tell_apart, intervals, number
-from verify._search.needs import is_self_contained
 
 _ANY_COST = (
     "every bounded, piecewise smooth cost that is never negative and never falls in t; it may jump"
@@ -54,7 +56,16 @@ def provenance(claim: Claim) -> list[str]:
 
 
 def rests_on(result: Result) -> str:
-    """One line on what the verdict rests on."""
+    """One line on what the verdict rests on, with what no reader would take for granted."""
+    claim = result.claim
+    used = {name for proof in result.proofs for name in (*proof.assumptions, *proof.standing)}
+    named = (*claim.standing, *claim.in_class, *claim.assumptions)
+    glosses = " and ".join(each.gloss for each in named if each.gloss and each.name in used)
+    is_proof = glosses and not isinstance(result.verdict, Unknown)
+    return _grounds(result) + (f", assuming that {glosses}" if is_proof else "")
+
+
+def _grounds(result: Result) -> str:
     claim = result.claim
     match result.verdict:
         case Proved(proofs) if claim.is_one_model:
@@ -75,7 +86,10 @@ def rests_on(result: Result) -> str:
             return f"no failure in {plural(coverage.models, 'distinct model')}{some}"
         case Refuted(Counterexample(model, failure)):
             undefined = ", where a value is undefined" if undefined_in(failure) else ""
-            return f"{failure.name} fails{location(failure, model)}{undefined}, {how(failure)}"
+            text = f"{failure.name} fails{location(failure, model)}{undefined}, {how(failure)}"
+            general = claim.source.general
+            on_table = general and "data" in claim.source.document.keys() - general.source.document
+            return text + ("; this is about this table, with its own rates" if on_table else "")
         case Impossible(proof):
             return f"no such model exists, by {_steps([proof])}"
         case Vacuous(Proof() as proof):
@@ -89,6 +103,12 @@ def rests_on(result: Result) -> str:
         case Unknown(reason):
             return reason
     raise AssertionError(result.verdict)
+
+
+def need_rests_on(need: Need) -> str:
+    is_open = isinstance(need.without.verdict, Refuted) and not need.breaks
+    doubt = f"it fails in a model for which {need.assumption} could not be decided"
+    return doubt if is_open else rests_on(need.without)
 
 
 def _steps(proofs: Sequence[Proof]) -> str:
@@ -195,19 +215,42 @@ def understood(claim: Claim) -> Iterator[tuple[str, str]]:
             model.features is None or name in setting_of(claim).functions
         ):
             yield f"{name}({', '.join(function.arguments)})", "every piecewise smooth function"
+    for name, domain in claim.domains.items():
+        ends = "[{}, {}]".format(*map(show_fraction, model.span)) if "lo" in domain else domain
+        yield f"domain of {name}", f"{ends}, where its shape and its derivatives are read"
     own = [name for name in claim.open_parameters if name != claim.share]
     ranges = all_of(each for each in conjuncts(claim.ranges) if free(each) != {claim.share})
     if own:
         yield ", ".join(own), "every value" + (f" with {show(ranges)}" if ranges != TRUE else "")
     yield from parameter_values(claim, model).items()
-    changed = [f"{key} = {document[key]}" for key in PAYOFFS if key in document]
-    rest = (
-        "the rest are 1 (default)"
-        if changed
-        else "the benefit and both error penalties are 1 (default)"
-    )
-    yield "payoffs", ", ".join(changed if len(changed) == len(PAYOFFS) else [*changed, rest])
+    if changed := [f"{key} = {document[key]}" for key in PAYOFFS if key in document]:
+        yield "payoffs", ", ".join(changed)
     yield "thresholds", "from {} to {}".format(*map(show_fraction, model.span))
+
+
+def standing(claim: Claim) -> Iterator[Named]:
+    """What is assumed besides the claim's own assumptions."""
+    return chain(claim.standing, claim.in_class, claim.inherited)
+
+
+def with_ranges(named: Named, claim: Claim) -> str:
+    """A statement as it was written, and below it the ranges that don't stand in it as read."""
+    return "\n".join([named.text, *(f"  where {each}" for each in ranges_read(named, claim))])
+
+
+def ranges_read(named: Named, claim: Claim) -> Iterator[str]:
+    for each in named.ranges if claim.model.features is None else ():
+        links = [x for x in conjuncts(each.limits) if isinstance(x, Compare)]
+        ends = {"lower": {x.right for x in links}, "upper": {x.left for x in links}}
+        unlimited = (
+            f"{name} has no {side} limit"
+            for name in each.variables
+            for side, limited in ends.items()
+            if Var(name) not in limited
+        )
+        limits = [show(each.limits, claim.labels)] if links else []
+        if f"{(text := ', and '.join([*limits, *unlimited]))}:" not in named.text:
+            yield text
 
 
 def _costs(claim: Claim) -> Iterator[tuple[str, str]]:

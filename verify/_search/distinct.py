@@ -8,10 +8,10 @@ from hashlib import blake2b
 from verify._core.build import ZERO, L, add, mul, num, power
 from verify._core.evidence import Value
 from verify._core.model import Function, Mixture, Model, Population, Shape, Table
+from verify._core.needs import is_self_contained
 from verify._core.terms import Add, Mean, Mul, Num, Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value
-from verify._search.needs import is_self_contained
 
 _MOVES = (1, 96), (3, 40), (20, 29), (30, 69), (44, 53), (56, 92), (76, 85)
 

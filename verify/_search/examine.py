@@ -9,10 +9,10 @@ from verify._core.claim import Claim, Named
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Counterexample, Decision, Fails, Flaw, Holds, Undecided
 from verify._core.model import Model
+from verify._core.needs import VALUES, is_self_contained, needs
 from verify._core.terms import Apply, Cost, Mean, Node, Statement, Var
 from verify._core.text import show
 from verify._evaluate import decide, explain, flaw
-from verify._search.needs import VALUES, is_self_contained, needs
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ class Examiner:
         self._in_class: set[Hashable] = set()
         self._known: dict[Hashable, Decision] = {}
         self._patience: dict[Statement, int] = {}
+        self.suspect: dict[str, str] = {}
 
     def obstacle(
         self, model: Model, parts: Mapping[str, Hashable] | None = None
@@ -98,6 +99,25 @@ class Examiner:
                 case Undecided(reason, 0):
                     unchecked[conclusion.name] = reason
         return Passes(unchecked)
+
+    def note_doubt(self, model: Model, obstacle: Obstacle) -> None:
+        """A model that is passed over only as undecided may be a counterexample all the same."""
+        rest = [each for each in self.claim.conclusions if each.name not in self.suspect]
+        if not rest or not isinstance(obstacle.why, Undecided):
+            return
+        first = (self._decide(each.statement, model, sampled=False) for each, _ in self._first)
+        if any(isinstance(each, Fails) for each in first) or isinstance(flaw(model), Flaw):
+            return
+        failed = [x.name for x in rest if isinstance(decide(x.statement, model, quick=True), Fails)]
+        others = (self._decide(each.statement, model, sampled=False) for each, _ in self._rest)
+        if failed and not any(isinstance(each, Fails) for each in others):
+            what = (
+                f"the assumption {obstacle.assumption.name}"
+                if isinstance(obstacle, Misses)
+                else "being in the class of models"
+            )
+            why = f"fails in a model for which {what} could not be decided: {obstacle.why.reason}"
+            self.suspect |= dict.fromkeys(failed, why)
 
     def breaks(self, conclusion: Named, model: Model) -> Fails | None:
         """How the model fails one conclusion, if it is a counterexample to it."""

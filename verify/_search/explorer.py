@@ -1,7 +1,7 @@
 """The search loop: propose a model, make it meet the assumptions, and try the conclusions on it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
 
@@ -65,7 +65,7 @@ class Explorer:
             self._moves.mix = PAIRING
             self._count(tally, self.trials(), most)
         tally.drawn = self.drawn
-        return tally.coverage()
+        return replace(tally.coverage(), suspect=self.examiner.suspect)
 
     def trials(self, patience: int = _PATIENCE) -> Iterator[Trial]:
         """New models that meet the assumptions, until one is a `hit`, they only repeat, or
@@ -102,9 +102,10 @@ class Explorer:
                 self._stale += 1
                 self._chance.variety = min(0.9, self._chance.variety + 0.05)
                 return None
-            obstacle = self.examiner.obstacle(self.space.model(candidate), candidate)
-            if obstacle is None:
+            model = self.space.model(candidate)
+            if (obstacle := self.examiner.obstacle(model, candidate)) is None:
                 return candidate
+            self.examiner.note_doubt(model, obstacle)
             self._barren += _UNDECIDED_WEIGHT if isinstance(obstacle.why, Undecided) else 1
             blanks = [each for each in self.space.blanks if each in obstacle.blanks]
             if isinstance(obstacle, Misses):

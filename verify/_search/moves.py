@@ -8,6 +8,7 @@ from random import Random
 from verify._core.build import all_of, conjuncts, negate
 from verify._core.evidence import Fails
 from verify._core.model import Atom, Mixture, Model
+from verify._core.needs import COSTS, LAWS, VALUES
 from verify._core.terms import Compare, Num, Statement
 from verify._core.tree import free, instantiate
 from verify._search.chance import Chance
@@ -16,7 +17,6 @@ from verify._search.freeing import freeable
 from verify._search.genes import Genome
 from verify._search.leanings import leanings, orders
 from verify._search.mixes import Mix
-from verify._search.needs import COSTS, LAWS, VALUES
 from verify._search.space import Candidate, Fill, Space
 from verify._search.ties import comparisons, has_equation, numbers_in, pinned, tied
 

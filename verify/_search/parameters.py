@@ -8,11 +8,11 @@ from verify._core.build import ZERO, conjuncts, num, sub
 from verify._core.claim import Claim
 from verify._core.evidence import Value
 from verify._core.model import Beta, Mixture, Model
+from verify._core.needs import is_self_contained
 from verify._core.terms import Call, Compare, Num, Pow, Term, Var
 from verify._core.tree import free, substitute, walk
 from verify._evaluate import value
 from verify._search.genes import POINT, SIZE, Draw, Numbers
-from verify._search.needs import is_self_contained
 
 # An exact power with a huge exponent would never finish.
 _EXPONENT = Numbers.of(

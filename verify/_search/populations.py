@@ -8,13 +8,13 @@ from functools import lru_cache, partial
 from verify._core.build import L
 from verify._core.evidence import Value
 from verify._core.model import Mixture, Model, Population
+from verify._core.needs import is_self_contained
 from verify._core.terms import Mean, Term
 from verify._core.tree import free
 from verify._evaluate import value
 from verify._search import laws
 from verify._search.genes import POINT, Draw
 from verify._search.laws import Blend, Piece
-from verify._search.needs import is_self_contained
 from verify._search.pairs import ORDERS, draw_pair
 
 _PARTNERS = {"drawn apart": 6.0, "equal": 0.5, "partly shared": 3.0}

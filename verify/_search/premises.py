@@ -1,12 +1,13 @@
 """The premises that a conclusion rests on. One that never held means that nothing was tested."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from verify._core.build import TRUE, conjuncts, negate
+from verify._core.build import FALSE, TRUE, all_of, conjuncts, negate
 from verify._core.claim import Claim
+from verify._core.needs import is_self_contained
 from verify._core.terms import And, Defined, Exists, Forall, Implies, Or, Statement
-from verify._search.needs import is_self_contained
+from verify._core.tree import free
 
 Premise: TypeAlias = tuple[str, int]
 """A conclusion's name, and which of its premises is meant."""
@@ -18,24 +19,27 @@ def premises_of(claim: Claim) -> dict[Premise, Statement]:
     return {
         (conclusion.name, index): never
         for conclusion in claim.conclusions
-        for index, never in enumerate(_idlers(conclusion.statement))
+        for index, never in enumerate(_idlers(conclusion.statement, claim.parameters))
     }
 
 
-def _idlers(statement: Statement, within: tuple[_Scope, ...] = ()) -> Iterator[Statement]:
+def _idlers(
+    statement: Statement, parameters: Sequence[str], within: tuple[_Scope, ...] = ()
+) -> Iterator[Statement]:
     match statement:
         case Implies(premise, consequence):
             yield _never(premise, within)
-            yield from _idlers(consequence, (*within, statement))
+            yield from _idlers(consequence, parameters, (*within, statement))
         case Forall(_, limits, body) | Exists(_, limits, body):
-            bounds = [part for part in conjuncts(limits) if not isinstance(part, Defined)]
-            # A range such as `tau_star < t <= 1` is a premise too.
-            if isinstance(statement, Forall) and not all(map(is_self_contained, bounds)):
+            bounds = all_of(part for part in conjuncts(limits) if not isinstance(part, Defined))
+            # A range such as `tau_star < t <= 1` or `k < t <= 1` is a premise too.
+            is_fixed = is_self_contained(bounds) and free(bounds).isdisjoint(parameters)
+            if isinstance(statement, Forall) and (not is_fixed or bounds == FALSE):
                 yield _never(TRUE, (*within, statement))
-            yield from _idlers(body, (*within, statement))
+            yield from _idlers(body, parameters, (*within, statement))
         case And(parts) | Or(parts):
             for part in parts:
-                yield from _idlers(part, within)
+                yield from _idlers(part, parameters, within)
 
 
 def _never(premise: Statement, within: tuple[_Scope, ...]) -> Statement:

@@ -19,6 +19,7 @@ import z3
 from verify._core.build import FALSE, RELATIONS, conjuncts
 from verify._core.evidence import Holds, Value
 from verify._core.model import Mixture, Model, Population
+from verify._core.needs import LAWS
 from verify._core.terms import (
     Add,
     And,
@@ -44,7 +45,6 @@ from verify._core.terms import (
 from verify._core.tree import children, substitute
 from verify._evaluate import decide, value
 from verify._search.laws import Blend, Piece, atom, kinds_of
-from verify._search.needs import LAWS
 from verify._search.populations import filled
 from verify._search.space import Candidate, Fill, Space
 

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from verify._core.build import HALF
 from verify._core.claim import Claim
 from verify._core.model import Model
+from verify._core.needs import COSTS, LAWS, VALUES, function_blank, needs, scores
 from verify._core.terms import Node, Num
 from verify._core.tree import free, walk
 from verify._evaluate.rationals import simplest
@@ -17,7 +18,6 @@ from verify._search.costs import draw_costs
 from verify._search.distinct import fingerprint
 from verify._search.functions import draw_function
 from verify._search.genes import Allele, Chooser, Draw, Gene, Genome
-from verify._search.needs import COSTS, LAWS, VALUES, function_blank, needs, scores
 from verify._search.parameters import draw_values, in_exponents
 from verify._search.populations import draw_populations
 

@@ -1,6 +1,14 @@
 """Claims about given costs and laws, for all values of their parameters, from closed forms."""
 
-from verify._prove.family.proofs import prove_family
-from verify._prove.family.values import breaking_values, holding_set
+from verify._prove.family.proofs import concrete, prove_family
+from verify._prove.family.values import (
+    breaking_values,
+    count_of_values,
+    fails_somewhere,
+    holding_set,
+)
 
-__all__ = ["breaking_values", "holding_set", "prove_family"]
+__all__ = [
+    "breaking_values", "concrete", "count_of_values", "fails_somewhere", "holding_set",
+    "prove_family",
+]  # fmt: skip

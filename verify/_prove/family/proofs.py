@@ -8,10 +8,10 @@ from typing import TypeAlias
 from verify._core import build
 from verify._core.claim import Claim, Named
 from verify._core.evidence import Proof, Step
-from verify._core.model import Model
-from verify._core.terms import Apply, Cost, Forall, Mean, Node, Statement
+from verify._core.needs import needs
+from verify._core.terms import Forall, Statement
 from verify._core.text import show
-from verify._core.tree import substitute, walk
+from verify._core.tree import substitute
 from verify._derive.closed.domain import Domain, explore
 from verify._derive.closed.effort import Effort, Exhausted, Stuck
 from verify._derive.closed.setting import domain_of, scope_on
@@ -32,24 +32,18 @@ def prove_family(claim: Claim) -> Mapping[str, Proof]:
 
     Only the costs and laws that a conclusion speaks of need be given.
     """
-    usable = tuple(each for each in claim.assumptions if _is_concrete(each, claim.model))
-    concrete = (each for each in claim.conclusions if _is_concrete(each, claim.model))
-    found = {each.name: _prove(replace(claim, assumptions=usable), each) for each in concrete}
+    claim = concrete(claim)
+    found = {each.name: _prove(claim, each) for each in claim.conclusions}
     return {name: proof for name, proof in found.items() if proof}
 
 
-def _is_concrete(named: Named, model: Model) -> bool:
-    def is_unknown(node: Node) -> bool:
-        match node:
-            case Cost(owner):
-                return model.costs[owner] is None
-            case Mean(law):
-                return model.populations[law].law is None
-            case Apply(name):
-                return model.functions[name].body is None
-        return False
+def concrete(claim: Claim) -> Claim:
+    """The claim with only those statements whose costs, laws and functions are all given."""
 
-    return not any(map(is_unknown, walk(named.statement)))
+    def kept(statements: tuple[Named, ...]) -> tuple[Named, ...]:
+        return tuple(each for each in statements if not needs(each.statement, claim.model))
+
+    return replace(claim, assumptions=kept(claim.assumptions), conclusions=kept(claim.conclusions))
 
 
 def _prove(claim: Claim, conclusion: Named) -> Proof | None:

@@ -44,6 +44,24 @@ def holding_set(claim: Claim) -> tuple[Interval, ...] | None:
     return None
 
 
+def fails_somewhere(claim: Claim) -> bool:
+    """Whether some values of the parameters certainly meet the assumptions and not the rest."""
+    with suppress(Stuck, Exhausted):
+        return any(cell.holds is False for cell in _cells(claim, Notebook()))
+    return False
+
+
+def count_of_values(claim: Claim) -> int | None:
+    """How many values of the parameters meet the assumptions, if certainly only finitely many."""
+    with suppress(Stuck, Exhausted):
+        found = cells(claim, build.FALSE, Effort(STEPS), Notebook())
+        left = [cell for cell in found if cell.holds is not True]
+        size = len(claim.open_parameters)
+        if all(sum(piece.region is None for piece in cell.pieces) == size for cell in left):
+            return len(left)
+    return None
+
+
 def _leaves_class(claim: Claim, cell: Cell) -> bool:
     """Whether the formulas give no model near an end of the cell, where the search seldom goes.
     Values that an assumption rules out need not give one."""

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from verify._core.build import negate
 from verify._core.claim import Claim
-from verify._core.terms import Node, Statement
+from verify._core.terms import Mean, Node, Statement
 from verify._core.tree import binding, substitute, walk
 from verify._prove.kernel.encoding import Encoder
 from verify._prove.kernel.phrases import trees_in
@@ -40,15 +40,19 @@ Certificate: TypeAlias = Sequence[Refutation]
 
 
 def new_scope(claim: Claim) -> Scope:
-    return Scope(claim.model.substituted(), claim.open_parameters)
+    return Scope(claim.model.substituted(), claim.open_parameters, claim.withheld)
 
 
 def settled(claim: Claim, statement: Statement) -> Statement | None:
     """The statement with the parameters' values written in.
 
     None if it, or a formula of the model, binds a parameter. Only a derivative does that. It
-    reaches inside costs and laws, which no rule allows for.
+    reaches inside costs and laws, which no rule allows for. Nor does any for a mean over nobody.
     """
+    means = (each for each in walk(statement) if isinstance(each, Mean) and each.positives)
+    laws = (claim.model.populations.get(each.law) for each in means)
+    if not all(each.has_positives for each in laws if each):
+        return None
     if any(_binds(each, claim.parameters) for each in (statement, *claim.model.formulas())):
         return None
     return substitute(statement, claim.model.values)
@@ -76,7 +80,9 @@ def facts(scope: Scope, uses: Sequence[Use]) -> list[Statement]:
     return found
 
 
-def check(claim: Claim, goal: Statement, certificate: Certificate) -> tuple[str, ...] | None:
+def check(
+    claim: Claim, goal: Statement, certificate: Certificate, tries: int = len(_STEPS)
+) -> tuple[str, ...] | None:
     """The solver's queries, if the certificate proves the goal from the claim's assumptions."""
     known, queries = set(assumptions(claim).values()), []
     for refutation in certificate:
@@ -91,7 +97,9 @@ def check(claim: Claim, goal: Statement, certificate: Certificate) -> tuple[str,
         encoder = Encoder(scope)
         statements = [*refutation.premises, negate(refutation.goal), *derived]
         query = script(encoder, [encoder.statement(each) for each in statements])
-        if not any(is_unsatisfiable(query, steps, seed) for seed, steps in enumerate(_STEPS)):
+        if not any(
+            is_unsatisfiable(query, steps, seed) for seed, steps in enumerate(_STEPS[:tries])
+        ):
             return None
         known.add(refutation.goal)
         queries.append(query)

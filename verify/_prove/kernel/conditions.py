@@ -65,7 +65,7 @@ def is_total(scope: Scope, formula: Term) -> bool:
             return is_total(scope, then) and is_total(scope, otherwise)
         case Cost(owner, l, t):
             return (l, t) == (L, T) and is_total_cost(scope, owner)
-        case Apply(name) if scope.model.functions[name].body is not None:
+        case Apply(name) if not _is_locally_bounded(scope, name):
             return False
         case Add() | Mul() | Min() | Max() | Apply():
             pass
@@ -76,14 +76,20 @@ def is_total(scope: Scope, formula: Term) -> bool:
     return all(isinstance(part, Term) and is_total(scope, part) for part in children(formula))
 
 
+def _is_locally_bounded(scope: Scope, name: str) -> bool:
+    return scope.model.functions[name].body is None and scope.grants(f"bounded {name}")
+
+
 def is_total_cost(scope: Scope, owner: str) -> bool:
     formula = scope.model.costs[owner]
-    return formula is None or is_total(scope, formula)
+    return scope.grants("bounded", owner) if formula is None else is_total(scope, formula)
 
 
 def cost_is_bounded(scope: Scope, owner: str) -> Statement:
     if is_total_cost(scope, owner):
         return TRUE
+    if not scope.grants("cost", owner):
+        return FALSE
     most, l, t = scope.bound("K l t")
     below = forall(
         (l, t), both(scope.is_likelihood(l), scope.in_span(t)), le(Cost(owner, l, t), most)
@@ -122,7 +128,7 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
             return both(rest, inner(then)) if is_fixed(rest) else FALSE
         case Add() | Mul() | Min() | Max() | If():
             return inner(*children(term))
-        case Apply(name, arguments) if scope.model.functions[name].body is None:
+        case Apply(name, arguments) if _is_locally_bounded(scope, name):
             return all_of(bounded(scope, each, moving) for each in arguments)
         case Call(function, argument) if function in _ENTIRE:
             return inner(argument)

@@ -218,6 +218,8 @@ class Encoder:
             case Cost(owner, l, t):
                 total = conditions.is_total_cost(self.scope, owner)
                 priced = self._opaque(node, TRUE if total else FALSE, arguments_finite=True)
+                if self.scope.model.costs[owner] is None:
+                    priced = Extended(priced.real, priced.finite, not_(priced.finite))
                 moves = _choice(self.statement(lt(l, t)), priced, self.term(ZERO))
                 inside = both(self.scope.in_span(l), self.scope.in_span(t))
                 return _only_if(self.statement(inside), moves)

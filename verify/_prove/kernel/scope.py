@@ -12,6 +12,7 @@ from functools import cached_property
 from verify._core.build import between, num
 from verify._core.model import Model, Table
 from verify._core.terms import Statement, Term, Var
+from verify._core.text import with_key
 from verify._core.tree import fresh
 from verify._prove.kernel.phrases import Law, Measure, Sum, both, le, lt, variables_in
 
@@ -48,6 +49,7 @@ PLAIN, APPROACHING, NEIGHBOUR, PERSON = 1, 30, 1_000, 100_000
 class Scope:
     model: Model
     parameters: tuple[str, ...]
+    withheld: frozenset[str] = frozenset()
     stages: dict[str, int] = field(default_factory=dict)
     roles: dict[str, Typical | Near] = field(default_factory=dict)
     # The names that the rule in hand is to give its points, if a certificate fixes them.
@@ -65,6 +67,13 @@ class Scope:
     def has_table(self) -> bool:
         """A table's lowest score has mass, and its outcome rates may be 0."""
         return any(isinstance(each.law, Table) for each in self.model.populations.values())
+
+    def grants(self, standing: str, owner: str = "") -> bool:
+        """Whether the rules may lean on a standing assumption."""
+        return with_key(standing, owner) not in self.withheld
+
+    def has_people(self, law: Law) -> bool:
+        return not law.positives or self.model.populations[law.name].has_positives
 
     def in_span(self, x: Term) -> Statement:
         return between(self.lo, x, self.hi)

@@ -21,6 +21,9 @@ def claim_blocks(claim: Claim) -> list[Block]:
     blocks: list[Block] = [Heading(2, "Statement"), *_givens(claim, reader), _scope(claim)]
     if claim.assumptions:
         blocks += [Paragraph(Strong("Assume:")), _in_words(claim.assumptions, reader)]
+    if silent := list(wording.standing(claim)):
+        lines = tuple((Code(each.name), ": ", Code(each.text)) for each in silent)
+        blocks += [Paragraph(Strong("Standing assumptions:")), Items(lines)]
     if claim.conclusions:
         lead = ("Then" if claim.assumptions else "The claim is that") + (
             ", in some such model:" if claim.existential else ":"

@@ -71,8 +71,8 @@ def evidence_blocks(result: Result) -> list[Block]:
             missed = [x for each in failures for x in _failure("The assumption ", each, claim)]
             heading = Heading(2, "Where the model misses the assumptions")
             return [heading, *missed, *_anyway(anyway, claim)]
-        case Unknown(_, advice):
-            return _advice(advice) + _search(result.coverage, claim)
+        case Unknown(_, advice, proofs):
+            return proof_blocks(proofs, claim) + _advice(advice) + _search(result.coverage, claim)
 
 
 def _advice(text: str) -> list[Block]:

@@ -37,6 +37,8 @@ def _without(need: Need) -> Line:
     verdict = need.without.verdict
     if not isinstance(verdict, Refuted):
         return f"{verdict.word}: {wording.rests_on(need.without)}"
+    if not need.breaks:
+        return wording.need_rests_on(need)
     found = verdict.counterexample
     where = (" at ", assignments(found.failure.at)) if found.failure.at else ()
     return ("It fails", where, " in this model: ", model_line(found.model, need.without.claim), ".")

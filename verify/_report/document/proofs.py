@@ -17,8 +17,9 @@ def proof_blocks(proofs: Sequence[Proof], claim: Claim) -> list[Block]:
     for proof in proofs:
         title = f"Proof of {proof.conclusion}" if proof.conclusion else "Proof that no model exists"
         blocks.append(Heading(2, title))
-        if claim.assumptions and not claim.is_one_model:
-            used = names(proof.assumptions) if proof.assumptions else "none of the assumptions"
+        if (claim.assumptions or proof.standing) and not claim.is_one_model:
+            leant_on = (*proof.assumptions, *proof.standing)
+            used = names(leant_on) if leant_on else "none of the assumptions"
             blocks.append(Paragraph(("It uses ", used, ".")))
         for number, step in enumerate(proof.steps, start=1):
             earlier = f", from {_runs(step.uses)}" if step.uses else ""

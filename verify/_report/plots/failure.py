@@ -77,7 +77,8 @@ class _Scene:
 
 def failure_chart(claim: Claim, model: Model, failure: Failure) -> Chart:
     """Up to two panels. Where there is room, one shows the model's distribution functions."""
-    named = next(x for x in (*claim.conclusions, *claim.assumptions) if x.name == failure.name)
+    stated = (*claim.conclusions, *claim.assumptions, *claim.inherited)
+    named = next(each for each in stated if each.name == failure.name)
     statement, tests = fold(named.statement, claim.labels), _predicates(claim, named)
     claim = replace(claim, model=model, labels=(*claim.labels, *tests))
     scene = _Scene(claim, failure.at, Var(fresh("x", {*failure.at, *claim.parameters})))

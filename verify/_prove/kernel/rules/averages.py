@@ -27,6 +27,7 @@ from verify._prove.kernel.scope import PERSON, Scope, Typical, require
 def _pick(
     scope: Scope, measure: Measure, after: object, lowest: Sum | None = None
 ) -> tuple[Var, Statement]:
+    require(not isinstance(measure, Law) or scope.has_people(measure))
     name = "p" if isinstance(measure, Law) else "z"
     point = scope.choose(name, (measure, after), PERSON, Typical(measure, lowest))
     if isinstance(measure, Law):

@@ -1,6 +1,6 @@
 """Rules for what every cost meets, and for the parts of a model that are given."""
 
-from verify._core.build import ZERO
+from verify._core.build import FALSE, ZERO
 from verify._core.terms import Apply, Cost, Defined, Statement, Term
 from verify._prove.kernel import calculus, conditions, evaluation
 from verify._prove.kernel.phrases import both, eq, forall, given, le, lt
@@ -17,6 +17,8 @@ def never_falls(scope: Scope, cost: Cost, higher: Term) -> Statement:
 
 
 def _is_priced(scope: Scope, cost: Cost) -> Statement:
+    if not scope.grants("cost", cost.owner):
+        return FALSE
     unknown = scope.model.costs[cost.owner] is None
     lowest = le(scope.lo, cost.l) if unknown else lt(scope.lo, cost.l)
     return both(lowest, le(cost.l, scope.hi), scope.in_span(cost.t))

@@ -1,0 +1,170 @@
+"""A value doesn't depend on where or how it is written, and nothing is proved by having none."""
+
+import pytest
+
+from verify._language import dump, loads
+from verify._report import terminal
+
+UNIFORM = 'cost = "2*(t - l)"\npopulation = "Uniform(0, 1)"\n'
+DEARER = """cost = "5*(t - l)"
+%s
+a = { population = "Beta(1, 1)" }
+b = { population = "same", cost = "3*c(l, t)" }"""
+FALLING = 'cost = "t - l"\nrate = "3/4 if l < 1/4 or l >= 3/4 else 1/4"\npopulation = "%s"'
+SPACE = "[features]\nlikelihoods = [0.2, 0.8]\ncosts = [[0, 3], [0, 0]]\naccepts = [true, true]"
+KINK = 'cost = "t - l"\npositives = "Atom(1/2)"'
+INFINITE = 'cost = "(t - l)/l"\npositives = "Uniform(0, 1)"'
+
+
+def claim(conclusion, keys=""):
+    return f'{keys}\n[conclude]\nit = "{conclusion}"\n'
+
+
+@pytest.mark.parametrize(
+    ("keys", "statement"),
+    [
+        (DEARER % "", "E_b(tau_star) == tau_star and E_b(tau_star_b) < tau_star"),
+        (DEARER % "", "P_b(c(l, tau_star) <= 1) < P_a(c(l, tau_star) <= 1)"),
+        (DEARER % 'define = ["top = c(0, 1)"]', "E_b(top) == 5 and E_b(c(0, 1)) == 15"),
+        (DEARER % 'define = ["pay(x) = c(x, 1)"]', "E_b(pay(1/2)) == 5/2 and E_b(pay(l)) == 15/2"),
+        (DEARER % 'define = ["pay(x) = c(x, 1)"]', "E_b(pay(y)) == 15/2 and E_b(pay'(l)) == -15"),
+        (DEARER % 'define = ["pay(x) = c(x, 1)", "mean(x) = E_a(pay(x))"]', "E_b(mean(l)) == 15/2"),
+        (UNIFORM, "forall 0 <= t <= 1: E(c(l, 2*t) if l < t and t <= 1/2 else 0) >= 0"),
+        (UNIFORM, "forall 0 <= t <= 1: E((c(l, 2*t) if t <= 1/2 else 0) if l < t else 0) >= 0"),
+        (UNIFORM, "forall 0 <= t <= 1: E(c(l, t + 1/2) if l > 2*t else 0) >= 0"),
+        (UNIFORM, "forall 1/2 < t <= 1: P(2*t <= 1 and c(l, 2*t) <= 1) == 0"),
+        (UNIFORM, "minimum(3/4 <= t <= 1: E(c(l, t + 1/8) if l < t and t <= 7/8 else 0)) == 0"),
+        (
+            'functions = ["f(x) = 1/(1 - x)"]\npopulation = "1/3*Atom(3/4) + 2/3*Atom(1)"',
+            "E_neg(f(l)) == 4",
+        ),
+        (
+            'cost = "t - l"\npopulation = "Atom(1)"',
+            "forall 0 <= t <= 1: E(0 if y == 1 else c(l, 2*t)) == 0",
+        ),
+        ('rate = "l*l/l"', "tau_0 == 1/2"),
+        ('[a]\nrate = "l"\n[b]\nrate = "(l + l^2)/(1 + l)"', "tau_0 == 1/2"),
+        ('rate = "l^2"\ncost = "max(t - max(l, tau_0), 0)"', "tau_0^2 == 1/2"),
+        (FALLING % "Uniform(0, 1)", "tau_0 == 3/4"),
+        (FALLING % "9/10*Uniform(0, 1/4) + 1/10*Uniform(1/4, 1)", "tau_0 == 0"),
+        (FALLING % "1/2*Atom(1/2) + 1/2*Atom(7/8)", "tau_0 == 7/8"),
+        (FALLING % "1/2*Atom(1/2) + 1/2*Uniform(3/4, 1)", "1/2 < tau_0 <= 3/4"),
+        ('rate = "l/4"\npopulation = "Uniform(0, 1)"', "tau_0 == 1"),
+        (f"false_positive_penalty = 3\n{SPACE}", "classifier_accuracy == -1/2 and U(0) == -1/2"),
+        (SPACE, "likelihood(argmax(feature(x): move(x, 2))) == 1/5"),
+        (SPACE, "forall feature(x), feature(z), x != z: likelihood(x) != likelihood(z)"),
+        (f'functions = ["f(x) = x^2"]\n{SPACE}', "maximum(feature(x): f(x)) == 4"),
+        (UNIFORM, "forall 0 <= t, u, v <= 1: 0 <= t*u*v <= 1"),
+        (UNIFORM, "forall 1 >= t, u > 0: 0 < t*u <= 1"),
+        (UNIFORM, "exists t >= 0, u <= 1: t + u > 5"),
+        (UNIFORM, "exists 0 <= t, t < u <= 2: u > 1"),
+        (UNIFORM, "forall 0 < tau0 < 1, 0 < e < 1, eps > 0, tau_1 > 0: tau0*e*eps*tau_1 > 0"),
+        (KINK, "forall 0 <= t <= 1: B'(t) >= 0"),
+        (KINK, "forall 0 <= t <= 1: B'(t) == 0 or B'(t) == 1"),
+        (KINK, "forall 0 <= t <= 1: B'(t) > 0 iff t > 1/2"),
+        (UNIFORM, "forall 0 < t < 1: diff(1/(t - 1/2), t) < 0"),
+    ],
+)
+def test_what_is_true_as_it_reads_is_proved(checked, keys, statement):
+    assert checked(claim(statement, keys)).verdict.word == "proved"
+
+
+@pytest.mark.parametrize(
+    ("keys", "statement"),
+    [
+        (UNIFORM, "exists 0 <= t, u <= 1: t - u > 1"),
+        (UNIFORM, "forall 0 <= t <= 1: U(t + 1/2) >= 0"),
+        (INFINITE, "forall 0 < t < 1: B'(t) >= 0"),
+        (f'parameters = ["k > 0"]\n{INFINITE}', "forall 0 < t < 1: k*B'(t) < 0"),
+        (UNIFORM, "forall 0 <= t <= 1: diff(sqrt(t - 1/2), t) > 0"),
+        (UNIFORM, "forall 0 <= t <= 1: diff(B(2*t), t) >= 0"),
+        (KINK, "forall 0 <= t <= 1: B'(t) >= 0 and t != 1/2"),
+        (KINK, "forall 0 <= t <= 1: t != 1/2 or (B'(t) > 0 and t > 1)"),
+        (f'define = ["f(x, k) = diff(k*abs(x), x)"]\n{KINK}', "forall k > 0: f(0, k) > 100"),
+    ],
+)
+def test_what_is_false_as_it_reads_is_refuted(checked, keys, statement):
+    assert checked(claim(statement, keys)).verdict.word == "refuted"
+
+
+def test_tau_0_is_the_same_whether_a_rate_is_given_or_filled_in(checked):
+    plain = "forall 0 < x <= 1: rate_a(x) == x == rate_b(x)"
+    keys = f'[a]\nrate = "any"\n[b]\nrate = "any"\n[assume]\nplain = "{plain}"'
+    assert checked(claim("tau_0 == 1/2", keys)).verdict.word in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    ("keys", "call", "domain"),
+    [
+        ("", "E(f(l))", "[lo, hi]"),
+        ('cost = "f(t - l)"', "B(1)", "[lo, hi]"),
+        ('cost = "t - l"', "f(B(1))", "[lo, hi]"),
+        ("", "E(f(l - 1/2) if l >= 1/2 else 0)", "[lo, hi]"),
+        ("", "f(tau_star)", "[lo, hi]"),
+        ('cost = "2*(t - l)"', "f(B(1))", "[0, oo)"),
+        ("", "E(f(c(l, 1)))", "[0, oo)"),
+        ('parameters = ["k > 0"]', "f(k)", "[0, oo)"),
+        ("", "E(f(l - 1/2))", "(-oo, oo)"),
+        ("", "f(f(1/2))", "(-oo, oo)"),
+    ],
+)
+def test_a_shape_covers_every_argument_that_the_claim_can_give(keys, call, domain):
+    text = claim(f"{call} > 0", f'functions = ["f(x)"]\n{keys}\n[assume]\nup = "increasing(f)"')
+    assert loads(text).domains == {"f": domain}
+
+
+def test_a_shape_reaches_beyond_the_span(checked):
+    keys = 'functions = ["f(x)"]\n[assume]\nshape = "%s(f)"'
+    assert checked(claim("f(B(1)) < f(B(1) + 1)", keys % "increasing")).verdict.word == "proved"
+    result = checked(claim("f(B_all(1)) >= E(f(c(l, 1)))", keys % "concave"))
+    assert result.verdict.word in ("proved", "tested")
+    assert "domain of f" in terminal.as_text(result)
+
+
+@pytest.mark.parametrize(
+    ("body", "statement", "word"),
+    [
+        ("min(x, 2)", "increasing(f) and f(1) > 0", "proved"),
+        ("min(x, 2)", "increasing(f) and f(3) > 0", "refuted"),
+        ("x if x < 2 else 5", "continuous(f) and f(3) > 0", "refuted"),
+        ("x if x >= 0 else 5", "continuous(f) and f(3) > 0", "proved"),
+        ("x if x >= 0 else 5", "continuous(f) and f(-3) > 0", "refuted"),
+        ("min(x, 1)", "f'(1) == 1", "proved"),
+        ("min(x, 1)", "f'(1) == 1 and f(3) > 0", "refuted"),
+        ("abs(x)", "f'(0) == 1 and f(3) > 0", "proved"),
+        ("abs(x)", "f'(0) == 1 and f(-3) > 0", "refuted"),
+    ],
+)
+def test_a_given_function_has_the_same_domain(checked, body, statement, word):
+    assert checked(claim(statement, f'functions = ["f(x) = {body}"]')).verdict.word == word
+
+
+def test_a_counterexample_and_a_model_keep_the_domain(checked):
+    text = claim("f(B(1)) >= f(0) implies nondecreasing(f)", 'functions = ["f(x)"]')
+    result = checked(text)
+    found = result.verdict.counterexample
+    assert loads(dump(result.claim, found.model, found.failure)).domains == {"f": "[0, oo)"}
+    model = 'functions = ["f(x) = x*(2 - x)"]\ncost = "t - l"\npopulation = "Atom(1/2)"'
+    assert checked(text, model).verdict.word == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("condition", "cost"),
+    [
+        ("positive_cost", "0 if l == 1 else t - l"),
+        ("cost_falls_with_l", "(t - l)/10 if l == 1 else t - l"),
+        ("cost_rises_with_t", "9 if l == 1 else t - l"),
+        ("continuous(c)", "2*(t - l) if l == 1 else t - l"),
+    ],
+)
+def test_a_condition_on_a_cost_covers_a_tables_lowest_score(checked, condition, cost):
+    table, keys = "score,label\n1,0\n2,1\n4,1\n", 'data = "people.csv"\ncost = "%s"'
+    assert checked(claim(condition, keys % cost), table=table).verdict.word == "refuted"
+    for fine in ("t - l", "sqrt(t - l)"):
+        assert checked(claim(condition, keys % fine), table=table).verdict.word == "proved"
+
+
+def test_the_details_give_each_range_as_it_was_read(checked):
+    text = terminal.as_text(checked(claim("forall 0 <= t, u <= 1: exists k > t: k > u", UNIFORM)))
+    assert "where 0 <= t <= 1 and 0 <= u <= 1" in text
+    assert "where t < k, and k has no upper limit" in text

@@ -1,0 +1,90 @@
+"""What becomes of the standing assumptions: shown, named in the verdict, or broken by a model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+
+from verify._check.proving import quick_proofs
+from verify._check.validity import filled_with_anything
+from verify._core.claim import Claim, Hints, Named
+from verify._core.evidence import Counterexample, Fails, Failure, Proof, Undecided
+from verify._core.needs import VALUES, is_self_contained, needs
+from verify._core.terms import Mean
+from verify._core.tree import walk
+from verify._core.verdict import Unknown, Vacuous
+from verify._evaluate import decide, explain
+from verify._search import examine
+
+_CANDIDATES = 20
+
+
+def accounted(claim: Claim, proofs: Mapping[str, Proof]) -> dict[str, Proof]:
+    """The proofs, resting on a formula's being in the class only if that can't be shown.
+
+    Raises InputError for values of the parameters that take a formula out of the class.
+    """
+    resting = {name: {*proof.standing} for name, proof in proofs.items()}
+    unshown = {each.name for each in claim.in_class}
+    for each in claim.in_class:
+        blanks = needs(each.statement, claim.model, claim.open_parameters)
+        # The kernel says where it used a cost's class. Every mean uses a law's and a rate's.
+        is_general = blanks == {VALUES} or (bool(blanks) and not each.name.endswith("cost"))
+        users = [used for used in resting.values() if is_general or each.name in used]
+        if blanks == {VALUES} or (users and blanks and each.gloss):
+            shown = _shown(replace(claim, withheld=frozenset(unshown)), each)
+            if shown is None and blanks == {VALUES}:
+                _refuse_values_outside(claim, each)
+        else:
+            shown = None if blanks else Proof(each.name, (), ())
+        unshown -= {each.name} if shown else set()
+        for used in users:
+            used.discard(each.name)
+            used.update(shown.standing if shown else [each.name])
+    order = [each.name for each in (*claim.standing, *claim.in_class)]
+    return {
+        name: replace(proof, standing=tuple(x for x in order if x in resting[name]))
+        for name, proof in proofs.items()
+    }
+
+
+def _shown(claim: Claim, condition: Named) -> Proof | None:
+    def is_about_people(named: Named) -> bool:
+        return any(isinstance(node, Mean) for node in walk(named.statement))
+
+    known = tuple(each for each in claim.assumptions if not is_about_people(each))
+    alone = replace(claim, assumptions=known, conclusions=(condition,), hints=Hints())
+    return quick_proofs(alone).get(condition.name)
+
+
+def _refuse_values_outside(claim: Claim, condition: Named) -> None:
+    from verify._prove.family import breaking_values
+
+    plain = tuple(each for each in claim.assumptions if is_self_contained(each.statement))
+    bare = replace(claim, assumptions=plain, conclusions=())
+    for values in islice(breaking_values(replace(bare, conclusions=(condition,))), _CANDIDATES):
+        model = replace(claim.model, values={**claim.model.values, **values})
+        examine(bare, filled_with_anything(replace(claim, model=model)))
+
+
+def excuse(claim: Claim, found: Counterexample) -> Vacuous | Unknown | None:
+    """Why a failure in a user's model may say nothing against the claim that was applied to it."""
+    model, failure = found.model, found.failure
+    decisions = [(each, decide(each.statement, model)) for each in claim.inherited]
+    values = {name: model.values[name] for name in claim.open_parameters if name != claim.share}
+
+    def failures() -> Iterator[Failure]:
+        for each, decision in decisions:
+            if isinstance(decision, Fails):
+                broken = explain(each.name, each.statement, model, decision)
+                yield replace(broken, at={**values, **broken.at})
+
+    if broken := tuple(failures()):
+        return Vacuous(broken, {failure.name: replace(failure, at={**values, **failure.at})})
+    for each, decision in decisions:
+        if isinstance(decision, Undecided):
+            return Unknown(
+                f"{failure.name} fails, but the standing assumption {each.name} could not be "
+                f"decided: {decision.reason}",
+                "to ask about this model alone, write the conclusion in the model's own file",
+            )
+    return None

@@ -1,0 +1,315 @@
+"""What the ranges and tests around a term say of its size, read off its shape.
+
+Every answer is sufficient and none is necessary: "no" only means that the shape doesn't show it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cache, cached_property, reduce
+
+from verify._core import build, terms
+from verify._core.build import ONE, L, T, compare, num, sub
+from verify._core.model import Model
+from verify._core.terms import Compare, Node, Num, Statement, Term, Var
+from verify._core.tree import binding, children, free
+from verify._language import intervals
+from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, UNIT, Extent, hull, inside, meet
+
+# How many inequalities may be added up to show a sign, and how far a bound is passed along a chain.
+_CHAINED, _ROUNDS = 2, 8
+_ENTIRE = ("exp", "erf", "sin", "cos", "abs")
+
+
+@dataclass(frozen=True)
+class Context:
+    """`facts` are inequalities between polynomials that hold here, and `extents` are bounds on each
+    variable. `chances` names the unknown functions whose values lie in (0, 1]. With `only_finite`,
+    the infinite bound of an empty set is left out of account."""
+
+    model: Model
+    has_table: bool = False
+    chances: frozenset[str] = frozenset()
+    only_finite: bool = False
+    facts: tuple[Compare, ...] = ()
+    extents: Mapping[str, Extent] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if not key.startswith("_")}
+
+    def binding(self, name: str, extent: Extent = ANYWHERE) -> Context:
+        facts = tuple(each for each in self.facts if name not in free(each))
+        return replace(self, facts=facts, extents={**self.extents, name: extent})
+
+    def assuming(self, statement: Statement) -> Context:
+        new = tuple(_inequalities(statement))
+        plain = (each for each in new if all(map(build.is_polynomial, (each.left, each.right))))
+        known = replace(self, facts=tuple(dict.fromkeys((*self.facts, *plain))))
+        for _ in range(min(len(new), _ROUNDS)):
+            extents = dict(known.extents)
+            for fact in dict.fromkeys((*known.facts, *new)):
+                if isinstance(x := fact.left, Var):
+                    above = -math.inf, known.extent(fact.right)[1]
+                    extents[x.name] = meet(extents.get(x.name, ANYWHERE), above)
+                if isinstance(x := fact.right, Var):
+                    below = known.extent(fact.left)[0], math.inf
+                    extents[x.name] = meet(extents.get(x.name, ANYWHERE), below)
+            if extents == known.extents:
+                break
+            known = replace(known, extents=extents)
+        return known if new else self
+
+    def with_person(self, name: str) -> Context:
+        space, (lo, hi) = self.model.features, self.model.span
+        if space and space.likelihoods:
+            return self.binding(name)
+        person = self.binding(name, (lo, hi))
+        return person if self.has_table else person.assuming(compare("<", num(lo), Var(name)))
+
+    def in_cost(self) -> Context:
+        """Where a cost's formula applies, `l = lo` included."""
+        return self.binding("l", self.model.span).binding("t", self.model.span).assuming(_MOVES)
+
+    def parts(self, node: Node) -> Iterator[tuple[Node, Context]]:
+        """Each child, with what holds wherever its value matters."""
+        inner = reduce(Context.binding, binding(node)[0], self)
+        match node:
+            case terms.If(test, _, otherwise) if otherwise != build.UNDEFINED:
+                contexts = [self, self.assuming(test), self.assuming(build.negate(test))]
+            case terms.Implies(premise, _):
+                contexts = [self, self.assuming(premise)]
+            case terms.And(parts) | terms.Or(parts):
+                holding = parts if isinstance(node, terms.And) else [*map(build.negate, parts)]
+                contexts = [self.assuming(build.all_of(holding[:i])) for i in range(len(parts))]
+            case terms.Forall(_, limits) | terms.Exists(_, limits):
+                contexts = [inner, inner.assuming(limits)]
+            case terms.Mean(_, _, variable):
+                contexts = [self.with_person(variable)]
+            case terms.Integral(variable, _, lower, upper):
+                between = hull(self.extent(lower), self.extent(upper))
+                contexts = [self.binding(variable, between), self, self]
+            case terms.Derivative(variable, _, at):
+                contexts = [self.binding(variable, self.extent(at)), self]
+            case terms.Continuous(variables):
+                spanned = dict.fromkeys(variables, self.model.span)
+                contexts = [replace(inner, extents={**inner.extents, **spanned})]
+            case _:
+                contexts = [inner] * len(children(node))
+        return zip(children(node), contexts, strict=True)
+
+    def occurrences(
+        self, tree: Node, is_wanted: Callable[[Node], bool], skipped: Set[Node] = frozenset()
+    ) -> Iterator[tuple[Node, Context]]:
+        """Each wanted part of the tree, with what holds at each place where it stands."""
+
+        @cache
+        def holds_any(node: Node) -> bool:
+            return node not in skipped and (is_wanted(node) or any(map(holds_any, children(node))))
+
+        seen: set[object] = set()
+        waiting = [(tree, self)]
+        while waiting:
+            node, context = waiting.pop()
+            key = node, context.facts, *context.extents.items()
+            if holds_any(node) and key not in seen:
+                seen.add(key)
+                waiting += context.parts(node)
+                if is_wanted(node):
+                    yield node, context
+
+    def is_contradictory(self) -> bool:
+        return any(low > high for low, high in self.extents.values()) or any(
+            self._has_sign(sub(fact.left, fact.right), strict=fact.relation == "<=")
+            for fact in self.facts
+        )
+
+    def in_span(self, term: Term) -> bool:
+        return inside(self.extent(term), self.model.span) and self.is_finite(term)
+
+    def is_outside_span(self, term: Term) -> bool:
+        lo, hi = map(num, self.model.span)
+        return self.is_positive(sub(lo, term)) or self.is_positive(sub(term, hi))
+
+    def is_positive(self, term: Term) -> bool:
+        match term:
+            case _ if self._has_sign(term, strict=True):
+                return True
+            case terms.Add(parts):
+                signed = all(self.extent(part)[0] >= 0 for part in parts)
+                return signed and any(map(self.is_positive, parts))
+            case terms.Mul(parts):
+                return all(map(self.is_positive, parts))
+            case terms.Pow(base, terms.Num()):
+                return self.is_positive(base) and self.is_finite(base)
+            case terms.Apply(name):
+                return name in self.chances
+            case terms.Mean(_, _, variable, body):
+                return self.with_person(variable).is_positive(body)
+        return False
+
+    def is_finite(self, term: Term, moving: Set[str] = frozenset()) -> bool:
+        """Whether it has a finite value, and is bounded as the moving variables range."""
+        key = term, frozenset(moving)
+        if key not in self._finite:
+            self._finite[key] = self._is_finite(term, moving)
+        return self._finite[key]
+
+    def extent(self, term: Term) -> Extent:
+        """A closed interval that holds the term wherever it is defined."""
+        if term not in self._extents:
+            self._extents[term] = found = self._extent(term)
+            if isinstance(term, terms.Add) and found[0] < 0 < found[1]:
+                low = Fraction(0) if self._has_sign(term) else found[0]
+                high = Fraction(0) if self._has_sign(build.neg(term)) else found[1]
+                self._extents[term] = low, high
+        return self._extents[term]
+
+    @cached_property
+    def _extents(self) -> dict[Term, Extent]:
+        return {}
+
+    @cached_property
+    def _finite(self) -> dict[tuple[Term, frozenset[str]], bool]:
+        return {}
+
+    def _extent(self, term: Term) -> Extent:
+        match term:
+            case Num(value):
+                return value, value
+            case terms.Pi():
+                return intervals.PI
+            case Var(name):
+                return self.extents.get(name, ANYWHERE)
+            case terms.Add(parts):
+                return intervals.total(map(self.extent, parts))
+            case terms.Mul(parts):
+                return reduce(intervals.product, map(self.extent, parts))
+            case terms.Div(top, bottom):
+                return intervals.product(
+                    self.extent(top), intervals.reciprocal(self.extent(bottom))
+                )
+            case terms.Pow(base, exponent):
+                return intervals.power(self.extent(base), self.extent(exponent))
+            case terms.Call(function, argument):
+                return intervals.function(function, self.extent(argument))
+            case terms.Min(left, right) | terms.Max(left, right):
+                pick = min if isinstance(term, terms.Min) else max
+                low, high = map(pick, self.extent(left), self.extent(right))
+                return low, high
+            case terms.If(test, then, terms.Undefined()):
+                return self.assuming(test).extent(then)
+            case terms.If() | terms.Mean():
+                return hull(*(at.extent(x) for x, at in self.parts(term) if isinstance(x, Term)))
+            case terms.Cost(owner) if formula := self.model.costs.get(owner):
+                return Fraction(0), max(self.in_cost().extent(formula)[1], Fraction(0))
+            case terms.Cost():
+                return NOT_NEGATIVE
+            case terms.Apply(name, arguments) if written := self._written_out(name, arguments):
+                return self.extent(written)
+            case terms.Apply(name) if name in self.chances:
+                return UNIT
+            case terms.Rate():
+                return UNIT
+            case terms.Sup(variable, condition) | terms.Inf(variable, condition):
+                members = self.binding(variable).assuming(condition).extent(Var(variable))
+                of_none = -math.inf if isinstance(term, terms.Sup) else math.inf
+                return members if self.only_finite else hull(members, (of_none, of_none))
+        return ANYWHERE
+
+    def _is_finite(self, term: Term, moving: Set[str]) -> bool:
+        def clear_of_zero(part: Term) -> bool:
+            return self.extent(part)[0] > 0 if free(part) & moving else self.is_positive(part)
+
+        match term:
+            case terms.Infinity() | terms.Undefined() | terms.Sup() | terms.Inf():
+                return False
+            case terms.Derivative() | terms.Rate():
+                return False
+            case terms.Div(_, bottom):
+                allowed = clear_of_zero(bottom) or clear_of_zero(build.neg(bottom))
+            case terms.Pow(base, exponent):
+                whole = isinstance(exponent, Num) and exponent.value.denominator == 1
+                rises = self.extent(exponent)[0] >= 0 and (whole or self.extent(base)[0] >= 0)
+                allowed = rises or clear_of_zero(base)
+            case terms.Call(function, argument):
+                allowed = function in _ENTIRE or clear_of_zero(argument)
+            case terms.Cost(owner, l, t):
+                formula = self.model.costs.get(owner, build.UNDEFINED)
+                bounded = formula is None or self.in_cost().is_finite(formula, {L.name, T.name})
+                allowed = bounded and self.in_span(l) and self.in_span(t)
+            case terms.Apply(name, arguments):
+                written = self._written_out(name, arguments)
+                allowed = (
+                    self.is_finite(written, moving) if written else name in self.model.functions
+                )
+            case terms.Mean(law, positives, variable):
+                allowed = not positives or self.model.populations[law].has_positives
+                moving = {*moving, variable}
+            case terms.Integral(variable):
+                allowed, moving = True, {*moving, variable}
+            case _:
+                allowed = True
+        parts = ((part, at) for part, at in self.parts(term) if isinstance(part, Term))
+        return allowed and all(at.is_finite(part, moving) for part, at in parts)
+
+    def _written_out(self, name: str, arguments: Sequence[Term]) -> Term | None:
+        function = self.model.functions.get(name)
+        return function.at(arguments) if function and function.body else None
+
+    def _has_sign(self, term: Term, *, strict: bool = False, steps: int = _CHAINED) -> bool:
+        """Whether the term is at least 0, or above it, with multiples of the facts taken away."""
+        weights = _linear(term)
+        scaled = (intervals.product((w, w), self.extent(x)) for x, w in weights.items())
+        if (low := intervals.total(scaled)[0]) > 0 or (low == 0 and not strict):
+            return True
+        for fact in self.facts if steps else ():
+            slack = _linear(sub(fact.right, fact.left))
+            for times in {weights[x] / w for x, w in slack.items() if x in weights and x != ONE}:
+                rest = [build.mul(num(w), x) for x, w in weights.items()]
+                rest += [build.mul(num(-times * w), x) for x, w in slack.items()]
+                still_strict = strict and fact.relation != "<"
+                if times > 0 and self._has_sign(
+                    build.add(*rest), strict=still_strict, steps=steps - 1
+                ):
+                    return True
+        return False
+
+
+_MOVES = compare("<", L, T)
+
+
+def _inequalities(statement: Statement) -> Iterator[Compare]:
+    """A negation gives one only between polynomials, which always have values."""
+    for part in build.conjuncts(statement):
+        match part:
+            case Compare("==", left, right):
+                yield from (Compare("<=", left, right), Compare("<=", right, left))
+            case Compare("<" | "<="):
+                yield part
+            case terms.Not(Compare("<" | "<=" as relation, left, right)):
+                if build.is_polynomial(left) and build.is_polynomial(right):
+                    yield Compare("<=" if relation == "<" else "<", right, left)
+
+
+def _linear(term: Term) -> dict[Term, Fraction]:
+    """The term as a weighted sum, in which a number is a weight on 1."""
+    weights: dict[Term, Fraction] = defaultdict(Fraction)
+
+    def collect(part: Term, weight: Fraction) -> None:
+        match part:
+            case Num(value):
+                weights[ONE] += weight * value
+            case terms.Add(parts):
+                for each in parts:
+                    collect(each, weight)
+            case terms.Mul((Num(value), *rest)):
+                collect(build.mul(*rest), weight * value)
+            case _:
+                weights[part] += weight
+
+    collect(term, Fraction(1))
+    return {part: weight for part, weight in weights.items() if weight}

@@ -1,0 +1,139 @@
+"""A declared function's domain: where `convex(phi)` and the like speak of it.
+
+It is the narrowest of three that holds every argument with which the claim can call the function.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, get_args
+
+from verify._core import build
+from verify._core.build import OO, ZERO, compare, num
+from verify._core.claim import Claim, Domain
+from verify._core.terms import (
+    Apply,
+    Continuous,
+    Cost,
+    Derivative,
+    Forall,
+    Mean,
+    Node,
+    Statement,
+    Term,
+    Var,
+)
+from verify._core.tree import free, substitute, walk
+from verify._language.context import Context
+from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, Extent, inside
+from verify._language.scope import Function, Meaning, Scope, Setting
+
+if TYPE_CHECKING:
+    from verify._language.document import Section
+
+DOMAINS: tuple[Domain, ...] = get_args(Domain)
+SPAN, HALF_LINE, LINE = DOMAINS
+
+
+def stated(setting: Setting, table: Section) -> dict[str, Domain]:
+    """The domains that a file keeps, as a counterexample keeps its claim's."""
+    spellings = {each.replace(" ", ""): each for each in DOMAINS}
+    found: dict[str, Domain] = {}
+    for name in table.only(list(setting.functions)).items:
+        if (domain := spellings.get("".join(table.text(name).split()))) is None:
+            raise table.error(name, f"it must be one of {', '.join(map(repr, DOMAINS))}")
+        found[name] = domain
+    return found
+
+
+def kept_domains(claim: Claim) -> dict[str, Domain] | None:
+    """The `domains` key of a variant of the claim, whose own calls may need narrower ones."""
+    stated = claim.source.document.get("domains", {})
+    return {**stated, **{name: x for name, x in claim.domains.items() if x != SPAN}} or None
+
+
+def widened(setting: Setting, trees: Iterable[tuple[Node, Context]]) -> dict[str, Domain]:
+    """Each function's domain so far, or a wider one if its calls in these trees need it."""
+    shapes = {each for noted in setting.shapes.values() for each in noted}
+    calls: dict[str, list[Extent]] = {name: [] for name in setting.functions}
+
+    def is_call(node: Node) -> bool:
+        return isinstance(node, Apply) and node.name in calls
+
+    for tree, context in trees:
+        for call, there in replace(context, only_finite=True).occurrences(tree, is_call, shapes):
+            assert isinstance(call, Apply)
+            calls[call.name] += map(there.extent, call.arguments)
+    return {
+        name: next(
+            domain
+            for domain in DOMAINS[DOMAINS.index(setting.domains.get(name, SPAN)) :]
+            if all(inside(each, extent(setting, domain)) for each in seen)
+        )
+        for name, seen in calls.items()
+    }
+
+
+def extent(setting: Setting, domain: Domain) -> Extent:
+    return {SPAN: setting.span, HALF_LINE: NOT_NEGATIVE, LINE: ANYWHERE}[domain]
+
+
+def of(scope: Scope, function: Meaning) -> Domain:
+    if isinstance(function, Function) and function.is_declared:
+        return scope.setting.domains.get(function.name, SPAN)
+    return SPAN
+
+
+def ends(scope: Scope, domain: Domain) -> tuple[Term, Term]:
+    lo, hi = map(num, scope.setting.span)
+    return (lo, hi) if domain == SPAN else (ZERO if domain == HALF_LINE else build.neg(OO), OO)
+
+
+def noted(scope: Scope, arguments: Sequence[Meaning], found: Meaning) -> Meaning:
+    """What a built-in says of a declared function is no call of the claim's own."""
+    match arguments:
+        case [Function(name, 1, is_declared=True)] if isinstance(found, Statement):
+            scope.setting.shapes.setdefault(name, set()).update(build.conjuncts(found))
+    return found
+
+
+def continuous(scope: Scope, function: Function, on_span: Continuous) -> Statement:
+    """Continuity beyond the span is continuity on it of the function stretched by any factor."""
+    if (domain := of(scope, function)) == SPAN or function.arity != 1:
+        return on_span
+    (x,), (lo, hi) = on_span.variables, scope.setting.span
+    k = Var(replace(scope, local={x: Var(x)}).bind("k")[1])
+    stretched = substitute(on_span.body, {x: build.mul(k, build.sub(Var(x), num(lo)))})
+    factors = compare("<", ZERO, k) if domain == HALF_LINE else build.TRUE
+    beyond = Forall((k.name,), factors, Continuous((x,), stretched))
+    return build.all_of([on_span, beyond]) if domain == LINE or 0 <= lo < hi else beyond
+
+
+def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
+    """It is one-sided at the ends of the span, or of the domain of the functions that it is of."""
+    setting, slope = scope.setting, Derivative(variable, body, at)
+    moving = [each for each in walk(body) if variable in free(each)]
+    names = {each.name for each in moving if isinstance(each, Apply)} & setting.functions.keys()
+    if not names or any(isinstance(each, Cost | Mean) for each in moving):
+        return slope
+    for name in names:
+        setting.shapes.setdefault(name, set())
+    domain = _narrowest(setting.domains, names)
+    if domain == SPAN:
+        return slope
+    lo, hi = map(num, setting.span)
+    inner_ends = (end for end in (lo, hi) if domain == LINE or end != ZERO)
+    found = build.choose(
+        build.any_of(compare("==", at, end) for end in inner_ends),
+        Derivative(variable, body, at, one_sided=False),
+        slope,
+    )
+    if domain == LINE or lo == ZERO:
+        return found
+    shifted = substitute(body, {variable: build.sub(Var(variable), lo)})
+    return build.choose(compare("==", at, ZERO), Derivative(variable, shifted, lo), found)
+
+
+def _narrowest(domains: Mapping[str, Domain], names: Iterable[str]) -> Domain:
+    return min((domains.get(name, SPAN) for name in names), key=DOMAINS.index)

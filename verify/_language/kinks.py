@@ -1,0 +1,222 @@
+"""Quantifying over points at which a derivative may not exist.
+
+`forall` passes over such a point only if it is isolated along the variable of differentiation, and
+only in the comparison that holds the derivative. Nothing else that takes a range can use one.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+
+from verify._core import build
+from verify._core.build import TRUE, all_of, any_of, compare, implies, negate, num
+from verify._core.terms import (
+    And,
+    Compare,
+    Defined,
+    Derivative,
+    Exists,
+    Forall,
+    If,
+    Iff,
+    Implies,
+    Inf,
+    Integral,
+    Mean,
+    Node,
+    Not,
+    Or,
+    Statement,
+    Sup,
+    Term,
+    Var,
+)
+from verify._core.tree import binding, children, free, fresh, rebuild, rewrite, substitute, walk
+from verify._language.context import Context
+from verify._language.intervals import ANYWHERE, Extent, inside
+from verify._language.partials import held_slope
+
+
+@dataclass(frozen=True)
+class _Slope:
+    """A derivative, or a mean or an integral of one, and when it is evaluated."""
+
+    term: Term
+    when: Statement = TRUE
+
+    @property
+    def exists(self) -> Statement:
+        return implies(self.when, Defined(self.term))
+
+
+def differentiable(node: Node, variables: Sequence[str]) -> Statement:
+    """That each derivative which varies with the variables exists, wherever it is evaluated."""
+    return all_of(each.exists for each in _slopes(node, set(variables)))
+
+
+def forall(
+    context: Context, variables: tuple[str, ...], limits: Statement, body: Statement
+) -> Statement:
+    """The context is that inside the range."""
+    if not _has_derivative(body):
+        return Forall(variables, limits, body)
+    # A plain comparison keeps its derivatives in the range, where the engines look for them.
+    by_limits: dict[Statement, list[Statement]] = {}
+    for part in build.conjuncts(body):
+        if isinstance(part, Compare):
+            slopes = _passable(part, set(variables))
+            by_limits.setdefault(all_of([limits, *(x.exists for x in slopes)]), []).append(part)
+            rest = all_of(_if_missing_then_isolated(context, each, variables) for each in slopes)
+        else:
+            rest = _passed_over(context, part, variables, wanted=True, universal=True)
+        if rest != TRUE:
+            by_limits.setdefault(limits, []).append(rest)
+    return all_of(Forall(variables, each, all_of(parts)) for each, parts in by_limits.items())
+
+
+def witnessed(context: Context, variables: Sequence[str], body: Statement) -> tuple[Statement, ...]:
+    """What `exists`, `sup` and `inf` add to their range, and their body."""
+    if not _has_derivative(body):
+        return TRUE, body
+    parts = build.conjuncts(body)
+    needs = all_of(differentiable(each, variables) for each in parts if isinstance(each, Compare))
+    return needs, _passed_over(context, body, variables, wanted=True, universal=False)
+
+
+def _has_derivative(node: Node) -> bool:
+    return any(isinstance(each, Derivative) for each in walk(node))
+
+
+def _passed_over(
+    context: Context,
+    node: Statement,
+    variables: Sequence[str],
+    *,
+    wanted: bool,
+    universal: bool,
+    inner: Set[str] = frozenset(),
+) -> Statement:
+    """A comparison without its derivative is false. This makes it true instead, where that helps a
+    `forall` or hinders an `exists`. `wanted` is whether its being true helps the whole."""
+
+    def again(part: Node, helps: bool = wanted, at: Context = context) -> Statement:
+        assert isinstance(part, Statement)
+        hidden = {*inner, *binding(node)[0]}
+        return _passed_over(at, part, variables, wanted=helps, universal=universal, inner=hidden)
+
+    match node:
+        case _ if not _has_derivative(node):
+            return node
+        case Compare() if wanted == universal:
+            # Those that vary with an inner quantifier's variables are that quantifier's business.
+            slopes = [x for x in _passable(node, set(variables)) if not free(x.term) & inner]
+            isolated = (_if_missing_then_isolated(context, each, variables) for each in slopes)
+            there = implies(all_of(each.exists for each in slopes), node)
+            return all_of([there, *(isolated if universal else ())])
+        case Not(part):
+            return negate(again(part, not wanted))
+        case Implies(premise, consequence):
+            return implies(again(premise, not wanted), again(consequence))
+        case Iff(left, right):
+            return again(And((Implies(left, right), Implies(right, left))))
+        case And(parts) | Or(parts):
+            return rebuild(node, [again(each) for each in parts])
+        case Forall(_, limits, body) | Exists(_, limits, body):
+            return rebuild(node, [limits, again(body, at=[*context.parts(node)][1][1])])
+    return node
+
+
+def _passable(comparison: Compare, variables: Set[str]) -> list[_Slope]:
+    """A derivative at a fixed point is missing for all values of the variables or for many."""
+    return [
+        each
+        for each in _slopes(comparison, variables)
+        if not isinstance(x := each.term, Derivative) or free(x.at) or held_slope(x)
+    ]
+
+
+def _slopes(node: Node, variables: Set[str], when: Statement = TRUE) -> Iterator[_Slope]:
+    if not free(node) & variables or not _has_derivative(node):
+        return
+    match node:
+        case Derivative() | Mean():
+            yield _Slope(node, when)
+        case If(test, then, otherwise):
+            yield from _slopes(test, variables, when)
+            yield from _slopes(then, variables, all_of([when, test]))
+            yield from _slopes(otherwise, variables, all_of([when, negate(test)]))
+        case Integral(variable, body) if any(
+            isinstance(each, Derivative) and variable not in free(each.at) for each in walk(body)
+        ):
+            yield _Slope(node, when)
+        case _:
+            names, scope = binding(node)
+            for index, part in enumerate(children(node)):
+                for each in _slopes(part, variables, when):
+                    if index >= scope or not free(each.exists).intersection(names):
+                        yield each
+
+
+def _if_missing_then_isolated(context: Context, slope: _Slope, along: Sequence[str]) -> Statement:
+    isolated = _isolated(context.assuming(slope.when), slope.term, along)
+    return TRUE if isolated == TRUE else any_of([slope.exists, isolated])
+
+
+def _isolated(context: Context, term: Term, variables: Sequence[str]) -> Statement:
+    """That the term has a value at all other points near this one."""
+    z = Var(fresh("z", {*free(term), *variables, *context.extents}))
+    if isinstance(term, Mean) and _has_few_kinks(context, term):
+        return TRUE
+    if not isinstance(term, Derivative):
+        along = (name for name in variables if name in free(term))
+        moved = ((Var(name), substitute(term, {name: z})) for name in along)
+        return any_of(_alone(context, x, z, there, one_sided=True) for x, there in moved)
+    if held := held_slope(term):
+        return rebuild(held[0], [held[0].range, _isolated(context, held[1], variables)])
+    if _is_piecewise_smooth(context, term):
+        return TRUE
+    there = Derivative(term.variable, term.body, z, term.one_sided)
+    return _alone(context, term.at, z, there, one_sided=term.one_sided)
+
+
+def _is_piecewise_smooth(context: Context, slope: Derivative) -> bool:
+    """In the class of models, what is finite all along a line has finitely many kinks on it."""
+    span, known = context.model.span, context.extent(slope.at)
+    if slope.at != Var(slope.variable) or slope.one_sided:
+        is_confined = slope.one_sided and inside(known, span)
+        context = context.binding(slope.variable, span if is_confined else ANYWHERE)
+    elif not all(map(context.is_positive, _margins(slope.at, known))):
+        context = context.binding(slope.variable)
+    if isinstance(slope.body, Derivative):
+        return _is_piecewise_smooth(context, slope.body)
+    return context.is_finite(slope.at) and context.is_finite(slope.body)
+
+
+def _has_few_kinks(context: Context, mean: Mean) -> bool:
+    """Whether it is a mean of slopes at one point for everyone, each of which has few kinks."""
+    person = context.with_person(mean.variable)
+    slopes = [each for each in walk(mean) if isinstance(each, Derivative)]
+    bound = {name for each in walk(mean) if each not in slopes for name in binding(each)[0]}
+    any_number = Var(fresh("slope", {*bound, *context.extents}))
+    rest = rewrite(mean, lambda node: any_number if isinstance(node, Derivative) else node)
+    return context.is_finite(rest) and all(
+        free(each.at) and not free(each.at) & bound and _is_piecewise_smooth(person, each)
+        for each in slopes
+    )
+
+
+def _margins(x: Term, known: Extent) -> Iterator[Term]:
+    """How far a parameter is from each finite end of its range."""
+    for end, sign in zip(known, (1, -1), strict=True):
+        if not isinstance(end, float):
+            yield build.mul(num(sign), build.sub(x, num(end)))
+
+
+def _alone(context: Context, x: Term, z: Var, there: Term, *, one_sided: bool) -> Statement:
+    """That no points at which `there` is missing come arbitrarily close to x."""
+    lo, hi = map(num, context.model.span)
+    missing = negate(Defined(there))
+    below = compare("<", Sup(z.name, all_of([compare("<", z, x), missing])), x)
+    above = compare("<", x, Inf(z.name, all_of([compare("<", x, z), missing])))
+    if one_sided:
+        below, above = any_of([compare("==", x, lo), below]), any_of([compare("==", x, hi), above])
+    return all_of([below, above])

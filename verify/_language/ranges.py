@@ -1,0 +1,201 @@
+"""Reading a range: which names it binds, and the limits that it puts on them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from re import fullmatch
+
+from verify._core import build
+from verify._core.claim import Range
+from verify._core.terms import Compare, Statement, Var
+from verify._core.text import split_group
+from verify._language import lower, syntax
+from verify._language.context import Context
+from verify._language.parts import PAYOFFS
+from verify._language.scope import Point, Scope, Setting, suggestion
+from verify._language.syntax import Bounded, Chain, Name, Quantifier, Syntax
+
+# These are values inside any range. Every other built-in yields to a variable of the same name,
+# unless the claim sets it as a key, so that a new built-in changes no file's meaning.
+CONSTANTS = ("lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate")
+_FIXED = ("lo", "hi", "pi", "oo", "sqrt", "exp", "log", "abs", "min", "max")
+_SHORTEST_MISSED = 4
+
+
+@dataclass(frozen=True)
+class Lowered:
+    """The scope inside some ranges, their variables, and what those must meet."""
+
+    scope: Scope
+    variables: tuple[str, ...]
+    limits: Statement
+    has_points: bool
+
+
+def lowered(outer: Scope, node: Bounded | Quantifier) -> Lowered:
+    scope, has_points = outer, False
+    items = list(_shared_ends(scope, node.ranges))
+    names: dict[str, str] = {}
+    limits: list[Statement] = []
+    as_written: list[Statement] = []
+    for index, item in enumerate(items):
+        for name in _new_names(scope, item, [*items[index + 1 :], node.body], index):
+            if not _is_enclosed(name.name, items):
+                refuse_near_miss(scope, name, "bound it on both sides")
+            scope, names[name.name] = scope.bind(name.name)
+            if isinstance(item, syntax.Call):
+                scope, has_points = scope.let({name.name: Point(Var(names[name.name]))}), True
+        limits += filter(_is_a_limit, build.conjuncts(lower.statement(scope, item)))
+        if not scope.in_builtin:
+            as_written += _constant_limits(scope, item, names)
+    blank = Context(scope.context.model).assuming(fixed := build.all_of(as_written))
+    if fixed == build.FALSE or blank.is_contradictory():
+        raise scope.error("this range is empty, whatever the model: check its ends", node.ranges[0])
+    found = Range(tuple(names.values()), build.all_of(limits))
+    if not scope.in_builtin:
+        scope.setting.ranges.append(found)
+    return Lowered(scope.assuming(found.limits), found.variables, found.limits, has_points)
+
+
+def is_chain_of_inequalities(item: Syntax) -> bool:
+    return isinstance(item, Chain) and not {"==", "!="} & set(item.operators)
+
+
+def refuse_near_miss(scope: Scope, name: Name, otherwise: str) -> None:
+    """A name that nothing declares becomes a variable, unless it looks like a slip."""
+    if scope.in_builtin:
+        return
+    if name.name == "e":
+        advice = " Did you mean exp(1)?"
+    elif meant := _near_miss(scope.setting, name.name):
+        advice = f" Did you mean {meant}?"
+        if meant == name.name:
+            advice = f' To use the payoff here, set it, as in {meant} = "1".'
+    else:
+        return
+    cause = f"{name.name} would be a new variable.{advice} If it is one, {otherwise}."
+    raise scope.error(cause, name)
+
+
+def _near_miss(setting: Setting, name: str) -> str | None:
+    if name in PAYOFFS:
+        return name
+    stem, _ = split_group(name)
+    # Numbered names, and those for one group such as tau_a, are a researcher's own.
+    if setting.built_in(name) or fullmatch(r".*[^\d][1-9]\d*", name):
+        return None
+    built_in = (*setting.builtins, *setting.primitives)
+    known = {x.lower(): x for x in built_in if len(x) >= _SHORTEST_MISSED and x[0] != "_"}
+    nearest = get_close_matches(stem.lower(), known, n=1, cutoff=0.8)
+    return known[nearest[0]] + name[len(stem) :] if nearest and known[nearest[0]] != stem else None
+
+
+def _direction(chain: Syntax) -> set[str]:
+    return {each[0] for each in chain.operators} if isinstance(chain, Chain) else set()
+
+
+def _is_enclosed(name: str, items: Sequence[Syntax]) -> bool:
+    """Whether the name has a limit on either side, as a point of a feature space does."""
+    sides = set()
+    for item in items:
+        match item:
+            case syntax.Call(_, "feature", (Name(_, point),)) if point == name:
+                return True
+            case Chain(_, operands, operators):
+                for left, operator, right in zip(operands, operators, operands[1:], strict=False):
+                    for side, is_left in ((left, True), (right, False)):
+                        if isinstance(side, Name) and side.name == name:
+                            sides.add((operator[0] == "<") == is_left)
+    return len(sides) == 2
+
+
+def _shared_ends(scope: Scope, items: Sequence[Syntax]) -> Iterator[Syntax]:
+    """`0 <= t, u <= 1` is `0 <= t <= 1, 0 <= u <= 1`, and likewise `0 <= t, u, v <= 1`."""
+    bound: set[str] = set()
+
+    def is_new(node: Syntax) -> bool:
+        return isinstance(node, Name) and not (node.name in bound or _is_bound(scope, node.name))
+
+    rest = list(items)
+    while rest:
+        first = rest.pop(0)
+        count = next((i for i, each in enumerate(rest) if not is_new(each)), len(rest))
+        match first, rest[count : count + 1]:
+            case Chain(_, (start, *_, opener)), [Chain(_, (closer, *_, end)) as last] if (
+                [*map(is_new, (start, opener, closer, end))] == [False, True, True, False]
+                and _direction(first) == _direction(last) in ({"<"}, {">"})
+                and not {*filter(is_new, first.operands)} & {*syntax.walk(last)}
+            ):
+                for name in (opener, *rest[:count], closer):
+                    operands = (*first.operands[:-1], name, *last.operands[1:])
+                    yield Chain(first.column, operands, first.operators + last.operators)
+                bound.update(*map(syntax.names, rest[: count + 1]))
+                del rest[: count + 1]
+            case _:
+                yield first
+        bound.update(syntax.names(first))
+
+
+def _is_a_limit(statement: Statement) -> bool:
+    match statement:
+        case Compare("<=", low, high):
+            is_open_above = isinstance(low, Var) and high == build.OO
+            return not is_open_above and not (isinstance(high, Var) and low == build.neg(build.OO))
+    return True
+
+
+def _constant_limits(scope: Scope, item: Syntax, own: dict[str, str]) -> Iterator[Statement]:
+    """The links of a chain that hold nothing but numbers and the range's own variables."""
+
+    def is_plain(node: Syntax) -> bool:
+        hidden = (*scope.local, *filter(scope.setting.own, _FIXED))
+        return all(x in own or (x in _FIXED and x not in hidden) for x in syntax.names(node))
+
+    if isinstance(item, Chain):
+        for left, operator, right in zip(
+            item.operands, item.operators, item.operands[1:], strict=False
+        ):
+            if is_plain(left) and is_plain(right):
+                yield lower.statement(
+                    scope, replace(item, operands=(left, right), operators=(operator,))
+                )
+
+
+def _new_names(scope: Scope, item: Syntax, after: Sequence[Syntax], index: int) -> list[Name]:
+    has_features = scope.setting.features is not None
+    if isinstance(item, Chain) and is_chain_of_inequalities(item):
+        operands = item.operands
+    elif has_features and isinstance(item, syntax.Call):
+        operands = item.arguments if item.name == "feature" else ()
+    elif has_features and index and isinstance(item, Chain):
+        operands = ()
+    else:
+        raise scope.error("a range is a chain of inequalities, such as 0 <= t < u <= 1", item)
+    bare = [each for each in operands if isinstance(each, Name)]
+    new = {each.name: each for each in bare if not _is_bound(scope, each.name)}
+    if not new and not (has_features and index):
+        taken = " and ".join(each.name for each in bare if each.name not in ("lo", "hi"))
+        why = f": {taken} is already bound" if taken else ""
+        raise scope.error(f"this range binds no variable{why}", item)
+    used = {name for each in after for name in syntax.names(each)}
+    for name, where in new.items():
+        if name not in used:
+            setting = scope.setting
+            known = [*CONSTANTS, *scope.local, *setting.parameters, *setting.definitions]
+            cause = f"this range binds {name}, which nothing after it uses."
+            raise scope.error(cause + suggestion(name, known), where)
+        if scope.setting.built_in(name) and not scope.in_builtin:
+            scope.setting.warnings.append(f"the variable {name} hides the built-in {name}")
+    return list(new.values())
+
+
+def _is_bound(scope: Scope, name: str) -> bool:
+    if name in scope.local:
+        return True
+    setting = scope.setting
+    found = lower.resolve(setting, name, scope.in_builtin)
+    values = [*CONSTANTS, *(each for each in PAYOFFS if each in setting.parts)]
+    if setting.features is not None:
+        values.append("equivalent_threshold")
+    is_private = scope.in_builtin and name.startswith("_")
+    return found is not None and (found[2] or found[0] in values or is_private)

@@ -1,0 +1,62 @@
+"""Refuse a claim that can be lowered, but can't mean what it would then say."""
+
+from verify._core.errors import InputError, Place
+from verify._core.terms import Cost, Node
+from verify._core.text import show, show_fraction, split_group
+from verify._language import syntax
+from verify._language.context import Context
+from verify._language.document import Section
+from verify._language.means import outside_data
+from verify._language.parser import parse
+from verify._language.parts import PAYOFFS
+from verify._language.scope import Setting
+
+# The built-in names that a key sets, each with that key and its own arguments.
+_KEYED = {"c": ("cost", "(l, t)"), "rate": ("rate", "(l)"), **{key: (key, "") for key in PAYOFFS}}
+
+
+def refuse_outside_span(node: Node, context: Context, place: Place) -> None:
+    """A measure that has no value wherever it is asked for would make a comparison false unseen."""
+    for cost, there in context.occurrences(node, lambda each: isinstance(each, Cost)):
+        assert isinstance(cost, Cost)
+        for x in (cost.t, cost.l):
+            if there.is_outside_span(x) and not there.is_contradictory():
+                lo, hi = context.model.span
+                if context.has_table:
+                    raise InputError(outside_data(float(lo), float(hi)), place)
+                raise InputError(
+                    f"this asks for a cost or a measure at {show(x)}, which is outside the span "
+                    f"from {show_fraction(lo)} to {show_fraction(hi)}, where it has no value",
+                    place,
+                )
+
+
+def refuse_hidden_keys(setting: Setting, file: Section) -> None:
+    """A claim's own `c` or `benefit` is not the one that `B` and `U` use, unless a key says so."""
+    for name, (key, arguments) in _KEYED.items():
+        has_no_key = setting.features is not None or (setting.data and key == "rate")
+        if name not in setting.keys_relied_on or (has_no_key and key not in PAYOFFS):
+            continue
+        own = setting.definitions.get(name) or setting.functions.get(name)
+        if own is None:
+            is_taken_for_it = name in PAYOFFS and name in setting.parameters
+        else:
+            is_used = name in setting.functions or own.place.text in setting.used
+            is_taken_for_it = not is_used or not own.arguments or bool(arguments)
+            is_taken_for_it &= not (is_used and name == "c" and len(own.arguments) != 2)
+        sections = (file, file.table("a"), file.table("b"))
+        given = (each.formula(key) for each in sections if each.gives(key))
+        called = {split_group(x)[0] for each in given for x in syntax.names(parse(each.text, each))}
+        if is_taken_for_it and name not in called and not _is_part_of_cost(name, file):
+            call = name + (arguments if own and own.arguments else "")
+            raise InputError(
+                f"this {name} hides the built-in one, which the claim's measures still use: "
+                f'set the key, as in {key} = "{call}", or give it another name',
+                own.place if own else file.place("parameters"),
+            )
+
+
+def _is_part_of_cost(name: str, file: Section) -> bool:
+    """A cost may well grow at some `rate`."""
+    place = file.formula("cost") if file.gives("cost") else None
+    return name == "rate" and bool(place and name in syntax.names(parse(place.text, place)))
