@@ -4,7 +4,7 @@ import argparse
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("startup", "library", "deciding", "burdens", "campaign", "tables", "power")
+BENCHMARKS = ("startup", "library", "deciding", "burdens", "campaign", "tables", "scale", "power")
 
 
 def main() -> int:

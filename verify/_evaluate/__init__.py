@@ -1,10 +1,12 @@
 """Values and truth in one model: by exact arithmetic where it applies, else by enclosures.
+A table of many scores goes to `tabular` first.
 
 The model has no blanks. `model.values` has every parameter, and applies to the term or statement
 as well as to the model's own formulas.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 from verify._core.build import conjuncts
 from verify._core.evidence import Decision, Fails, Holds, Interval, NoValue, Undecided, Value
@@ -16,7 +18,7 @@ from verify._evaluate.curve import Arc, curve
 from verify._evaluate.exact import is_quick
 from verify._evaluate.explain import explain
 from verify._evaluate.flaws import flaw
-from verify._evaluate.memory import Memory, context, mentions
+from verify._evaluate.memory import Memory, context, has_many_scores, mentions
 
 __all__ = ["Arc", "curve", "decide", "explain", "flaw", "is_quick", "margin", "value", "where"]
 
@@ -25,6 +27,12 @@ _DECISIONS: Memory[Decision] = Memory(1024)
 
 def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Undecided:
     """A closed term, to `digits` significant digits, or as many places around 0."""
+    if has_many_scores(term, model):
+        from verify._evaluate import tabular
+
+        term = tabular.reduced(term, model)
+        with suppress(tabular.Declined):
+            return tabular.value(term, model, digits)
     with suppress(exact.Inexact):
         return exact.value(term, model, digits=digits)
     from verify._evaluate import balls
@@ -43,6 +51,11 @@ def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decisi
 
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...] | Undecided:
     """The reals at which a statement with one free variable is true, in order."""
+    if has_many_scores(statement, model):
+        from verify._evaluate import tabular
+
+        with suppress(tabular.Declined):
+            return tabular.where(tabular.reduced(statement, model), variable, model)
     with suppress(exact.Inexact):
         return exact.where(statement, variable, model)
     from verify._evaluate import balls
@@ -72,6 +85,21 @@ def _decide(statement: Statement, model: Model, quick: bool) -> Decision:
 
 
 def _decide_part(statement: Statement, model: Model, quick: bool) -> Decision:
+    if not has_many_scores(statement, model):
+        return _interpreted(statement, model, quick)
+    from verify._evaluate import tabular
+
+    reduced = tabular.reduced(statement, model)
+    try:
+        decision: Decision = tabular.decide(reduced, model)
+    except tabular.Declined:
+        decision = _interpreted(reduced, model, quick)
+    if isinstance(decision, Undecided) or tabular.is_exact(statement, model):
+        return decision
+    return replace(decision, exactly=False)
+
+
+def _interpreted(statement: Statement, model: Model, quick: bool) -> Decision:
     sampled = None
     with suppress(exact.Inexact):
         decision = exact.decide(statement, model, quick=quick)

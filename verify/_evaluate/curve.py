@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby, pairwise
-from math import ceil, isfinite, nan
+from math import ceil, isfinite, nan, pi
 from typing import Protocol
 
 from verify import _evaluate
@@ -16,6 +16,7 @@ from verify._core.model import Model
 from verify._core.terms import Num, Term
 from verify._core.tree import substitute
 from verify._evaluate import exact
+from verify._evaluate.memory import has_many_scores
 
 # A limit is read this share of the span from a break point, and a smaller step than this share of
 # the curve's height is no jump.
@@ -57,8 +58,15 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
     """The term over the model's span, from left to right, where it is finite.
 
     There are about `points` points, and one more on each side of each break point. A value that
-    neither neighbour tends to is an arc of one point.
+    neither neighbour tends to is an arc of one point. A large table gives only a grid.
     """
+    if has_many_scores(term, model):
+        from verify._evaluate import tabular
+
+        with suppress(tabular.Declined):
+            xs = _grid(float(model.span[0]), float(model.span[1]), 4 * points)
+            ys = tabular.heights(tabular.reduced(term, model), variable, model, xs)
+            return tuple(_finite_parts(Arc(tuple(xs), tuple(ys), True, True)))
     width, sketch = model.span[1] - model.span[0], sketch_of(term, variable, model)
 
     def direct(x: Fraction) -> float:
@@ -69,6 +77,11 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
     pieces = [_piece(start, stop, height, width, points) for start, stop in pairwise(cuts)]
     values = [*map(sketch.at_break, range(len(cuts)))] if sketch else [*map(direct, model.span)]
     return _joined(pieces, values)
+
+
+def _grid(lo: float, hi: float, points: int) -> list[float]:
+    """The ends, and points between them that are unlikely to be scores."""
+    return [lo, *(lo + (hi - lo) * (k + 1 / pi) / points for k in range(points)), hi]
 
 
 def _float(value: object) -> float:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from verify._core.model import Model, Population
+from verify._core.model import Model, Population, Table
 from verify._core.terms import Cost, Mean, Node, Rate
 from verify._core.tree import free, walk
 
 T = TypeVar("T")
+MANY_SCORES = 200
 
 
 class Memory(Generic[T]):
@@ -33,6 +34,12 @@ def mentions(node: Node) -> tuple[bool, tuple[str, ...]]:
     parts = list(walk(node))
     laws = {part.law for part in parts if isinstance(part, Mean | Rate)}
     return any(isinstance(part, Cost) for part in parts), tuple(sorted(laws))
+
+
+def has_many_scores(node: Node, model: Model) -> bool:
+    """Whether a tree uses tables with more scores than the interpreters handle quickly."""
+    laws = (model.populations[name].law for name in mentions(node)[1])
+    return sum(len(law.scores) for law in laws if isinstance(law, Table)) > MANY_SCORES
 
 
 def context(

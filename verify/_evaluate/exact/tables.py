@@ -28,7 +28,7 @@ def summands(table: Table, span: Ends, node: Mean, split: bool) -> list[tuple[Me
     """
     if node.positives:
         return [(_measure(table, span, "positives"), node.body)] if any(table.positives) else []
-    if not split or (bodies := _by_outcome(node)) is None:
+    if not split or (bodies := by_outcome(node)) is None:
         return [(_measure(table, span, "everyone"), node.body)]
     negatives, positives = _measure(table, span, "with y = 0"), _measure(table, span, "with y = 1")
     return [(negatives, bodies[0]), (positives, bodies[1])]
@@ -59,7 +59,7 @@ def _measure(table: Table, span: Ends, part: _Part) -> Measure:
 
 
 @lru_cache(maxsize=1024)
-def _by_outcome(node: Mean) -> tuple[Term, Term] | None:
+def by_outcome(node: Mean) -> tuple[Term, Term] | None:
     """The body with the person's own rate at 0 and at 1, if it is affine in that rate."""
     own = Rate(node.law, Var(node.variable))
 
