@@ -45,6 +45,16 @@ INTEGRALS = {
     "integral(1/(1/10^8 + (x - 1/2)^2), x, 0, 1)": lambda: 20000 * mp.atan(5000),
     "integral(exp(-10^8*(x - 1/2)^4), x, 0, 1)": lambda: mp.gamma(1.25) / 50,
     "integral(exp(-log(x)^2)/x, x, 0, 1)": lambda: mp.sqrt(mp.pi) / 2,
+    "integral(1/(1 + exp(x)), x, 0, oo)": lambda: mp.log(2),
+    "integral(1 - 1/(1 + exp(-x)), x, 0, oo)": lambda: mp.log(2),
+    "integral(exp(x)/(1 + exp(x))^2, x, -oo, oo)": lambda: mp.mpf(1),
+    "integral(log(1 + exp(-x)), x, 0, oo)": lambda: mp.pi**2 / 12,
+    "integral(1/(exp(x) + exp(-x)), x, -oo, oo)": lambda: mp.pi / 2,
+    "integral(x/(exp(x) - 1), x, 0, oo)": lambda: mp.pi**2 / 6,
+    "integral(1/(1 + exp(x/100)), x, 0, oo)": lambda: 100 * mp.log(2),
+    "integral(exp(-x)*sin(x), x, 0, oo)": lambda: mp.mpf(0.5),
+    "integral(1 - erf(x), x, 0, oo)": lambda: 1 / mp.sqrt(mp.pi),
+    "integral(x*exp(-x - exp(-x)), x, -oo, oo)": lambda: +mp.euler,
     "sup(0 < x < 2: x*exp(x) < 1)": lambda: mp.lambertw(1),
     "maximum(0 <= x <= 3: x*exp(-2*x))": lambda: mp.exp(-1) / 2,
     "gamma(-1/3)": lambda: mp.gamma(-third()),
@@ -74,6 +84,29 @@ def test_constants(text):
 )
 def test_known_rationals_are_enclosed(cost, positives, text, expected):
     assert_encloses(value(given(cost, positives=positives), text), expected)
+
+
+def test_a_tail_that_does_not_fall_is_infinite():
+    assert value(given(), "integral(exp(x)/(1 + exp(x)), x, 0, oo)").lower == inf
+
+
+@pytest.mark.parametrize(("p", "q"), [(2, 10**5), (2, 5 * 10**6), (40, 3 * 10**7), (3 * 10**6, 3)])
+def test_a_beta_law_with_a_parameter_in_the_millions(p, q):
+    def below_the_mean():
+        # F(x) is the chance of at least p successes in p + q - 1 trials.
+        x, n = mp.mpf(p) / (p + q), p + q - 1
+        few = range(p) if p < q else range(p, n + 1)
+        chance = mp.fsum(mp.binomial(n, k) * x**k * (1 - x) ** (n - k) for k in few)
+        return 1 - chance if p < q else chance
+
+    model = given(positives=f"Beta({p}, {q})")
+    assert_encloses(value(model, f"F({p}/{p + q})"), below_the_mean)
+    assert_encloses(value(model, "B(1)"), Q(q, p + q))
+    assert value(model, f"F({p}/{p + q})").exact is None
+
+
+def test_a_beta_law_with_both_parameters_in_the_millions():
+    assert_encloses(value(given(positives="Beta(2500000.5, 2500000.5)"), "F(1/2)"), Q(1, 2))
 
 
 def beta_burden(t):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
 from itertools import count
+from math import prod
 from typing import Any, TypeAlias
 
 from verify._evaluate.balls.budget import STEPS_PER_TERM, remembered, spend
@@ -24,9 +26,19 @@ from verify._evaluate.balls.forms import (
     Special,
     Symbol,
     assemble,
+    exponentials,
     total,
 )
-from verify._evaluate.balls.functions import HALF, cleared, exp, factors, log, power, special
+from verify._evaluate.balls.functions import (
+    HALF,
+    cleared,
+    exp,
+    factors,
+    is_high,
+    log,
+    power,
+    special,
+)
 
 Sign: TypeAlias = Callable[[Form], int]
 """The sign of a form on the cell at hand."""
@@ -72,6 +84,43 @@ def shifted(form: Form, x: Symbol, end: Form | None, side: int, h: Symbol) -> Fo
     """
     step = Form.of(h).scaled(side)
     return substitute(form, {x: power(Form.of(h), -1).scaled(-side) if end is None else end + step})
+
+
+def tamed(form: Form, h: Symbol, sign: Sign) -> Form:
+    """The same function, with the exponential that grows fastest as h falls to 0 taken out of each
+    base and logarithm: 1 + exp(1/h) becomes exp(1/h)*(exp(-1/h) + 1). It is no longer in normal
+    form, but the exponentials that are left meet in one place, where they can cancel."""
+
+    def factor(atom: Atom, exponent: Exponent) -> Form:
+        if isinstance(atom, Base | Log) and h in atom.symbols:
+            inner = tamed(atom.parts[0], h, sign)
+            fastest = reduce(faster, (exponentials(each)[0] for each in inner.collect(h)))
+            if growth(fastest):
+                rest = inner * exp(-fastest)
+                if isinstance(atom, Log):
+                    return (fastest + Form.of(Log(rest))) ** int(exponent)
+                return exp(fastest.scaled(exponent)) * assemble([(Base(rest), exponent)])
+        return assemble([(atom, exponent)])
+
+    def faster(one: Form, other: Form) -> Form:
+        return other if growth(other - one) > 0 else one
+
+    def growth(argument: Form) -> int:
+        """A guess at the sign of its infinite limit. Any choice gives the same function."""
+        poles = {
+            monomial[0][1]: c
+            for monomial, c in argument.collect(h).items()
+            if len(monomial) == 1 and monomial[0][0] is h and monomial[0][1] < 0
+        }
+        return sign(poles[min(poles)]) if poles else 0
+
+    inside = (each for atom in form.atoms for part in atom.parts for each in part.walk())
+    if not any(isinstance(each, Exp) and h in each.symbols for each in inside):
+        return form
+    return total(
+        prod((factor(*each) for each in monomial), start=Form.number(c))
+        for monomial, c in form.ordered
+    )
 
 
 def bulk(form: Form) -> int:
@@ -161,7 +210,8 @@ class _Substitution:
         image = self.images[atom]
         if isinstance(atom, Exp):
             return exp(image.scaled(exponent))
-        if isinstance(exponent, int) and exponent > 0 and not isinstance(atom, Base):
+        stays_a_power = isinstance(atom, Base) or (atom.positive and is_high(exponent))
+        if isinstance(exponent, int) and exponent > 0 and not stays_a_power:
             return image**exponent
         if not self.is_zero(image):
             return power(image, exponent)

@@ -32,6 +32,7 @@ from verify._evaluate.balls.forms import (
 
 HALF = Fraction(1, 2)
 _MOST_EXPANDED = 200
+_MOST_WRITTEN = 50_000
 _MOST_FACTORED_TERMS = 120
 _MOST_GAMMA_STEPS = 2_000
 
@@ -66,10 +67,17 @@ def power(base: Form, exponent: Exponent) -> Form:
     powers = [(atom, each * exponent) for atom, each in common]
     if rest != ONE:
         powers.append((Base(rest), exponent))
+    if is_high(exponent) and (number.height_bits() - 1) * max(exponent, -exponent) > _MOST_WRITTEN:
+        return assemble(powers) * exp(log(Form.number(number)).scaled(exponent))
     require_writable(number.height_bits(), exponent)
     if exponent.denominator == 1:
         return assemble(powers, number**exponent.numerator)
     return assemble([*powers, *((Prime(p), each * exponent) for p, each in _primes(number))])
+
+
+def is_high(exponent: Exponent) -> bool:
+    """Such a power of a sum is never multiplied out, and that of a number only if it is short."""
+    return not -_MOST_EXPANDED <= exponent <= _MOST_EXPANDED
 
 
 def reciprocal(form: Form, sign: int) -> Form:
@@ -92,7 +100,7 @@ def exp(form: Form) -> Form:
     for monomial, c in form.terms.items():
         exponent = to_fraction(c)
         match monomial:
-            case ((Log(argument), 1),) if abs(exponent) <= _MOST_EXPANDED:
+            case ((Log(argument), 1),) if not is_high(exponent):
                 parts.append(power(argument, exponent))
             case _:
                 powers.append((Exp(Form({monomial: fmpq(1)})), exponent))

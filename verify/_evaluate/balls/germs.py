@@ -17,7 +17,7 @@ from flint import arb
 
 from verify._evaluate.balls.arbs import NAN, bounds, raised, sign_of, taylor
 from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
-from verify._evaluate.balls.calculus import Sign, bulk, differentiate, substitute, vanishes
+from verify._evaluate.balls.calculus import Sign, bulk, differentiate, substitute, tamed, vanishes
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     ZERO,
@@ -34,6 +34,7 @@ from verify._evaluate.balls.forms import (
     exponentials,
     to_fmpq,
 )
+from verify._evaluate.balls.functions import HALF
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.enclosure import Box
@@ -102,7 +103,8 @@ class Germs:
         return germ
 
     def _termwise(self, form: Form) -> Germ:
-        germ = self._sum(self._term(*each) for each in form.collect(self.h).items())
+        terms = tamed(form, self.h, self._algebraic_sign).collect(self.h)
+        germ = self._sum(self._term(*each) for each in terms.items())
         if not all(c.is_finite() for c in germ.values()):
             raise Unsettled(_NO_EXPANSION)
         return germ
@@ -129,7 +131,7 @@ class Germs:
         argument, others = exponentials(monomial)
         germ = {_CONSTANT: self.box.of(coefficient)}
         if argument.terms:
-            germ = self._product(germ, self._exponential(self._termwise(argument)))
+            germ = self._product(germ, self._exponential_of(argument))
         for atom, exponent in others:
             if atom is not self.h:
                 germ = self._product(germ, self._power(self._atom(atom), exponent))
@@ -153,6 +155,13 @@ class Germs:
                 inner = self._termwise(argument)
                 if name == "gamma" or self._range(inner).is_finite():
                     return self._composed(methodcaller(name), inner)
+                if name == "erf" and (side := self.constant_sign(inner)):
+                    # 0 <= 1 - erf(x) <= exp(-x^2) for x >= 0.
+                    with suppress(Unsettled):
+                        tail = self._exponential_of(-argument * argument)
+                        return self._sum(
+                            [{_CONSTANT: arb(side)}, _moved(tail, 0, 0, -side * _UNIT)]
+                        )
                 return {_CONSTANT: arb(0, 1)}
             case Integral() if len(atom.moving_ends(self.h)) == 1:
                 change = self._change(Form.of(atom))
@@ -181,6 +190,20 @@ class Germs:
         power = arb(to_fmpq(exponent))
         series = self._composed(lambda x: x**power, unit)
         return _moved(series, order * exponent, logs and logs * exponent, raised(c, exponent))
+
+    def _exponential_of(self, argument: Form) -> Germ:
+        """An exponential that is taken away in the argument may grow, as in a Gumbel tail.
+        For g >= 0, exp(g) is at least g^2/2, which gives a bound."""
+        try:
+            return self._exponential(self._termwise(argument))
+        except Unsettled:
+            for monomial, c in argument.collect(self.h).items():
+                g, others = exponentials(monomial)
+                is_taken_away = not others and self._algebraic_sign(c) < 0
+                if is_taken_away and self.constant_sign(self._termwise(g)) == 1:
+                    larger = argument + c * ((g * g).scaled(HALF) - assemble(monomial))
+                    return _moved(self._exponential_of(larger), 0, 0, _UNIT)
+            raise
 
     def _exponential(self, germ: Germ) -> Germ:
         order, logs = _largest(germ)

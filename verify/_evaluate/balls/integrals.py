@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from verify._evaluate.balls import extended
 from verify._evaluate.balls.calculus import Sign, differentiate, fresh, integral, substitute
 from verify._evaluate.balls.forms import (
     ONE,
@@ -28,6 +29,11 @@ def definite(x: Symbol, body: Form, lower: Form | None, upper: Form | None, sign
     if lower is None or upper is None:
         start, side = (lower, 1) if upper is None else (upper, -1)
         assert start is not None, "every sweep is cut at 0"
+        if start == ZERO and Approach(x, start, side, sign).plain(body) is None:
+            # The map below would make a singular point at 0 much harder to read.
+            one = ONE.scaled(side)
+            halves = (start, one)[::side], (one, None)[::side]
+            return extended.add([definite(x, body, a, b, sign) for a, b in halves])
         s = fresh([Form.of(x)])
         inverse = power(Form.of(s), -1)
         mapped = substitute(body, {x: start + (inverse - ONE).scaled(side)}) * inverse * inverse

@@ -9,7 +9,15 @@ from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
-from verify._evaluate.balls.calculus import Sign, bulk, differentiate, fresh, shifted, substitute
+from verify._evaluate.balls.calculus import (
+    Sign,
+    bulk,
+    differentiate,
+    fresh,
+    shifted,
+    substitute,
+    tamed,
+)
 from verify._evaluate.balls.domination import require_continuous
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
@@ -81,10 +89,19 @@ class Approach:
         near, self._patience = self._near(form), _MOST_STEPS
         # Terms that are each integrable need not be weighed against each other.
         with suppress(Unsettled):
-            if not any(self._divergence(assemble(each)) for each in near.collect(self.h)):
+            if not any(self._divergence(self._majorant(each)) for each in near.collect(self.h)):
                 return 0
         self._patience = _MOST_STEPS
         return self._divergence(near)
+
+    def _majorant(self, monomial: Monomial) -> Form:
+        """A term without the sines and cosines that have no limit."""
+        return assemble(
+            (atom, exponent)
+            for atom, exponent in monomial
+            if not (isinstance(atom, Special) and atom.name in ("sin", "cos"))
+            or self._at_zero(atom.argument) is not None
+        )
 
     def _divergence(self, near: Form) -> int:
         if (lead := self._lead(near)) is None:
@@ -151,7 +168,7 @@ class Approach:
         """Each power of log(h) is taken apart, since derivatives would never get rid of it."""
         logarithm = Log(Form.of(self.h))
         by_logs: dict[Exponent, list[Form]] = {}
-        for monomial, c in form.ordered:
+        for monomial, c in tamed(form, self.h, self.sign).ordered:
             times = dict(monomial).get(logarithm, 0)
             rest = tuple(each for each in monomial if each[0] is not logarithm)
             by_logs.setdefault(times, []).append(Form({rest: -c if times % 2 else c}))

@@ -18,6 +18,7 @@ from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     Atom,
     Base,
+    Exp,
     Form,
     Log,
     Monomial,
@@ -27,6 +28,7 @@ from verify._evaluate.balls.forms import (
     exponentials,
     to_fraction,
 )
+from verify._evaluate.balls.functions import is_high
 from verify._evaluate.rationals import simplest
 
 _BITS_PER_DIGIT = 3.33
@@ -46,10 +48,23 @@ def enclosed(form: Form, digits: int) -> Value:
             if ball.contains(0) and not attempt and is_tie(form):
                 return Value(Fraction(0), Fraction(0), build.ZERO)
             if ball.rad() < tolerance * (1 if attempt > 1 and ball.contains(0) else abs(ball)):
-                return Value(*bounds(ball), as_term(form, _LONGEST_EXACT))
+                exact = None if _is_huge(form) else as_term(form, _LONGEST_EXACT)
+                return Value(*bounds(ball), exact)
         if attempt and not ball.is_finite() and form.height:
             break
     raise Unsettled(f"no enclosure with {digits} digits was reached")
+
+
+def _is_huge(form: Form) -> bool:
+    """Whether it has a power or a factorial that was too long to write out, as sympy would."""
+    return any(
+        (isinstance(atom, Exp) and is_high(exponent) and Log in map(type, atom.argument.atoms))
+        or (
+            isinstance(atom, Special) and atom.name == "gamma" and (atom.argument.rational or 0) > 1
+        )
+        for monomial in form.terms
+        for atom, exponent in monomial
+    )
 
 
 def as_term(form: Form, most_terms: float = inf) -> Term | None:

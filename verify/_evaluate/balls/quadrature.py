@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from math import isqrt
+from collections.abc import Callable, Sequence
+from math import isqrt, prod
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from flint import acb, acb_poly, arb, ctx
 
-from verify._evaluate.balls.arbs import NAN, is_wide
+from verify._evaluate.balls.arbs import NAN, is_wide, sign_of
 from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
-from verify._evaluate.balls.calculus import differentiate, fresh, shifted
+from verify._evaluate.balls.calculus import differentiate, fresh, shifted, tamed
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     EXPANDED_DEGREE,
@@ -28,8 +28,9 @@ from verify._evaluate.balls.forms import (
     assemble,
     exponentials,
     to_fmpq,
+    total,
 )
-from verify._evaluate.balls.functions import HALF
+from verify._evaluate.balls.functions import HALF, is_high
 from verify._evaluate.balls.germs import Germs
 
 if TYPE_CHECKING:
@@ -61,7 +62,8 @@ def quadrature(atom: Integral, box: Box) -> arb:
         (from_upper, atom.upper, -1, upper - (lower if middle is None else middle)),
     ):
         if is_singular:
-            result += _Integrand(shifted(body, x, end, side, h), h, box, bits).from_zero(length)
+            near = tamed(shifted(body, x, end, side, h), h, lambda c: sign_of(box.of(c)) or 0)
+            result += _Integrand(near, h, box, bits).from_zero(length)
     return result
 
 
@@ -172,7 +174,11 @@ class _Continuation:
 
     def term(self, monomial: Monomial, polynomial: Form) -> Analytic:
         argument, others = exponentials(monomial)
-        factors = [self.power(atom, exponent) for atom, exponent in others]
+        high = [(a, e) for a, e in others if is_high(e) and isinstance(a, Symbol | Base)]
+        high = high if len(high) > 1 else []
+        factors = [self.power(*each) for each in others if each not in high]
+        if high:
+            factors.append(self.peak(high))
         if argument.terms:
             factors.append(self.exponential(argument))
         first = self.form(polynomial)
@@ -184,6 +190,27 @@ class _Continuation:
             return result
 
         return product
+
+    def peak(self, powers: Sequence[tuple[Atom, Exponent]]) -> Analytic:
+        """A product of high powers, as in a narrow Beta density. Near its peak they offset each
+        other, which only the mean value form of its logarithm shows on a wide ball."""
+        factors = [self.power(*each) for each in powers]
+        bases = [self.atom(atom) for atom, _ in powers]
+        forms = [atom.form if isinstance(atom, Base) else Form.of(atom) for atom, _ in powers]
+        rise = total(
+            prod(forms[:k] + forms[k + 1 :], start=differentiate(forms[k], self.x)).scaled(exponent)
+            for k, (_, exponent) in enumerate(powers)
+        )
+        top = self.form(rise)
+
+        def value(z: acb) -> acb:
+            values = [base(z) for base in bases]
+            if z.rel_accuracy_bits() > ctx.prec // 2 or not all(each.real > 0 for each in values):
+                return prod((factor(z) for factor in factors), start=acb(1))
+            slope, middle = top(z) / prod(values, start=acb(1)), z.mid()
+            return prod((factor(middle) for factor in factors), start=(slope * (z - middle)).exp())
+
+        return value
 
     def exponential(self, argument: Form) -> Analytic:
         match [each for each in argument.atoms if each.symbols - {self.x}]:
