@@ -118,7 +118,7 @@ class Cost(_Node):
     """The cost `Model.costs[owner]`, where the owner is "" (the top-level cost), "a" or "b".
 
     It is undefined unless both arguments lie in the closed span, 0 for `l >= t`, and `oo` where
-    its formula is undefined but tends to infinity.
+    its formula is undefined but tends to infinity, by the rule in `poles`.
     """
 
     owner: str

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -12,6 +11,7 @@ import sympy as sp
 
 from verify._core import build, terms
 from verify._core.model import Mixture, Model, Table
+from verify._core.poles import is_pole
 from verify._core.terms import Statement, Term
 from verify._core.tree import free, substitute
 from verify._derive.bridge import Expr, to_sympy
@@ -113,13 +113,14 @@ class Scope:
         scope = replace(self, names={**self.names, "l": l, "t": t})
         if (found := scope.value(formula)) is not sp.nan:
             return found
-        for name, side in (("l", 1), ("t", -1)):
-            with suppress(Stuck):
-                curve, point = scope.curve(name, formula), scope.names[name]
-                approach, near = calculus.beside(region, name, curve, point, side, self.span)
-                if approach.limit(near) is sp.oo:
-                    return sp.oo
-        raise Stuck("a cost is not defined")
+
+        def tends_to_infinity(name: str, side: int) -> bool:
+            curve, point = scope.curve(name, formula), scope.names[name]
+            approach, near = calculus.beside(region, name, curve, point, side, self.span)
+            return near is not sp.nan and approach.limit(near) is sp.oo
+
+        ends = not region.holds(l - lo, POSITIVE), not region.holds(hi - t, POSITIVE)
+        return sp.oo if is_pole(tends_to_infinity, *ends, Stuck) else sp.nan
 
     def _apply(self, name: str, arguments: tuple[Term, ...]) -> Expr:
         function = self.model.functions[name]

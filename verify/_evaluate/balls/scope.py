@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from verify._core import terms
 from verify._core.model import Model
+from verify._core.poles import is_pole
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.balls import extended, laws, quantifiers, smoothness, tables
@@ -193,9 +194,12 @@ class Scope:
             value := here.remembered(("cost", owner), ("l", "t"), lambda at: at.term(formula))
         ) is not UNDEFINED:
             return value
-        ways = [("t", t, -1), ("l", l, 1), ("l", l, -1), ("t", t, 1)]
-        is_infinite = any(smoothness.limit(here, formula, *way) is ABOVE for way in ways)
-        return ABOVE if is_infinite else UNDEFINED
+
+        def tends_to_infinity(name: str, side: int) -> bool:
+            return smoothness.limit(here, formula, name, here.variables[name], side) is ABOVE
+
+        ends = not self.sign(l - lo), not self.sign(hi - t)
+        return ABOVE if is_pole(tends_to_infinity, *ends, Unsettled) else UNDEFINED
 
     def truth(self, statement: Statement) -> bool:
         match statement:

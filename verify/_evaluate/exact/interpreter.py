@@ -13,6 +13,7 @@ from flint import fmpq
 
 from verify._core.build import RELATIONS
 from verify._core.model import Table
+from verify._core.poles import is_pole
 from verify._core.terms import (
     Add,
     And,
@@ -220,12 +221,12 @@ class Interpreter:
         assert formula is not None
         if not is_undefined(cost := self.value(formula, {"l": l, "t": t})):
             return cost
-        from_above = space.beside(l, 1, lambda x: self.value(formula, {"l": x, "t": t}))
-        from_below = space.beside(t, -1, lambda x: self.value(formula, {"l": l, "t": x}))
-        for cell, end in ((from_above, -1), (from_below, 1)):
-            if (
-                isinstance(near := calculus.limit(space, cell.result, cell, end), float)
-                and near > 0
-            ):
-                return inf
-        return nan
+        at: dict[str, Real] = {"l": l, "t": t}
+
+        def tends_to_infinity(name: str, side: int) -> bool:
+            cell = space.beside(at[name], side, lambda x: self.value(formula, {**at, name: x}))
+            limit = calculus.limit(space, cell.result, cell, -side)
+            return isinstance(limit, float) and limit > 0
+
+        ends = space.compare(l, lo) == 0, space.compare(t, hi) == 0
+        return inf if is_pole(tends_to_infinity, *ends, Inexact) else nan
