@@ -104,6 +104,14 @@ def test_a_group_with_no_positives_has_no_burden(checked):
         (claim("base_rate == E(l)"), f'{UNIFORM}rate = "l^2"', "default rate"),
         (claim("S(0) == 1"), f'cost = "t - l"\n{UNIFORM}benefit = 3', "benefit"),
         (claim("tau_0 == 1/2"), f"{UNIFORM}false_positive_penalty = 3", "false_positive_penalty"),
+        (claim("c(0, 1) == 1", 'cost = "t - l"'), 'cost = "t - l if l > 0 else 2"', "cost_formula"),
+        (
+            claim(
+                "convex(f)", 'functions = ["f(x)"]\n[assume]\nis = "forall 0 <= x <= 1: f(x) == x"'
+            ),
+            'functions = ["f(x) = min(x, 1)"]\ncost = "f(3*(t - l))"',
+            None,
+        ),
         (claim("c(0, 1) >= 0"), 'cost = "t - l if l > 0 else -1"', "cost at lo"),
         (
             claim("E(f(l)) < oo", 'functions = ["f(x)"]'),

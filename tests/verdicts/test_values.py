@@ -63,6 +63,9 @@ def claim(conclusion, keys=""):
         (KINK, "forall 0 <= t <= 1: B'(t) == 0 or B'(t) == 1"),
         (KINK, "forall 0 <= t <= 1: B'(t) > 0 iff t > 1/2"),
         (UNIFORM, "forall 0 < t < 1: diff(1/(t - 1/2), t) < 0"),
+        (KINK, "forall 0 <= t <= 1: B'(t^2) >= 0 and B'(t/2 + 1/4) >= 0"),
+        (f'parameters = ["0 <= s <= 1"]\n{UNIFORM}', "diff(B(s), s) == B'(s)"),
+        (f'parameters = ["s >= 0"]\n{UNIFORM}', "diff(abs(s), s) == 1"),
     ],
 )
 def test_what_is_true_as_it_reads_is_proved(checked, keys, statement):
@@ -79,6 +82,9 @@ def test_what_is_true_as_it_reads_is_proved(checked, keys, statement):
         (UNIFORM, "forall 0 <= t <= 1: diff(sqrt(t - 1/2), t) > 0"),
         (UNIFORM, "forall 0 <= t <= 1: diff(B(2*t), t) >= 0"),
         (KINK, "forall 0 <= t <= 1: B'(t) >= 0 and t != 1/2"),
+        (KINK, "forall 1/2 <= t <= 1: B'(min(t, 1/2)) > 9"),
+        (f'define = ["f(x, t) = diff(c(x, t), t)"]\n{KINK}', "forall 0 < x < 1: f(x, x) == 0"),
+        (f'parameters = ["s >= 0"]\n{UNIFORM}', "s != 1 or diff(min(s, 1), s) == 1"),
         (KINK, "forall 0 <= t <= 1: t != 1/2 or (B'(t) > 0 and t > 1)"),
         (f'define = ["f(x, k) = diff(k*abs(x), x)"]\n{KINK}', "forall k > 0: f(0, k) > 100"),
     ],

@@ -45,7 +45,7 @@ def lowered(source: Source, name: str, *, two_groups: bool = False) -> Claim:
     the table that it read."""
     file = top_level(source.document, source.file)
     two_groups = two_groups or "a" in file or "b" in file
-    known: Mapping[str, Domain] = {}
+    known: Mapping[str, Domain] | None = None
     earlier = source.setting
     while True:
         if isinstance(earlier, Setting) and earlier.two_groups == two_groups:
@@ -54,14 +54,16 @@ def lowered(source: Source, name: str, *, two_groups: bool = False) -> Claim:
             groups = {name: file.table(name) for name in "ab"} if two_groups else {}
             data = data_of(file, groups, Path(source.folder))
         try:
-            setup = set_up(file, data, two_groups, known)
+            setup = set_up(file, data, two_groups, known or {})
             earlier = setup.setting
             stated = [tuple(_statements(file.table(key), setup)) for key in ("assume", "conclude")]
         except NeedsGroupsError:
             two_groups = True
             continue
         setting, before = setup.setting, setup.setting.domains
-        known = setting.domains = domains.widened(setting, _trees(setup, chain(*stated)))
+        if known is None:
+            known = domains.needed(setting, _trees(setup, chain(*stated)))
+            known = setting.domains = {**known, **before}
         if all(known[each] == before.get(each, domains.SPAN) for each in setting.shapes):
             try:
                 return _claim(file, setup, source, name, *stated)

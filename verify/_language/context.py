@@ -94,9 +94,8 @@ class Context:
                 contexts = [self.binding(variable, between), self, self]
             case terms.Derivative(variable, _, at):
                 contexts = [self.binding(variable, self.extent(at)), self]
-            case terms.Continuous(variables):
-                spanned = dict.fromkeys(variables, self.model.span)
-                contexts = [replace(inner, extents={**inner.extents, **spanned})]
+            case terms.Continuous((*people, t)):
+                contexts = [reduce(Context.with_person, people, self.binding(t, self.model.span))]
             case _:
                 contexts = [inner] * len(children(node))
         return zip(children(node), contexts, strict=True)
@@ -262,12 +261,12 @@ class Context:
 
     def _has_sign(self, term: Term, *, strict: bool = False, steps: int = _CHAINED) -> bool:
         """Whether the term is at least 0, or above it, with multiples of the facts taken away."""
-        weights = _linear(term)
+        weights = linear(term)
         scaled = (intervals.product((w, w), self.extent(x)) for x, w in weights.items())
         if (low := intervals.total(scaled)[0]) > 0 or (low == 0 and not strict):
             return True
         for fact in self.facts if steps else ():
-            slack = _linear(sub(fact.right, fact.left))
+            slack = linear(sub(fact.right, fact.left))
             for times in {weights[x] / w for x, w in slack.items() if x in weights and x != ONE}:
                 rest = [build.mul(num(w), x) for x, w in weights.items()]
                 rest += [build.mul(num(-times * w), x) for x, w in slack.items()]
@@ -295,7 +294,7 @@ def _inequalities(statement: Statement) -> Iterator[Compare]:
                     yield Compare("<=" if relation == "<" else "<", right, left)
 
 
-def _linear(term: Term) -> dict[Term, Fraction]:
+def linear(term: Term) -> dict[Term, Fraction]:
     """The term as a weighted sum, in which a number is a weight on 1."""
     weights: dict[Term, Fraction] = defaultdict(Fraction)
 

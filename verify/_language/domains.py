@@ -48,13 +48,12 @@ def stated(setting: Setting, table: Section) -> dict[str, Domain]:
 
 
 def kept_domains(claim: Claim) -> dict[str, Domain] | None:
-    """The `domains` key of a variant of the claim, whose own calls may need narrower ones."""
-    stated = claim.source.document.get("domains", {})
-    return {**stated, **{name: x for name, x in claim.domains.items() if x != SPAN}} or None
+    """The `domains` key of a variant of the claim, whose own calls may be other ones."""
+    return {**claim.source.document.get("domains", {}), **claim.domains} or None
 
 
-def widened(setting: Setting, trees: Iterable[tuple[Node, Context]]) -> dict[str, Domain]:
-    """Each function's domain so far, or a wider one if its calls in these trees need it."""
+def needed(setting: Setting, trees: Iterable[tuple[Node, Context]]) -> dict[str, Domain]:
+    """The domain that each function's calls in these trees need."""
     shapes = {each for noted in setting.shapes.values() for each in noted}
     calls: dict[str, list[Extent]] = {name: [] for name in setting.functions}
 
@@ -66,11 +65,7 @@ def widened(setting: Setting, trees: Iterable[tuple[Node, Context]]) -> dict[str
             assert isinstance(call, Apply)
             calls[call.name] += map(there.extent, call.arguments)
     return {
-        name: next(
-            domain
-            for domain in DOMAINS[DOMAINS.index(setting.domains.get(name, SPAN)) :]
-            if all(inside(each, extent(setting, domain)) for each in seen)
-        )
+        name: next(x for x in DOMAINS if all(inside(each, extent(setting, x)) for each in seen))
         for name, seen in calls.items()
     }
 

@@ -31,7 +31,7 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import binding, children, free, fresh, rebuild, rewrite, substitute, walk
-from verify._language.context import Context
+from verify._language.context import Context, linear
 from verify._language.intervals import ANYWHERE, Extent, inside
 from verify._language.partials import held_slope
 
@@ -164,18 +164,30 @@ def _if_missing_then_isolated(context: Context, slope: _Slope, along: Sequence[s
 def _isolated(context: Context, term: Term, variables: Sequence[str]) -> Statement:
     """That the term has a value at all other points near this one."""
     z = Var(fresh("z", {*free(term), *variables, *context.extents}))
-    if isinstance(term, Mean) and _has_few_kinks(context, term):
-        return TRUE
-    if not isinstance(term, Derivative):
-        along = (name for name in variables if name in free(term))
-        moved = ((Var(name), substitute(term, {name: z})) for name in along)
-        return any_of(_alone(context, x, z, there, one_sided=True) for x, there in moved)
-    if held := held_slope(term):
-        return rebuild(held[0], [held[0].range, _isolated(context, held[1], variables)])
-    if _is_piecewise_smooth(context, term):
-        return TRUE
-    there = Derivative(term.variable, term.body, z, term.one_sided)
-    return _alone(context, term.at, z, there, one_sided=term.one_sided)
+    along = [name for name in variables if name in free(term)]
+    match term:
+        case Mean() if _has_few_kinks(context, term):
+            return TRUE
+        case Derivative() if held := held_slope(term):
+            return rebuild(held[0], [held[0].range, _isolated(context, held[1], variables)])
+        case Derivative(variable, body, at, one_sided) if _moves_past(term):
+            if _is_piecewise_smooth(context, term):
+                return TRUE
+            there = Derivative(variable, body, z, one_sided)
+            return _alone(context, at, z, there, one_sided=one_sided)
+        case Derivative(_, _, at):
+            # The point may stay on a kink, or the kink move with it.
+            along = [name for name in along if name in free(at)]
+    moved = ((Var(name), substitute(term, {name: z})) for name in along)
+    return any_of(_alone(context, x, z, there, one_sided=True) for x, there in moved)
+
+
+def _moves_past(slope: Derivative) -> bool:
+    """Whether some variable moves the point steadily, and leaves the function as it is."""
+    still = free(slope.at) - (free(slope.body) - {slope.variable})
+    weights = linear(slope.at)
+    others = {name for part in weights if not isinstance(part, Var) for name in free(part)}
+    return any(Var(name) in weights for name in still - others)
 
 
 def _is_piecewise_smooth(context: Context, slope: Derivative) -> bool:
@@ -199,7 +211,7 @@ def _has_few_kinks(context: Context, mean: Mean) -> bool:
     any_number = Var(fresh("slope", {*bound, *context.extents}))
     rest = rewrite(mean, lambda node: any_number if isinstance(node, Derivative) else node)
     return context.is_finite(rest) and all(
-        free(each.at) and not free(each.at) & bound and _is_piecewise_smooth(person, each)
+        _moves_past(each) and not free(each.at) & bound and _is_piecewise_smooth(person, each)
         for each in slopes
     )
 

@@ -15,6 +15,7 @@ from verify._language.domains import kept_domains
 from verify._language.lower import resolve
 from verify._language.parser import parse_definition
 from verify._language.scope import Setting
+from verify._language.standing import prices_lo
 from verify._language.syntax import spelt
 
 # No file can declare t, so none can capture it.
@@ -42,7 +43,9 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     for key in ("parameters", "define", "functions"):
         if texts := _declarations(key, ours, theirs):
             document[key] = texts
-    if kept := {**(kept_domains(model) or {}), **(kept_domains(claim) or {})}:
+    # On another span the same calls may need other domains.
+    own = kept_domains(claim) if claim.model.span == model.model.span else None
+    if kept := {**(kept_domains(model) or {}), **(own or {})}:
         document["domains"] = kept
     top = {
         key: theirs.items[key] for key in MODEL_KEYS if theirs.gives(key) and key not in ("a", "b")
@@ -55,7 +58,8 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
         del document["rate"]
     ours = _handed_down(ours, theirs)
     has_table = "data" in top or "data" in document
-    _fill(document, top, ours, "", assume, has_table)
+    from_lo = has_table or prices_lo(claim)
+    _fill(document, top, ours, "", assume, from_lo)
     document = _left_open(model.source.document, "rate") | document
     for group in ("a", "b"):
         if group in theirs or group in ours:
@@ -68,7 +72,7 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
                 given.setdefault("rate", top["rate"])
             if has_table:
                 given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
-            _fill(table, given, ours, group, assume, has_table)
+            _fill(table, given, ours, group, assume, from_lo)
             document[group] = _left_open(theirs.table(group).items, "cost", "rate", "share") | table
     return {**document, "assume": assume} if assume else document
 
@@ -159,25 +163,25 @@ def _fill(
     ours: Section,
     group: str,
     assume: dict[str, Any],
-    has_table: bool,
+    from_lo: bool,
 ) -> None:
     section = ours.table(group) if group else ours
     for key, value in given.items():
         rivals = LAW_KEYS if key in LAW_KEYS else (key,)
         for rival in (each for each in rivals if each in table):
             if section.gives(rival) and (rival, _plain(table[rival])) != (key, _plain(value)):
-                name, text = _as_assumption(ours, rival, group, has_table)
+                name, text = _as_assumption(ours, rival, group, from_lo)
                 assume[fresh(name, assume)] = text
             del table[rival]
         if value is not None:
             table[key] = value
 
 
-def _as_assumption(ours: Section, key: str, group: str, has_table: bool) -> tuple[str, str]:
+def _as_assumption(ours: Section, key: str, group: str, from_lo: bool) -> tuple[str, str]:
     section = ours.table(group) if group else ours
     if key == "cost":
         cost = f"c_{group}" if group else "c"
-        pairs = f"lo {'<=' if has_table else '<'} l < t <= hi"
+        pairs = f"lo {'<=' if from_lo else '<'} l < t <= hi"
         text = f"forall {pairs}: {cost}(l, t) == ({section.formula(key).text})"
         return f"cost_of_{group}" if group else "cost_formula", text
     if section.says(key, "same"):

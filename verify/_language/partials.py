@@ -1,9 +1,12 @@
 """A derivative in a parameter, while the arguments of an enclosing definition stay as they are."""
 
-from verify._core.build import ZERO, all_of, compare, mul
+from dataclasses import replace
+
+from verify._core.build import ZERO, all_of, any_of, choose, compare, mul, num, sub
 from verify._core.terms import Apply, Compare, Cost, Derivative, Exists, Mean, Mul, Sup, Term, Var
 from verify._core.tree import free, fresh, substitute, walk
 from verify._language import lower
+from verify._language.intervals import inside
 from verify._language.scope import Scope
 from verify._language.syntax import Syntax
 
@@ -15,8 +18,20 @@ def in_parameter(scope: Scope, name: str, body: Syntax) -> Term:
             scope, variable = lower.near(scope, key, value)
             held[variable] = value
     slope = Derivative(name, lower.term(scope, body), Var(name), one_sided=False)
+    ends = _closed_ends(scope, Var(name))
+    one_sided = replace(slope, one_sided=True)
+    if ends and inside(scope.context.extent(Var(name)), scope.setting.span):
+        slope, ends = one_sided, []
     held = {variable: value for variable, value in held.items() if variable in free(slope)}
-    return _at(slope, held) if held else slope
+    plain, at_end = (_at(each, held) if held else each for each in (slope, one_sided))
+    return choose(any_of(compare("==", Var(name), end) for end in ends), at_end, plain)
+
+
+def _closed_ends(scope: Scope, x: Var) -> list[Term]:
+    """The ends of the span at which the parameter's own range ends, and which it includes."""
+    context, (lo, hi) = scope.context, map(num, scope.setting.span)
+    ends = zip((lo, hi), context.extent(x), (sub(x, lo), sub(hi, x)), strict=True)
+    return [end for end, own, gap in ends if own == end.value and not context.is_positive(gap)]
 
 
 def _may_move(term: Term, parameter: str) -> bool:

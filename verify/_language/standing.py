@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from verify._core.build import ONE, OO, TRUE, ZERO, L, all_of, compare, div
+from verify._core.build import ONE, OO, TRUE, ZERO, L, all_of, compare, div, num, sub
 from verify._core.claim import Claim, Named
 from verify._core.errors import Place
 from verify._core.model import Model
@@ -12,6 +12,7 @@ from verify._core.terms import Apply, Compare, Cost, Forall, Mean, Node, Stateme
 from verify._core.text import show, with_group, with_key
 from verify._core.tree import canonical, walk
 from verify._language import domains, lower, parts
+from verify._language.context import Context
 from verify._language.features import MOVE
 from verify._language.parser import parse
 from verify._language.scope import Group, Scope, Setting
@@ -71,6 +72,14 @@ def with_standing(claim: Claim, setting: Setting) -> Claim:
     return replace(claim, standing=standing, in_class=in_class, inherited=inherited)
 
 
+def prices_lo(claim: Claim) -> bool:
+    """Whether a statement may ask what a move costs from `lo`, where only a table has people."""
+    context, lo = Context(claim.model).assuming(claim.ranges), num(claim.model.span[0])
+    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    costs = context.occurrences(stated, lambda node: isinstance(node, Cost))
+    return any(isinstance(x, Cost) and not there.is_positive(sub(x.l, lo)) for x, there in costs)
+
+
 def _reached(claim: Claim) -> list[Node]:
     """Every part of the statements, and of the costs and functions that they call."""
     found = [x for each in (*claim.assumptions, *claim.conclusions) for x in walk(each.statement)]
@@ -116,13 +125,13 @@ def _of_costs(claim: Claim, silent: Setting, setting: Setting, owners: set[str])
             given = model.costs[setting.groups[owner].owner]
             is_plain = given is not None and setting.context.in_cost().is_finite(given, {"l", "t"})
             yield replace(bounded, statement=TRUE) if is_plain else bounded
-            if given is not None and not setting.data:
+            if given is not None and not setting.data and prices_lo(claim):
                 text = f"forall lo < t <= u <= hi: 0 <= {c}(lo, t) <= {c}(lo, u)"
                 yield _stated(setting, with_key("cost at lo", owner), text)
     payers = [g for g in "ab" if setting.two_groups and not silent.groups.get(g, Group()).owner]
     if payers and "" in owners:
         sides = " == ".join(f"{with_group('c', group)}(l, t)" for group in ("", *payers))
-        text = f"forall lo {'<=' if setting.data else '<'} l < t <= hi: {sides}"
+        text = f"forall lo {'<=' if setting.data or prices_lo(claim) else '<'} l < t <= hi: {sides}"
         yield _stated(setting, "one cost", text)
 
 
