@@ -24,7 +24,7 @@ _OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "de
 _RULES = WORDS | FORMULAS | SLIPS
 _HOLE = re.compile(r"\{(=?)(\w+)(?::([^{}]*))?\}")
 _NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement)\b")
-OPEN_PERCENT = 12
+OPEN_PERCENT = 10
 _DEPTH = 3
 
 
@@ -303,10 +303,8 @@ def cases(draw, open_percent=OPEN_PERCENT):
         return Case(claim, values=values, table=table, slip=slip)
     terms = () if is_open else tuple(author.formula("{number}") for _ in range(2))
     at = {"t": author.formula("{middle}")} if author.chance(50) else {}
-    chances = (
-        {"open": 100, "negation": 25, "why": 15, "undecided": 3} if is_open else {"define": 30}
-    )
-    chances["labels"] = 3
+    chances = {"open": 100, "why": 15, "undecided": 3} if is_open else {"define": 30}
+    chances |= {"labels": 2, "negation": 20, "replay": 30}
     model = _blank_out(author, claim, values) if is_open or author.chance(15) else {}
     return Case(
         claim,
@@ -315,7 +313,7 @@ def cases(draw, open_percent=OPEN_PERCENT):
         values=values,
         table=table,
         terms=terms,
-        rewrite=author.pick(sorted(REWRITES)) if author.chance(30 if is_open else 60) else None,
+        rewrite=author.pick(sorted(REWRITES)) if author.chance(35) else None,
         rival=_rival(author) if is_open and "line" in author.tags else {},
         witness=at if author.chance(10) else None,
         extras=tuple(name for name, percent in chances.items() if author.chance(percent)),

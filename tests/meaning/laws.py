@@ -4,6 +4,7 @@ A law holds against `verify` only what the reference reading is sure of.
 """
 
 import traceback
+from contextlib import nullcontext
 from dataclasses import replace
 from fractions import Fraction
 from math import isinf
@@ -14,7 +15,7 @@ from tests.meaning.cases import overlaid
 from tests.meaning.reals import CantTell
 from tests.meaning.reference import Reference
 from tests.meaning.rewrites import REWRITES
-from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited
+from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited, without_labels
 from tests.meaning.writing import parse
 from verify._check.claim import elaborate
 from verify._check.validity import validate
@@ -39,21 +40,27 @@ def law(function):
 def breaches(case, folder, seconds, only=None):
     """Each breach as the law's name and a sentence, and counts of what was seen."""
     trial, found = Trial(case, folder, seconds), []
-    for name, function in LAWS.items():
-        is_wanted = only in (None, name, NO_CRASH)
-        if is_wanted and (function is a_slip_is_refused) == bool(case.slip):
-            try:
-                found += [(name, each) for each in function(trial)]
-            except OutOfTime:
-                trial.counts["checks stopped for time"] += 1
-            except Exception as error:
-                if "OutOfTime" in str(error):  # ctypes wraps what is raised in its arguments.
-                    continue
-                last = traceback.extract_tb(error.__traceback__)[-1]
-                place = "/".join(last.filename.split("/")[-2:])
-                found.append((NO_CRASH, f"{place}:{last.lineno} raises {error!r:.300}"))
+    with nullcontext() if "labels" in case.extras else without_labels():
+        for name, function in LAWS.items():
+            if only in (None, name, NO_CRASH) and (function is a_slip_is_refused) == bool(
+                case.slip
+            ):
+                found += _breaches_of(name, trial)
+            if found and found[-1][0] == NO_CRASH:
                 break
     return found, trial.counts
+
+
+def _breaches_of(name, trial):
+    try:
+        yield from ((name, each) for each in LAWS[name](trial))
+    except OutOfTime:
+        trial.counts["checks stopped for time"] += 1
+    except Exception as error:
+        if "OutOfTime" not in str(error):  # ctypes wraps what is raised in its arguments.
+            last = traceback.extract_tb(error.__traceback__)[-1]
+            place = "/".join(last.filename.split("/")[-2:])
+            yield NO_CRASH, f"{place}:{last.lineno} raises {error!r:.300}"
 
 
 def _all(truths):
@@ -107,7 +114,10 @@ def a_verdict_in_a_given_model_agrees_with_the_reference(trial):
     if answer.word in ("proved", "refuted") and not _is_existential(document):
         words = answer.result.conclusions
         wrong |= any((words[x], concluded[x]) in _CLASHES for x in concluded)
-    if wrong and (answer.word != "vacuous" or trial.reference.in_class()):
+    if wrong and answer.word == ("refuted" if _is_existential(document) else "vacuous"):
+        excuses = set(_excuses(trial.reference, document)) - {"bounded"}
+        wrong = not any(word in answer.headline for word in excuses)
+    if wrong:
         yield f"it is {answer}; the reference has the assumptions {assumed}, and {concluded}"
 
 
@@ -180,7 +190,7 @@ def a_saved_counterexample_replays(trial):
         if not answer or not answer.result or not (saved := trial.saved(answer.result)):
             continue
         is_found = answer is trial.general
-        if not is_found and not saved["witness"].get("at"):
+        if not is_found and "replay" not in trial.case.extras:
             continue
         trial.counts["saved files replayed"] += 1
         keys = {k: v for k, v in saved.items() if trial.case.claim.get(k) != v}
@@ -286,8 +296,10 @@ def a_proved_claim_is_not_refuted_by_a_model_or_a_value(trial):
 @law
 def a_claim_and_its_negation_are_not_both_proved(trial):
     case = trial.case
+    if "negation" not in case.extras:
+        return
     answer, document, values = trial.general, case.claim, None
-    if "negation" not in case.extras or not answer:
+    if not answer:
         answer, document, values = trial.given, case.filled, case.values
     if answer.word != "proved" or _is_existential(document):
         return

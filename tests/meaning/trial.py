@@ -3,7 +3,7 @@
 import signal
 import tomllib
 from collections import Counter
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -19,7 +19,6 @@ from verify._language import applied, dump, from_document, with_values
 from verify._report.wording import rests_on
 
 EXAMPLES = 12
-_NO_LABELS = patch("verify._language.claims._labels", lambda _: ())
 
 # A time limit must never cut an import short.
 for _engine in ("_prove.family", "_evaluate.balls", "_derive.steps"):
@@ -48,6 +47,11 @@ def limited(seconds):
         signal.signal(signal.SIGPROF, before)
 
 
+def without_labels():
+    """Labels are only for printing, and take most of the time to load a claim."""
+    return patch("verify._language.claims._labels", lambda _: ())
+
+
 @dataclass(frozen=True)
 class Answer:
     """`word` is a verdict, "refused" or "stopped"."""
@@ -73,10 +77,8 @@ class Trial:
             (folder / TABLE).write_text(case.table)
 
     def load(self, document, *, model=None, values=None):
-        # Labels are only for printing, and take three quarters of the time to load a claim.
-        with nullcontext() if "labels" in self.case.extras else _NO_LABELS:
-            claim = self._lowered(document)
-            claim = applied(claim, self._lowered(model)) if model else claim
+        claim = self._lowered(document)
+        claim = applied(claim, self._lowered(model)) if model else claim
         return with_values(claim, values) if values else claim
 
     def _lowered(self, document):

@@ -36,9 +36,8 @@ tau_0 = _even if _calibrated else _best_listed if from_data else _reached
     else argmin(lo <= t <= hi: _loss(t))
 tau_star = sup(lo <= t <= hi: c(tau_0, t) <= benefit)
 _pool(x, t) = x <= t and c(x, t) <= benefit
-_passes(t) = (forall t < x <= hi: rate(x) >= _even)
-    and (forall lo < x < t: c(x, t) > benefit implies rate(x) < _even)
-    and (E(y - _even if _pool(l, t) else 0) >= 0 if P(_pool(l, t)) > 0 else _unsure(1))
+_passes(t) = P(t < l < _even) == 0 and P(l > _even and c(l, t) > benefit) == 0
+    and E(y - _even if _pool(l, t) else 0) >= 0
 nash(t) = _passes(t) if _one_calibrated_group and lo <= t <= hi else _unsure(1)
 tau_N = inf(lo <= t <= hi: nash(t))
 _peopled(x) = x > lo or from_data
