@@ -20,7 +20,7 @@ from tests.meaning.writing import parse, parse_definition, written
 
 PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
 TABLE = "scores.csv"
-_OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "define")
+_OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "define", "domains")
 _RULES = WORDS | FORMULAS | SLIPS
 _HOLE = re.compile(r"\{(=?)(\w+)(?::([^{}]*))?\}")
 _NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement)\b")
@@ -187,6 +187,7 @@ def _whole_model(author, is_open):
     setting = author.pick(["line"] * 7 + ["table"] * 2 + ["space"])
     author.tags |= {setting, *(["groups"] if setting != "space" and author.chance(50) else [])}
     author.tags |= {"inexact"} if author.chance(6) else set()
+    author.tags |= {"open"} if is_open else set()
     document, values, table = {}, {}, None
     author.declare(document, values, {"alpha": 35 if is_open else 20, "p": 8, "k": 4, "phi": 15})
     author.declare(document, values, {"beta": 5 if is_open else 0})
@@ -295,6 +296,8 @@ def cases(draw, open_percent=OPEN_PERCENT):
         name: author.formula("{fact}" if is_open and author.chance(60) else "{statement}")
         for name in ("first", "second")[: 1 + author.chance(10)]
     }
+    if "phi" in author.tags and author.chance(10):
+        claim["domains"] = {"phi": author.pick(["[0, oo)", "(-oo, oo)"])}
     if author.chance(5):
         claim["models"] = author.pick(["some", "some", "all"])
     _trimmings(author, claim)

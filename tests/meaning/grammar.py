@@ -4,7 +4,8 @@ A line is a weight, a template, and after `|` the tags that the setting must hav
 In a template, `{kind}` draws from another table, and `{kind:e}` puts `e` for that table's `@`.
 `{=kind}` is the same draw each time in one template. `$1` and `$2` are new variables.
 
-The tags are `table`, `space`, `line` (neither), `groups`, and each name that the claim declares.
+The tags are `table`, `space`, `line` (neither), `groups`, `open` (the claim is to have blanks),
+`inexact` (it may need enclosures), and each name that the claim declares.
 """
 
 import re
@@ -35,6 +36,10 @@ g:
   3
   2 _a | groups
   3 _b | groups
+one:
+  1 | !groups
+  1 _a | groups
+  1 _b | groups
 among:
   3
   3 _pos
@@ -64,7 +69,6 @@ range:
   6 lo <= @ <= hi
   3 lo < @ < hi
   1 hi >= @ > lo
-  1 @ >= lo, @ <= hi
   2 {middle} {below} @ {below} hi
   1 lo {below} @ {below} {middle}
   1 tau_0 <= @ <= hi | !space
@@ -136,7 +140,7 @@ cost:
   1 2
   2 1/l - 1/t | !table
   1 (t - l)/(1 - t) | !table
-  1 (t - l)/(1/2 - l) if l <= 1/2 else t - l | !table
+  4 (t - l)/(1/2 - l) if l <= 1/2 else t - l | !table inexact
   5 0 if l <= 2 else t - l | table
   3 1 + t - l if l <= 2 else t - l | table
   1 sqrt(t - l) | inexact
@@ -157,10 +161,10 @@ own_cost:
   2 c(l, t)/2
   2 c(l, t) + 1/2
   1 min(c(l, t), 1)
-  2 c(l, t) - 1/8
+  2 c(l, t) - 1/8 | open
   4 {cost}
   6 alpha*c(l, t) | alpha
-  4 c(l, t) - alpha | alpha
+  4 c(l, t) - alpha | alpha open
 rate:
   2 l
   2 l^2
@@ -254,7 +258,7 @@ curve:
   2 {function}'(@) | !space
   2 c{g}({middle}, @) | !space
   1 c{g}(lo, @) | table
-  1 rate{g}(@) | !space
+  1 rate{one}(@) | !space
   1 @
   1 {curve:@} - {curve:@}
   1 @*{number}
@@ -314,6 +318,7 @@ statement:
   10 {quantifier} {range:$1}: {test:$1}
   2 {quantifier} lo <= $1 < $2 <= hi: {=curve:$1} {relation} {=curve:$2}
   1 {quantifier} lo <= $1, $2 <= hi: $1 + $2 {relation} hi + {threshold} + {constant}
+  1 {quantifier} $1 >= lo, $2 <= hi: $1 - $2 {relation} {constant}
   1 {quantifier} lo <= $1, $2 <= hi: {=function}($1) {relation} {=function}($2)
   1 {quantifier} {range:$1}: diff({curve:$1}, $1) {relation} 0 | !space
   1 forall {range:$1}: {function}'($1) {relation} 0 | !space

@@ -19,7 +19,6 @@ from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited, without_lab
 from tests.meaning.writing import parse
 from verify._check.claim import elaborate
 from verify._check.validity import validate
-from verify._check.why import why
 from verify._core.errors import InputError
 from verify._core.evidence import NoValue, Value
 from verify._core.terms import Term
@@ -114,7 +113,7 @@ def a_verdict_in_a_given_model_agrees_with_the_reference(trial):
     if answer.word in ("proved", "refuted") and not _is_existential(document):
         words = answer.result.conclusions
         wrong |= any((words[x], concluded[x]) in _CLASHES for x in concluded)
-    if wrong and answer.word == ("refuted" if _is_existential(document) else "vacuous"):
+    if wrong and answer.word == "vacuous":
         excuses = set(_excuses(trial.reference, document)) - {"bounded"}
         wrong = not any(word in answer.headline for word in excuses)
     if wrong:
@@ -383,19 +382,12 @@ def an_undecided_assumption_hides_no_failure(trial):
             yield f"it is {answer}, but assuming E(sin(1/l)) <= 1 it is {other}"
 
 
-def _explained(trial, document):
-    try:
-        return why(trial.load(document), trial.settings)
-    except InputError:
-        return None
-
-
 @law
 def needed_means_that_the_dropped_assumption_fails(trial):
     answer, document = trial.general, trial.case.claim
     if "why" not in trial.case.extras or not answer or answer.word not in ("proved", "tested"):
         return
-    explanation = "assume" in document and _explained(trial, document)
+    explanation = "assume" in document and trial.explained(document)
     for need in explanation.needs if explanation else ():
         trial.counts[f"why: {need.answer}"] += 1
         if need.answer == "needed" and (text := document["assume"].get(need.assumption)):
@@ -413,7 +405,7 @@ def a_repair_holds_beyond_the_witness(trial):
     if not case.values or not (saved := trial.saved(trial.general.result)):
         return
     witness = saved["witness"] | {"at": {x: saved["witness"]["at"][x] for x in case.values}}
-    explanation = _explained(trial, case.claim | {"witness": witness})
+    explanation = trial.explained(case.claim | {"witness": witness})
     for repair in explanation.repairs if explanation else ():
         trial.counts["why: repairs"] += 1
         assume = case.claim.get("assume", {}) | dict(zip("xz", repair.conditions, strict=False))

@@ -67,6 +67,8 @@ class Reference(People):
         self.own = {each.name: each for each in map(parse_definition, texts)}
         # The widest of `vocabulary.DOMAINS` that calls of each declared function have needed.
         self.reach = {parse_definition(text).name: 0 for text in document.get("functions", ())}
+        for name, domain in document.get("domains", {}).items():
+            self.reach[name] = {"[0, oo)": 1, "(-oo, oo)": 2}.get(domain, 0)
         self.words = vocabulary.IN_A_SPACE if self.space else vocabulary.ON_A_LINE
         for name, text in (values or {}).items():
             self.top.parameters[name] = self._answer(str(text), {})
@@ -193,10 +195,10 @@ class Reference(People):
         inner = Scope(variables, scope.parameters, ending or scope.group, owner, not is_own)
         if is_own and scope.quantified:
             inner = replace(inner, passing=None, quantified=True)
-        if scope.pinned:
+        if scope.pinned and is_own:
             inner = replace(inner, pinned=scope.pinned)
         key = (is_own, name, inner.group, owner, *map(self._key, arguments))
-        if scope.parameters is not self.top.parameters or scope.pinned or is_own:
+        if scope.parameters is not self.top.parameters or is_own:
             return self.read(definition.body, inner)
         return self._remembered(key, partial(self.read, definition.body, inner))
 

@@ -3,7 +3,7 @@
 import signal
 import tomllib
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -11,8 +11,10 @@ from unittest.mock import patch
 
 from tests.meaning.cases import TABLE
 from tests.meaning.reference import Reference
+from verify._check import workers
 from verify._check.claim import check
 from verify._check.settings import Settings
+from verify._check.why import why
 from verify._core.errors import InputError
 from verify._core.verdict import Exhibited, Refuted, Result
 from verify._language import applied, dump, from_document, with_values
@@ -47,6 +49,10 @@ def limited(seconds):
         signal.signal(signal.SIGPROF, before)
 
 
+def _in_this_process(tasks, **_):
+    return ((index, task()) for index, task in enumerate(tasks))
+
+
 def without_labels():
     """Labels are only for printing, and take most of the time to load a claim."""
     return patch("verify._language.claims._labels", lambda _: ())
@@ -71,7 +77,7 @@ class Answer:
 class Trial:
     def __init__(self, case, folder, seconds):
         self.case, self.file, self.seconds = case, str(folder / "claim.toml"), seconds
-        self.settings = Settings(examples=EXAMPLES, jobs=1, timeout=2 * seconds)
+        self.settings = Settings(examples=EXAMPLES, jobs=1)
         self.counts, self._claims = Counter(), {}
         if case.table:
             (folder / TABLE).write_text(case.table)
@@ -96,6 +102,13 @@ class Trial:
             self.counts["checks stopped for time"] += 1
             return Answer("stopped")
         return Answer(result.verdict.word, rests_on(result), result)
+
+    def explained(self, document):
+        """What `why` says, or None if it refuses."""
+        with patch.object(workers, "run", _in_this_process), limited(3 * self.seconds):
+            with suppress(InputError):
+                return why(self.load(document), self.settings)
+        return None
 
     @cached_property
     def given(self):

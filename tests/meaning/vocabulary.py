@@ -31,9 +31,12 @@ G(t) = B_b(t) - B_a(t)
 _loss(t) = E(false_positive_penalty*(1 - y) if l >= t else false_negative_penalty*y)
 _even = false_positive_penalty/(false_positive_penalty + false_negative_penalty)
 _reached = inf(lo < x <= hi: _least_rate(x) >= _even)
+_least = minimum(lo <= t <= hi: _loss(t))
+_first = argmin(lo <= t <= hi: _loss(t))
+_lowest_best = _first if _first == oo or _loss(_first) == _least
+    else min(hi, inf(lo <= t <= hi: t > _first and _loss(t) > _least))
 tau_0 = _even if _calibrated else _best_listed if from_data else _reached
-    if _reached <= hi and _loss(_reached) == minimum(lo <= t <= hi: _loss(t))
-    else argmin(lo <= t <= hi: _loss(t))
+    if _reached <= hi and _loss(_reached) == _least else _lowest_best
 tau_star = sup(lo <= t <= hi: c(tau_0, t) <= benefit)
 _pool(x, t) = x <= t and c(x, t) <= benefit
 _passes(t) = P(t < l < _even) == 0 and P(l > _even and c(l, t) > benefit) == 0
