@@ -201,7 +201,7 @@ def _whole_model(author, is_open):
                 document[group]["cost"] = author.formula("{own_cost}")
         author.declare(document, values, {"pay": 8, "K": 12})
     document |= {key: author.text("{payoff}") for key in PAYOFFS if author.chance(15)}
-    author.declare(document, values, {"C": 15, "fine": 6})
+    author.declare(document, values, {"C": 15, "fine": 6, "rises": 3})
     return document, values, table
 
 
@@ -213,7 +213,7 @@ def _blank_out(author, claim, values):
 
     def move(source, target, key, percent, *, silently):
         text = source.get(key)
-        leans = isinstance(text, str) and re.search(r"same|\b(c|rate)\(", text)
+        leans = isinstance(text, str) and re.search(r"same|benefit|\b(c|rate)\(", text)
         if text is not None and not leans and not is_named(str(text)) and author.chance(percent):
             target[key], source[key] = text, "any"
             if silently and author.chance(70):

@@ -72,6 +72,11 @@ range:
   2 {middle} {below} @ {below} hi
   1 lo {below} @ {below} {middle}
   1 tau_0 <= @ <= hi | !space
+  1 lo <= @ <= tau_star{g} | !space
+  1 lo <= @ <= hi + 1/4
+  1 lo <= @ <= hi, 2*@ != lo + hi
+  1 @ >= {middle}
+  4 0 <= @ <= alpha | alpha !table
 shape:
   2 increasing
   3 nondecreasing
@@ -150,6 +155,9 @@ cost:
   4 alpha*(1/l - 1/t) | alpha !table
   30 (t - l) - beta*(t - l)^2 | beta !table
   6 (t - l)*(1 + phi(l)^2) | phi
+  4 abs(phi(2*t)) + t - l | phi open
+  1 benefit*(t - l)
+  1 (t - l)/rate(l) | line
 odd_cost:
   3 (t - l)/(hi - t)
   2 (t - l)/(l - lo)^2 | !table
@@ -176,6 +184,7 @@ rate:
   1 1/4 if l <= 1/2 else 3/4
   1 min(2*l, 1)
   4 p*l | p
+  2 1/(1 + phi(l)^2) | phi
 own_rate:
   2 {rate}
   1 rate(l)/2
@@ -236,6 +245,7 @@ number:
   1 sup({range:$1}: {test:$1})
   1 inf({range:$1}: {test:$1})
   1 integral({curve:$1}, $1, lo, {threshold})
+  1 {bound}(lo <= $1 < $2 <= hi: {=curve:$2} - {=curve:$1})
   2 iterate(phi, {constant}, 2) | phi
   2 diff(alpha*{curve:{middle}}, alpha) | alpha
   8 classifier_accuracy | space
@@ -251,11 +261,37 @@ elementary:
   1 sin(pi*@)
   1 cos(@)
   1 @^(1/3)
+moved:
+  2 lo + hi - @
+  2 @ + 1/4
+  1 @ - 1/4
+  1 2*@
+  1 (@ + hi)/2
+  1 min(@, {middle})
+  1 lo + (@ - lo)^2
+  1 abs(@ - 1/2)
+  1 @ if @ < {middle} else hi
+  1 {curve:@}
+guard:
+  1 @ {relation} {middle}
+  1 @ + 1/4 <= hi
+  1 not 2*@ > hi
+  1 @ < lo + 1/4 or @ == hi
+  1 lo <= @ - 1/4 and @ != hi
 curve:
-  10 {function}(@)
-  7 E{among}{g}({personal:@})
+  14 {function}(@)
+  11 E{among}{g}({personal:@})
   3 P{among}{g}({personal_test:@})
   2 {function}'(@) | !space
+  1 {function}''(@) | !space
+  3 {function}({moved:@})
+  1 {function}'({moved:@}) | !space
+  1 {bound}(lo <= $1 <= @: {curve:$1})
+  1 integral({curve:$1}, $1, lo, @)
+  1 sup(lo <= $1 <= hi: {curve:$1} {relation} @)
+  1 {curve:{moved:@}} if {guard:@} else {constant}
+  1 1 if {test:@} else 0
+  1 oo*{curve:@}
   2 c{g}({middle}, @) | !space
   1 c{g}(lo, @) | table
   1 rate{one}(@) | !space
@@ -280,6 +316,15 @@ personal:
   2 c(l, @ + 1/4) if l < @ and @ + 1/4 <= hi else 0 | !space
   1 c(l, l + @) if l + @ <= hi else 0 | line
   1 c(l, max(l, @)) | !space
+  2 c(l, {moved:l}) + @ if {guard:l} else @ | !space
+  1 c({moved:l}, @) if {guard:l} else 0 | !space
+  1 c(l, @ + y/4) | !space
+  1 @*{function}(l) | !space
+  1 @*{function}'(l) | !space
+  1 diff(c(l, @), l) | !space
+  1 @*sup(lo <= $1 <= hi: c(l, $1) <= benefit) | !space
+  1 @*(l - E{among}{g}(l))^2
+  1 oo if l {relation} @ else y
   2 l*{curve:@}
   1 @*{number}
   1 @*F{g}(l) | !space
@@ -312,13 +357,20 @@ test:
   2 {function}'(@) {relation} 0 | !space
   1 nash(@) | line !groups
   1 {quantifier} lo <= $1 <= @: {=curve:$1} {relation} {=curve:@}
-  6 fine(@) | fine
+  9 fine(@) | fine
+  2 fine{g}({moved:@}) | fine
 statement:
   8 {number} {relation} {number}
   10 {quantifier} {range:$1}: {test:$1}
   2 {quantifier} lo <= $1 < $2 <= hi: {=curve:$1} {relation} {=curve:$2}
   1 {quantifier} lo <= $1, $2 <= hi: $1 + $2 {relation} hi + {threshold} + {constant}
   1 {quantifier} $1 >= lo, $2 <= hi: $1 - $2 {relation} {constant}
+  1 {quantifier} lo < l < $1 <= hi: c{g}(l, $1) {relation} {curve:$1} | !space
+  1 {quantifier} {range:$1}: {quantifier} {range:$2}: {curve:$1} {relation} {curve:$2}
+  1 {quantifier} {range:$1}, {range:$2}: diff(c{g}($1, $2), $2) {relation} {constant} | table
+  1 {quantifier} lo < $1 <= $2 <= hi: diff(c{g}($1, $2), $1) {relation} {constant} | !space
+  1 {quantifier} {range:$1}: diff(E{among}{g}({personal:$1}), $1) {relation} {constant} | !space
+  9 rises({function}) | rises
   1 {quantifier} lo <= $1, $2 <= hi: {=function}($1) {relation} {=function}($2)
   1 {quantifier} {range:$1}: diff({curve:$1}, $1) {relation} 0 | !space
   1 forall {range:$1}: {function}'($1) {relation} 0 | !space
@@ -389,7 +441,8 @@ DECLARATIONS = {
     "k": ("parameters", ["k", "-1 <= k <= 2"], ["-1", "0", "3/2"]),
     "beta": ("parameters", ["0 < beta < 0.51"], ["1/2", "0.509"]),
     "phi": ("functions", ["phi(x) = {phi}"], []),
-    "pay": ("define", ["pay(x, h) = min(c(x, h), 2)", "pay(x, h) = c(x, h)*rate(x)"], []),
+    "pay": ("define", ["pay(x, h) = min(c(x, h), 2)", "pay(u, t) = c(u, t)*rate(u)"], []),
+    "rises": ("define", ["rises(f) = forall lo <= t < hi: f(t) <= f(hi)"], []),
     "C": ("define", ["C(h) = {curve:h}"], []),
     "K": ("define", ["K = {number}", "K = c({middle}, hi)"], []),
     "fine": ("define", ["fine(q) = {test:q}"], []),

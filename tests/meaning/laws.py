@@ -114,10 +114,15 @@ def a_verdict_in_a_given_model_agrees_with_the_reference(trial):
         words = answer.result.conclusions
         wrong |= any((words[x], concluded[x]) in _CLASHES for x in concluded)
     if wrong and answer.word == "vacuous":
-        excuses = set(_excuses(trial.reference, document)) - {"bounded"}
-        wrong = not any(word in answer.headline for word in excuses)
+        wrong = not _is_excused(answer, trial)
     if wrong:
         yield f"it is {answer}; the reference has the assumptions {assumed}, and {concluded}"
+
+
+def _is_excused(answer, trial):
+    """Whether the answer names a standing assumption that the given model may break."""
+    excuses = set(_excuses(trial.reference, trial.case.filled)) - {"bounded"}
+    return any(word in answer.headline for word in excuses)
 
 
 _CLASHES = (("proved", False), ("refuted", True))
@@ -223,7 +228,12 @@ def a_witness_is_accepted_only_if_it_holds(trial):
     trial.counts["witnesses tried"] += 1
     if answer.word == "refuted" and (truth is True or assumed is False):
         yield f"with the witness {witness} it is {answer}, but the reference rejects it"
-    if answer.word in ("refused", "proved") and truth is False and assumed is True:
+    if (
+        answer.word in ("refused", "proved")
+        and truth is False
+        and assumed is True
+        and not _is_excused(answer, trial)
+    ):
         yield f"with the witness {witness} it is {answer}, but the reference accepts it"
 
 
@@ -324,11 +334,18 @@ def _compared(trial, what, one, other):
         trial.counts[f"less certain: {what}"] += 1
 
 
+def _domains(answer):
+    """A claim with blanks may call a declared function more widely than one without."""
+    return answer.result and getattr(answer.result.claim, "domains", None)
+
+
 @law
 def filling_a_blank_before_or_after_lowering_is_the_same(trial):
     case = trial.case
-    if case.model and trial.given.is_certain:
+    if case.model and trial.given.is_certain and trial.loads(case.claim):
         after = trial.ask(case.claim, model=case.model_file, values=case.values)
+        if _domains(after) not in (None, _domains(trial.given)):
+            return
         if not (
             after.word == "vacuous" != trial.given.word
             and list(_excuses(trial.reference, case.claim))
@@ -338,7 +355,10 @@ def filling_a_blank_before_or_after_lowering_is_the_same(trial):
         document = {k: v for k, v in case.filled.items() if k != "parameters"}
         constants = [f"{name} = {text}" for name, text in case.values.items()]
         document["define"] = [*constants, *document.get("define", ())]
-        if trial.given.word != "refused" and (before := trial.ask(document)).word != "refused":
+        before = trial.ask(document)
+        if _domains(before) != _domains(trial.given):
+            return
+        if "refused" not in (trial.given.word, before.word):
             yield from _compared(trial, "defining the parameters", trial.given, before)
         for text in case.terms[:1]:
             one = _value(trial, text, case.filled, values=case.values)

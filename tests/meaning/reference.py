@@ -24,7 +24,7 @@ from tests.meaning.reals import (
     known,
     sample,
 )
-from tests.meaning.writing import parse, parse_definition
+from tests.meaning.writing import calling, parse, parse_definition
 from verify._language.syntax import (
     Bounded,
     Call,
@@ -39,6 +39,7 @@ from verify._language.syntax import (
     Quantifier,
     Sum,
     names,
+    walk,
 )
 
 PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
@@ -180,8 +181,17 @@ class Reference(People):
     def _defined(self, is_own, name, nodes, ending, scope):
         """A name means the same inside a mean as outside, unless it is handed the person."""
         definition = (self.own if is_own else self.words)[name]
+        called = (
+            {each.name for each in walk(definition.body) if isinstance(each, Call)}
+            if is_own
+            else ()
+        )
+        if nodes and definition.arguments[0] in called:
+            body = calling(definition.body, definition.arguments[0], nodes[0].name)
+            return self.read(body, replace(scope, variables={}))
         arguments = [self.read(each, scope) for each in nodes]
-        if is_own and name in self.reach and not self.probing:
+        of_points = self.space and all(isinstance(each, Name) for each in nodes)
+        if is_own and name in self.reach and not self.probing and not of_points:
             for x in (sample(each) for each in arguments):
                 if isinstance(x, fmpq) and not self.lo <= x <= self.hi:
                     self.reach[name] = max(self.reach[name], 1 if x >= 0 else 2)
@@ -325,7 +335,8 @@ class Reference(People):
         before, body = self.kinks, partial(self.read, node.body)
         try:
             if node.name in ("sup", "inf"):
-                return self._edge(self._along(first, body, scope), node.name == "sup")
+                members = self._along(first, body, replace(scope, quantified=True))
+                return self._edge(members, node.name == "sup")
             if node.name == "_unbroken":
                 return self._unbroken(self._along(first, body, scope))
             sign = 1 if "max" in node.name else -1

@@ -48,7 +48,8 @@ def _keys(document, key, template):
 
 def renamed(document):
     new = {"u": "eps", "z": "u", "w": "λ", "phi": "psi", "C": "Charge", "K": "M", "fine": "ok"}
-    return _texts(document, lambda x: re.sub(r"\b[^\W_]+", lambda w: new.get(w[0], w[0]), x))
+    found = _texts(document, lambda x: re.sub(r"\b[^\W_]+", lambda w: new.get(w[0], w[0]), x))
+    return found | ({"domains": {"psi": found["domains"]["phi"]}} if "domains" in found else {})
 
 
 def groups_swapped(document):

@@ -87,6 +87,11 @@ class Trial:
         claim = applied(claim, self._lowered(model)) if model else claim
         return with_values(claim, values) if values else claim
 
+    def loads(self, document):
+        with suppress(InputError):
+            return bool(self.load(document))
+        return False
+
     def _lowered(self, document):
         if (key := repr(document)) not in self._claims:
             self._claims[key] = from_document(document, file=self.file)
@@ -105,9 +110,9 @@ class Trial:
 
     def explained(self, document):
         """What `why` says, or None if it refuses."""
-        with patch.object(workers, "run", _in_this_process), limited(3 * self.seconds):
-            with suppress(InputError):
-                return why(self.load(document), self.settings)
+        in_process = patch.object(workers, "run", _in_this_process)
+        with in_process, limited(3 * self.seconds), suppress(InputError):
+            return why(self.load(document), self.settings)
         return None
 
     @cached_property

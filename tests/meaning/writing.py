@@ -83,3 +83,9 @@ def substituted(node, nodes):
     if isinstance(node, Name):
         return nodes.get(node.name, node)
     return with_parts(node, lambda each: substituted(each, nodes))
+
+
+def calling(node, name, function):
+    """The node with each call of `name` made a call of `function`."""
+    node = with_parts(node, lambda each: calling(each, name, function))
+    return replace(node, name=function) if isinstance(node, Call) and node.name == name else node
