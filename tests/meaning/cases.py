@@ -151,15 +151,20 @@ def _table(author):
         header = list(keys["columns"].values())
     if author.chance(15):
         keys["positive"], labels = "repaid", ["repaid", "defaulted"]
-    rows = [header]
+    keys |= {"better": author.pick(["lower", "higher"])} if author.chance(15) else {}
+    keys |= {"score_step": 1} if author.chance(10) else {}
+    rows, start = [header], author.pick([2, 2, 2, 0, -1])
     for group in ("north", "south"):
         own = labels[-1:] if "positive" in keys else labels[:1]
         own = own if group == "south" and author.chance(15) else labels
-        for score in ("2", author.pick(["2.5", "3"]), author.pick(["3", "4", "6"]))[::-1]:
-            rows.append([score, author.pick(own), group, author.pick("1112230")])
-    text = "".join(",".join(row) + "\n" for row in [*rows, ["4", labels[0], "north", "1"]])
+        for step in (author.pick([1, 2, 4]), author.pick([0.5, 1]), 0):
+            rows.append([str(start + step), author.pick(own), group, author.pick("1112230")])
+    rows.append([str(start + 2), labels[0], "north", "1"])
+    text = "".join(",".join(row) + "\n" for row in rows)
     if author.chance(10):
         keys["decimal"], text = ",", text.replace(",", ";").replace(".", ",")
+    elif author.chance(5):
+        keys |= {"data": "scores.xlsx", "sheet": "applicants"}
     if "groups" in author.tags:
         keys |= {"a": {"name": "north"}, "b": {"name": "south"}}
     return keys, text
@@ -307,7 +312,7 @@ def cases(draw, open_percent=OPEN_PERCENT):
     terms = () if is_open else tuple(author.formula("{number}") for _ in range(2))
     at = {"t": author.formula("{middle}")} if author.chance(50) else {}
     chances = {"open": 100, "why": 15, "undecided": 3} if is_open else {"define": 30}
-    chances |= {"labels": 2, "negation": 20, "replay": 30}
+    chances |= {"closed form": 15, "negation": 20, "replay": 30}
     model = _blank_out(author, claim, values) if is_open or author.chance(15) else {}
     return Case(
         claim,

@@ -146,8 +146,8 @@ cost:
   2 1/l - 1/t | !table
   1 (t - l)/(1 - t) | !table
   4 (t - l)/(1/2 - l) if l <= 1/2 else t - l | !table inexact
-  5 0 if l <= 2 else t - l | table
-  3 1 + t - l if l <= 2 else t - l | table
+  5 0 if l <= lo else t - l | table
+  3 1 + t - l if l <= lo else t - l | table
   1 sqrt(t - l) | inexact
   1 exp(t - l) - 1 | inexact
   20 alpha*(t - l) | alpha
@@ -212,7 +212,7 @@ middle:
   2 1/2 | !table
   1 1/4 | !table
   1 3/4 | !table
-  1 3 | table
+  1 lo + 1 | table
   1 (lo + hi)/2 | table
 threshold:
   8 {middle}

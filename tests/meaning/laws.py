@@ -4,7 +4,7 @@ A law holds against `verify` only what the reference reading is sure of.
 """
 
 import traceback
-from contextlib import nullcontext
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from math import isinf
@@ -15,7 +15,7 @@ from tests.meaning.cases import overlaid
 from tests.meaning.reals import CantTell
 from tests.meaning.reference import Reference
 from tests.meaning.rewrites import REWRITES
-from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited, without_labels
+from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited
 from tests.meaning.writing import parse
 from verify._check.claim import elaborate
 from verify._check.validity import validate
@@ -23,6 +23,7 @@ from verify._core.errors import InputError
 from verify._core.evidence import NoValue, Value
 from verify._core.terms import Term
 from verify._core.tree import free
+from verify._derive.closed import closed_form
 from verify._evaluate import value
 from verify._language import expression
 from verify._language.syntax import Quantifier, names
@@ -39,14 +40,11 @@ def law(function):
 def breaches(case, folder, seconds, only=None):
     """Each breach as the law's name and a sentence, and counts of what was seen."""
     trial, found = Trial(case, folder, seconds), []
-    with nullcontext() if "labels" in case.extras else without_labels():
-        for name, function in LAWS.items():
-            if only in (None, name, NO_CRASH) and (function is a_slip_is_refused) == bool(
-                case.slip
-            ):
-                found += _breaches_of(name, trial)
-            if found and found[-1][0] == NO_CRASH:
-                break
+    for name, function in LAWS.items():
+        if only in (None, name, NO_CRASH) and (function is a_slip_is_refused) == bool(case.slip):
+            found += _breaches_of(name, trial)
+        if found and found[-1][0] == NO_CRASH:
+            break
     return found, trial.counts
 
 
@@ -128,14 +126,17 @@ def _is_excused(answer, trial):
 _CLASHES = (("proved", False), ("refuted", True))
 
 
+def _is_number(term, claim):
+    return isinstance(term, Term) and free(term) <= set(claim.parameters)
+
+
 def _value(trial, text, document, **options):
     try:
         with limited(trial.seconds):
             claim = trial.load(document, **options)
             validate(claim)
             term = expression(claim, text)
-            is_closed = isinstance(term, Term) and free(term) <= set(claim.parameters)
-            found = is_closed and value(term, claim.model, digits=8)
+            found = _is_number(term, claim) and value(term, claim.model, digits=8)
     except InputError:
         return None
     return found if isinstance(found, Value | NoValue) else None
@@ -179,6 +180,24 @@ def a_value_agrees_with_the_reference(trial):
             yield f"`{text}` is {_shown(found)}; the reference has {_shown(_as_value(right))}"
 
 
+@law
+def a_closed_form_agrees_with_the_reference(trial):
+    case = trial.case
+    if "closed form" not in case.extras or not case.values or "features" in case.filled:
+        return
+    for text in case.terms[:1] if trial.given.is_certain else ():
+        with limited(trial.seconds), suppress(InputError):
+            family, claim = trial.load(case.filled), trial.load(case.filled, values=case.values)
+            term = expression(family, text)
+            form = _is_number(term, family) and closed_form(term, family)
+            found = form and value(form.term, claim.model, digits=8)
+            right = trial.reference.value(text)
+            if isinstance(found, Value | NoValue) and not isinstance(right, CantTell):
+                trial.counts["closed forms that the reference could judge"] += 1
+                if _differ(found, right := _as_value(right)):
+                    yield f"`{text}` is {_shown(found)}; the reference has {_shown(right)}"
+
+
 def _reading_of_saved(trial, saved):
     """The reference reading of a saved file, and the values of its leading variables."""
     at = saved["witness"].get("at", {})
@@ -201,6 +220,7 @@ def a_saved_counterexample_replays(trial):
         again = trial.ask(saved)
         if again.word not in (answer.word, "stopped", "unknown"):
             yield f"it is {answer}, but with {keys} it is {again}"
+        saved |= {key: trial.case.claim.get(key, {}) for key in ("assume", "conclude")}
         reference, at = _reading_of_saved(trial, saved)
         assumed, concluded = _truths(reference, saved) if is_found else (None, {})
         if assumed is False or (is_found and reference.in_class() is False):

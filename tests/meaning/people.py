@@ -140,11 +140,15 @@ class People(Reals):
             )
             if "positive" in self.document:
                 label = int(label == self.document["positive"])
+            score = exact(score)
+            if step := self.document.get("score_step"):
+                score = (score / exact(step)).floor() * exact(step)
+            score = -score if self.document.get("better") == "lower" else score
             for group, rows in found.items():
                 if not group or self.document[group]["name"] == row[header["group"]]:
-                    total, positives = rows.get(exact(score), (ZERO, ZERO))
+                    total, positives = rows.get(score, (ZERO, ZERO))
                     mass = exact(weight)
-                    rows[exact(score)] = (total + mass, positives + mass * exact(label))
+                    rows[score] = (total + mass, positives + mass * exact(label))
         return found
 
     def _best_listed(self, groups, scope):

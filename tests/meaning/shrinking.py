@@ -7,7 +7,7 @@ from verify._language.syntax import parts
 
 _PLAIN = {"cost": "t - l", "population": "Uniform(0, 1)", "positives": "Uniform(0, 1)"}
 _KEPT = {*_PLAIN, "conclude", "first", "features", "data", "name", "a", "b", "functions"}
-_KEPT |= {"columns", "positive", "decimal", "parameters"}
+_KEPT |= {"columns", "positive", "decimal", "parameters", "sheet"}
 
 
 def _simpler_trees(node):

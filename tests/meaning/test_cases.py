@@ -26,7 +26,7 @@ def sample():
 @pytest.fixture(scope="module")
 def trees(sample):
     texts = set()
-    for case in sample:
+    for case in (each for each in sample if not each.slip):
         texts |= {*case.terms, *case.claim["conclude"].values()}
         texts |= set(case.claim.get("assume", {}).values())
         for keys in (case.claim, case.claim.get("a", {}), case.claim.get("b", {})):

@@ -9,7 +9,8 @@ from functools import cached_property
 from importlib import import_module
 from unittest.mock import patch
 
-from tests.meaning.cases import TABLE
+from openpyxl import Workbook
+
 from tests.meaning.reference import Reference
 from verify._check import workers
 from verify._check.claim import check
@@ -53,9 +54,15 @@ def _in_this_process(tasks, **_):
     return ((index, task()) for index, task in enumerate(tasks))
 
 
-def without_labels():
-    """Labels are only for printing, and take most of the time to load a claim."""
-    return patch("verify._language.claims._labels", lambda _: ())
+def _write_table(case, folder):
+    if "sheet" not in case.claim:
+        (folder / case.claim["data"]).write_text(case.table)
+        return
+    book = Workbook()
+    sheet = book.create_sheet(case.claim["sheet"])
+    for line in case.table.splitlines():
+        sheet.append(line.split(","))
+    book.save(folder / case.claim["data"])
 
 
 @dataclass(frozen=True)
@@ -80,7 +87,7 @@ class Trial:
         self.settings = Settings(examples=EXAMPLES, jobs=1)
         self.counts, self._claims = Counter(), {}
         if case.table:
-            (folder / TABLE).write_text(case.table)
+            _write_table(case, folder)
 
     def load(self, document, *, model=None, values=None):
         claim = self._lowered(document)
