@@ -88,17 +88,24 @@ def confirmed(result: Result) -> Result:
 def has_more_to_say(result: Result) -> bool:
     """Whether `elaborate` can add to a result."""
     claim = result.claim
+    if claim.is_one_model and claim.provenance and not claim.existential:
+        return isinstance(result.verdict, Refuted | Vacuous)
     if not isinstance(result.verdict, Refuted | Tested) or claim.is_one_model:
         return False
     return _has_one_parameter(claim) or "unknown" in result.conclusions.values()
 
 
 def elaborate(result: Result, settings: Settings) -> Result:
-    """Check the conclusions that a refutation cut short, and find where a family's claim holds.
+    """Check the conclusions that a refutation cut short, find where a family's claim holds, or
+    say why a table breaks the claim.
 
     The verdict never changes, so running out of time here loses nothing.
     """
     claim = result.claim
+    if claim.is_one_model:
+        from verify._check.diagnosis import diagnose  # pandas is slow to import
+
+        return replace(result, diagnosis=diagnose(result))
     words: dict[str, Word] = dict(result.conclusions)
     for each in claim.conclusions:
         if words[each.name] == "unknown":

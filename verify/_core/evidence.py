@@ -155,3 +155,24 @@ class Proof:
     assumptions: tuple[str, ...]
     queries: tuple[str, ...] = ()
     standing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Breach:
+    """How far a table is from meeting an assumption: the most by which its comparison is off, and
+    the share of people at whose scores it fails. Unless `is_exact`, both come from a few scores."""
+
+    name: str
+    worst: Value
+    share: Fraction
+    is_exact: bool
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """Why a claim doesn't hold of a table. `weaker` says whether each result tried is proved of it,
+    and `advice` names a key that may help."""
+
+    breaches: tuple[Breach, ...] = ()
+    weaker: Mapping[str, bool] = field(default_factory=dict)
+    advice: str | None = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias
 
 from verify._core.claim import Claim
-from verify._core.evidence import Counterexample, Coverage, Failure, Interval, Proof
+from verify._core.evidence import Counterexample, Coverage, Diagnosis, Failure, Interval, Proof
 from verify._core.model import Model
 
 Word: TypeAlias = Literal["proved", "tested", "refuted", "vacuous", "unknown"]
@@ -92,6 +92,7 @@ class Result:
     conclusions: Mapping[str, Word]
     coverage: Coverage = field(default_factory=Coverage)
     holds_for: tuple[Interval, ...] | None = None
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0
 

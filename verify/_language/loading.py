@@ -86,6 +86,12 @@ def _load(target: Path | str, users: tuple[Path, ...]) -> Claim:
 def _with_lemmas(claim: Claim, users: tuple[Path, ...]) -> Claim:
     lemmas = []
     for place in (
+        Section(claim.source.file, claim.source.document).table("hints").formulas("weaker")
+    ):
+        if place.text not in library.entries():
+            advice = suggestion(place.text, library.entries())
+            raise InputError(f"{place.text} is no library entry.{advice}", place)
+    for place in (
         Section(claim.source.file, claim.source.document).table("hints").formulas("lemmas")
     ):
         beside = Path(claim.source.folder, place.text)

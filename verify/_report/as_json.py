@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from verify._core.claim import Claim
-from verify._core.evidence import Failure, Interval, Proof
+from verify._core.evidence import Diagnosis, Failure, Interval, Proof
 from verify._core.text import show
 from verify._core.verdict import (
     Exhibited,
@@ -47,6 +47,20 @@ def claim_entry(result: Result) -> Json:
         "warnings": list(result.warnings),
         **data_entry(claim),
     }
+    if (diagnosis := result.diagnosis) != Diagnosis():
+        entry["diagnosis"] = {
+            "breaches": [
+                {
+                    "name": each.name,
+                    "worst": numbers.enclosure(each.worst, 15),
+                    "share": str(each.share),
+                    "exact": each.is_exact,
+                }
+                for each in diagnosis.breaches
+            ],
+            "weaker": dict(diagnosis.weaker),
+            "advice": diagnosis.advice,
+        }
     if result.holds_for is not None:
         entry["holds_for"] = {claim.open_parameters[0]: interval_list(result.holds_for, 15)}
     return entry | _evidence(result)

@@ -97,9 +97,11 @@ def _grounds(result: Result) -> str:
             return f"no model meets {unmet}, by {_steps([proof])}"
         case Vacuous(tuple() as failures):
             first = f"{failures[0].name}{location(failures[0], claim.model)}"
-            return (
-                f"the model breaks {', and '.join([first, *(each.name for each in failures[1:])])}"
+            broken = ", and ".join([first, *(each.name for each in failures[1:])])
+            instead = (
+                f"; {x} applies" for x, applies in result.diagnosis.weaker.items() if applies
             )
+            return f"the model breaks {broken}{''.join(instead)}"
         case Unknown(reason):
             return reason
     raise AssertionError(result.verdict)
@@ -163,6 +165,25 @@ def holds_for(result: Result) -> str | None:
     text = f"the claim holds exactly for {parameter} in {intervals(result.holds_for)}"
     idly = ", counting any values at which an assumption fails"
     return text + idly if result.claim.assumptions else text
+
+
+def diagnosis(result: Result) -> Iterator[str]:
+    """How far a table is from the assumptions, and what holds or helps instead."""
+    found = result.diagnosis
+    for each in found.breaches:
+        worst, share = f"{float(each.worst.lower):.3g}", f"{float(100 * each.share):.3g}%"
+        if each.is_exact:
+            size = f"by {worst} at worst" if each.worst.upper else "only where its sides are equal"
+        else:
+            size, share = f"by {worst} at the worst of the scores tried", f"about {share}"
+        people = f", at the scores of {share} of the people" if each.share else ""
+        yield f"{each.name} fails {size}{people}."
+    for name in (name for name, applies in found.weaker.items() if applies):
+        yield f"The weaker result {name} applies, and is proved for this table."
+    if found.weaker and not any(found.weaker.values()):
+        yield f"No weaker result applies: {', '.join(found.weaker)} can't be used either."
+    if found.advice:
+        yield f"{found.advice[0].upper()}{found.advice[1:]}."
 
 
 def anyway(found: Failure | bool | None, model: Model) -> str:

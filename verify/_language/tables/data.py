@@ -49,7 +49,7 @@ class Data:
 
     @property
     def span(self) -> tuple[Fraction, Fraction]:
-        return self._score(0), self._score(-1)
+        return self.score(0), self.score(-1)
 
     @property
     def share(self) -> Fraction | None:
@@ -58,19 +58,26 @@ class Data:
             return None
         return Fraction(self.tallies["a"].total, sum(each.total for each in self.tallies.values()))
 
+    @property
+    def pooled(self) -> Tally:
+        bound = sum(each.total for each in self.tallies.values())
+        return Tally(
+            np.sum([with_room(x.weights, bound) for x in self.tallies.values()], axis=0),
+            np.sum([with_room(x.positives, bound) for x in self.tallies.values()], axis=0),
+        )
+
     def best_threshold(
         self, group: str, false_positive: Fraction, false_negative: Fraction
     ) -> Fraction:
         """The lowest listed score whose threshold has the least penalty when nobody moves."""
-        tallies = [self.tallies[group]] if group else list(self.tallies.values())
+        tally = self.tallies[group] if group else self.pooled
         on_negatives = false_positive.numerator * false_negative.denominator
         on_positives = false_negative.numerator * false_positive.denominator
-        bound = sum(each.total for each in tallies) * (abs(on_negatives) + abs(on_positives) + 1)
-        weights = np.sum([with_room(each.weights, bound) for each in tallies], axis=0)
-        positives = np.sum([with_room(each.positives, bound) for each in tallies], axis=0)
+        bound = tally.total * (abs(on_negatives) + abs(on_positives) + 1)
+        weights, positives = with_room(tally.weights, bound), with_room(tally.positives, bound)
         # Raising the threshold past a score rejects its positives and its negatives.
         changes = on_positives * positives - on_negatives * (weights - positives)
-        return self._score(int(np.argmin(np.cumsum(changes) - changes)))
+        return self.score(int(np.argmin(np.cumsum(changes) - changes)))
 
-    def _score(self, index: int) -> Fraction:
+    def score(self, index: int) -> Fraction:
         return Fraction(int(self.scores.values[index]), self.scores.scale)

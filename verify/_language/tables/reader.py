@@ -1,7 +1,7 @@
 """From a file to each group's atoms."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from verify._language.tables.header import (
 from verify._language.tables.integers import product, ranked, sums
 from verify._language.tables.numbers import Rationals, Scaled, decimal_mark, exact_cells
 from verify._language.tables.sheet import Column, Sheet, read_columns, with_row_names
-from verify._language.tables.trend import fall
+from verify._language.tables.trend import fall, remedy
 
 
 def read(
@@ -70,20 +70,25 @@ def read(
     scores, places = _listed(found["score"], cells, used)
     scores, places = _rescaled(scores, places, step, negated, file)
 
-    tallies = {}
+    tallies, falls = {}, []
     for (key, kept), name in zip(rows.items(), groups or [""], strict=True):
         who = f"the group {name!r}" if name else "the table"
         own = Scaled(weights.values[kept], weights.scale), Scaled(shares.values[kept], shares.scale)
         tallies[key] = _tally(*own, places[kept], len(scores.values))
         if not tallies[key].total:
             raise InputError(f"every row of {who} has weight 0", Place(file))
-        warnings += _doubts(who, tallies[key], scores, *own)
+        if not tallies[key].positives.any():
+            warnings.append(f"{who} has no positives, so its burden is undefined")
+        if how := _fall(tallies[key], scores, *own):
+            falls.append(f"in {who} the outcome doesn't rise with the score: {how}")
     tables = {key: tally.table(scores) for key, tally in tallies.items()}
     headers = {role: table.header.names[at] for role, at in positions.items()}
     name = Path(file).name
     provenance = Provenance(
         name, int(used.sum()), dict(+left_out), headers, len(scores.values), negated, step
     )
+    if falls:
+        warnings += [f"{'; '.join(falls)}. Overall {remedy(tallies.values(), scores, provenance)}"]
     return Data(tables, scores, tallies, provenance, tuple(f"{name}: {x}" for x in warnings))
 
 
@@ -152,13 +157,8 @@ def _tally(weights: Scaled, shares: Scaled, places: NDArray[np.intp], size: int)
     return Tally(sums(everyone, places, size), sums(positives, places, size))
 
 
-def _doubts(
-    who: str, tally: Tally, scores: Scaled, weights: Scaled, shares: Scaled
-) -> Iterator[str]:
-    if not tally.positives.any():
-        yield f"{who} has no positives, so its burden is undefined"
+def _fall(tally: Tally, scores: Scaled, weights: Scaled, shares: Scaled) -> str | None:
     # Whole weights count people. Others say nothing of the sample's size.
     people = min(tally.total // shares.scale, 10**12) if weights.scale == 1 else len(weights.values)
     summaries = bool(((shares.values > 0) & (shares.values < shares.scale)).any())
-    if how := fall(tally, scores, people=people, summaries=summaries):
-        yield f"in {who} the outcome doesn't rise with the score: {how}"
+    return fall(tally, scores, people=people, summaries=summaries)

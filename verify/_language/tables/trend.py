@@ -1,14 +1,20 @@
-"""Say where the outcome doesn't rise with the score. Floats serve here, since it only warns."""
+"""Say where the outcome doesn't rise with the score, and which key would help.
+
+Floats serve here, since it only warns.
+"""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from itertools import combinations, pairwise
 
 import numpy as np
 
+from verify._core.claim import Provenance
 from verify._language.tables.data import Tally
-from verify._language.tables.integers import product
+from verify._language.tables.integers import Integers, product
 from verify._language.tables.numbers import Scaled
 
 # With this few scores each one is a category, and a fall between two of them is worth a word.
@@ -41,15 +47,58 @@ def fall(tally: Tally, scores: Scaled, *, people: int, summaries: bool) -> str |
     return _falling_bands(_bands(tally, people), scores)
 
 
-def _falling_steps(tally: Tally, scores: Scaled) -> str | None:
-    weights, positives = tally.weights, tally.positives
-    steps = np.flatnonzero(
+def remedy(tallies: Collection[Tally], scores: Scaled, read: Provenance) -> str | None:
+    """The key that makes the outcome rise with the score in every group, if it doesn't."""
+    if not any(len(_falls(each)) for each in tallies):
+        return None
+    if all(_is_reversed(each) for each in tallies):
+        other = "higher" if read.negated else "lower"
+        return (
+            f"the outcome falls with the score: if a {other} score is the good one, set "
+            f'better = "{other}", and if the labels are the wrong way round, set positive = "..."'
+        )
+    # Rounding comes before negation.
+    values = scores.values.astype(object) * (-1 if read.negated else 1)
+    width = Fraction(abs(values[-1] - values[0]), scores.scale)
+    least = math.floor(math.log10(width.numerator) - math.log10(width.denominator)) - 2
+    for power, digit in [(least + k, digit) for k in range(3) for digit in (1, 2, 5)]:
+        step = digit * Fraction(10) ** power
+        bins = values * step.denominator // (scores.scale * step.numerator)
+        starts = np.flatnonzero(np.concatenate([[True], bins[1:] != bins[:-1]]))
+        rounded = (
+            Tally(np.add.reduceat(x.weights, starts), np.add.reduceat(x.positives, starts))
+            for x in tallies
+        )
+        is_coarser = not read.step or (step / read.step).denominator == 1
+        if is_coarser and len(starts) > 2 and not any(len(_falls(each)) for each in rounded):
+            return (
+                "the outcome goes up and down with the score; with score_step = "
+                f"{Decimal(digit).scaleb(power):f} it never falls, over {len(starts)} scores"
+            )
+    return "the outcome goes up and down with the score; score_step evens out some of that"
+
+
+def _falls(tally: Tally) -> Integers:
+    """The steps, between scores that have weight, at which the share of positives falls."""
+    held = np.flatnonzero(tally.weights)
+    weights, positives = tally.weights[held], tally.positives[held]
+    return np.flatnonzero(
         product(positives[1:], weights[:-1]) < product(positives[:-1], weights[1:])
     )
-    if not len(steps):
+
+
+def _is_reversed(tally: Tally) -> bool:
+    """Whether the positives rank below the negatives, more often than not."""
+    negatives = (tally.weights - tally.positives) / tally.total
+    below = np.cumsum(negatives) - negatives / 2
+    return bool((tally.positives / tally.total * (below - negatives.sum() / 2)).sum() < 0)
+
+
+def _falling_steps(tally: Tally, scores: Scaled) -> str | None:
+    if not len(steps := _falls(tally)):
         return None
     return (
-        f"it falls at {len(steps)} of {len(weights) - 1} steps, "
+        f"it falls at {len(steps)} of {len(tally.weights) - 1} steps, "
         f"between the scores {_text(scores, steps[0])} and {_text(scores, steps[-1] + 1)}"
     )
 

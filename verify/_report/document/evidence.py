@@ -45,6 +45,8 @@ def verdict_blocks(result: Result) -> list[Block]:
     if result.holds_for is not None:
         values = rf"{symbol(claim.open_parameters[0])} \in {union(result.holds_for)}"
         blocks.append(Paragraph(("The claim is true exactly for ", Math(values), ".")))
+    if diagnosis := " ".join(wording.diagnosis(result)):
+        blocks.append(Paragraph((Strong("In this table:"), " ", diagnosis)))
     blocks += [Paragraph((Strong("Read:"), f" {each}.")) for each in wording.provenance(claim)]
     return blocks + [Paragraph((Strong("Warning:"), " ", each)) for each in result.warnings]
 
