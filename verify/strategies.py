@@ -1,11 +1,12 @@
 """Hypothesis strategies for writing properties of your own.
 
-They use the search's generators, and each draw is text in the claim language: a cost is a formula
-in `l` and `t`, and a population is a law of `l` for everyone in a group.
+The search draws its fresh models from the same generators. Each draw is text in the claim language:
+a cost is a formula in `l` and `t`, and a population is a law of `l` for everyone in a group.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
+from random import Random
 from typing import Literal, TypeVar, get_args
 
 from hypothesis import strategies as st
@@ -13,8 +14,10 @@ from hypothesis import strategies as st
 from verify._core.build import L
 from verify._core.errors import InputError
 from verify._core.text import show, show_law
+from verify._search.chance import Chance
 from verify._search.costs import draw_cost, menu
-from verify._search.genes import Draw, Numbers
+from verify._search.generation import strategy
+from verify._search.genes import Draw
 from verify._search.laws import Blend, Piece, draw_blend, mixture
 from verify._search.pairs import draw_pair
 from verify._search.populations import outcome_rate
@@ -78,19 +81,6 @@ def _text(blend: Blend) -> str:
     return show_law(mixture(blend))
 
 
-class _Drawn:
-    """Choices made by Hypothesis, which shrinks each towards the plainest."""
-
-    def __init__(self, draw: st.DrawFn) -> None:
-        self._draw = draw
-
-    def pick(self, label: str, odds: Mapping[str, float]) -> str:
-        return self._draw(st.sampled_from(tuple(odds)))
-
-    def number(self, label: str, among: Numbers) -> Fraction:
-        return self._draw(st.sampled_from(among.usual))
-
-
-@st.composite
-def _from(draw: st.DrawFn, make: Callable[[Draw], _T]) -> _T:
-    return make(Draw({}, _Drawn(draw)))
+def _from(make: Callable[[Draw], _T]) -> st.SearchStrategy[_T]:
+    # With no claim to take numbers from, the sampler leaves every choice to Hypothesis.
+    return strategy(make, Chance(Random(0)))

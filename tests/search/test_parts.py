@@ -10,7 +10,7 @@ from verify._evaluate import decide, flaw
 from verify._language import expression, loads
 from verify._search.chance import Chance
 from verify._search.distinct import Sieve, digest, fingerprint
-from verify._search.engine import minimise
+from verify._search.generation import minimise
 from verify._search.solver import reweighted
 from verify._search.space import Space
 from verify._search.tally import Tally, Trial

@@ -2,7 +2,8 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from itertools import accumulate
 from random import Random
@@ -24,7 +25,7 @@ class Chance:
     ) -> None:
         self.random = random
         self.variety = 0.0
-        self.script: Iterator[float] = iter(())
+        self._quantile: Callable[[], float] = random.random
         self._landmarks = landmarks
         self._passed: Counter[tuple[str, Allele]] = Counter()
         self._failed: Counter[tuple[str, Allele]] = Counter()
@@ -32,6 +33,15 @@ class Chance:
         self._discounts: dict[str, dict[Allele, float]] = {}
         for (kind, option), factor in self._leanings.items():
             self._discounts.setdefault(kind, {})[option] = factor
+
+    @contextmanager
+    def placed_by(self, quantile: Callable[[], float]) -> Iterator[None]:
+        """For a while, take each choice's place in [0, 1) from elsewhere."""
+        before, self._quantile = self._quantile, quantile
+        try:
+            yield
+        finally:
+            self._quantile = before
 
     def pick(self, label: str, odds: Mapping[str, float]) -> str:
         discounts = self._discounts.get(_kind(label), {})
@@ -89,10 +99,7 @@ class Chance:
                 )
 
     def _index(self, running: Sequence[float]) -> int:
-        u = next(self.script, None)
-        return bisect(
-            running, (self.random.random() if u is None else u) * running[-1], 0, len(running) - 1
-        )
+        return bisect(running, self._quantile() * running[-1], 0, len(running) - 1)
 
 
 def _kind(label: str) -> str:

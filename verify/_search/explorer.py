@@ -39,15 +39,13 @@ _UNDECIDED_WEIGHT = 15
 
 
 class Explorer:
-    def __init__(
-        self, space: Space, random: Random, mix: Mix, scripts: Iterator[list[float]] | None = None
-    ) -> None:
+    def __init__(self, space: Space, random: Random, mix: Mix) -> None:
         self.examiner = Examiner(space.claim)
         self.drawn = 0
         self._example: Model | None = None
         self.hit: Hit | None = None
         self.space = space
-        self._moves = Moves(space, random, mix, scripts)
+        self._moves = Moves(space, random, mix)
         self._chance, self._openers = self._moves.chance, self._moves.openers()
         self._idle = premises_of(space.claim)
         self._seen: set[tuple[Fill, ...]] = set()

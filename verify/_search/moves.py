@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 from verify._core.build import all_of, conjuncts, negate
@@ -14,6 +15,7 @@ from verify._core.tree import free, instantiate
 from verify._search.chance import Chance
 from verify._search.examine import Misses
 from verify._search.freeing import freeable
+from verify._search.generation import examples, strategy
 from verify._search.genes import Genome
 from verify._search.leanings import leanings, orders
 from verify._search.mixes import Mix
@@ -30,11 +32,13 @@ _STUBBORN, _STARVED = 12, 150
 
 
 class Moves:
-    def __init__(
-        self, space: Space, random: Random, mix: Mix, scripts: Iterator[list[float]] | None
-    ) -> None:
+    def __init__(self, space: Space, random: Random, mix: Mix) -> None:
         self.chance = Chance(random, space.landmarks, leanings(space.claim))
-        self._space, self._random, self.mix, self._scripts = space, random, mix, scripts
+        self._space, self._random, self.mix = space, random, mix
+        self._fills = {
+            blank: examples(strategy(partial(space.made, blank), self.chance), random)
+            for blank in space.blanks
+        }
         self.passed: deque[Candidate] = deque(maxlen=200)
         self._stock: dict[str, list[Fill]] = {}
         self._stocked: set[Fill] = set()
@@ -113,7 +117,7 @@ class Moves:
         return move() or self._fresh()
 
     def redrawn(self, candidate: Candidate, blanks: Sequence[str]) -> Candidate:
-        return {**candidate, **{each: self._space.fill(each, {}, self.chance) for each in blanks}}
+        return {**candidate, **{each: next(self._fills[each]) for each in blanks}}
 
     def repaired(self, candidate: Candidate, missed: Misses) -> Candidate | None:
         """Solve for an assumption that drawing again would seldom meet."""
@@ -139,8 +143,6 @@ class Moves:
         )
 
     def _fresh(self) -> Candidate:
-        if self._scripts:
-            self.chance.script = iter(next(self._scripts))
         return self.redrawn(self._space.plainest, self._space.blanks)
 
     def _crossed(self) -> Candidate:

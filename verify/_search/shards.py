@@ -7,7 +7,6 @@ from random import Random
 from verify._core.claim import Claim
 from verify._core.evidence import Counterexample
 from verify._core.model import Model
-from verify._search.engine import scripts
 from verify._search.explorer import Explorer
 from verify._search.mixes import BULK, THOROUGH
 from verify._search.shrink import shrunk
@@ -29,9 +28,7 @@ class Shard:
 def explorer_for(claim: Claim, seed: int, index: int = 0) -> Explorer:
     """The first shard draws as the ordinary search does, and the later ones in bulk."""
     random = Random(f"shard {index} of {seed}")
-    if index:
-        return Explorer(Space(claim), random, BULK)
-    return Explorer(Space(claim), random, THOROUGH, scripts(Random(f"scripts of {seed}")))
+    return Explorer(Space(claim), random, BULK if index else THOROUGH)
 
 
 def shard(claim: Claim, seed: int, index: int) -> Shard:

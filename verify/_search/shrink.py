@@ -6,10 +6,10 @@ from verify._core.evidence import Counterexample, Fails
 from verify._core.model import Model
 from verify._core.needs import VALUES
 from verify._core.tree import free, instantiate
-from verify._search.engine import minimise
 from verify._search.examine import Breaks, Examiner, Misses, counterexample, examine
 from verify._search.explorer import Explorer, Hit
 from verify._search.freeing import freeable
+from verify._search.generation import minimise
 from verify._search.plain import burden, complexity, neighbours, tidied
 from verify._search.space import Candidate, Space, written
 from verify._search.ties import comparisons, has_equation, numbers_in, tied

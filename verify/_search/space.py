@@ -85,7 +85,9 @@ class Space:
         return needs(tree, self.claim.model, self.claim.open_parameters)
 
     def fill(self, blank: str, known: Genome, chooser: Chooser | None = None) -> Fill:
-        draw = Draw(known, chooser)
+        return self.made(blank, Draw(known, chooser))
+
+    def made(self, blank: str, draw: Draw) -> Fill:
         part, kinds = self._makers[blank](draw)
         return Fill(part, frozenset(kinds), draw.genes)
 
