@@ -7,7 +7,6 @@ point a hair from its centre, or any point of a grid.
 import random
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 
 import pytest
 
@@ -153,11 +152,8 @@ def has_force(fact, model):
     return all(isinstance(decide(part, model, quick=True), Holds) for part in parts)
 
 
-def test_every_rule_has_a_case_a_wording_and_a_row_in_the_docs():
+def test_every_rule_has_a_case_and_a_wording():
     assert CASES.keys() == WORDS.keys() == rules.RULES.keys()
-    rows = (Path(__file__).parents[2] / "docs/trust.md").read_text(encoding="utf-8").splitlines()
-    for name, (printed, _) in WORDS.items():
-        assert any(row.startswith(f"| {printed} |") and f"`{name}`" in row for row in rows), name
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -2,7 +2,11 @@
 
 A proof applies some of them, and the solver shows that what they return can't hold together with
 the assumptions and the negated conclusion. A side condition is either checked here by `require`,
-or is part of the statement, where the solver has to establish it. docs/trust.md lists them.
+or is part of the statement, where the solver has to establish it.
+
+Each rule's docstring states its theorem and then what it needs, and docs/trust.md has a table made
+from those. There h is a weighted sum of integrands, whose weights and separate means must all be
+finite; F is a distribution function; and "no table" means that the laws don't come from data.
 """
 
 from collections.abc import Callable, Mapping

@@ -47,14 +47,21 @@ def _weighed(measure: Measure, value: Term) -> Term:
 
 
 def typical(scope: Scope, measure: Measure, h: Sum, after: tuple[Var, ...] = ()) -> Statement:
-    """Someone is at or below the mean, and below it if anyone is."""
+    """There is a typical point at which h is at most its mean.
+
+    Needs: for an integral, the ends are finite and in order.
+    """
     p, lies = _pick(scope, measure, (h, after), h)
     low = both(h.is_finite_at(p), le(_weighed(measure, h(p)), h.over(measure)))
     return both(lies, given(_has_mass(measure), h.is_finite_over(measure), then=low))
 
 
 def balance(scope: Scope, lowest: Var, other: Var) -> Statement:
-    """If a typical point is off the mean, the lowest one is strictly below it."""
+    """If h is off its mean at some typical point, it is below its mean at the point that `typical`
+    chose.
+
+    Needs: the other point was chosen after h was written.
+    """
     role = scope.roles.get(lowest.name)
     require(isinstance(role, Typical) and role.lowest)
     assert isinstance(role, Typical) and role.lowest
@@ -72,12 +79,21 @@ def _is_atomless(scope: Scope, law: Law) -> Statement:
 
 
 def no_atom(scope: Scope, law: Law, person: Var, x: Term) -> Statement:
+    """A typical person is not at a point that was chosen earlier.
+
+    Needs: F is continuous; no table.
+    """
     require(scope.is_typical(person, law, x) and not scope.has_table)
     return given(_is_atomless(scope, law), then=negate(eq(person, x)))
 
 
 def pooled_atoms(scope: Scope, weights: tuple[tuple[Term, Law], ...]) -> Statement:
-    """Distribution functions only jump upwards, so their jumps can't cancel."""
+    """If a weighted sum of distribution functions is continuous, so is each.
+
+    Needs: no weight is negative, and its own is positive.
+
+    They only jump upwards, so their jumps can't cancel.
+    """
     (x,) = scope.bound("x", weights)
     pooled = Continuous((x.name,), add(*(mul(weight, law.up_to(x)) for weight, law in weights)))
     each = (given(lt(ZERO, weight), then=_is_atomless(scope, law)) for weight, law in weights)
@@ -85,6 +101,10 @@ def pooled_atoms(scope: Scope, weights: tuple[tuple[Term, Law], ...]) -> Stateme
 
 
 def confined(scope: Scope, whole: Average, most: Term) -> Statement:
+    """Either a mean is finite, or its integrand breaks a bound at some typical point.
+
+    Needs: the bound is finite, or follows from the integrand's shape.
+    """
     measure, f = measure_of(whole), integrand_of(whole)
     p, lies = _pick(scope, measure, (whole, most))
     capped = conditions.bounded(scope, f.body, {f.variable}, everywhere=False)
@@ -95,13 +115,20 @@ def confined(scope: Scope, whole: Average, most: Term) -> Statement:
 
 
 def monotone(scope: Scope, law: Law, f: Curve, g: Curve) -> Statement:
-    """The one comparison that holds for infinite means too."""
+    """Either 0 ≤ E f ≤ E g, or some typical person doesn't have 0 ≤ f ≤ g.
+
+    Needs: nothing: the means may be infinite.
+    """
     p, lies = _pick(scope, law, (f, g))
     means = both(le(ZERO, law.mean(f)), le(law.mean(f), law.mean(g)))
     return both(lies, given(le(ZERO, f(p)), le(f(p), g(p)), then=means))
 
 
 def linearity(scope: Scope, whole: Average, h: Sum) -> Statement:
+    """Either a mean equals the mean of h, or their integrands differ at some typical point.
+
+    Needs: for an integral, the ends are finite and in order.
+    """
     measure = measure_of(whole)
     p, lies = _pick(scope, measure, (whole, h))
     agree = given(_has_mass(measure), then=eq(integrand_of(whole)(p), h(p)))
@@ -112,11 +139,19 @@ def linearity(scope: Scope, whole: Average, h: Sum) -> Statement:
 
 
 def empty_integral(_: Scope, whole: Integral) -> Statement:
+    """An integral over one point is 0.
+
+    Needs: it is defined.
+    """
     ends = both(finite(whole.lower), eq(whole.lower, whole.upper))
     return given(ends, Defined(whole), then=eq(whole, ZERO))
 
 
 def additivity(_: Scope, f: Curve, start: Term, middle: Term, end: Term) -> Statement:
+    """Integrals over adjoining intervals add.
+
+    Needs: the whole is finite, and the three ends are finite and in order.
+    """
     first, second, whole = (
         average(Length(*ends), f) for ends in ((start, middle), (middle, end), (start, end))
     )

@@ -9,7 +9,12 @@ _LARGEST_ROOT = 6
 
 
 def scaling(_: Scope, factor: Term, terms: tuple[Term, ...]) -> Statement:
-    """The solver could find this itself, but multiplying out is what it does worst."""
+    """A positive factor keeps the sign of a sum.
+
+    Needs: the factor and the terms are finite.
+
+    The solver could find this itself, but multiplying out is what it does worst.
+    """
     plain, scaled = add(*terms), add(*(mul(factor, each) for each in terms))
     signs = (
         both(implies(le(ZERO, x), le(ZERO, y)), implies(lt(ZERO, x), lt(ZERO, y)))
@@ -19,7 +24,10 @@ def scaling(_: Scope, factor: Term, terms: tuple[Term, ...]) -> Statement:
 
 
 def convexity(_: Scope, term: Call, other: Call) -> Statement:
-    """exp lies above its tangents, and log below."""
+    """A convex function lies above its tangents, and a concave one below.
+
+    Needs: the arguments are finite and in its domain.
+    """
     x, y = term.argument, other.argument
     require(term.function == other.function and term.function in ("exp", "log"))
     if term.function == "exp":
@@ -30,7 +38,10 @@ def convexity(_: Scope, term: Call, other: Call) -> Statement:
 
 
 def elementary(_: Scope, term: Call | Pow, other: Call | Pow) -> Statement:
-    """What is known of one value of an elementary function, and of its order with another."""
+    """An elementary function or a power has the signs, bounds and order that are known of it.
+
+    Needs: the arguments are finite and in its domain.
+    """
     match term, other:
         case Call("exp", x), Call("exp", y):
             known = both(lt(ZERO, term), le(add(ONE, x), term), implies(le(x, ZERO), le(term, ONE)))

@@ -10,12 +10,19 @@ from verify._prove.kernel.scope import NEIGHBOUR, Near, Scope, require
 
 
 def beside(scope: Scope, x: Term, to_the_right: bool) -> Statement:
+    """There is a near point on either side of x.
+
+    Needs: x is finite.
+    """
     near = scope.choose("r" if to_the_right else "q", x, NEIGHBOUR, Near(x))
     return given(finite(x), then=lt(x, near) if to_the_right else lt(near, x))
 
 
 def limit(scope: Scope, near: Var, f: Curve, level: Term) -> Statement:
-    """A continuous function that is strictly off a level stays so at a point near enough."""
+    """A strict inequality on a function at x holds at a point near x.
+
+    Needs: the function is continuous at both, and was written before the point was chosen.
+    """
     x = scope.centre(near)
     require(scope.is_later(near, f, level))
     unbroken = conditions.continuous(scope, f.body, {f.variable})
@@ -29,6 +36,11 @@ def limit(scope: Scope, near: Var, f: Curve, level: Term) -> Statement:
 
 
 def continuity(scope: Scope, whole: Continuous) -> Statement:
+    """A term, a given cost or a mean is continuous.
+
+    Needs: its parts are. A cost is 0 on the diagonal. An integrand is bounded, and breaks on a set
+    of no mass.
+    """
     moving, points = set(whole.variables), tuple(map(Var, whole.variables))
     region, body = scope.in_span(points[-1]), whole.body
     if len(points) == 2:

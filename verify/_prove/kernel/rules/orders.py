@@ -21,11 +21,20 @@ def _dominates(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
 
 
 def dominance(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
+    """The mean of h is no higher under the law that is ahead in first order.
+
+    Needs: its F is nowhere higher on (lo, hi), and h never rises.
+    """
     return given(_dominates(scope, high, low, h), then=le(h.over(high), h.over(low)))
 
 
 def strict_dominance(scope: Scope, high: Law, low: Law, h: Sum, x: Term) -> Statement:
-    """The gap between distribution functions lasts to the right of x, where h must drop."""
+    """The mean of h is lower under the law that is ahead.
+
+    Needs: as for `dominance`, and at some x its F is lower and h(l) < h(x) for all l > x.
+
+    F is continuous from the right, so the gap lasts to the right of x. One step down is not enough.
+    """
     (l,) = scope.bound("l", h, x)
     drops = forall((l,), both(lt(x, l), le(l, scope.hi)), lt(h(l), h(x)))
     gap = both(scope.is_likelihood(x), lt(high.up_to(x), low.up_to(x)))
@@ -33,7 +42,12 @@ def strict_dominance(scope: Scope, high: Law, low: Law, h: Sum, x: Term) -> Stat
 
 
 def second_order(scope: Scope, high: Law, low: Law, h: Sum) -> Statement:
-    """For a monotone function, convexity at midpoints is convexity."""
+    """The mean of h is no higher under the law that is ahead in second order.
+
+    Needs: its E max(x − l, 0) is nowhere higher, and h never rises and is convex at midpoints.
+
+    For a monotone function, convexity at midpoints is convexity.
+    """
     x, k, l = scope.bound("x k l", h)
     ahead = forall((x,), scope.in_span(x), le(high.shortfall(x), low.shortfall(x)))
     ordered = both(scope.is_likelihood(k), lt(k, l), le(l, scope.hi))

@@ -14,6 +14,10 @@ def _rate(scope: Scope, law: Law) -> Curve:
 
 
 def outcome_rate(scope: Scope, law: Law, person: Var) -> Statement:
+    """The rate is in (0, 1], or in [0, 1] in a table.
+
+    Needs: the person is typical. Outside a table, the positives' law is not given.
+    """
     require(scope.is_typical(person, law))
     if scope.has_table:
         return given(
@@ -23,7 +27,10 @@ def outcome_rate(scope: Scope, law: Law, person: Var) -> Statement:
 
 
 def positives(scope: Scope, law: str, f: Curve) -> Statement:
-    """The positives' law is everyone's, weighted by the rate."""
+    """E_pos(f)·E(rate) = E(rate·f).
+
+    Needs: E_pos(f) is finite; no table; the positives' law is not given.
+    """
     everyone = Law(law, False)
     rate, (x,) = _rate(scope, everyone), scope.bound("l", f)
     weighted = everyone.mean(Curve(x.name, mul(rate(x), f(x))))
@@ -32,14 +39,20 @@ def positives(scope: Scope, law: str, f: Curve) -> Statement:
 
 
 def base_rate(scope: Scope, law: str) -> Statement:
-    """Undoing that weighting gives back a mass of 1."""
+    """E_pos(1/rate)·E(rate) = 1.
+
+    Needs: no table; the positives' law is not given.
+    """
     rate = _rate(scope, Law(law, False))
     undone = Law(law, True).mean(Curve(rate.variable, div(ONE, rate.body)))
     return both(finite(undone), eq(mul(Law(law, False).mean(rate), undone), ONE))
 
 
 def selection(scope: Scope, law: str, h: Sum) -> Statement:
-    """Chebyshev's inequality: what falls with the rate is lower among the positives."""
+    """E_pos(h) ≤ E(h), which is Chebyshev's sum inequality.
+
+    Needs: h never rises with the rate; no table; the positives' law is not given.
+    """
     everyone, chosen = Law(law, False), Law(law, True)
     rate, (k, l) = _rate(scope, everyone), scope.bound("k l", h)
     pairs = both(scope.is_likelihood(k), scope.is_likelihood(l), lt(rate(k), rate(l)))

@@ -8,6 +8,10 @@ from verify._prove.kernel.scope import APPROACHING, Near, Scope
 
 
 def instance(_: Scope, whole: Forall | Exists, points: tuple[Term, ...]) -> Statement:
+    """A true universal, or a false existential, holds at any given points.
+
+    Needs: the points are finite and in its range.
+    """
     at = dict(zip(whole.variables, points, strict=True))
     limits, body = both(finite(*points), substitute(whole.range, at)), substitute(whole.body, at)
     if isinstance(whole, Forall):
@@ -16,6 +20,10 @@ def instance(_: Scope, whole: Forall | Exists, points: tuple[Term, ...]) -> Stat
 
 
 def witness(scope: Scope, whole: Forall | Exists) -> Statement:
+    """There are points at which a false universal fails, or a true existential holds.
+
+    Needs: they get new names.
+    """
     at = {name: scope.choose(name, whole) for name in whole.variables}
     limits, body = substitute(whole.range, at), substitute(whole.body, at)
     if isinstance(whole, Forall):
@@ -32,12 +40,20 @@ def of_nothing(bound: Sup | Inf) -> Term:
 
 
 def member(_: Scope, bound: Sup | Inf, x: Term) -> Statement:
+    """A member of a set is within the set's `sup` or `inf`.
+
+    Needs: it is finite.
+    """
     return given(
         finite(x), substitute(bound.condition, {bound.variable: x}), then=_within(bound, x)
     )
 
 
 def approach(scope: Scope, bound: Sup | Inf) -> Statement:
+    """A set is empty, or has a member as near its `sup` or `inf` as need be.
+
+    Needs: the member gets a new name.
+    """
     x = scope.choose("s", bound, APPROACHING, Near(bound))
     belongs = substitute(bound.condition, {bound.variable: x})
     return any_of([eq(bound, of_nothing(bound)), both(belongs, _within(bound, x))])

@@ -42,7 +42,10 @@ def _unbroken(scope: Scope, g: Curve, x: Var, limits: Statement) -> Statement:
 
 
 def tangent(scope: Scope, near: Var, h: Sum, level: Term, one_sided: bool) -> Statement:
-    """A slope that is strictly off a level keeps a short enough chord off it too."""
+    """A strict inequality on a derivative at x holds for the chord to a point near x.
+
+    Needs: the derivative exists, and the chord is in the span if it is one-sided.
+    """
     x = scope.centre(near)
     require(scope.is_later(near, h, level))
     slope, rise, run = _slope(h, x, one_sided), sub(h(near), h(x)), mul(level, sub(near, x))
@@ -57,7 +60,11 @@ def tangent(scope: Scope, near: Var, h: Sum, level: Term, one_sided: bool) -> St
 
 
 def mean_value(scope: Scope, h: Sum, start: Term, end: Term) -> Statement:
-    """What rises over an interval has a positive slope somewhere in it, and likewise for >=."""
+    """What rises over an interval has a positive slope somewhere in it, and likewise for ≥.
+
+    Needs: each part is continuous on the closed interval, and piecewise smooth by its shape, which
+    a mean never is.
+    """
     (z,) = scope.bound("z", h, start, end)
     unbroken = (_unbroken(scope, g, z, both(le(start, z), le(z, end))) for _, g in h.parts)
     slope = _slope(h, z)
@@ -68,11 +75,20 @@ def mean_value(scope: Scope, h: Sum, start: Term, end: Term) -> Statement:
 
 
 def differentiate(scope: Scope, whole: Derivative) -> Statement:
+    """A derivative equals its formula in the table of derivatives.
+
+    Needs: the parts' derivatives exist, and the point is no kink and no zero of a root.
+    """
     applies, formula = calculus.derivative(scope, whole)
     return given(applies, finite(formula), then=eq(whole, formula))
 
 
 def leibniz(scope: Scope, whole: Derivative) -> Statement:
+    """The derivative of a mean is the mean of the derivative.
+
+    Needs: the integrand is Lipschitz by its shape, as a continuous polynomial cost is, and lacks a
+    derivative on a set of no mass.
+    """
     mean, x = whole.body, whole.variable
     require(isinstance(mean, Mean) and whole.one_sided)
     assert isinstance(mean, Mean)
@@ -85,13 +101,21 @@ def leibniz(scope: Scope, whole: Derivative) -> Statement:
 
 
 def area(scope: Scope, law: Law, x: Term) -> Statement:
+    """The integral of F up to x is E max(x − l, 0).
+
+    Needs: x is in the span.
+    """
     (z,) = scope.bound("z")
     under = Integral(z.name, law.up_to(z), scope.lo, x)
     return given(scope.in_span(x), then=eq(under, law.shortfall(x)))
 
 
 def by_parts(scope: Scope, law: Law, g: Curve, x: Term) -> Statement:
-    """For a bounded, continuous g that is monotone or a polynomial, so that g' is integrable."""
+    """E(g if l ≤ x else 0) = g(x)·F(x) − ∫ g′·F.
+
+    Needs: g is bounded, continuous, piecewise smooth, and monotone or a polynomial, so that g′ is
+    integrable; no table.
+    """
     require(not scope.has_table)
     (z,) = scope.bound("z", g, x)
     cut = law.mean(Curve(z.name, If(le(z, x), g(z), ZERO)))
