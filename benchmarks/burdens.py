@@ -21,7 +21,7 @@ from verify._core.build import L, T
 from verify._core.evidence import Value
 from verify._core.model import Beta, Density, Mixture, Model, Normal
 from verify._core.terms import Term
-from verify._derive.bridge import to_sympy
+from verify._symbolic.bridge import to_sympy
 
 R = TypeVar("R")
 

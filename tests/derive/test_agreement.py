@@ -3,8 +3,8 @@
 import pytest
 import sympy as sp
 
+from verify._check.deriving import derive
 from verify._derive import leibniz, parts
-from verify._derive.steps import derive
 from verify._language import expression, loads
 
 SMOOTH = 'cost = "4*(t - l)"\npopulation = "Beta(2, 2)"'

@@ -7,12 +7,12 @@ import sympy as sp
 from math_core import LatexToMathML
 
 from verify._check import deriving
+from verify._check.deriving import derive
 from verify._cli.main import main
-from verify._derive.bridge import symbol, to_sympy
 from verify._derive.printing import formula
-from verify._derive.steps import derive
 from verify._language import expression, load, loads
 from verify._report.derivation_text import rendered
+from verify._symbolic.bridge import symbol, to_sympy
 
 FAMILY = "parameters = ['alpha > 0']\ncost = 'alpha*(t - l)'\npopulation = 'Uniform(0, 1)'"
 l, t = symbol("l"), symbol("t")

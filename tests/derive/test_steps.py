@@ -5,10 +5,10 @@ import pickle
 import pytest
 import sympy as sp
 
+from verify._check.deriving import derive
 from verify._core.errors import InputError
-from verify._derive.bridge import symbol
-from verify._derive.steps import derive
 from verify._language import expression, loads, with_values
+from verify._symbolic.bridge import symbol
 
 TWO = "[a]\n[b]\n"
 CONTINUOUS = "[assume]\nsmooth = 'continuous(c)'\n"

@@ -7,9 +7,9 @@ import sympy as sp
 
 from tests.evaluate.drawing import given
 from verify._core.evidence import Holds, NoValue
-from verify._derive.closed.effort import Effort
-from verify._derive.closed.setting import domain_of, limits_of, scope_on
 from verify._evaluate import balls, decide, exact, flaw
+from verify._symbolic.effort import Effort
+from verify._symbolic.setting import domain_of, limits_of, scope_on
 
 # A formula, a point at which it is undefined, and whether the cost is oo there.
 POINTS = [

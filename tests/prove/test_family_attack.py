@@ -8,11 +8,11 @@ import pytest
 from verify import _evaluate
 from verify._core.evidence import Holds, Undecided
 from verify._core.text import show
-from verify._derive.closed.effort import Effort, Exhausted, Stuck
 from verify._language import from_document
 from verify._prove.family.cells import cells
 from verify._prove.family.notes import Notebook
 from verify._prove.family.values import sample
+from verify._symbolic.effort import Effort, Exhausted, Stuck
 
 COSTS = [
     ("k > 0", "k*(t - l)"),

@@ -5,12 +5,12 @@ from fractions import Fraction
 from functools import cache
 
 from verify._check.claim import check
+from verify._check.deriving import derive
 from verify._check.settings import Settings
 from verify._check.workers import Stopped
 from verify._core import verdict as v
 from verify._core.build import ONE
 from verify._core.evidence import CloseCall, Coverage, Interval, Proof, Step, Value
-from verify._derive.steps import derive
 from verify._language import from_document
 from verify._report.document.gather import Entry
 from verify._report.document.report import build

@@ -16,8 +16,8 @@ from sympy.core.function import AppliedUndef
 
 from verify._core.errors import InputError, Place
 from verify._core.text import show
-from verify._derive.bridge import from_sympy, statement_from_sympy
 from verify._language.document import Frame
+from verify._symbolic.bridge import from_sympy, statement_from_sympy
 
 if TYPE_CHECKING:
     from pandas import DataFrame

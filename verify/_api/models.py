@@ -13,9 +13,9 @@ from verify import _language
 from verify._api.inputs import Expression, as_document, as_values, is_frame, symbols_in
 from verify._core import claim as core
 from verify._core.errors import InputError, Place
+from verify._core.spelling import suggestion
 from verify._language.document import KEYS, TABLE_SUFFIXES
 from verify._language.dump import toml_text
-from verify._language.scope import suggestion
 from verify._language.syntax import spelt
 
 _M = TypeVar("_M", bound="Model")

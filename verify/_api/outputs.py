@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from verify._core.terms import Term
-from verify._derive.bridge import to_sympy
+from verify._symbolic.bridge import to_sympy
 
 
 def from_term(term: Term, symbols: Mapping[str, Any]) -> Any:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from verify._check import workers
+from verify._check.subjects import asked_for, main_measures
 from verify._check.values import prepared, validate_for
 from verify._check.workers import Stopped
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.terms import Node
 from verify._derive.derivation import Derivation
-from verify._derive.steps import derive
+from verify._derive.steps import derivation
 
 
 def derivations(
@@ -30,6 +31,23 @@ def derivations(
     if isinstance(found, Stopped) and found.timed_out:
         return Stopped(f"it was stopped after {timeout:g} seconds", timed_out=True)
     return found
+
+
+def derive(
+    claim: Claim,
+    expression: tuple[str, Node] | None = None,
+    *,
+    slope: bool = True,
+    closed_forms: bool = True,
+) -> tuple[Derivation, ...]:
+    """Derive an expression, given with its text, or else the claim's main measures.
+
+    With `slope`, an expression that is a measure of one variable is followed by its derivative.
+    """
+    subjects = list(asked_for(claim, *expression) if expression else main_measures(claim))
+    if expression and not slope:
+        del subjects[1:]
+    return tuple(derivation(subject, claim, closed_forms) for subject in subjects)
 
 
 def _validated(

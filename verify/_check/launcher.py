@@ -41,7 +41,8 @@ _THREADS = "/proc/self/task"
 _HOME = Path(__file__).resolve().parents[2]
 # What the program has imported of these, the launcher imports too, so that no worker has to.
 _ENGINES = tuple(
-    f"verify._{name}" for name in ("check", "derive", "evaluate", "language", "prove", "search")
+    f"verify._{name}"
+    for name in ("check", "derive", "evaluate", "language", "prove", "search", "symbolic")
 )
 # By its control socket, each worker's process id and the program's end of its pipe.
 _Children = dict[Connection, tuple[int, Connection]]

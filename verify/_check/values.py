@@ -107,7 +107,7 @@ def _with_closed_forms(
 
 
 def _closed_form(node: Node, claim: Claim, quick: bool) -> Term | None:
-    from verify._derive.closed import closed_form
+    from verify._symbolic import closed_form
 
     assert isinstance(node, Term)
     form = closed_form(node, claim, quick=quick)

@@ -112,6 +112,9 @@ class Claim:
     `standing` is what the claim assumes by silence, and `in_class` that the formulas which have
     blanks stay in the class. Each model of a search meets both, and a proof may lean on whatever is
     not `withheld`. `inherited` is what `source.general` assumed by silence and a model may break.
+
+    `standard` has the built-in conditions on each given cost and law, for a prover to try: in each
+    tuple the strongest comes first. `names` are those that the claim declares or defines.
     """
 
     name: str
@@ -136,6 +139,8 @@ class Claim:
     notes: str = ""
     labels: Sequence[Label] = field(default=(), compare=False, repr=False)
     provenance: Provenance | None = None
+    standard: Sequence[tuple[Statement, ...]] = field(default=(), compare=False, repr=False)
+    names: frozenset[str] = frozenset()
     warnings: tuple[str, ...] = ()
     source: Source = field(default_factory=Source)
 

@@ -1,1 +1,1 @@
-"""Symbolic work: `steps` gives derivations to read, and `closed` formulas for given models."""
+"""Step-by-step derivations, for reading. No verdict rests on one."""

@@ -13,10 +13,10 @@ from functools import partial
 from itertools import islice, tee
 
 from verify._core.model import Model, Table
-from verify._derive.bridge import Expr
 from verify._derive.reading import NotFinite, Reading, Unreadable
 from verify._derive.sampling import Point, sample_points
 from verify._derive.scope import Move, Scope
+from verify._symbolic.bridge import Expr
 
 _TRIES, _COMPARISONS = 4, 2
 _MOST_ATOMS = 50

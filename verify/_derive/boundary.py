@@ -3,7 +3,6 @@
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._derive.bridge import Expr
 from verify._derive.calculus import (
     Jumps,
     in_order,
@@ -15,6 +14,7 @@ from verify._derive.calculus import (
 )
 from verify._derive.linearity import collected
 from verify._derive.scope import Move, Scope
+from verify._symbolic.bridge import Expr
 
 
 def bounded_end(expr: Expr, scope: Scope) -> Move:

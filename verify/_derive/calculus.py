@@ -6,7 +6,7 @@ from typing import Literal
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._derive.bridge import Expr
+from verify._symbolic.bridge import Expr
 
 _ENTIRE = (sp.Add, sp.Mul, sp.Min, sp.Max, sp.Abs, sp.exp, sp.sin, sp.cos, sp.erf)
 _CONTINUOUS_WHERE_FINITE = (*_ENTIRE, sp.Pow, sp.log, sp.gamma)

@@ -9,7 +9,6 @@ from itertools import groupby, islice, pairwise, product
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._derive.bridge import Expr
 from verify._derive.calculus import (
     Stieltjes,
     in_order,
@@ -22,6 +21,7 @@ from verify._derive.definition import paid, price
 from verify._derive.printing import text
 from verify._derive.sampling import sample_points
 from verify._derive.scope import Move, Root, Scope
+from verify._symbolic.bridge import Expr
 
 # Sample values only choose an order for the cuts. The order is then stated as a proviso.
 _SAMPLE_SCALES = (sp.Rational(97, 101), sp.Rational(23, 103), sp.Rational(409, 107))

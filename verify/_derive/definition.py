@@ -28,9 +28,9 @@ from verify._core.terms import (
 )
 from verify._core.text import show, with_group
 from verify._core.tree import children, free, rebuild, substitute, walk
-from verify._derive.bridge import Expr, to_sympy
 from verify._derive.calculus import Stieltjes, is_cost
 from verify._derive.scope import Scope
+from verify._symbolic.bridge import Expr, to_sympy
 
 
 def by_name(term: Term, scope: Scope) -> Expr:

@@ -22,7 +22,7 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import free, substitute, walk
-from verify._derive.bridge import Expr, Inexpressible, symbol, to_sympy
+from verify._symbolic.bridge import Expr, Inexpressible, symbol, to_sympy
 
 
 @dataclass(frozen=True)

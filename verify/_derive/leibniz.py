@@ -8,7 +8,6 @@ from sympy.core.function import AppliedUndef
 
 from verify._core.model import Model
 from verify._core.tree import free
-from verify._derive.bridge import Expr
 from verify._derive.calculus import (
     Indicator,
     Jumps,
@@ -27,6 +26,7 @@ from verify._derive.definition import price
 from verify._derive.linearity import collected
 from verify._derive.printing import text
 from verify._derive.scope import Move, Scope
+from verify._symbolic.bridge import Expr
 
 _CASES = (sp.Min, sp.Max, sp.Abs, sp.sign, sp.Piecewise, Indicator)
 

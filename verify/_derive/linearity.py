@@ -8,12 +8,12 @@ import sympy as sp
 from verify._core.folding import fold
 from verify._core.terms import Apply, Mean
 from verify._core.tree import walk
-from verify._derive.bridge import Expr
 from verify._derive.calculus import Jumps, Stieltjes, constant_factor, in_order, tidy
 from verify._derive.cells import split
 from verify._derive.definition import by_name, written_out
 from verify._derive.printing import text
 from verify._derive.scope import Move, Scope
+from verify._symbolic.bridge import Expr
 
 Combination = dict[Expr, Expr]
 """The coefficient of each part that depends on a law. The rest is the coefficient of 1."""

@@ -3,8 +3,8 @@
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._derive.bridge import Expr
 from verify._derive.calculus import Jumps, Stieltjes
+from verify._symbolic.bridge import Expr
 
 _OPERATORS = (Stieltjes, sp.Integral, Jumps)
 

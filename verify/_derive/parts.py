@@ -2,7 +2,6 @@
 
 import sympy as sp
 
-from verify._derive.bridge import Expr
 from verify._derive.calculus import (
     Jumps,
     OneSided,
@@ -20,6 +19,7 @@ from verify._derive.calculus import (
 from verify._derive.linearity import collected
 from verify._derive.printing import text
 from verify._derive.scope import Move, Scope
+from verify._symbolic.bridge import Expr
 
 
 def by_parts(expr: Expr, scope: Scope) -> Move:

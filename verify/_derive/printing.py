@@ -12,10 +12,10 @@ from sympy.core.function import AppliedUndef
 
 from verify._core import notation
 from verify._core.notation import Level, Tex
-from verify._derive.bridge import Expr
 from verify._derive.calculus import Indicator, Jumps, Stieltjes
 from verify._derive.derivation import Formula
 from verify._derive.ordering import factors, is_negative, summands, without_leading_minus
+from verify._symbolic.bridge import Expr
 
 _COSTS = ("c", "c_a", "c_b")
 _RELATIONS = {"<": "<", "<=": "≤", "==": "=", "!=": "≠"}

@@ -19,10 +19,10 @@ from verify._core.evidence import Interval, NoValue, Undecided, Value
 from verify._core.model import Model
 from verify._core.terms import Statement, Term, Var
 from verify._core.tree import substitute
-from verify._derive.bridge import Expr, Inexpressible, from_sympy
 from verify._derive.calculus import Indicator, Jumps, Stieltjes, is_cost
 from verify._derive.sampling import Point
 from verify._derive.scope import Scope
+from verify._symbolic.bridge import Expr, Inexpressible, from_sympy
 
 N = TypeVar("N", Term, Statement)
 

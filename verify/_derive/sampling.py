@@ -11,8 +11,8 @@ from verify import _evaluate
 from verify._core.build import all_of, conjuncts, num
 from verify._core.evidence import Interval, Undecided
 from verify._core.tree import free
-from verify._derive.closed.constants import NO_MODEL
 from verify._derive.scope import Scope
+from verify._symbolic.constants import NO_MODEL
 
 Point: TypeAlias = Mapping[str, Fraction]
 """A value for each variable and each open parameter."""

@@ -10,11 +10,9 @@ from verify._core.model import Table
 from verify._core.terms import Derivative, Term
 from verify._core.text import with_group
 from verify._core.tree import free, fresh, walk
-from verify._derive.bridge import Expr, symbol, to_sympy
 from verify._derive.calculus import OneSided
 from verify._derive.facts import facts_of, parameter_symbols
-from verify._language.document import Section
-from verify._language.parser import parse_definition
+from verify._symbolic.bridge import Expr, symbol, to_sympy
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ class Scope:
         self.includes_lo = any(isinstance(p.law, Table) for p in self.model.populations.values())
         varied = {each.variable for each in walk(term) if isinstance(each, Derivative)}
         self.variables = {self.symbol(n) for n in free(term) - set(claim.parameters) | varied}
-        own = {with_group(name, group) for name in own_names(claim) for group in ("", "a", "b")}
+        own = {with_group(name, group) for name in claim.names for group in ("", "a", "b")}
         self._taken = {*own, *free(term), *varied}
         sign = {"nonnegative": True} if self.lo >= 0 else {"real": True}
         self.person = sp.Symbol(self.name("l"), **sign)
@@ -138,10 +136,3 @@ class Scope:
     def is_below(self, expr: Expr) -> bool:
         """Whether the expression is some F(point−)."""
         return isinstance(expr, sp.Limit) and expr.args[0].func in self.measures
-
-
-def own_names(claim: Claim) -> set[str]:
-    """Its parameters, and the functions and constants that it declares or defines."""
-    defined = Section(claim.source.file, claim.source.document).formulas("define")
-    names = (parse_definition(place.text, place).name for place in defined)
-    return {*claim.parameters, *claim.model.functions, *names}

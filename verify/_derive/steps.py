@@ -1,24 +1,23 @@
 """Derivations, step by step. Every measure goes through the same rules, whatever it is called."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
-from verify._core.claim import Claim
-from verify._core.terms import Cost, Div, If, Node
+from verify._core.claim import Claim, Label
+from verify._core.terms import Cost, Div, If, Term
 from verify._core.text import show, with_group
 from verify._core.tree import walk
 from verify._derive import boundary, cells, leibniz, linearity, parts
 from verify._derive.agreement import agreeing
-from verify._derive.bridge import Expr, to_sympy
 from verify._derive.calculus import Jumps, in_order, is_cost, is_own_cost
-from verify._derive.closed import closed_form
 from verify._derive.definition import by_name, written_out
 from verify._derive.derivation import Derivation, Formula, Step
 from verify._derive.printing import formula
 from verify._derive.scope import Move, Scope
-from verify._derive.subjects import Subject, asked_for, main_measures
+from verify._symbolic import closed_form
+from verify._symbolic.bridge import Expr, to_sympy
 
 _GATHERING = (cells.split, linearity.linearity, linearity.recognition)
 _BOUNDARY = (boundary.bounded_end, boundary.continuity, boundary.no_atoms)
@@ -33,24 +32,16 @@ _FOR_A_DERIVATIVE = (
 )
 
 
-def derive(
-    claim: Claim,
-    expression: tuple[str, Node] | None = None,
-    *,
-    slope: bool = True,
-    closed_forms: bool = True,
-) -> tuple[Derivation, ...]:
-    """Derive an expression, given with its text, or else the claim's main measures.
+@dataclass(frozen=True)
+class Subject:
+    """`labels` are the names that it is printed with, beside the claim's."""
 
-    With `slope`, an expression that is a measure of one variable is followed by its derivative.
-    """
-    subjects = list(asked_for(claim, *expression) if expression else main_measures(claim))
-    if expression and not slope:
-        del subjects[1:]
-    return tuple(_derivation(subject, claim, closed_forms) for subject in subjects)
+    title: str
+    term: Term
+    labels: tuple[Label, ...] = ()
 
 
-def _derivation(subject: Subject, claim: Claim, closed_forms: bool) -> Derivation:
+def derivation(subject: Subject, claim: Claim, closed_forms: bool) -> Derivation:
     scope = Scope(replace(claim, labels=(*subject.labels, *claim.labels)), subject.term)
     left = formula(by_name(scope.term, scope))
     moves = list(_moves(scope))

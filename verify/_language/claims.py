@@ -1,6 +1,6 @@
 """A claim file's document to a lowered claim, and further expressions in that claim's scope."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +11,8 @@ from typing import Any, TypeVar, cast
 from verify._core.claim import Claim, Domain, Expectation, Hints, Label, Named, Source, Witness
 from verify._core.errors import InputError, Place
 from verify._core.model import Model, Population
-from verify._core.terms import Apply, Cost, Mean, Node, Term, Var
+from verify._core.spelling import suggestion
+from verify._core.terms import Apply, Cost, Mean, Node, Statement, Term, Var
 from verify._core.text import with_group
 from verify._core.tree import free, leading_variables, walk
 from verify._language import domains, features, lower, syntax
@@ -30,7 +31,6 @@ from verify._language.scope import (
     Point,
     Scope,
     Setting,
-    suggestion,
 )
 from verify._language.setup import Setup, set_up
 from verify._language.slips import refuse_hidden_keys, refuse_outside_span
@@ -109,6 +109,9 @@ def _claim(
         two_groups=setting.two_groups,
         existential=file.choice("models", ("all", "some")) == "some",
         expect=cast(Expectation, file.choice("expect", ("holds", "proved", "refuted", "vacuous"))),
+        labels=_Lazy(_labels, setting),
+        standard=_Lazy(_standard, setting),
+        names=frozenset([*setting.parameters, *setup.model.functions, *setting.definitions]),
         title=file.text("title"),
         citation=file.text("source"),
         notes=file.text("notes"),
@@ -120,7 +123,7 @@ def _claim(
     file.text("repairs")
     warnings = dict.fromkeys([*setting.warnings, *_own_cost_warnings(claim)])
     claim = with_standing(replace(claim, warnings=tuple(warnings)), setting)
-    claim = replace(claim, labels=_Labels(setting), hints=_hints(file.table("hints"), claim))
+    claim = replace(claim, hints=_hints(file.table("hints"), claim))
     return _witnessed(file.table("witness"), claim) if "witness" in file else claim
 
 
@@ -164,21 +167,39 @@ def _applied(setting: Setting, name: str, group: str, arguments: Sequence[Meanin
     )
 
 
-class _Labels(Sequence[Label]):
-    """They take longer to lower than most claims do, and only printing needs them."""
+class _Lazy(Sequence[_V]):
+    """For what takes longer to lower than most claims do, and is seldom needed."""
 
-    def __init__(self, setting: Setting) -> None:
-        self._setting = setting
+    def __init__(self, items: Callable[[Setting], Iterable[_V]], setting: Setting) -> None:
+        self._items, self._setting = items, setting
 
     @cached_property
-    def _all(self) -> tuple[Label, ...]:
-        return tuple(_labels(self._setting))
+    def _all(self) -> tuple[_V, ...]:
+        return tuple(self._items(self._setting))
 
     def __getitem__(self, index: Any) -> Any:
         return self._all[index]
 
     def __len__(self) -> int:
         return len(self._all)
+
+
+def _standard(setting: Setting) -> Iterator[tuple[Statement, ...]]:
+    model = setting.context.model
+    options: list[tuple[str, ...]] = []
+    for owner in (owner for owner, cost in model.costs.items() if cost is not None):
+        names = "positive_cost", "cost_falls_with_l", "cost_rises_with_t", "likelihood_condition"
+        options += [(with_group(name, owner),) for name in names]
+        options.append((f"continuous({with_group('c', owner)})",))
+    laws = [law for law, population in model.populations.items() if population.law is not None]
+    options += [(with_group(name, law),) for law in laws for name in ("atomless", "full_support")]
+    if len(laws) == 2:
+        options.append(
+            ("disadvantaged_in_features", "first_order_dominance", "second_order_dominance")
+        )
+    scope = Scope(setting.scratch(), Place(), in_builtin=True)
+    for texts in options if setting.features is None else ():
+        yield tuple(lower.statement(scope, parse(text)) for text in texts)
 
 
 def _labels(setting: Setting) -> Iterator[Label]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from verify._core.errors import InputError, Place
+from verify._core.spelling import suggestion
 from verify._language import limits
 from verify._language.parser import backslash
-from verify._language.parts import PAYOFFS
-from verify._language.scope import suggestion
 
 FORMAT = 1
+PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
 LAW_KEYS = ("population", "positives")
 DATA_KEYS = ("data", "columns", "positive", "decimal", "sheet", "better", "score_step")
 TABLE_SUFFIXES = {

@@ -3,11 +3,9 @@
 It is the narrowest of three that holds every argument with which the claim can call the function.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from verify._core import build
 from verify._core.build import OO, ZERO, compare, num
@@ -26,11 +24,9 @@ from verify._core.terms import (
 )
 from verify._core.tree import free, substitute, walk
 from verify._language.context import Context
+from verify._language.document import Section
 from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, Extent, inside
 from verify._language.scope import Function, Meaning, Scope, Setting
-
-if TYPE_CHECKING:
-    from verify._language.document import Section
 
 DOMAINS: tuple[Domain, ...] = get_args(Domain)
 SPAN, HALF_LINE, LINE = DOMAINS

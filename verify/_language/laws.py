@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from verify._core.build import ONE, L, div, mul, neg
 from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Normal, Shape, Uniform
+from verify._core.spelling import suggestion
 from verify._core.terms import Term
 from verify._language import lower, syntax
-from verify._language.scope import Scope, suggestion
+from verify._language.scope import Scope
 from verify._language.syntax import Syntax
 
 _SHAPES = {kind.__name__: kind for kind in (Uniform, Beta, Normal, Atom, Density, Cdf)}

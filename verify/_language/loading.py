@@ -8,10 +8,10 @@ from typing import Any
 from verify._core import library
 from verify._core.claim import Claim, Source
 from verify._core.errors import InputError, Place
+from verify._core.spelling import suggestion
 from verify._language.claims import constant, lowered
 from verify._language.document import MODEL_KEYS, Section, parse_toml, read_text
 from verify._language.merge import merged
-from verify._language.scope import suggestion
 
 
 def load(path: Path | str, *, model: Path | str | None = None) -> Claim:

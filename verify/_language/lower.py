@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import cast
 
 from verify._core import build
+from verify._core.spelling import suggestion
 from verify._core.terms import Apply, Iff, Node, Relation, Statement, Term, Var
 from verify._core.text import split_group, with_group
 from verify._language import domains, limits, points, syntax
@@ -20,7 +21,6 @@ from verify._language.scope import (
     Point,
     Scope,
     Setting,
-    suggestion,
 )
 from verify._language.syntax import Definition, Syntax
 

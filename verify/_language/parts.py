@@ -14,8 +14,6 @@ from verify._language import lower
 from verify._language.parser import parse
 from verify._language.scope import Function, Meaning, Scope, Setting
 
-PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
-
 
 def formula(
     setting: Setting,

@@ -26,9 +26,9 @@ from verify._core.terms import (
 )
 from verify._core.tree import substitute
 from verify._language import domains, limits, lower, means, parts, syntax, unmoved
+from verify._language.document import PAYOFFS
 from verify._language.intervals import hull
 from verify._language.partials import in_parameter
-from verify._language.parts import PAYOFFS
 from verify._language.scope import Form, Function, Hole, Meaning, Primitive, Scope
 
 

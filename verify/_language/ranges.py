@@ -7,12 +7,13 @@ from re import fullmatch
 
 from verify._core import build
 from verify._core.claim import Range
+from verify._core.spelling import suggestion
 from verify._core.terms import Compare, Statement, Var
 from verify._core.text import split_group
 from verify._language import lower, syntax
 from verify._language.context import Context
-from verify._language.parts import PAYOFFS
-from verify._language.scope import Point, Scope, Setting, suggestion
+from verify._language.document import PAYOFFS
+from verify._language.scope import Point, Scope, Setting
 from verify._language.syntax import Bounded, Chain, Name, Quantifier, Syntax
 
 # These are values inside any range. Every other built-in yields to a variable of the same name,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache
 from importlib.resources import files
@@ -229,11 +228,3 @@ def _mentioned(meaning: Meaning) -> frozenset[str]:
 def builtin_definitions(section: str) -> Mapping[str, Definition]:
     text = files(__package__).joinpath("builtins.toml").read_text(encoding="utf-8")
     return {each.name: each for each in map(parse_definition, tomllib.loads(text)[section])}
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or nothing."""
-    by_case = {each.lower(): each for each in known if not each.startswith("_")}
-    alike = [each for each in by_case if len(word) > 5 and each[:6] == word[:6].lower()]
-    nearest = get_close_matches(word.lower(), alike or by_case, n=1, cutoff=0 if alike else 0.6)
-    return f" Did you mean {by_case[nearest[0]]}?" if nearest else ""

@@ -16,10 +16,10 @@ from verify._core.tree import fresh, walk
 from verify._language import features, laws, lower, syntax
 from verify._language.binders import BINDERS
 from verify._language.context import Context
-from verify._language.document import LAW_KEYS, Section
+from verify._language.document import LAW_KEYS, PAYOFFS, Section
 from verify._language.domains import stated
 from verify._language.parser import parse, parse_definition
-from verify._language.parts import PAYOFFS, formula, payoff, plain, rate
+from verify._language.parts import formula, payoff, plain, rate
 from verify._language.primitives import PRIMITIVES
 from verify._language.ranges import CONSTANTS, is_chain_of_inequalities
 from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions

@@ -5,10 +5,9 @@ from verify._core.terms import Cost, Node
 from verify._core.text import show, show_fraction, split_group
 from verify._language import syntax
 from verify._language.context import Context
-from verify._language.document import Section
+from verify._language.document import PAYOFFS, Section
 from verify._language.means import outside_data
 from verify._language.parser import parse
-from verify._language.parts import PAYOFFS
 from verify._language.scope import Setting
 
 # The built-in names that a key sets, each with that key and its own arguments.

@@ -13,6 +13,7 @@ from verify._core.text import show, with_group, with_key
 from verify._core.tree import canonical, walk
 from verify._language import domains, lower, parts
 from verify._language.context import Context
+from verify._language.document import PAYOFFS
 from verify._language.features import MOVE
 from verify._language.parser import parse
 from verify._language.scope import Group, Scope, Setting
@@ -107,7 +108,7 @@ def _by_silence(claim: Claim, silent: Setting, setting: Setting) -> Iterator[Nam
     has_rate = "rate" in silent.keys_relied_on or any(isinstance(each, Mean) for each in nodes)
     if has_rate and not setting.data and setting.features is None:
         yield from _of_rates(silent, setting)
-    for key in parts.PAYOFFS:
+    for key in PAYOFFS:
         if key in silent.keys_relied_on and key not in silent.parts:
             yield Named(key, f"{key} == 1", Compare("==", parts.payoff(setting, key), ONE))
     shares = (claim.source.document.get(group, {}) for group in "ab")

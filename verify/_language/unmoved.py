@@ -10,7 +10,7 @@ from verify._core.evidence import Holds
 from verify._core.terms import Apply, Forall, Max, Min, Num, Statement, Term
 from verify._core.tree import free, substitute, walk
 from verify._language import lower, parts
-from verify._language.parts import PAYOFFS
+from verify._language.document import PAYOFFS
 from verify._language.scope import Function, Meaning, Scope
 
 

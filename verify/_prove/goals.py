@@ -6,7 +6,6 @@ from functools import partial
 
 from verify._core.build import HALF, ZERO, add, implies, mul, negate, sub
 from verify._core.claim import Claim
-from verify._core.errors import InputError
 from verify._core.terms import (
     And,
     Apply,
@@ -25,9 +24,7 @@ from verify._core.terms import (
     Statement,
     Sup,
 )
-from verify._core.text import with_group
 from verify._core.tree import free, rewrite, substitute, walk
-from verify._language import expression
 from verify._prove.kernel.checker import new_scope, settled
 from verify._prove.kernel.conditions import cost_is_continuous
 from verify._prove.kernel.evaluation import certifies, is_settled
@@ -165,27 +162,6 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
 
 def certified(claim: Claim) -> tuple[Statement, ...]:
     """The standard conditions that the evaluator establishes for the model's given parts."""
-    model, scope = claim.model, new_scope(claim)
-
-    def first_to_hold(*texts: str) -> Iterator[Statement]:
-        for text in texts:
-            try:
-                statement = expression(claim, text)
-            except InputError:
-                continue
-            if isinstance(statement, Statement) and certifies(scope, statement):
-                yield statement
-                return
-
-    options: list[tuple[str, ...]] = []
-    for owner in (owner for owner, formula in model.costs.items() if formula is not None):
-        names = "positive_cost", "cost_falls_with_l", "cost_rises_with_t", "likelihood_condition"
-        options += [(with_group(name, owner),) for name in names]
-        options.append((f"continuous({with_group('c', owner)})",))
-    laws = [law for law, population in model.populations.items() if population.law is not None]
-    options += [(with_group(name, law),) for law in laws for name in ("atomless", "full_support")]
-    if len(laws) == 2:
-        options.append(
-            ("disadvantaged_in_features", "first_order_dominance", "second_order_dominance")
-        )
-    return tuple(each for texts in options for each in first_to_hold(*texts))
+    holds = partial(certifies, new_scope(claim))
+    strongest = (next(filter(holds, options), None) for options in claim.standard)
+    return tuple(each for each in strongest if each is not None)

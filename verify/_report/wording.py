@@ -25,7 +25,7 @@ from verify._core.verdict import (
 )
 from verify._language import model_keys, parameter_values
 from verify._language.claims import setting_of
-from verify._language.parts import PAYOFFS
+from verify._language.document import PAYOFFS
 from verify._report.numbers import digits_to_tell_apart, intervals, number
 
 _ANY_COST = (

@@ -9,15 +9,15 @@ import sympy as sp
 
 from verify._core import build
 from verify._core.terms import And, Compare, Continuous, Forall, Implies, Num, Statement, Term, Var
-from verify._derive.bridge import Expr
-from verify._derive.closed import arithmetic
-from verify._derive.closed.effort import Stuck
-from verify._derive.closed.interpreter import Scope
-from verify._derive.closed.region import ANY, RELATIONS, Signs
 from verify._prove.family.continuity import is_continuous
 from verify._prove.family.moves import is_curved, is_monotone, is_unimodal
 from verify._prove.family.notes import Note, Notebook, sign_parts
 from verify._prove.family.shapes import Curved, Monotone, Unimodal, shape_of
+from verify._symbolic import arithmetic
+from verify._symbolic.bridge import Expr
+from verify._symbolic.effort import Stuck
+from verify._symbolic.interpreter import Scope
+from verify._symbolic.region import ANY, RELATIONS, Signs
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from verify._core import build
 from verify._core.claim import Claim, Named
 from verify._core.terms import Continuous, Exists, Forall, Statement
 from verify._core.tree import free, walk
-from verify._derive.bridge import Expr
-from verify._derive.closed.domain import Domain
-from verify._derive.closed.effort import Effort, Stuck
-from verify._derive.closed.intervals import Piece, along
-from verify._derive.closed.quantifiers import outcome, settled
-from verify._derive.closed.region import Region
-from verify._derive.closed.setting import scope_on
 from verify._prove.family.argument import Argument
 from verify._prove.family.notes import Notebook
+from verify._symbolic.bridge import Expr
+from verify._symbolic.domain import Domain
+from verify._symbolic.effort import Effort, Stuck
+from verify._symbolic.intervals import Piece, along
+from verify._symbolic.quantifiers import outcome, settled
+from verify._symbolic.region import Region
+from verify._symbolic.setting import scope_on
 
 STEPS = 12_000
 

@@ -10,12 +10,12 @@ from verify._core.build import ZERO, L, T, all_of, compare
 from verify._core.model import Model
 from verify._core.terms import Continuous, Node, Statement, Term, Var
 from verify._core.tree import children, free, rewrite, substitute
-from verify._derive.bridge import Expr
-from verify._derive.closed.arithmetic import is_finite
-from verify._derive.closed.calculus import are_equal, junctions
-from verify._derive.closed.effort import Stuck
-from verify._derive.closed.intervals import along
-from verify._derive.closed.region import Region
+from verify._symbolic.arithmetic import is_finite
+from verify._symbolic.bridge import Expr
+from verify._symbolic.calculus import are_equal, junctions
+from verify._symbolic.effort import Stuck
+from verify._symbolic.intervals import along
+from verify._symbolic.region import Region
 
 if TYPE_CHECKING:
     from verify._prove.family.argument import Argument

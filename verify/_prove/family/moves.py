@@ -7,16 +7,16 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from verify._derive.bridge import Expr
-from verify._derive.closed import arithmetic
-from verify._derive.closed.calculus import junctions
-from verify._derive.closed.effort import Stuck
-from verify._derive.closed.intervals import Between, Piece, along
-from verify._derive.closed.normal import normal
-from verify._derive.closed.quantifiers import outcome, settled
-from verify._derive.closed.region import NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Region
 from verify._prove.family.notes import sign_parts
 from verify._prove.family.shapes import Curved, Graph, Monotone, Unimodal
+from verify._symbolic import arithmetic
+from verify._symbolic.bridge import Expr
+from verify._symbolic.calculus import junctions
+from verify._symbolic.effort import Stuck
+from verify._symbolic.intervals import Between, Piece, along
+from verify._symbolic.normal import normal
+from verify._symbolic.quantifiers import outcome, settled
+from verify._symbolic.region import NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Region
 
 if TYPE_CHECKING:
     from verify._prove.family.argument import Argument

@@ -9,12 +9,12 @@ from verify._core.claim import Claim
 from verify._core.evidence import Step
 from verify._core.terms import Node
 from verify._core.text import show
-from verify._derive.bridge import Expr, Inexpressible
-from verify._derive.closed.arithmetic import is_finite
-from verify._derive.closed.domain import Domain
-from verify._derive.closed.intervals import Between
-from verify._derive.closed.region import Fact, Knowledge, Region, Signs
-from verify._derive.closed.writing import condition, written
+from verify._symbolic.arithmetic import is_finite
+from verify._symbolic.bridge import Expr, Inexpressible
+from verify._symbolic.domain import Domain
+from verify._symbolic.intervals import Between
+from verify._symbolic.region import Fact, Knowledge, Region, Signs
+from verify._symbolic.writing import condition, written
 
 _LONGEST_FORMULA = 300
 _MOST_TERMS = 40

@@ -12,12 +12,12 @@ from verify._core.needs import needs
 from verify._core.terms import Forall, Statement
 from verify._core.text import show
 from verify._core.tree import substitute
-from verify._derive.closed.domain import Domain, explore
-from verify._derive.closed.effort import Effort, Exhausted, Stuck
-from verify._derive.closed.setting import domain_of, scope_on
 from verify._prove.family.argument import Argument
 from verify._prove.family.cells import STEPS, cells, follows
 from verify._prove.family.notes import Notebook, steps_of
+from verify._symbolic.domain import Domain, explore
+from verify._symbolic.effort import Effort, Exhausted, Stuck
+from verify._symbolic.setting import domain_of, scope_on
 
 Method: TypeAlias = Callable[[Claim, Statement, Effort, Notebook], bool]
 """A way of dividing into cases. It is true only if the statement follows in each of them."""

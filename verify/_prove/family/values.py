@@ -14,15 +14,15 @@ from verify._core.evidence import Extended, Flaw, Holds, Interval, Value
 from verify._core.terms import Cost, Mean, Term
 from verify._core.text import show
 from verify._core.tree import substitute, walk
-from verify._derive.bridge import Expr, Inexpressible
-from verify._derive.closed.constants import NO_MODEL
-from verify._derive.closed.effort import Effort, Exhausted, Stuck
-from verify._derive.closed.intervals import Piece
-from verify._derive.closed.solver import guess
-from verify._derive.closed.writing import written
 from verify._evaluate.rationals import simplest
 from verify._prove.family.cells import STEPS, Cell, cells
 from verify._prove.family.notes import Notebook
+from verify._symbolic.bridge import Expr, Inexpressible
+from verify._symbolic.constants import NO_MODEL
+from verify._symbolic.effort import Effort, Exhausted, Stuck
+from verify._symbolic.intervals import Piece
+from verify._symbolic.solver import guess
+from verify._symbolic.writing import written
 
 _MOST_CANDIDATES = 60
 _MOST_DOUBTS = 6

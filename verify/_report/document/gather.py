@@ -10,6 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from verify._check import workers
+from verify._check.deriving import derive
 from verify._check.settings import Settings
 from verify._check.why import why
 from verify._check.workers import Stopped
@@ -18,7 +19,6 @@ from verify._core.evidence import Failure
 from verify._core.model import Model
 from verify._core.verdict import Explanation, Refuted, Result, Vacuous
 from verify._derive.derivation import Derivation
-from verify._derive.steps import derive
 from verify._report.plots.chart import Chart
 from verify._report.plots.failure import failure_chart
 

@@ -8,9 +8,8 @@ from verify._core.claim import Claim
 from verify._core.notation import BREAK, CLAUSE, applied, name
 from verify._core.text import split_group
 from verify._language import syntax as s
-from verify._language.document import Section
+from verify._language.document import PAYOFFS, Section
 from verify._language.parser import parse, parse_definition
-from verify._language.parts import PAYOFFS
 from verify._report.document.glossary import CONDITIONS, MEASURES, PROPERTIES
 from verify._report.typeset.inline import Line, Math, joined
 from verify._report.typeset.surface import Typesetter

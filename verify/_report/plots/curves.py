@@ -11,11 +11,11 @@ from verify._core.errors import InputError, Place
 from verify._core.evidence import Value
 from verify._core.model import Model, Table
 from verify._core.notation import symbol
+from verify._core.spelling import suggestion
 from verify._core.terms import Term
 from verify._core.tree import free, substitute
 from verify._evaluate import Arc, curve, value
 from verify._language import expression
-from verify._language.scope import suggestion
 from verify._report.plots.chart import Series
 from verify._report.typeset import core, surface
 from verify._report.typeset.inline import Code, Line, Math, joined, spans

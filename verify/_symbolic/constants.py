@@ -1,0 +1,31 @@
+"""Certified bounds on constants, from the evaluator."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+from verify import _evaluate
+from verify._core.evidence import Value
+from verify._core.model import Model
+from verify._symbolic.bridge import Expr, Inexpressible, from_sympy
+
+NO_MODEL = Model({}, {})
+
+
+@lru_cache(maxsize=5000)
+def enclosure(constant: Expr, digits: int = 15) -> tuple[Fraction, Fraction] | None:
+    try:
+        found = _evaluate.value(from_sympy(constant), NO_MODEL, digits=digits)
+    except Inexpressible:
+        return None
+    match found:
+        case Value(Fraction() as lower, Fraction() as upper):
+            return lower, upper
+    return None
+
+
+def constant_sign(constant: Expr) -> int | None:
+    """None unless the constant is seen to be nonzero."""
+    for digits in (15, 150):
+        if (ends := enclosure(constant, digits)) and ends[0] * ends[1] > 0:
+            return 1 if ends[0] > 0 else -1
+    return None
