@@ -23,10 +23,10 @@ from verify._core.errors import InputError
 from verify._core.evidence import NoValue, Value
 from verify._core.terms import Term
 from verify._core.tree import free
-from verify._derive.closed import closed_form
 from verify._evaluate import value
 from verify._language import expression
 from verify._language.syntax import Quantifier, names
+from verify._symbolic import closed_form
 
 LAWS = {}
 NO_CRASH = "nothing raises an internal error"

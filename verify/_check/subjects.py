@@ -39,7 +39,7 @@ def main_measures(claim: Claim) -> Iterator[Subject]:
         return
     own = claim.names
     u = fresh("u", own)
-    if claim.two_groups:
+    if claim.groups:
         standard = [
             ("The burden on group a", "B", "B_a(t)"),
             ("The social gap", "G", "G(t)"),

@@ -7,7 +7,7 @@ from functools import partial
 from verify._check import workers
 from verify._check.validity import false_regardless, filled_with_anything, validate
 from verify._check.workers import Stopped
-from verify._core.build import all_of, between, num
+from verify._core.build import all_of, between
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Undecided, Value
@@ -82,7 +82,7 @@ def _answer(claim: Claim, node: Node, digits: int) -> Answer:
         unset = ", ".join([*claim.open_parameters, *variables[1:]])
         raise InputError(f"a statement may leave one variable free, and no parameter: set {unset}")
     if variables:
-        lo, hi = map(num, model.span)
+        lo, hi = model.span.ends
         return where(all_of([between(lo, Var(variables[0]), hi), node]), variables[0], model)
     decision = decide(node, model)
     return explain("", node, model, decision) if isinstance(decision, Fails) else decision

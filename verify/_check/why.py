@@ -131,7 +131,7 @@ def _without_witness(claim: Claim) -> Claim:
     """A repair must hold for all values of the parameters, not only for those of a witness."""
     if claim.witness is None:
         return claim
-    own = lowered(claim.source, claim.name, two_groups=claim.two_groups).model.values
+    own = lowered(claim.source, claim.name, groups=claim.groups).model.values
     values = {name: term for name, term in claim.model.values.items() if own.get(name) != term}
     return replace(claim, witness=None, model=replace(claim.model, values=values))
 

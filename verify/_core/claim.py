@@ -11,6 +11,8 @@ from verify._core.build import TRUE
 from verify._core.model import Model
 from verify._core.terms import Node, Statement, Term
 
+GROUPS = ("a", "b")
+"""The groups of a claim that has any. One with none is about a single population, named ""."""
 Expectation: TypeAlias = Literal["holds", "proved", "refuted", "vacuous"]
 Domain: TypeAlias = Literal["[lo, hi]", "[0, oo)", "(-oo, oo)"]
 """Where a declared function is increasing, convex or continuous, if a claim says that it is."""
@@ -129,7 +131,7 @@ class Claim:
     parameters: tuple[str, ...] = ()
     ranges: Statement = TRUE
     share: str | None = None
-    two_groups: bool = False
+    groups: tuple[str, ...] = ()
     existential: bool = False
     witness: Witness | None = None
     hints: Hints = Hints()

@@ -7,10 +7,37 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TypeAlias
 
-from verify._core.build import ONE, L
+from verify._core.build import ONE, L, all_of, between, compare
 from verify._core.interning import Interned, interned
-from verify._core.terms import Term
+from verify._core.terms import Num, Statement, Term
 from verify._core.tree import substitute
+
+
+@interned
+class Span(Interned):
+    """Where likelihoods and thresholds lie. A threshold may be at either end, but a person is at
+    `lo` only if the span `is_closed`, as a table's is."""
+
+    lo: Fraction = Fraction(0)
+    hi: Fraction = Fraction(1)
+    is_closed: bool = False
+
+    def __iter__(self) -> Iterator[Fraction]:
+        return iter((self.lo, self.hi))
+
+    @property
+    def ends(self) -> tuple[Num, Num]:
+        return Num(self.lo), Num(self.hi)
+
+    def holds(self, x: Term) -> Statement:
+        return between(Num(self.lo), x, Num(self.hi))
+
+    def has_people_at(self, x: Term) -> Statement:
+        lo, hi = self.ends
+        return all_of([compare("<=" if self.is_closed else "<", lo, x), compare("<=", x, hi)])
+
+
+UNIT_SPAN = Span()
 
 
 @interned
@@ -149,7 +176,7 @@ class Model:
     populations: Mapping[str, Population]
     functions: Mapping[str, Function] = field(default_factory=dict)
     values: Mapping[str, Term] = field(default_factory=dict)
-    span: tuple[Fraction, Fraction] = (Fraction(0), Fraction(1))
+    span: Span = UNIT_SPAN
     features: FeatureSpace | None = None
 
     @property

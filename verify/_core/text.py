@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from verify._core.build import HALF, ONE, TRUE, conjuncts, mul, neg, num
-from verify._core.claim import Label
+from verify._core.claim import GROUPS, Label
 from verify._core.folding import fold
 from verify._core.model import Mixture, Shape
 from verify._core.notation import Level
@@ -84,7 +84,7 @@ def with_key(key: str, group: str) -> str:
 
 def split_group(name: str) -> tuple[str, str]:
     """The name without its ending `_a` or `_b`, and that group or ""."""
-    return (name[:-2], name[-1]) if name.endswith(("_a", "_b")) else (name, "")
+    return (name[:-2], name[-1]) if name[-2:-1] == "_" and name[-1] in GROUPS else (name, "")
 
 
 def as_call(node: Node) -> tuple[str, tuple[Term, ...]] | None:

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import sympy as sp
 
-from verify._core.build import ONE, ZERO, L, compare, conjuncts, num
+from verify._core.build import ONE, ZERO, L, compare, conjuncts
 from verify._core.claim import Claim
 from verify._core.model import Atom, Cdf, Mixture
 from verify._core.terms import (
@@ -90,7 +90,7 @@ def _continuous_function(statement: Statement) -> Iterator[str]:
 
 def _falling_cost(statement: Statement, claim: Claim) -> Iterator[str]:
     """forall lo < k < l < t <= hi: c(l, t) < c(k, t)"""
-    lo, hi = map(num, claim.model.span)
+    lo, hi = claim.model.span.ends
     match statement:
         case Forall(names, limits, Compare("<", Cost(owner), _) as body) if len(names) == 3:
             for k, l, t in permutations(map(Var, names)):

@@ -60,12 +60,12 @@ class Reading:
             self._term(each, at, frozenset([l]))
             for each in (root.cost, root.level, root.cost.args[1])
         )
-        below = _within(num(self.scope.model.span[0]), Var(l), t)
+        below = _within(num(self.scope.model.span.lo), Var(l), t)
         dearer = self._where(all_of([below, compare("<", level, cost)]), l, at)
         tied = self._solutions(all_of([below, compare("==", level, cost)]), l, at)
         if tied is None or len(tied) != 1 or len(dearer) != 1:
             return None
-        from_the_bottom = dearer[0].lower.lower <= self.scope.model.span[0]
+        from_the_bottom = dearer[0].lower.lower <= self.scope.model.span.lo
         return (
             tied[0] if from_the_bottom and abs(_middle(dearer[0].upper) - tied[0]) < _SAME else None
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from verify._core.claim import Claim
+from verify._core.claim import GROUPS, Claim
 from verify._core.model import Table
 from verify._core.terms import Derivative, Term
 from verify._core.text import with_group
@@ -70,7 +70,7 @@ class Scope:
         self.includes_lo = any(isinstance(p.law, Table) for p in self.model.populations.values())
         varied = {each.variable for each in walk(term) if isinstance(each, Derivative)}
         self.variables = {self.symbol(n) for n in free(term) - set(claim.parameters) | varied}
-        own = {with_group(name, group) for name in claim.names for group in ("", "a", "b")}
+        own = {with_group(name, group) for name in claim.names for group in ("", *GROUPS)}
         self._taken = {*own, *free(term), *varied}
         sign = {"nonnegative": True} if self.lo >= 0 else {"real": True}
         self.person = sp.Symbol(self.name("l"), **sign)

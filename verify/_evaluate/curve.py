@@ -64,10 +64,10 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
         from verify._evaluate import tabular
 
         with suppress(tabular.Declined):
-            xs = _grid(float(model.span[0]), float(model.span[1]), 4 * points)
+            xs = _grid(float(model.span.lo), float(model.span.hi), 4 * points)
             ys = tabular.heights(tabular.reduced(term, model), variable, model, xs)
             return tuple(_finite_parts(Arc(tuple(xs), tuple(ys), True, True)))
-    width, sketch = model.span[1] - model.span[0], sketch_of(term, variable, model)
+    width, sketch = model.span.hi - model.span.lo, sketch_of(term, variable, model)
 
     def direct(x: Fraction) -> float:
         return _float(_evaluate.value(substitute(term, {variable: Num(x)}), model, digits=8))

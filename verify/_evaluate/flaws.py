@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache, partial
 
 from verify import _evaluate
@@ -21,7 +20,7 @@ from verify._core.model import (
     Normal,
     Population,
     Shape,
-    Table,
+    Span,
     Uniform,
 )
 from verify._core.terms import Cost, Exists, Forall, Inf, Integral, Num, Statement, Term, Var
@@ -45,11 +44,7 @@ class _Rule:
 
 def flaw(model: Model) -> Flaw | Undecided | None:
     """The first way in which a model with no blanks is outside the class."""
-    key = (
-        context(model, costs=True),
-        any(isinstance(p.law, Table) for p in model.populations.values()),
-    )
-    found = [_FOUND.get(key, lambda: _cost_flaw(model, from_data=key[1]))]
+    found = [_FOUND.get(context(model, costs=True), partial(_cost_flaw, model))]
     for name in model.populations:
         if not isinstance(found[-1], Flaw):
             law = context(model, costs=False, laws=[name])
@@ -59,9 +54,8 @@ def flaw(model: Model) -> Flaw | Undecided | None:
 
 def class_conditions(model: Model) -> Iterator[tuple[str, Statement]]:
     """What the class asks of each given part of a model, by the key that gives it."""
-    from_data = any(isinstance(each.law, Table) for each in model.populations.values())
     for owner in (owner for owner, formula in model.costs.items() if formula is not None):
-        yield with_key("cost", owner), _joined(_cost_rules(owner, model.span, from_data))
+        yield with_key("cost", owner), _joined(_cost_rules(owner, model.span))
     for name, population in model.populations.items():
         yield with_key("rate", name), _joined(_rate_rules(population))
         if isinstance(population.law, Mixture):
@@ -111,18 +105,17 @@ def _check(model: Model, part: str, owner: str, rule: _Rule) -> Flaw | Undecided
     return Flaw(part, owner, rule.cause(there))
 
 
-def _cost_flaw(model: Model, from_data: bool) -> Flaw | Undecided | None:
+def _cost_flaw(model: Model) -> Flaw | Undecided | None:
     return _first(
-        _broken(model, "cost", owner, _cost_rules(owner, model.span, from_data))
-        for owner in model.costs
+        _broken(model, "cost", owner, _cost_rules(owner, model.span)) for owner in model.costs
     )
 
 
 @lru_cache(maxsize=64)
-def _cost_rules(owner: str, span: tuple[Fraction, Fraction], from_data: bool) -> tuple[_Rule, ...]:
-    lo, hi = map(Num, span)
+def _cost_rules(owner: str, span: Span) -> tuple[_Rule, ...]:
+    lo, hi = span.ends
     cost, later = Cost(owner, L, T), Cost(owner, L, _U)
-    moves = [compare("<=" if from_data else "<", lo, L), compare("<", L, T)]
+    moves = [compare("<=" if span.is_closed else "<", lo, L), compare("<", L, T)]
     pairs = all_of([*moves, compare("<=", T, hi)])
     triples = all_of([*moves, compare("<", T, _U), compare("<=", _U, hi)])
     return (

@@ -25,7 +25,7 @@ def across_a_jump(node: Continuous, model: Model) -> tuple[Term, Term] | None:
         if (sketch := sketch_of(body, name, model)) is None:
             continue
         is_open = len(node.variables) == 2 and name == node.variables[0]
-        steps = (each for each in _steps(sketch) if not (is_open and each[1] == num(model.span[0])))
+        steps = (each for each in _steps(sketch) if not (is_open and each[1] == num(model.span.lo)))
         for _, start, stop in sorted(steps, key=lambda step: -step[0])[:_MOST_TRIED]:
             there = substitute(body, {name: Max(start, Min(Var(name), stop))})
             if isinstance(_evaluate.decide(Continuous((name,), there), model), Fails):
@@ -38,7 +38,7 @@ def _broken_lines(node: Continuous, model: Model) -> Iterator[tuple[str, Term]]:
     if len(node.variables) == 1:
         yield node.variables[0], node.body
         return
-    (l, t), (lo, hi) = node.variables, map(num, model.span)
+    (l, t), (lo, hi) = node.variables, model.span.ends
     k = fresh("k", {l, t, *free(node.body), *model.values})
     person = [compare("<", lo, Var(k)), compare("<=", Var(k), hi)]
     threshold = [compare("<=", lo, Var(t)), compare("<=", Var(t), hi)]

@@ -49,14 +49,13 @@ def context(
     refer to. A part of a model uses no mean, and only a cost uses a cost."""
     used_costs = model.costs if costs else {}
     populations = [(law, model.populations[law]) for law in laws]
-    lo, hi = model.span
     key = (*used_costs.items(), *populations, *model.functions.items())
     if model.values:
         bodies = [each.body for each in model.functions.values()]
         formulas = [free(each) for each in (*used_costs.values(), *bodies) if each]
         wanted = set(names).union(*formulas, *[names_in(each) for _, each in populations])
         key += tuple([item for item in model.values.items() if item[0] in wanted])
-    return key, lo.as_integer_ratio(), hi.as_integer_ratio()
+    return key, model.span
 
 
 @lru_cache(maxsize=1024)

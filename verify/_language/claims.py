@@ -8,7 +8,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from verify._core.claim import Claim, Domain, Expectation, Hints, Label, Named, Source, Witness
+from verify._core.claim import (
+    GROUPS,
+    Claim,
+    Domain,
+    Expectation,
+    Hints,
+    Label,
+    Named,
+    Source,
+    Witness,
+)
 from verify._core.errors import InputError, Place
 from verify._core.model import Model, Population
 from verify._core.spelling import suggestion
@@ -39,26 +49,26 @@ from verify._language.standing import required, with_standing
 _V = TypeVar("_V")
 
 
-def lowered(source: Source, name: str, *, two_groups: bool = False) -> Claim:
+def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim:
     """How many groups there are, and each function's domain, show only once a claim is lowered.
     Where that changes what it means, it is lowered again. A source that was lowered before keeps
     the table that it read."""
     file = top_level(source.document, source.file)
-    two_groups = two_groups or "a" in file or "b" in file
+    groups = GROUPS if any(each in file for each in GROUPS) else groups
     known: Mapping[str, Domain] | None = None
     earlier = source.setting
     while True:
-        if isinstance(earlier, Setting) and earlier.two_groups == two_groups:
+        sections = {each: file.table(each) for each in groups}
+        if isinstance(earlier, Setting) and earlier.named_groups == groups:
             data = earlier.data
         else:
-            groups = {name: file.table(name) for name in "ab"} if two_groups else {}
-            data = data_of(file, groups, Path(source.folder))
+            data = data_of(file, sections, Path(source.folder))
         try:
-            setup = set_up(file, data, two_groups, known or {})
+            setup = set_up(file, sections, data, known or {})
             earlier = setup.setting
             stated = [tuple(_statements(file.table(key), setup)) for key in ("assume", "conclude")]
         except NeedsGroupsError:
-            two_groups = True
+            groups = GROUPS
             continue
         setting, before = setup.setting, setup.setting.domains
         if known is None:
@@ -68,7 +78,7 @@ def lowered(source: Source, name: str, *, two_groups: bool = False) -> Claim:
             try:
                 return _claim(file, setup, source, name, *stated)
             except NeedsGroupsError:
-                two_groups = True
+                groups = GROUPS
 
 
 def _trees(setup: Setup, stated: Iterable[Named]) -> Iterator[tuple[Node, Context]]:
@@ -106,7 +116,7 @@ def _claim(
         parameters=tuple(setting.parameters),
         ranges=setup.ranges,
         share=setup.share,
-        two_groups=setting.two_groups,
+        groups=setting.named_groups,
         existential=file.choice("models", ("all", "some")) == "some",
         expect=cast(Expectation, file.choice("expect", ("holds", "proved", "refuted", "vacuous"))),
         labels=_Lazy(_labels, setting),
@@ -146,7 +156,7 @@ def _statements(section: Section, setup: Setup) -> Iterator[Named]:
 
 def _check_definitions(setting: Setting) -> None:
     """Lower each definition that nothing uses, so that a slip in it is still an error."""
-    groups = {name: setting.groups.get(name, Group()) for name in ("", "a", "b")}
+    groups = {name: setting.groups.get(name, Group()) for name in ("", *GROUPS)}
     trial = replace(setting.scratch(), groups=setting.groups if setting.data else groups)
     if not setting.data and setting.features is None:
         model = setting.context.model
@@ -299,7 +309,7 @@ def expression(claim: Claim, text: str, values: Mapping[str, Term] | None = None
     scope = Scope(setting, place)
     for name in _free_names(setting, tree, frozenset()):
         refuse_near_miss(scope, name, "give it another name")
-        inner = replace(scope, narrowed=scope.context.binding(name.name, setting.span))
+        inner = replace(scope, narrowed=scope.context.binding(name.name, scope.context.span))
         scope = inner.let({name.name: (values or {}).get(name.name, Var(name.name))})
     try:
         found = lower.meaning(scope, tree)
@@ -357,8 +367,8 @@ def with_groups_for(claim: Claim, texts: Sequence[str]) -> Claim:
             expression(claim, text)
     except InputError:
         unknown_laws = all(each.law is None for each in claim.model.populations.values())
-        if claim.two_groups or not unknown_laws:
+        if claim.groups or not unknown_laws:
             raise
-        again = lowered(claim.source, claim.name, two_groups=True)
+        again = lowered(claim.source, claim.name, groups=GROUPS)
         return replace(again, model=replace(again.model, values=claim.model.values))
     return claim

@@ -32,7 +32,6 @@ class Context:
     the infinite bound of an empty set is left out of account."""
 
     model: Model
-    has_table: bool = False
     chances: frozenset[str] = frozenset()
     only_finite: bool = False
     facts: tuple[Compare, ...] = ()
@@ -40,6 +39,10 @@ class Context:
 
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if not key.startswith("_")}
+
+    @property
+    def span(self) -> Extent:
+        return self.model.span.lo, self.model.span.hi
 
     def binding(self, name: str, extent: Extent = ANYWHERE) -> Context:
         facts = tuple(each for each in self.facts if name not in free(each))
@@ -64,15 +67,13 @@ class Context:
         return known if new else self
 
     def with_person(self, name: str) -> Context:
-        space, (lo, hi) = self.model.features, self.model.span
-        if space and space.likelihoods:
+        if (space := self.model.features) and space.likelihoods:
             return self.binding(name)
-        person = self.binding(name, (lo, hi))
-        return person if self.has_table else person.assuming(compare("<", num(lo), Var(name)))
+        return self.binding(name).assuming(self.model.span.has_people_at(Var(name)))
 
     def in_cost(self) -> Context:
         """Where a cost's formula applies, `l = lo` included."""
-        return self.binding("l", self.model.span).binding("t", self.model.span).assuming(_MOVES)
+        return self.binding("l", self.span).binding("t", self.span).assuming(_MOVES)
 
     def parts(self, node: Node) -> Iterator[tuple[Node, Context]]:
         """Each child, with what holds wherever its value matters."""
@@ -95,7 +96,7 @@ class Context:
             case terms.Derivative(variable, _, at):
                 contexts = [self.binding(variable, self.extent(at)), self]
             case terms.Continuous((*people, t)):
-                contexts = [reduce(Context.with_person, people, self.binding(t, self.model.span))]
+                contexts = [reduce(Context.with_person, people, self.binding(t, self.span))]
             case _:
                 contexts = [inner] * len(children(node))
         return zip(children(node), contexts, strict=True)
@@ -127,10 +128,10 @@ class Context:
         )
 
     def in_span(self, term: Term) -> bool:
-        return inside(self.extent(term), self.model.span) and self.is_finite(term)
+        return inside(self.extent(term), self.span) and self.is_finite(term)
 
     def is_outside_span(self, term: Term) -> bool:
-        lo, hi = map(num, self.model.span)
+        lo, hi = self.model.span.ends
         return self.is_positive(sub(lo, term)) or self.is_positive(sub(term, hi))
 
     def is_positive(self, term: Term) -> bool:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from verify._core.claim import GROUPS
 from verify._core.errors import InputError, Place
 from verify._core.spelling import suggestion
 from verify._language import limits
@@ -21,7 +22,7 @@ TABLE_SUFFIXES = {
     ".csv": "text", ".tsv": "text", ".gz": "gzip", ".parquet": "parquet", ".pq": "parquet",
     ".xlsx": "workbook", ".xlsm": "workbook", ".xls": "workbook", ".ods": "workbook",
 }  # fmt: skip
-MODEL_KEYS = ("cost", *LAW_KEYS, "rate", *PAYOFFS, "a", "b", *DATA_KEYS, "features")
+MODEL_KEYS = ("cost", *LAW_KEYS, "rate", *PAYOFFS, *GROUPS, *DATA_KEYS, "features")
 # The order in which a file is written.
 KEYS = (
     "format", "title", "source", "notes", "repairs", "expect", "models", "parameters", "functions",

@@ -67,7 +67,7 @@ def needed(setting: Setting, trees: Iterable[tuple[Node, Context]]) -> dict[str,
 
 
 def extent(setting: Setting, domain: Domain) -> Extent:
-    return {SPAN: setting.span, HALF_LINE: NOT_NEGATIVE, LINE: ANYWHERE}[domain]
+    return {SPAN: setting.context.span, HALF_LINE: NOT_NEGATIVE, LINE: ANYWHERE}[domain]
 
 
 def of(scope: Scope, function: Meaning) -> Domain:
@@ -77,7 +77,7 @@ def of(scope: Scope, function: Meaning) -> Domain:
 
 
 def ends(scope: Scope, domain: Domain) -> tuple[Term, Term]:
-    lo, hi = map(num, scope.setting.span)
+    lo, hi = scope.setting.span.ends
     return (lo, hi) if domain == SPAN else (ZERO if domain == HALF_LINE else build.neg(OO), OO)
 
 
@@ -113,7 +113,7 @@ def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
     domain = _narrowest(setting.domains, names)
     if domain == SPAN:
         return slope
-    lo, hi = map(num, setting.span)
+    lo, hi = setting.span.ends
     inner_ends = (end for end in (lo, hi) if domain == LINE or end != ZERO)
     found = build.choose(
         build.any_of(compare("==", at, end) for end in inner_ends),

@@ -66,7 +66,7 @@ def model_keys(claim: Claim, model: Model) -> dict[str, Any]:
         given = claim.model.features is not None and claim.model.features.likelihoods
         return {**keys, "features": file.items["features"] if given else space_keys(model.features)}
     keys |= _group(claim, model, "", file)
-    for group in "ab" if claim.two_groups else "":
+    for group in claim.groups:
         keys[group] = {**file.table(group).items, **_group(claim, model, group, file.table(group))}
         keys[group] = {key: value for key, value in keys[group].items() if value is not None}
     if claim.share is not None:

@@ -54,11 +54,11 @@ from verify._language.scope import (
 LIKELIHOOD, MOVE, _CLASSIFIER = "likelihood", "move", "classifier"
 
 
-def prepare(setting: Setting, file: Section, two_groups: bool) -> None:
+def prepare(setting: Setting, file: Section) -> None:
     for key in ("cost", *LAW_KEYS, "rate", *DATA_KEYS):
         if key in file:
             raise file.error(key, f"a feature space has its own people and costs: leave out {key}")
-    if two_groups:
+    if setting.named_groups:
         raise file.error("features", "a feature space has one group")
     space = _read(setting, file.table("features")) if file.gives("features") else FeatureSpace()
     setting.features = space

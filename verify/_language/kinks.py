@@ -192,7 +192,7 @@ def _moves_past(slope: Derivative) -> bool:
 
 def _is_piecewise_smooth(context: Context, slope: Derivative) -> bool:
     """In the class of models, what is finite all along a line has finitely many kinks on it."""
-    span, known = context.model.span, context.extent(slope.at)
+    span, known = context.span, context.extent(slope.at)
     if slope.at != Var(slope.variable) or slope.one_sided:
         is_confined = slope.one_sided and inside(known, span)
         context = context.binding(slope.variable, span if is_confined else ANYWHERE)
@@ -225,7 +225,7 @@ def _margins(x: Term, known: Extent) -> Iterator[Term]:
 
 def _alone(context: Context, x: Term, z: Var, there: Term, *, one_sided: bool) -> Statement:
     """That no points at which `there` is missing come arbitrarily close to x."""
-    lo, hi = map(num, context.model.span)
+    lo, hi = context.model.span.ends
     missing = negate(Defined(there))
     below = compare("<", Sup(z.name, all_of([compare("<", z, x), missing])), x)
     above = compare("<", x, Inf(z.name, all_of([compare("<", x, z), missing])))

@@ -43,7 +43,7 @@ def revised(claim: Claim, **keys: Any) -> Claim:
     source = replace(claim.source, document=document)
     if not keys.keys().isdisjoint(MODEL_KEYS):
         source = replace(source, setting=None)
-    again = lowered(source, claim.name, two_groups=claim.two_groups)
+    again = lowered(source, claim.name, groups=claim.groups)
     values = {**claim.model.values, **again.model.values}
     hints = replace(again.hints, lemmas=claim.hints.lemmas)
     return replace(again, model=replace(again.model, values=values), hints=hints)
@@ -54,7 +54,7 @@ def applied(claim: Claim, model: Claim) -> Claim:
     folder = (model if "data" in model.source.document else claim).source.folder
     file = f"{claim.source.file} with {model.source.file}"
     source = Source(file, merged(claim, model), folder, general=claim)
-    both = lowered(source, claim.name, two_groups=claim.two_groups or model.two_groups)
+    both = lowered(source, claim.name, groups=claim.groups or model.groups)
     hints = replace(both.hints, lemmas=claim.hints.lemmas)
     return replace(both, model=replace(both.model, values=model.model.values), hints=hints)
 

@@ -165,7 +165,7 @@ def _called(scope: Scope, node: syntax.Call) -> Meaning:
 
 def near(scope: Scope, name: str, at: Term) -> tuple[Scope, str]:
     """Bind the variable of a derivative that is taken at `at`."""
-    span, known = scope.setting.span, scope.context.extent(at)
+    span, known = scope.context.span, scope.context.extent(at)
     inner, variable = scope.bind(
         name, span if inside(known, span) else known if scope.setting.data else ANYWHERE
     )
@@ -258,7 +258,7 @@ def _depends(setting: Setting, name: str, own: bool, seen: set[tuple[str, bool]]
 def lookup(scope: Scope, name: str, group: str = "", own: bool = False) -> Meaning:
     """What a global name means here, in the form with the given ending."""
     setting = scope.setting
-    if group and not setting.two_groups:
+    if group and not setting.named_groups:
         raise NeedsGroupsError(scope.place)
     if own and name in setting.parameters:
         return Var(name)

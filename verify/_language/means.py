@@ -12,12 +12,10 @@ from verify._core.build import (
     UNDEFINED,
     ZERO,
     add,
-    between,
     choose,
     compare,
     div,
     mul,
-    num,
     sub,
 )
 from verify._core.terms import (
@@ -86,7 +84,7 @@ def rate_at(scope: Scope, group: str, at: Term) -> Term:
 
 def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope], Term]) -> Term:
     setting = scope.setting
-    if population or not setting.two_groups:
+    if population or not setting.named_groups:
         shares: Mapping[str, Term] = {population: ONE}
     else:
         shares = {"a": setting.share, "b": sub(ONE, setting.share)}
@@ -218,13 +216,14 @@ def _in_range(scope: Scope, mean: Mean) -> Term:
 
     That follows anyway, except for a built-in measure such as `U`, which only compares the cost.
     """
-    lo, hi = map(num, scope.setting.span)
     thresholds = (
         node.t
         for node in _unconditional(mean.body, tests=scope.in_builtin)
         if isinstance(node, Cost) and mean.variable not in free(node.t)
     )
-    test = build.all_of(between(lo, t, hi) for t in thresholds if not scope.context.in_span(t))
+    test = build.all_of(
+        scope.setting.span.holds(t) for t in thresholds if not scope.context.in_span(t)
+    )
     if scope.calls:
         for each in walk(mean.body):
             if isinstance(each, Compare) and Var(mean.variable) in (each.left, each.right):
@@ -247,7 +246,7 @@ def _unconditional(node: Node, *, tests: bool) -> Iterator[Node]:
 def refuse_outside_data(scope: Scope, threshold: Term) -> None:
     """On a table's scale, a number or a range beyond its scores is a slip, not a refutation."""
     if scope.setting.data and isinstance(threshold, Num | Var):
-        known, span = scope.context.extent(threshold), scope.setting.span
+        known, span = scope.context.extent(threshold), scope.context.span
         if known != ANYWHERE and not inside(known, span):
             raise scope.error(outside_data(*map(float, span)))
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
-from verify._core.claim import Claim
+from verify._core.claim import GROUPS, Claim
 from verify._core.errors import InputError, Place
 from verify._core.terms import Cost
 from verify._core.tree import fresh, walk
@@ -47,11 +47,9 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     own = kept_domains(claim) if claim.model.span == model.model.span else None
     if kept := {**(kept_domains(model) or {}), **(own or {})}:
         document["domains"] = kept
-    top = {
-        key: theirs.items[key] for key in MODEL_KEYS if theirs.gives(key) and key not in ("a", "b")
-    }
+    top = {key: theirs.items[key] for key in MODEL_KEYS if theirs.gives(key) and key not in GROUPS}
     top |= _common_cost(claim, model, theirs)
-    if claim.two_groups and not model.two_groups:
+    if claim.groups and not model.groups:
         theirs = _as_group_a(top, ours, theirs)
     gives_people = any(each.law for each in model.model.populations.values())
     if gives_people and ours.says("rate", "any"):
@@ -61,14 +59,14 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     from_lo = has_table or prices_lo(claim)
     _fill(document, top, ours, "", assume, from_lo)
     document = _left_open(model.source.document, "rate") | document
-    for group in ("a", "b"):
+    for group in GROUPS:
         if group in theirs or group in ours:
             table, given = dict(ours.table(group).items), _given(theirs.table(group))
-            if model.two_groups and "cost" in table and "cost" not in theirs.table(group):
+            if model.groups and "cost" in table and "cost" not in theirs.table(group):
                 given["cost"] = "c(l, t)"
             if gives_people and ours.table(group).says("rate", "any"):
                 del table["rate"]
-            if "rate" in table and "rate" in top and (model.two_groups or group == "a"):
+            if "rate" in table and "rate" in top and (model.groups or group == "a"):
                 given.setdefault("rate", top["rate"])
             if has_table:
                 given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
@@ -81,12 +79,12 @@ def _common_cost(claim: Claim, model: Claim, theirs: Section) -> dict[str, Any]:
     """A model in which each group has a cost of its own has no top-level one. For the claim, that
     is the cost of the first group that pays it."""
     costs = model.model.costs
-    own = [costs.get(group) for group in "ab"]
+    own = [costs.get(group) for group in GROUPS]
     if claim.model.costs[""] or costs[""] or not all(own):
         return {}
     if any(isinstance(node, Cost) for formula in filter(None, own) for node in walk(formula)):
         return {}
-    payers = [group for group in "ab" if group not in claim.model.costs]
+    payers = [group for group in GROUPS if group not in claim.model.costs]
     return {"cost": theirs.table(payers[0]).items["cost"]} if payers else {}
 
 
@@ -132,7 +130,7 @@ def _apart(claim: Claim, other: Claim) -> Section:
 def _handed_down(ours: Section, theirs: Section) -> Section:
     """What the claim gives at the top, it also says of a group to which the model gives its own."""
     items = dict(ours.items)
-    for group, key in product("ab", ("cost", "rate")):
+    for group, key in product(GROUPS, ("cost", "rate")):
         if ours.gives(key) and key in theirs.table(group):
             items[group] = {key: ours.items[key], **items.get(group, {})}
     return Section(ours.file, items)
@@ -185,7 +183,7 @@ def _as_assumption(ours: Section, key: str, group: str, from_lo: bool) -> tuple[
         text = f"forall {pairs}: {cost}(l, t) == ({section.formula(key).text})"
         return f"cost_of_{group}" if group else "cost_formula", text
     if section.says(key, "same"):
-        one_rate = not any("rate" in ours.table(each) for each in "ab")
+        one_rate = not any("rate" in ours.table(each) for each in GROUPS)
         return "same_law", _SAME_LAW[key] + _SAME_OUTCOMES * (one_rate and key == "population")
     raise section.error(key, f"the model gives another {key}, so this claim isn't about it")
 

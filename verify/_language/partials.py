@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from verify._core.build import ZERO, all_of, any_of, choose, compare, mul, num, sub
+from verify._core.build import ZERO, all_of, any_of, choose, compare, mul, sub
 from verify._core.terms import Apply, Compare, Cost, Derivative, Exists, Mean, Mul, Sup, Term, Var
 from verify._core.tree import free, fresh, substitute, walk
 from verify._language import lower
@@ -20,7 +20,7 @@ def in_parameter(scope: Scope, name: str, body: Syntax) -> Term:
     slope = Derivative(name, lower.term(scope, body), Var(name), one_sided=False)
     ends = _closed_ends(scope, Var(name))
     one_sided = replace(slope, one_sided=True)
-    if ends and inside(scope.context.extent(Var(name)), scope.setting.span):
+    if ends and inside(scope.context.extent(Var(name)), scope.context.span):
         slope, ends = one_sided, []
     held = {variable: value for variable, value in held.items() if variable in free(slope)}
     plain, at_end = (_at(each, held) if held else each for each in (slope, one_sided))
@@ -29,7 +29,7 @@ def in_parameter(scope: Scope, name: str, body: Syntax) -> Term:
 
 def _closed_ends(scope: Scope, x: Var) -> list[Term]:
     """The ends of the span at which the parameter's own range ends, and which it includes."""
-    context, (lo, hi) = scope.context, map(num, scope.setting.span)
+    context, (lo, hi) = scope.context, scope.setting.span.ends
     ends = zip((lo, hi), context.extent(x), (sub(x, lo), sub(hi, x)), strict=True)
     return [end for end, own, gap in ends if own == end.value and not context.is_positive(gap)]
 

@@ -55,7 +55,7 @@ def rate(setting: Setting, group: str) -> Term:
 
 def rates(setting: Setting, group: str) -> list[Term]:
     """The group's rate, or with no group the different ones that people have."""
-    groups = [group] if group or not setting.two_groups else ["a", "b"]
+    groups = (group,) if group else setting.named_groups or ("",)
     return list(dict.fromkeys(rate(setting, each) for each in groups))
 
 

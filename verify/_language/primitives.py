@@ -64,7 +64,7 @@ def _cost(outer: Scope, ending: str) -> Function:
 def _rate(scope: Scope, ending: str) -> Function:
     group = ending or scope.person
     if (
-        scope.setting.two_groups
+        scope.setting.named_groups
         and not group
         and (scope.setting.data or parts.rates(scope.setting, "")[1:])
     ):
@@ -73,7 +73,7 @@ def _rate(scope: Scope, ending: str) -> Function:
 
 
 def _any_group(scope: Scope) -> str:
-    return "a" if scope.setting.two_groups else ""
+    return next(iter(scope.setting.named_groups), "")
 
 
 def _arguments(scope: Scope, node: syntax.Call, usage: str) -> tuple[syntax.Syntax, ...]:
@@ -113,7 +113,7 @@ def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
         raise scope.error("continuous takes a function of one argument, or a cost")
     inner, variables = replace(scope, local={}), []
     for name in ("l", "t") if given.arity == 2 else ("t",):
-        inner, variable = inner.bind(name, scope.setting.span)
+        inner, variable = inner.bind(name, scope.context.span)
         variables.append(variable)
     body = lower.as_term(scope, lower.call(inner, given, [Var(each) for each in variables]))
     whole = Continuous(tuple(variables), body)
@@ -124,7 +124,7 @@ def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
 
 def _up_to_lowest_score(scope: Scope, whole: Continuous) -> list[Statement]:
     """A cost never falls in t, so continuity in each variable alone is joint continuity."""
-    (l, t), cost, (lo, hi) = whole.variables, whole.body, map(num, scope.setting.span)
+    (l, t), cost, (lo, hi) = whole.variables, whole.body, scope.setting.span.ends
     along_l = Forall((t,), build.between(lo, Var(t), hi), Continuous((l,), cost))
     return [Continuous((t,), substitute(cost, {l: lo})), along_l]
 
@@ -156,8 +156,8 @@ def _payoff(name: str) -> Primitive:
 PRIMITIVES = {
     "pi": fixed(Pi()),
     "oo": fixed(build.OO),
-    "lo": Primitive(lambda scope, _: num(scope.setting.span[0])),
-    "hi": Primitive(lambda scope, _: num(scope.setting.span[1])),
+    "lo": Primitive(lambda scope, _: num(scope.setting.span.lo)),
+    "hi": Primitive(lambda scope, _: num(scope.setting.span.hi)),
     "from_data": Primitive(lambda scope, _: Truth(scope.setting.data is not None)),
     **{name: _payoff(name) for name in PAYOFFS},
     **{name: fixed(function(name, 1, partial(Call, name))) for name in get_args(Elementary)},

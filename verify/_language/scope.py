@@ -5,7 +5,6 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from verify._core.build import ONE
 from verify._core.claim import Domain, Range
 from verify._core.errors import InputError, Place
-from verify._core.model import FeatureSpace
+from verify._core.model import FeatureSpace, Span
 from verify._core.terms import Node, Statement, Term, Var
 from verify._core.tree import free, fresh
 from verify._language.context import Context
@@ -107,7 +106,7 @@ class Setting:
     parts: dict[str, Place | InputError | Term] = field(default_factory=dict)
     share: Term = ONE
     domains: Mapping[str, Domain] = field(default_factory=dict)
-    tau_0: dict[tuple[str, bool], Meaning] = field(default_factory=dict)
+    tau_0: dict[tuple[str, ...], Meaning] = field(default_factory=dict)
     # What lowering has met so far. `shapes` names each function whose domain has mattered, with the
     # statements such as convex(phi) that range over it.
     used: dict[str, Definition] = field(default_factory=dict)
@@ -125,7 +124,7 @@ class Setting:
         return replace(blank, built_ins_named=named, steps=0)
 
     @property
-    def span(self) -> tuple[Fraction, Fraction]:
+    def span(self) -> Span:
         return self.context.model.span
 
     # This is looked up each time, so that a setting holds only what can go to another process.
@@ -146,8 +145,8 @@ class Setting:
         return self._built_in.definitions
 
     @property
-    def two_groups(self) -> bool:
-        return "a" in self.groups
+    def named_groups(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.groups))
 
     def own(self, name: str) -> bool:
         return name in self.parameters or name in self.definitions or name in self.functions

@@ -9,7 +9,7 @@ from verify._core import build
 from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
 from verify._core.claim import Domain
 from verify._core.errors import InputError, Place
-from verify._core.model import FeatureSpace, Function, Mixture, Model, Population
+from verify._core.model import UNIT_SPAN, FeatureSpace, Function, Mixture, Model, Population, Span
 from verify._core.terms import Apply, Cost, Mean, Num, Statement, Term, Var
 from verify._core.text import split_group
 from verify._core.tree import fresh, walk
@@ -37,16 +37,15 @@ class Setup:
 
 
 def set_up(
-    file: Section, data: "Data | None", two_groups: bool, domains: Mapping[str, Domain]
+    file: Section, groups: dict[str, Section], data: "Data | None", domains: Mapping[str, Domain]
 ) -> Setup:
-    groups = {name: file.table(name) for name in "ab"} if two_groups else {}
-    context = Context(Model({}, {}, span=data.span) if data else Model({}, {}), data is not None)
+    context = Context(Model({}, {}, span=Span(*data.span, is_closed=True) if data else UNIT_SPAN))
     owners = dict.fromkeys(["", *groups], Group())
     setting = Setting(_vocabulary, owners, context, data)
     setting.warnings += data.warnings if data else ()
     unknown_rates = _enter_parts(setting, file, groups)
     if "features" in file:
-        features.prepare(setting, file, two_groups)
+        features.prepare(setting, file)
     ranges = _declare(setting, file)
     setting.domains = {**stated(setting, file.table("domains")), **domains}
     ranges += _payoffs(setting, file)

@@ -21,7 +21,7 @@ def refuse_outside_span(node: Node, context: Context, place: Place) -> None:
         for x in (cost.t, cost.l):
             if there.is_outside_span(x) and not there.is_contradictory():
                 lo, hi = context.model.span
-                if context.has_table:
+                if context.model.span.is_closed:
                     raise InputError(outside_data(float(lo), float(hi)), place)
                 raise InputError(
                     f"this asks for a cost or a measure at {show(x)}, which is outside the span "

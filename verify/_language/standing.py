@@ -31,7 +31,7 @@ def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[N
         if not population.has_positives and any(x.law == law and x.positives for x in means):
             text = f"{with_group('base_rate', law)} > 0"
             yield _stated(setting, with_key("positives", law), text, "there are positives")
-    if setting.data or not setting.two_groups:
+    if setting.data or not setting.named_groups:
         return
     carried = {L, *(each.rate for each in model.populations.values())}
     top, a, b = (parts.rate(setting, group) for group in ("", "a", "b"))
@@ -75,7 +75,7 @@ def with_standing(claim: Claim, setting: Setting) -> Claim:
 
 def prices_lo(claim: Claim) -> bool:
     """Whether a statement may ask what a move costs from `lo`, where only a table has people."""
-    context, lo = Context(claim.model).assuming(claim.ranges), num(claim.model.span[0])
+    context, lo = Context(claim.model).assuming(claim.ranges), num(claim.model.span.lo)
     stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
     costs = context.occurrences(stated, lambda node: isinstance(node, Cost))
     return any(isinstance(x, Cost) and not there.is_positive(sub(x.l, lo)) for x, there in costs)
@@ -111,8 +111,8 @@ def _by_silence(claim: Claim, silent: Setting, setting: Setting) -> Iterator[Nam
     for key in PAYOFFS:
         if key in silent.keys_relied_on and key not in silent.parts:
             yield Named(key, f"{key} == 1", Compare("==", parts.payoff(setting, key), ONE))
-    shares = (claim.source.document.get(group, {}) for group in "ab")
-    if claim.two_groups and not (claim.share or silent.data or any("share" in x for x in shares)):
+    shares = (claim.source.document.get(group, {}) for group in claim.groups)
+    if claim.groups and not (claim.share or silent.data or any("share" in x for x in shares)):
         yield Named("share", "each group is half", Compare("==", setting.share, silent.share))
 
 
@@ -129,7 +129,7 @@ def _of_costs(claim: Claim, silent: Setting, setting: Setting, owners: set[str])
             if given is not None and not setting.data and prices_lo(claim):
                 text = f"forall lo < t <= u <= hi: 0 <= {c}(lo, t) <= {c}(lo, u)"
                 yield _stated(setting, with_key("cost at lo", owner), text)
-    payers = [g for g in "ab" if setting.two_groups and not silent.groups.get(g, Group()).owner]
+    payers = [g for g in setting.named_groups if not silent.groups.get(g, Group()).owner]
     if payers and "" in owners:
         sides = " == ".join(f"{with_group('c', group)}(l, t)" for group in ("", *payers))
         text = f"forall lo {'<=' if setting.data or prices_lo(claim) else '<'} l < t <= hi: {sides}"
@@ -137,8 +137,7 @@ def _of_costs(claim: Claim, silent: Setting, setting: Setting, owners: set[str])
 
 
 def _of_rates(silent: Setting, setting: Setting) -> Iterator[Named]:
-    groups = ["a", "b"] if setting.two_groups else []
-    sharing = [group for group in groups if f"{group}.rate" not in silent.parts]
+    sharing = [group for group in setting.named_groups if f"{group}.rate" not in silent.parts]
     sharing += [""] * (len(sharing) < 2)
     rates = [parts.rate(setting, group) for group in sharing]
     texts = [f"{with_group('rate', group)}(l)" for group in sharing]

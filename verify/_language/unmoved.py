@@ -17,7 +17,7 @@ from verify._language.scope import Function, Meaning, Scope
 def tau_0(outer: Scope, ending: str) -> Meaning:
     setting, group = outer.setting, ending or outer.population
     setting.keys_relied_on.update(("rate", *PAYOFFS[1:]))
-    if (key := (group, setting.two_groups)) not in setting.tau_0:
+    if (key := (group, *setting.named_groups)) not in setting.tau_0:
         setting.tau_0[key] = _lowered(Scope(setting, outer.place, depth=outer.depth), group)
     return setting.tau_0[key]
 

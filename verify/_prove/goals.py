@@ -79,7 +79,7 @@ def lemmas(claim: Claim) -> Iterator[tuple[Claim, Statement]]:
             stated = settled(lemma, conclusion.statement)
             if stated is None or not free(stated) <= set(claim.open_parameters):
                 continue
-            forms = [stated] if lemma.two_groups else [_for_group(stated, *each) for each in pairs]
+            forms = [stated] if lemma.groups else [_for_group(stated, *each) for each in pairs]
             yield from ((lemma, each) for each in dict.fromkeys(forms) if _fits(claim, each))
 
 

@@ -278,7 +278,7 @@ def _costs(claim: Claim) -> Iterator[tuple[str, str]]:
     for owner, cost in claim.model.costs.items():
         text = _ANY_COST if cost is None else f"{show(cost)} for l < t, else 0"
         yield f"cost of {owner}" if owner else "cost", text
-    if shared := [group for group in "ab" if claim.two_groups and group not in claim.model.costs]:
+    if shared := [group for group in claim.groups if group not in claim.model.costs]:
         yield f"cost of {' and '.join(shared)}", "the top-level cost (default)"
 
 
@@ -286,13 +286,15 @@ def _laws(claim: Claim) -> Iterator[tuple[str, str]]:
     populations, document = claim.model.populations, claim.source.document
     for group, population in populations.items():
         yield f"group {group}" if group else "people", _law(population)
-    if not claim.two_groups:
+    if not claim.groups:
         return
     if "b" not in populations:
         key = "positives" if "positives" in document["b"] else "population"
         rate = f"; outcome rate {document['b']['rate']}" if "rate" in document["b"] else ""
         yield "group b", f"the same {key} as a{rate}"
-    shares = [f"{g} has {document[g]['share']}" for g in "ab" if "share" in document.get(g, {})]
+    shares = [
+        f"{g} has {document[g]['share']}" for g in claim.groups if "share" in document.get(g, {})
+    ]
     default = "from the data" if "data" in document else "1/2 each (default)"
     yield "shares", "every split (default)" if claim.share else ", ".join(shares) or default
 

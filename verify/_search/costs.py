@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 
 from verify._core.build import HALF, ONE, ZERO, L, T, add, all_of, compare, mul, num, power, sub
+from verify._core.model import Span
 from verify._core.terms import If, Max, Min, Num, Relation, Statement, Term, Var
 from verify._core.tree import free, substitute
 from verify._search.genes import POINT, SCALE, SIZE, THRESHOLD, Draw
@@ -208,9 +209,7 @@ def _kinds(terms: list[CostTerm]) -> set[str]:
 _RELATIONS = {"unrelated": 4.0, "same": 0.5, "multiple": 2.0, "dearer": 2.0, "cheaper": 2.0}
 
 
-def draw_costs(
-    draw: Draw, owners: Sequence[str], span: tuple[Fraction, Fraction]
-) -> tuple[dict[str, Term], set[str]]:
+def draw_costs(draw: Draw, owners: Sequence[str], span: Span) -> tuple[dict[str, Term], set[str]]:
     """Each unknown cost. Claims compare costs, so one may be made from the cost before it."""
     costs: dict[str, Term] = {}
     kinds: set[str] = set()
@@ -230,7 +229,7 @@ def draw_costs(
     return costs, kinds
 
 
-def _on_span(cost: Term, span: tuple[Fraction, Fraction]) -> Term:
+def _on_span(cost: Term, span: Span) -> Term:
     lo, hi = span
     if lo == 0 and hi == 1:
         return cost

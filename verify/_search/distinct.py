@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from verify._core.build import ZERO, L, add, mul, num, power
 from verify._core.evidence import Value
-from verify._core.model import Function, Mixture, Model, Population, Shape, Table
+from verify._core.model import Function, Mixture, Model, Population, Shape, Span, Table
 from verify._core.needs import is_self_contained
 from verify._core.terms import Add, Mean, Mul, Num, Term
 from verify._core.tree import free, substitute
@@ -33,7 +33,7 @@ def fingerprint(part: Model) -> bytes:
     return digest(repr(readings).encode())
 
 
-def _cost(formula: Term, span: tuple[Fraction, Fraction]) -> Fraction:
+def _cost(formula: Term, span: Span) -> Fraction:
     match formula:
         case Add(terms):
             return sum((_cost(each, span) for each in terms), Fraction(0))
@@ -43,7 +43,7 @@ def _cost(formula: Term, span: tuple[Fraction, Fraction]) -> Fraction:
 
 
 @lru_cache(maxsize=1024)
-def _cost_term(formula: Term, span: tuple[Fraction, Fraction]) -> Fraction:
+def _cost_term(formula: Term, span: Span) -> Fraction:
     lo, hi = span
     moves = ([Num(lo + (hi - lo) * x / 97) for x in move] for move in _MOVES)
     return _reading([substitute(formula, {"l": l, "t": t}) for l, t in moves], Model({}, {}))

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import ceil, floor, log2
 
 from verify._core.build import HALF, ONE, ZERO, L, T, add, mul, num, power, sub
-from verify._core.model import Atom, Beta, Density, Mixture, Model, Shape, Uniform
+from verify._core.model import UNIT_SPAN, Atom, Beta, Density, Mixture, Model, Shape, Uniform
 from verify._core.terms import Add, If, Max, Min, Node, Num, Pow, Term
 from verify._core.tree import rewrite, size, walk
 
@@ -52,7 +52,7 @@ def neighbours(model: Model, given: Model) -> Iterator[Model]:
             yield with_laws(**dict(zip(everyone, map(Mixture.of, pair), strict=True)))
     for owner in costs:
         cost = model.costs[owner] or ZERO
-        for other in (*(_COSTS if model.span == Model.span else ()), *_plainer(cost)):
+        for other in (*(_COSTS if model.span.ends == UNIT_SPAN.ends else ()), *_plainer(cost)):
             yield replace(model, costs={**model.costs, owner: other})
     for name in laws:
         if isinstance(law := model.populations[name].law, Mixture):

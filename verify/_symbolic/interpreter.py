@@ -39,7 +39,7 @@ class Scope:
 
     @property
     def span(self) -> tuple[Expr, Expr]:
-        return sp.Rational(self.model.span[0]), sp.Rational(self.model.span[1])
+        return sp.Rational(self.model.span.lo), sp.Rational(self.model.span.hi)
 
     def within(self, region: Region, name: str, value: Expr) -> Self:
         return replace(self, region=region, names={**self.names, name: value})

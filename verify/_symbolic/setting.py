@@ -23,7 +23,7 @@ def variables_of(term: Term, claim: Claim) -> tuple[str, ...]:
 
 def limits_of(term: Term, claim: Claim) -> Statement:
     """The parameters are in their ranges. `l`, `t` and any other threshold are in the span."""
-    lo, hi = map(build.num, claim.model.span)
+    lo, hi = claim.model.span.ends
     arguments = {each for n in walk(term) if isinstance(n, Cost) for each in (n.l, n.t)}
     own = map(Var, sorted(free(term).difference(claim.parameters)))
     spans = (build.between(lo, x, hi) for x in own if x in arguments | {build.L, build.T})

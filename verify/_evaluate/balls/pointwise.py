@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from verify._core.build import ONE, ZERO, all_of, choose, compare, negate, sub
-from verify._core.model import Table
 from verify._core.terms import (
     Add,
     Div,
@@ -72,7 +71,7 @@ def _for_everyone(scope: Scope, mean: Mean, variable: str) -> int | None:
         rewrite(_body(mean, _L, variable, t), lambda part: _R if part == own else part)
         for t in (_T, _U)
     )
-    variables, limits = [_L, _T, _U], [_person(scope, _L), compare("<", _T, _U)]
+    variables, limits = [_L, _T, _U], [scope.model.span.has_people_at(_L), compare("<", _T, _U)]
     if _R.name in free(first):
         variables.insert(0, _R)
         limits += [compare("<=", ZERO, _R), compare("<=", _R, ONE)]
@@ -88,19 +87,18 @@ def _of_gap(scope: Scope, plus: Mean, minus: Mean, variable: str) -> int | None:
     if not (dominance := _order(scope, (_K,), [], theirs, ours)):
         return None
     high, low = (sub(_body(plus, l, variable, _U), _body(plus, l, variable, _T)) for l in (_L, _K))
-    limits = [_person(scope, _K), compare("<", _K, _L), _person(scope, _L), compare("<", _T, _U)]
+    limits = [
+        scope.model.span.has_people_at(_K),
+        compare("<", _K, _L),
+        scope.model.span.has_people_at(_L),
+        compare("<", _T, _U),
+    ]
     way = _order(scope, (_K, _L, _T, _U), limits, high, low)
     return way and way * dominance
 
 
 def _body(mean: Mean, l: Var, variable: str, t: Var) -> Term:
     return substitute(mean.body, {variable: t, mean.variable: l})
-
-
-def _person(scope: Scope, l: Var) -> Statement:
-    has_table = any(isinstance(each.law, Table) for each in scope.model.populations.values())
-    lo, hi = map(Num, scope.model.span)
-    return all_of([compare("<=" if has_table else "<", lo, l), compare("<=", l, hi)])
 
 
 def _order(

@@ -22,7 +22,7 @@ from verify._evaluate.exact.margins import Gauge
 from verify._evaluate.exact.sampling import Sampler
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.sketches import Sketch
-from verify._evaluate.exact.space import Span
+from verify._evaluate.exact.space import Segment
 from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.memory import Memory
 
@@ -71,16 +71,16 @@ def is_quick(statement: Statement, model: Model) -> bool:
 
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...]:
     run = _setting(model).start()
-    spans: list[Span] = []
+    spans: list[Segment] = []
     for cell in quantifiers.members(run, variable, statement, {}):
         if (
             spans
             and run.space.compare(spans[-1].upper, cell.lower) == 0
             and (spans[-1].upper_closed or cell.is_point)
         ):
-            spans[-1] = Span(spans[-1].lower, cell.upper, spans[-1].lower_closed, cell.is_point)
+            spans[-1] = Segment(spans[-1].lower, cell.upper, spans[-1].lower_closed, cell.is_point)
         else:
-            spans.append(Span(cell.lower, cell.upper, cell.is_point, cell.is_point))
+            spans.append(Segment(cell.lower, cell.upper, cell.is_point, cell.is_point))
     return tuple(
         Interval(
             constants.enclosed(run.space, span.lower),

@@ -39,7 +39,7 @@ from verify._evaluate.exact import ring, sheets
 from verify._evaluate.exact.algebraic import plain
 from verify._evaluate.exact.measures import NOTHING
 from verify._evaluate.exact.polynomials import polynomial
-from verify._evaluate.exact.space import Cell, Span
+from verify._evaluate.exact.space import Cell, Segment
 from verify._evaluate.exact.splines import NotSpline, Spline
 from verify._evaluate.goals import as_function
 
@@ -117,7 +117,7 @@ def excess(setting: Setting, first: Term, second: Term, variable: str) -> Spline
 _difference = lru_cache(maxsize=256)(build.sub)
 
 
-def ends(setting: Setting, span: Span) -> tuple[fmpq, fmpq]:
+def ends(setting: Setting, span: Segment) -> tuple[fmpq, fmpq]:
     """The ends of a span that has more than a point, and that splines cover."""
     (lo, hi), lower, upper = setting.span, span.lower, span.upper
     if lower is lo and upper is hi and lo != hi:
@@ -127,7 +127,7 @@ def ends(setting: Setting, span: Span) -> tuple[fmpq, fmpq]:
     raise NotSpline
 
 
-def cells(truth: Spline, span: Span) -> Iterator[Cell[bool]]:
+def cells(truth: Spline, span: Segment) -> Iterator[Cell[bool]]:
     """The cells of an indicator that has the span's ends."""
     if span.lower_closed:
         yield Cell(span.lower, span.lower, bool(truth.points[0]), is_point=True)

@@ -11,7 +11,7 @@ from verify._core.build import all_of
 from verify._core.terms import Compare, Not, Num, Relation, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.exact import ring
-from verify._evaluate.exact.space import Span
+from verify._evaluate.exact.space import Segment
 from verify._evaluate.goals import Bound, Goal, as_function, bound_in, bounds, options
 from verify._evaluate.trends import Trend, trend
 from verify._evaluate.turns import Turn, turn
@@ -25,11 +25,13 @@ class Range:
     upper: tuple[Bound, ...]
 
     @cached_property
-    def fixed(self) -> Span | None:
+    def fixed(self) -> Segment | None:
         """The span, if it has just a number at each end."""
         match self.lower, self.upper:
             case [Bound(Num() as lower, open_below)], [Bound(Num() as upper, open_above)]:
-                return Span(ring.number(lower), ring.number(upper), not open_below, not open_above)
+                return Segment(
+                    ring.number(lower), ring.number(upper), not open_below, not open_above
+                )
         return None
 
 

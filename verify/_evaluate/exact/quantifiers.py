@@ -17,7 +17,7 @@ from verify._evaluate.exact.algebraic import Quantity, Real, Surd, enclosures, p
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.limits import TooHard
 from verify._evaluate.exact.points import placed_points, simplest_in
-from verify._evaluate.exact.space import Cell, Space, Span
+from verify._evaluate.exact.space import Cell, Segment, Space
 from verify._evaluate.exact.splines import NotSpline
 from verify._evaluate.exact.stretches import (
     Extreme,
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Witness: TypeAlias = Callable[[], dict[str, Real]]
 """Gives a point that meets the goal. It may be called only while nothing is being swept."""
 
-_EMPTY = Span(inf, -inf)
+_EMPTY = Segment(inf, -inf)
 
 
 def holds(run: Interpreter, statement: Statement, env: Env) -> bool:
@@ -105,11 +105,11 @@ def rational_members(
     return (simplest_in(run.space, cell) for cell in cells if cell.result)
 
 
-def span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
+def span_of(run: Interpreter, limits: plans.Range, env: Env) -> Segment:
     return limits.fixed or _span_of(run, limits, env)
 
 
-def _span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
+def _span_of(run: Interpreter, limits: plans.Range, env: Env) -> Segment:
     def tightest(bounds: Sequence[Bound], side: int) -> tuple[Quantity, bool] | None:
         end: Quantity = side * inf
         closed = False
@@ -122,7 +122,7 @@ def _span_of(run: Interpreter, limits: plans.Range, env: Env) -> Span:
         return end, closed
 
     lower, upper = tightest(limits.lower, -1), tightest(limits.upper, 1)
-    return Span(lower[0], upper[0], lower[1], upper[1]) if lower and upper else _EMPTY
+    return Segment(lower[0], upper[0], lower[1], upper[1]) if lower and upper else _EMPTY
 
 
 def _cells(run: Interpreter, plan: plans.Sweep, env: Env) -> Iterator[Cell[bool]]:
@@ -166,7 +166,7 @@ def _again(run: Interpreter, plan: plans.Reach, env: Env) -> dict[str, Real]:
 
 def _along(
     run: Interpreter,
-    span: Span,
+    span: Segment,
     variable: str,
     labels: Sequence[Statement],
     functions: Sequence[Term],

@@ -24,7 +24,7 @@ from verify._evaluate.exact.edges import Edge
 from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.measures import NOTHING, Measure, Multiple
 from verify._evaluate.exact.ring import OUTERMOST, UNIT
-from verify._evaluate.exact.space import Cell, Span
+from verify._evaluate.exact.space import Cell, Segment
 from verify._evaluate.exact.splines import NotSpline, Spline
 from verify._evaluate.exact.summands import Summand, summands
 from verify._evaluate.memory import Memory, context, mentions
@@ -96,7 +96,7 @@ def _straight(edges: list[Edge] | None) -> list[Edge]:
 
 
 def _sheet(setting: Setting, body: Term, l: str, t: str) -> list[Edge] | None:
-    run, whole = setting.start(), Span(*setting.span)
+    run, whole = setting.start(), Segment(*setting.span)
 
     def across(threshold: Real) -> list[Cell[ring.Poly]]:
         return list(

@@ -12,7 +12,7 @@ from verify._core.tree import free
 from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, surd, variables
 from verify._evaluate.exact.limits import Inexact
-from verify._evaluate.exact.space import Cell, Space, Span
+from verify._evaluate.exact.space import Cell, Segment, Space
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Env, Interpreter
@@ -61,8 +61,8 @@ def continuous(run: Interpreter, node: Continuous, env: Env) -> bool:
         return run.value(node.body, {**env, **dict(zip(node.variables, point, strict=True))})
 
     if len(node.variables) == 1:
-        return _along(space, Span(lo, hi), body)
-    likelihoods, thresholds = Span(lo, hi, lower_closed=False), Span(lo, hi)
+        return _along(space, Segment(lo, hi), body)
+    likelihoods, thresholds = Segment(lo, hi, lower_closed=False), Segment(lo, hi)
     rows = space.pieces(thresholds, lambda t: _along(space, likelihoods, lambda l: body(l, t)))
     columns = space.pieces(likelihoods, lambda l: _along(space, thresholds, partial(body, l)))
     if not all(cell.result for lines in (rows, columns) for cell in lines):
@@ -75,7 +75,7 @@ def continuous(run: Interpreter, node: Continuous, env: Env) -> bool:
     return True
 
 
-def _along(space: Space, span: Span, body: Callable[[Real], Quantity]) -> bool:
+def _along(space: Space, span: Segment, body: Callable[[Real], Quantity]) -> bool:
     before: Cell[Quantity] | None = None
     for cell in space.pieces(span, body):
         if isinstance(cell.result, float):
@@ -109,6 +109,6 @@ def _is_tame(run: Interpreter, formula: Surd, strip: Cell[Any], cell: Cell[Quant
             value = calculus.substitute(space, at_t, slot - 1, l)
             return space.compare(l, lo) == 0 or space.sign(value) != 0
 
-        return all(each.result for each in space.pieces(Span(lower, upper), clear))
+        return all(each.result for each in space.pieces(Segment(lower, upper), clear))
 
-    return all(each.result for each in space.pieces(Span(strip.lower, strip.upper), clear_at))
+    return all(each.result for each in space.pieces(Segment(strip.lower, strip.upper), clear_at))

@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Span:
+class Segment:
     """An interval with finite or infinite ends. It may be empty."""
 
     lower: Quantity
@@ -70,7 +70,7 @@ class Space(Signs):
             after = [] if cell.upper is stop else [(cell.upper, stop)]
             pending += [*before, cell, *after] if down else [*after, cell, *before]
 
-    def pieces(self, span: Span, compute: Callable[[Real], T]) -> Iterator[Cell[T]]:
+    def pieces(self, span: Segment, compute: Callable[[Real], T]) -> Iterator[Cell[T]]:
         """The open cells of a span and the points at their ends, in order."""
 
         def at(point: Quantity, included: bool = True) -> Iterator[Cell[T]]:

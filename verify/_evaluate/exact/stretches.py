@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_poly
 from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real
 from verify._evaluate.exact.arithmetic import is_undefined
-from verify._evaluate.exact.space import Cell, Space, Span
+from verify._evaluate.exact.space import Cell, Segment, Space
 from verify._evaluate.exact.splines import Spline, aligned
 from verify._evaluate.placements import MIXED, Behaviour
 
@@ -27,7 +27,7 @@ Stretch: TypeAlias = tuple[Cell[Any], Behaviour]
 """A cell whose result is the functions' formulas, and what they do on it."""
 
 
-def stretches(space: Space, span: Span, read: Callable[[Real], Reading]) -> Iterator[Stretch]:
+def stretches(space: Space, span: Segment, read: Callable[[Real], Reading]) -> Iterator[Stretch]:
     latest: dict[int, Cell[Reading]] = {}
     for cell in space.pieces(span, read):
         labels, formulas = cell.result
@@ -47,7 +47,12 @@ def stretches(space: Space, span: Span, read: Callable[[Real], Reading]) -> Iter
 
 
 def spline_stretches(
-    space: Space, span: Span, labels: Sequence[Spline], functions: Sequence[Spline], *, rough: bool
+    space: Space,
+    span: Segment,
+    labels: Sequence[Spline],
+    functions: Sequence[Spline],
+    *,
+    rough: bool,
 ) -> Iterator[Stretch]:
     """The same for splines that have the span's ends, where the labels are indicators. If `rough`,
     turning points are not found but only fenced in, and the slope between the fences is MIXED."""

@@ -1,6 +1,5 @@
 """A data table as measures with an atom at each score."""
 
-from fractions import Fraction
 from functools import lru_cache
 from math import nan
 from typing import Literal, TypeAlias
@@ -8,7 +7,7 @@ from typing import Literal, TypeAlias
 from flint import fmpq
 
 from verify._core import build
-from verify._core.model import Table
+from verify._core.model import Span, Table
 from verify._core.terms import Add, Div, If, Mean, Mul, Node, Rate, Term, Var
 from verify._core.tree import rewrite, walk
 from verify._evaluate.exact import ring
@@ -16,11 +15,10 @@ from verify._evaluate.exact.algebraic import Quantity, Real
 from verify._evaluate.exact.measures import NOTHING, Measure
 from verify._evaluate.exact.space import Space
 
-Ends: TypeAlias = tuple[Fraction, Fraction]
 _Part: TypeAlias = Literal["everyone", "positives", "with y = 0", "with y = 1"]
 
 
-def summands(table: Table, span: Ends, node: Mean, split: bool) -> list[tuple[Measure, Term]]:
+def summands(table: Table, span: Span, node: Mean, split: bool) -> list[tuple[Measure, Term]]:
     """Integrals whose sum is the mean. There are none if there is nobody to take it over.
 
     If `split`, a body that is affine in the rate is taken at each outcome, which is much quicker.
@@ -34,7 +32,7 @@ def summands(table: Table, span: Ends, node: Mean, split: bool) -> list[tuple[Me
     return [(negatives, bodies[0]), (positives, bodies[1])]
 
 
-def rate(space: Space, table: Table, span: Ends, score: Real) -> Quantity:
+def rate(space: Space, table: Table, span: Span, score: Real) -> Quantity:
     everyone, positives = _measure(table, span, "everyone"), _measure(table, span, "with y = 1")
     index, between = divmod(space.locate(score, everyone.knots, everyone.knots), 2)
     if between or not everyone.masses[index]:
@@ -43,7 +41,7 @@ def rate(space: Space, table: Table, span: Ends, score: Real) -> Quantity:
 
 
 @lru_cache(maxsize=16)
-def _measure(table: Table, span: Ends, part: _Part) -> Measure:
+def _measure(table: Table, span: Span, part: _Part) -> Measure:
     counts = table.weights if part == "everyone" else table.positives
     if part == "with y = 0":
         counts = tuple(all_ - ones for all_, ones in zip(table.weights, counts, strict=True))

@@ -111,7 +111,7 @@ class Sample:
 
     @property
     def span(self) -> tuple[Num, Num]:
-        return Num(self.model.span[0]), Num(self.model.span[1])
+        return Num(self.model.span.lo), Num(self.model.span.hi)
 
     def remembered(self, key: Hashable, compute: Callable[[], R]) -> R:
         if key not in self._results:

@@ -37,7 +37,7 @@ def is_continuous(scope: Argument, statement: Continuous) -> bool:
 
 
 def _along_the_span(scope: Argument, name: str, body: Term) -> bool:
-    lo, hi = map(build.num, scope.model.span)
+    lo, hi = scope.model.span.ends
 
     def value(region: Region, x: Expr) -> Expr | None:
         inner = scope.within(region, name, x)
@@ -51,7 +51,7 @@ def _along_the_span(scope: Argument, name: str, body: Term) -> bool:
 
 def _of_cost(scope: Argument, owner: str) -> bool:
     """If the formula is continuous for lo < l <= t <= hi, so is the cost iff it is 0 at l = t."""
-    plain, (lo, hi) = scope.plain, map(build.num, scope.model.span)
+    plain, (lo, hi) = scope.plain, scope.model.span.ends
     formula = _formula(scope.model, owner)
     triangle = all_of([compare("<", lo, L), compare("<=", L, T), compare("<=", T, hi)])
     if not plain.truth(terms.Forall(("l", "t"), triangle, all_of(_conditions(formula)))):

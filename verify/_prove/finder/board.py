@@ -222,7 +222,7 @@ class Board:
     def is_threshold(self, x: Term) -> bool:
         """Whether an argument of a mean is worth treating as a point of the span."""
         if isinstance(x, Num):
-            return self.scope.model.span[0] < x.value < self.scope.model.span[1]
+            return self.scope.model.span.lo < x.value < self.scope.model.span.hi
         is_parameter = isinstance(x, Var) and x.name in self.scope.parameters
         return not is_parameter and not isinstance(x, Mean | Cost | If)
 

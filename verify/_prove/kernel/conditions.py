@@ -136,7 +136,7 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
             return both(inner(top), finite(bottom), ne(bottom, ZERO))
         case Pow(base, exponent) if is_fixed(exponent):
             is_defined = is_whole_power(term) or not everywhere
-            is_defined |= isinstance(base, Var) and scope.model.span[0] >= 0
+            is_defined |= isinstance(base, Var) and scope.model.span.lo >= 0
             return both(inner(base), finite(exponent), lt(ZERO, exponent)) if is_defined else FALSE
         case Cost(owner, l, t):
             if not is_total_cost(scope, owner) and not (isinstance(l, Var) and l.name in moving):

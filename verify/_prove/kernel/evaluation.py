@@ -1,13 +1,12 @@
 """Facts about a model's given parts, which the certified evaluator establishes."""
 
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 
 from verify._core.build import ONE, ZERO
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
-from verify._core.model import Function, Mixture, Model, Population, Uniform
+from verify._core.model import Function, Mixture, Model, Population, Span, Uniform
 from verify._core.terms import Apply, Cost, Mean, Node, Rate, Statement, Term
 from verify._core.tree import free, walk
 from verify._evaluate import decide
@@ -67,7 +66,7 @@ def _with_blanks_filled(model: Model) -> Model:
 @lru_cache(maxsize=256)
 def _holds(
     statement: Statement,
-    span: tuple[Fraction, Fraction],
+    span: Span,
     costs: tuple[tuple[str, Term | None], ...],
     populations: tuple[tuple[str, Population], ...],
     functions: tuple[tuple[str, Function], ...],

@@ -9,12 +9,12 @@ down with points of a lower stage: there are only finitely many of either.
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from verify._core.build import between, num
+from verify._core.build import num
 from verify._core.model import Model, Table
 from verify._core.terms import Statement, Term, Var
 from verify._core.text import with_key
 from verify._core.tree import fresh
-from verify._prove.kernel.phrases import Law, Measure, Sum, both, le, lt, variables_in
+from verify._prove.kernel.phrases import Law, Measure, Sum, variables_in
 
 
 class MisuseError(Exception):
@@ -57,11 +57,11 @@ class Scope:
 
     @cached_property
     def lo(self) -> Term:
-        return num(self.model.span[0])
+        return num(self.model.span.lo)
 
     @cached_property
     def hi(self) -> Term:
-        return num(self.model.span[1])
+        return num(self.model.span.hi)
 
     @cached_property
     def has_table(self) -> bool:
@@ -76,10 +76,10 @@ class Scope:
         return not law.positives or self.model.populations[law.name].has_positives
 
     def in_span(self, x: Term) -> Statement:
-        return between(self.lo, x, self.hi)
+        return self.model.span.holds(x)
 
     def is_likelihood(self, x: Term) -> Statement:
-        return self.in_span(x) if self.has_table else both(lt(self.lo, x), le(x, self.hi))
+        return self.model.span.has_people_at(x)
 
     def bound(self, names: str, *inside: object) -> tuple[Var, ...]:
         """Variables to quantify over, which capture nothing `inside` or in the model."""

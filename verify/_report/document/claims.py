@@ -87,7 +87,7 @@ def _definitions(claim: Claim, reader: Reader) -> list[Block]:
         (Math(symbol(name)), " is ", meaning) for name in used if (meaning := reader.meaning(name))
     ]
     notes += [(Math(sign), " is ", words) for name, (sign, words) in MEANS.items() if name in used]
-    if claim.two_groups:
+    if claim.groups:
         notes.append(("a subscript ", Math("a"), " or ", Math("b"), " keeps to that group"))
     key = [Paragraph(("Here ", joined(notes, "; "), "."))] if notes else []
     return [Heading(2, "Definitions"), *map(Formula, formulas), *key]

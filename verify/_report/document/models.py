@@ -47,7 +47,7 @@ def _parts(model: Model, claim: Claim) -> Iterator[_Part]:
             cost = f"{symbol(with_group('c', owner))}(l, t) = {core.latex(formula)}"
             yield ("cost", _of(owner, claim), ", for ", Math("l < t")), Math(cost)
     for owner, population in model.populations.items():
-        shared = claim.two_groups and len(model.populations) == 1
+        shared = claim.groups and len(model.populations) == 1
         yield from _population(population, " of each group" if shared else _of(owner, claim))
     for name, function in model.functions.items():
         if function.body is not None:

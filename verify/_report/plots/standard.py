@@ -52,7 +52,7 @@ def distributions(claim: Claim, sweep: Sweep | None = None) -> Chart:
 
 
 def gap(claim: Claim, sweep: Sweep | None = None) -> Chart:
-    if not claim.two_groups:
+    if not claim.groups:
         raise InputError("the gap needs two groups, [a] and [b]", Place(claim.source.file))
     return Chart(
         tuple(
@@ -80,10 +80,10 @@ KINDS: Mapping[str, Callable[[Claim, Sweep | None], Chart]] = {
 
 
 def _by_group(claim: Claim, measure: str, variable: str, sweep: Sweep | None) -> tuple[Series, ...]:
-    if not claim.two_groups:
+    if not claim.groups:
         return series(claim, f"{measure}({variable})", sweep, ())
     found: list[Series] = []
-    for group in "ab":
+    for group in claim.groups:
         name = with_group(measure, group)
         given = claim.source.document.get(group, {}).get("name", "")
         label = joined(filter(spans, [Math(symbol(name)), str(given)]), ": ")
