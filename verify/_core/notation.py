@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 
+from verify._core.functions import FUNCTIONS
+
 BREAK = r"\allowbreak "
 CLAUSE = r"\allowbreak\; "
 
@@ -161,10 +163,10 @@ def call(function: str, arguments: Sequence[Tex], primes: int = 0) -> Tex:
             return Tex(rf"\sqrt{{{unbroken(inside)}}}", Level.POWER)
         case "abs" if not primes:
             return Tex(rf"\left\lvert {unbroken(inside)} \right\rvert ")
-        case "gamma":
-            function = "Gamma"
-        case "exp" | "log" | "sin" | "cos" | "min" | "max":
+        case "min" | "max":
             return applied(f"\\{function}" + "'" * primes, arguments)
+        case _ if function in FUNCTIONS and (head := FUNCTIONS[function].latex):
+            return applied(head + "'" * primes, arguments)
     return applied(name(function, primes).latex, arguments)
 
 

@@ -81,12 +81,11 @@ class Pow(_Node):
     exponent: Term
 
 
-Elementary: TypeAlias = Literal["exp", "log", "erf", "gamma", "sin", "cos", "abs"]
-
-
 @interned
 class Call(_Node):
-    function: Elementary
+    """The elementary function `functions.FUNCTIONS[function]`."""
+
+    function: str
     argument: Term
 
 

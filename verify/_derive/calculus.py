@@ -6,10 +6,11 @@ from typing import Literal
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._symbolic.bridge import Expr
+from verify._symbolic.bridge import RECORDS, Expr
 
-_ENTIRE = (sp.Add, sp.Mul, sp.Min, sp.Max, sp.Abs, sp.exp, sp.sin, sp.cos, sp.erf)
-_CONTINUOUS_WHERE_FINITE = (*_ENTIRE, sp.Pow, sp.log, sp.gamma)
+_ENTIRE = (sp.Add, sp.Mul, sp.Min, sp.Max, *(f for f in RECORDS if RECORDS[f].domain == "line"))
+_ON_POSITIVES = (sp.Pow, *(f for f in RECORDS if RECORDS[f].domain == "positive"))
+_CONTINUOUS_WHERE_FINITE = (*_ENTIRE, sp.Pow, *(f for f in RECORDS if RECORDS[f].smoothness))
 
 
 class OneSided(sp.Limit):  # type: ignore[misc]
@@ -213,7 +214,7 @@ def is_bounded(expr: Expr, person: Expr, finite: Collection[Expr] = ()) -> bool:
         return not hasattr(expr, "opaque")
     if isinstance(expr, sp.Pow) and expr.exp.is_nonnegative and not expr.exp.has(person):
         return True
-    if isinstance(expr, sp.Pow | sp.log | sp.gamma):
+    if isinstance(expr, _ON_POSITIVES):
         costs = {each: sp.Dummy(nonnegative=True) for each in expr.find(is_cost)}
         return bool(expr.args[0].xreplace(costs).is_positive)
     return isinstance(expr, _ENTIRE)

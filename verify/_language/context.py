@@ -10,10 +10,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
+from typing import assert_never
 
 from verify._core import build, terms
 from verify._core.build import ONE, L, T, compare, num, sub
+from verify._core.functions import FUNCTIONS, X, Y
 from verify._core.model import Model
 from verify._core.terms import Compare, Node, Num, Statement, Term, Var
 from verify._core.tree import binding, children, free
@@ -22,7 +24,6 @@ from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, UNIT, Extent, hul
 
 # How many inequalities may be added up to show a sign, and how far a bound is passed along a chain.
 _CHAINED, _ROUNDS = 2, 8
-_ENTIRE = ("exp", "erf", "sin", "cos", "abs")
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,7 @@ class Context:
             case terms.Pow(base, exponent):
                 return intervals.power(self.extent(base), self.extent(exponent))
             case terms.Call(function, argument):
-                return intervals.function(function, self.extent(argument))
+                return _image(function, self.extent(argument))
             case terms.Min(left, right) | terms.Max(left, right):
                 pick = min if isinstance(term, terms.Min) else max
                 low, high = map(pick, self.extent(left), self.extent(right))
@@ -210,15 +211,17 @@ class Context:
                 return NOT_NEGATIVE
             case terms.Apply(name, arguments) if written := self._written_out(name, arguments):
                 return self.extent(written)
-            case terms.Apply(name) if name in self.chances:
-                return UNIT
+            case terms.Apply(name):
+                return UNIT if name in self.chances else ANYWHERE
             case terms.Rate():
                 return UNIT
             case terms.Sup(variable, condition) | terms.Inf(variable, condition):
                 members = self.binding(variable).assuming(condition).extent(Var(variable))
                 of_none = -math.inf if isinstance(term, terms.Sup) else math.inf
                 return members if self.only_finite else hull(members, (of_none, of_none))
-        return ANYWHERE
+            case terms.Infinity() | terms.Undefined() | terms.Integral() | terms.Derivative():
+                return ANYWHERE
+        assert_never(term)
 
     def _is_finite(self, term: Term, moving: Set[str]) -> bool:
         def clear_of_zero(part: Term) -> bool:
@@ -236,7 +239,8 @@ class Context:
                 rises = self.extent(exponent)[0] >= 0 and (whole or self.extent(base)[0] >= 0)
                 allowed = rises or clear_of_zero(base)
             case terms.Call(function, argument):
-                allowed = function in _ENTIRE or clear_of_zero(argument)
+                domain = FUNCTIONS[function].domain
+                allowed = domain == "line" or (domain == "positive" and clear_of_zero(argument))
             case terms.Cost(owner, l, t):
                 formula = self.model.costs.get(owner, build.UNDEFINED)
                 bounded = formula is None or self.in_cost().is_finite(formula, {L.name, T.name})
@@ -251,8 +255,12 @@ class Context:
                 moving = {*moving, variable}
             case terms.Integral(variable):
                 allowed, moving = True, {*moving, variable}
-            case _:
+            case Num() | terms.Pi() | Var() | terms.Add() | terms.Mul():
                 allowed = True
+            case terms.Min() | terms.Max() | terms.If():
+                allowed = True
+            case _:
+                assert_never(term)
         parts = ((part, at) for part, at in self.parts(term) if isinstance(part, Term))
         return allowed and all(at.is_finite(part, moving) for part, at in parts)
 
@@ -280,6 +288,27 @@ class Context:
 
 
 _MOVES = compare("<", L, T)
+
+
+@lru_cache(maxsize=1024)
+def _image(function: str, argument: Extent) -> Extent:
+    """An elementary function's extent, from those facts whose premises its argument's shows."""
+    known = Context(Model({}, {})).binding(X.name, argument)
+
+    def is_shown(premise: Statement) -> bool:
+        match premise:
+            case Compare("<=", left, right):
+                return known.extent(left)[1] <= known.extent(right)[0]
+        return False
+
+    facts = (
+        fact.consequence
+        if isinstance(fact, terms.Implies) and all(map(is_shown, build.conjuncts(fact.premise)))
+        else fact
+        for fact in FUNCTIONS[function].facts
+    )
+    low, high = known.assuming(build.all_of(facts)).extent(Y)
+    return (low, high) if low <= high else ANYWHERE
 
 
 def _inequalities(statement: Statement) -> Iterator[Compare]:

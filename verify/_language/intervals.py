@@ -6,7 +6,6 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from verify._core.evidence import Extended
-from verify._core.terms import Elementary
 
 Extent: TypeAlias = tuple[Extended, Extended]
 _ZERO, _ONE = Fraction(0), Fraction(1)
@@ -63,7 +62,9 @@ def power(base: Extent, exponent: Extent) -> Extent:
     if isinstance(n, Fraction) and n < 0:
         return reciprocal(power(base, (-n, -n)))
     if isinstance(n, Fraction) and n.denominator == 1 and 0 < n <= _LARGEST_POWER:
-        low, high = base if n % 2 else function("abs", base)
+        low, high = base
+        if low < 0 and not n % 2:
+            low, high = meet(hull(base, (-base[1], -base[0])), NOT_NEGATIVE)
         return low ** int(n), high ** int(n)
     if isinstance(n, Fraction) and 0 < n < 1:
         # The root lies between the weighted harmonic and arithmetic means of the base and 1.
@@ -77,22 +78,3 @@ def power(base: Extent, exponent: Extent) -> Extent:
     if exponent[0] >= 0 and (base[1] <= 1 or base[0] >= 1):
         return UNIT if base[1] <= 1 else (_ONE, math.inf)
     return NOT_NEGATIVE
-
-
-def function(name: Elementary, x: Extent) -> Extent:
-    low, high = x
-    match name:
-        case "abs":
-            return meet(hull(x, (-high, -low)), NOT_NEGATIVE) if low < 0 else x
-        case "exp":
-            return _ZERO if low < -1 else 1 + low, _ONE if high <= 0 else math.inf
-        case "log":
-            return 1 - reciprocal(meet(x, NOT_NEGATIVE))[1], high - 1
-        case "erf":
-            return _ZERO if low >= 0 else -_ONE, _ZERO if high <= 0 else _ONE
-        case "sin":
-            return UNIT if inside(x, (_ZERO, PI[0])) else (-_ONE, _ONE)
-        case "cos":
-            return UNIT if inside(x, (-PI[0] / 2, PI[0] / 2)) else (-_ONE, _ONE)
-        case "gamma":
-            return NOT_NEGATIVE if low >= 0 else ANYWHERE

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from verify._core.errors import InputError, Place
+from verify._core.functions import FUNCTIONS
 from verify._core.terms import Add, Call, Div, Mul, Node, Num, Pi, Pow, Var
 from verify._core.tree import children, size
 
@@ -72,10 +73,8 @@ def _digits(node: Node) -> float:
         case Pow(base, exponent):
             written = _digits(base) or abs(math.log10(abs(_roughly(base)) or 1))
             return written * abs(_roughly(exponent))
-        case Call("exp", argument):
-            return abs(_roughly(argument)) / math.log(10)
-        case Call("gamma", argument) if (x := abs(_roughly(argument))) > 3:
-            return x * math.log10(x / math.e)
+        case Call(function, argument) if digits := FUNCTIONS[function].digits:
+            return digits(_roughly(argument))
     return 0
 
 
@@ -100,8 +99,8 @@ def _estimate(node: Node) -> float:
                 return values[0] / values[1]
             case Pow():
                 return math.pow(*values)
-            case Call(function):
-                return float(getattr(math, "fabs" if function == "abs" else function)(*values))
+            case Call(function) if name := FUNCTIONS[function].math:
+                return float(getattr(math, name)(*values))
     except OverflowError:
         return math.inf
     except (ValueError, ZeroDivisionError):

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from typing import get_args
 
 from verify._core import build
 from verify._core.build import ONE, num
+from verify._core.functions import FUNCTIONS
 from verify._core.terms import (
     Call,
     Continuous,
     Cost,
-    Elementary,
     Forall,
     Integral,
     Max,
@@ -160,7 +159,7 @@ PRIMITIVES = {
     "hi": Primitive(lambda scope, _: num(scope.setting.span.hi)),
     "from_data": Primitive(lambda scope, _: Truth(scope.setting.data is not None)),
     **{name: _payoff(name) for name in PAYOFFS},
-    **{name: fixed(function(name, 1, partial(Call, name))) for name in get_args(Elementary)},
+    **{name: fixed(function(name, 1, partial(Call, name))) for name in FUNCTIONS},
     "sqrt": fixed(function("sqrt", 1, lambda x: build.power(x, build.HALF))),
     "min": fixed(function("min", None, partial(extreme, Min))),
     "max": fixed(function("max", None, partial(extreme, Max))),

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 
 import sympy as sp
 
-from verify._symbolic.bridge import Expr
+from verify._core.functions import FUNCTIONS, X
+from verify._symbolic.bridge import RECORDS, Expr, symbol, to_sympy
 from verify._symbolic.effort import Stuck
 from verify._symbolic.normal import factored, normal
 from verify._symbolic.region import NOT_NEGATIVE, NOT_ZERO, POSITIVE, Region
@@ -121,14 +122,15 @@ def _exponential(value: Expr) -> Expr:
 
 def call(region: Region, name: str, value: Expr) -> Expr:
     """One of the language's elementary functions."""
+    record = FUNCTIONS[name]
     if name == "log" or value is sp.nan:
         return logarithm(region, value)
+    if is_infinite(value):
+        if record.limits is None:
+            raise Stuck(f"{name} of an infinity")
+        return to_sympy(record.limits[value is sp.oo])
     if name == "abs":
         return value if region.holds(value, NOT_NEGATIVE) else -value
-    if is_infinite(value):
-        if name in ("exp", "erf"):
-            return sp.exp(value) if name == "exp" else sp.erf(value)
-        raise Stuck(f"{name} of an infinity")
     if name == "exp":
         return _exponential(value)
     value = normal(value)
@@ -136,12 +138,11 @@ def call(region: Region, name: str, value: Expr) -> Expr:
         if not region.holds(value, POSITIVE) or (value.is_Rational and value > _LARGEST_EXPONENT):
             raise Stuck("gamma is out of its range")
         return sp.gamma(sp.expand(value))
-    if name not in _WAVES:
-        raise Stuck(f"the language has no {name}")
-    return _WAVES[name](value)
-
-
-_WAVES = {"erf": sp.erf, "sin": sp.sin, "cos": sp.cos}
+    if not (record.is_analytic_on_line and record.sympy):
+        raise Stuck(f"{name} is not known to be analytic")
+    if record.definition:
+        return restate(region, to_sympy(record.definition), {symbol(X.name): value})
+    return getattr(sp, record.sympy)(value)
 
 
 def restate(region: Region, expr: Expr, values: Mapping[Expr, Expr] | None = None) -> Expr:
@@ -164,8 +165,8 @@ def restate(region: Region, expr: Expr, values: Mapping[Expr, Expr] | None = Non
             return multiply(region, *arguments)
         if part.is_Pow:
             return power(region, *arguments)
-        if len(arguments) != 1:
+        if part.func not in RECORDS:
             raise Stuck(f"the language has no {type(part).__name__}")
-        return call(region, type(part).__name__.lower(), *arguments)
+        return call(region, RECORDS[part.func].name, *arguments)
 
     return visit(expr)

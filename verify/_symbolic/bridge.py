@@ -16,6 +16,7 @@ from sympy.core.function import AppliedUndef
 
 from verify._core import build, terms
 from verify._core.errors import InputError
+from verify._core.functions import FUNCTIONS, Elementary
 from verify._core.terms import Node, Statement, Term
 from verify._core.text import show, with_group
 from verify._core.tree import free, substitute
@@ -23,15 +24,9 @@ from verify._core.tree import free, substitute
 Expr: TypeAlias = Any
 """A sympy expression or condition. sympy has no type annotations."""
 
-_CALLS: dict[terms.Elementary, Any] = {
-    "exp": sp.exp,
-    "log": sp.log,
-    "erf": sp.erf,
-    "gamma": sp.gamma,
-    "sin": sp.sin,
-    "cos": sp.cos,
-    "abs": sp.Abs,
-}
+_CALLS = {name: getattr(sp, each.sympy) for name, each in FUNCTIONS.items() if each.sympy}
+RECORDS: dict[Any, Elementary] = {known: FUNCTIONS[name] for name, known in _CALLS.items()}
+"""The record of each of sympy's functions that the language has."""
 _RELATIONS = {"<": sp.Lt, "<=": sp.Le, "==": sp.Eq, "!=": sp.Ne}
 
 # Functions that the language lacks, in terms of those that it has.
@@ -94,7 +89,7 @@ def to_sympy(node: Node, symbols: Mapping[str, Expr] | None = None) -> Expr:
             return of(top) / of(bottom)
         case terms.Pow(base, exponent):
             return of(base) ** of(exponent)
-        case terms.Call(name, argument):
+        case terms.Call(name, argument) if name in _CALLS:
             return _CALLS[name](of(argument))
         case terms.Min(left, right) | terms.Max(left, right):
             sides = of(left), of(right)
@@ -192,14 +187,13 @@ def _named(expr: Expr) -> Term:
     }
     if expr in constants:
         return constants[expr]
+    if expr.func in RECORDS:
+        return terms.Call(RECORDS[expr.func].name, from_sympy(expr.args[0]))
     if expr.func in _SPELLED_OUT:
         return from_sympy(_SPELLED_OUT[expr.func](*expr.args))
     if expr.func is sp.tan:
         angle = from_sympy(expr.args[0])
         return build.div(terms.Call("sin", angle), terms.Call("cos", angle))
-    for name, known in _CALLS.items():
-        if expr.func is known:
-            return terms.Call(name, from_sympy(expr.args[0]))
     raise Inexpressible(f"the claim language has no way to write sympy's `{expr}`")
 
 

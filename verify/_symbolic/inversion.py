@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import sympy as sp
 
 from verify._symbolic import arithmetic
-from verify._symbolic.bridge import Expr
+from verify._symbolic.bridge import RECORDS, Expr
 from verify._symbolic.effort import Stuck
 from verify._symbolic.normal import collected, line, normal
 from verify._symbolic.region import NOT_NEGATIVE, Region
@@ -18,8 +18,9 @@ def same_sign(region: Region, factor: Expr, x: Expr | None) -> Expr | None:
     if not factor.is_Add:
         return _of_atom(region, factor, x)
     match [part.as_coeff_Mul() for part in factor.args]:
-        case [(a, sp.erf() as f), (b, sp.erf() as g)] if abs(a) == abs(b):
-            return a * f.args[0] + b * g.args[0]
+        case [(a, f), (b, g)] if abs(a) == abs(b) and f.func is g.func and f.func in RECORDS:
+            if RECORDS[f.func].increasing and RECORDS[f.func].parity == "odd":
+                return a * f.args[0] + b * g.args[0]
     if x is None:
         return None
     groups = collected(factor, frozenset([x]), powers=True)
@@ -46,10 +47,8 @@ def _of_atom(region: Region, atom: Expr, x: Expr | None) -> Expr | None:
             return sp.S.One
         case sp.Pow() if not atom.exp.is_Integer:
             return sp.S.One
-        case sp.log():
-            return atom.args[0] - 1
-        case sp.erf():
-            return atom.args[0]
+        case _ if atom.func in RECORDS and (root := RECORDS[atom.func].root) is not None:
+            return atom.args[0] - sp.Rational(root)
         case sp.sin() | sp.cos() if x is not None:
             return _of_sine(region, atom.args[0] + (sp.pi / 2 if atom.func is sp.cos else 0))
     return None

@@ -6,8 +6,9 @@ from typing import Any
 
 import sympy as sp
 
+from verify._core.build import ONE
 from verify._symbolic.arithmetic import is_finite
-from verify._symbolic.bridge import Expr
+from verify._symbolic.bridge import RECORDS, Expr
 from verify._symbolic.constants import enclosure
 from verify._symbolic.effort import Stuck
 from verify._symbolic.region import NEGATIVE, POSITIVE, Region
@@ -66,7 +67,9 @@ def _values(region: Region, atom: Expr) -> tuple[Expr, Expr]:
     if not (sign := region.knowledge(atom).sign):
         raise Stuck("a sign is not known")
     size: tuple[Expr, Expr] = sp.S.Zero, sp.oo
-    if isinstance(atom, sp.erf) or region.surely(sign * atom - 1, NEGATIVE):
+    f = RECORDS.get(atom.func)
+    is_small = f and f.bound == ONE and f.increasing and f.domain == "line"
+    if is_small or region.surely(sign * atom - 1, NEGATIVE):
         size = sp.S.Zero, sp.S.One
     elif region.surely(sign * atom - 1, POSITIVE):
         size = sp.S.One, sp.oo

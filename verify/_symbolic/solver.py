@@ -1,4 +1,4 @@
-"""Signs from z3. Each exp, log or power is a new variable, tied to the rest by what is true of it.
+"""Signs from z3. Each function or power is a new variable, tied to the rest by what is true of it.
 
 So `unsat` carries over to the real functions, while `sat` means nothing. Each unsatisfiable query
 is kept, in SMT-LIB, for a second solver.
@@ -11,9 +11,13 @@ from typing import Any
 
 import sympy as sp
 
-from verify._symbolic.bridge import Expr
+from verify._core import terms
+from verify._core.build import sub
+from verify._core.functions import X, Y
+from verify._core.tree import walk
+from verify._symbolic.bridge import RECORDS, Expr, to_sympy
 from verify._symbolic.constants import enclosure
-from verify._symbolic.effort import Effort
+from verify._symbolic.effort import Effort, Stuck
 from verify._symbolic.normal import length
 from verify._symbolic.region import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs
 
@@ -25,6 +29,7 @@ _LONGEST, _LONGEST_ALGEBRAIC = 200, 1200
 _BACKSTOP_MILLISECONDS = 20_000
 _HIGHEST_POWER = 64
 _RELATIONS = {(-1,): "<", (-1, 0): "<=", (0,): "=", (0, 1): ">=", (1,): ">", (-1, 1): "distinct"}
+_COMPARISONS = {"==": "=", "!=": "distinct"}
 
 
 def possible_signs(expr: Expr, facts: Sequence[Fact], effort: Effort) -> Signs:
@@ -122,19 +127,22 @@ class _Query:
             yield from self._of_power(atom, v)
         elif not atom.free_symbols:
             yield from _bounds(atom, v)
-        elif isinstance(atom, sp.exp | sp.log | sp.erf):
-            a = self._term(atom.args[0])
-            yield {
-                sp.exp: f"(and (> {v} 0) (or (= {a} 0) (> {v} (+ 1 {a}))))",
-                sp.log: f"(or (= {a} 1) (and (< {v} (- {a} 1)) (> (* {v} {a}) (- {a} 1))))",
-                sp.erf: f"(and (< (- 1) {v}) (< {v} 1))",
-            }[atom.func]
-            shifted = {sp.exp: (f"(- {v} 1)", a), sp.log: (v, f"(- {a} 1)"), sp.erf: (v, a)}
-            yield _alike(*shifted[atom.func])
-        elif isinstance(atom, sp.gamma):
-            yield f"(> {v} 0)"
-        elif isinstance(atom, sp.sin | sp.cos):
-            yield f"(and (<= (- 1) {v}) (<= {v} 1))"
+        elif atom.func in RECORDS:
+            # A fact with a quotient would bring one more variable.
+            for fact in RECORDS[atom.func].facts:
+                if not any(isinstance(part, terms.Div) for part in walk(fact)):
+                    yield self._fact(fact, {X.name: atom.args[0], Y.name: atom})
+
+    def _fact(self, fact: terms.Statement, values: dict[str, Expr]) -> str:
+        match fact:
+            case terms.Compare(relation, left, right):
+                gap = self._term(to_sympy(sub(left, right), values))
+                return f"({_COMPARISONS.get(relation, relation)} {gap} 0)"
+            case terms.And(parts):
+                return f"(and {' '.join(self._fact(part, values) for part in parts)})"
+            case terms.Implies(premise, consequence):
+                return f"(=> {self._fact(premise, values)} {self._fact(consequence, values)})"
+        raise Stuck("a fact about a function is not an inequality")
 
     def _of_power(self, atom: Expr, v: str) -> Iterator[str]:
         base, n = self._term(atom.base), atom.exp
@@ -150,7 +158,7 @@ class _Query:
     def _order(self, f: Expr, g: Expr) -> Iterator[str]:
         """Two values of one increasing function lie in the order of their arguments."""
         gap = f"(- {self.names[f]} {self.names[g]})"
-        if f.func is g.func and isinstance(f, sp.exp | sp.log | sp.erf):
+        if f.func is g.func and f.func in RECORDS and RECORDS[f.func].increasing:
             yield _alike(gap, self._term(f.args[0] - g.args[0]))
         elif f.is_Pow and g.is_Pow and not (f.exp.is_Integer or g.exp.is_Integer):
             if f.exp == g.exp:

@@ -12,7 +12,6 @@ from verify._evaluate.balls.budget import STEPS_PER_TERM, remembered, spend
 from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
-    PI,
     ZERO,
     Atom,
     Base,
@@ -34,6 +33,7 @@ from verify._evaluate.balls.functions import (
     cleared,
     exp,
     factors,
+    formula,
     is_high,
     log,
     power,
@@ -240,8 +240,8 @@ class _Substitution:
             case Log(argument):
                 return log(self.nonzero(argument))
             case Special(name, argument, order):
-                is_gamma = name in ("gamma", "polygamma")
-                return special(name, (self.nonzero if is_gamma else self.form)(argument), order)
+                inside = self.form if atom.record.domain == "line" else self.nonzero
+                return special(name, inside(argument), order)
         assert isinstance(atom, Binder)
         lower, upper = self.form(atom.lower), self.form(atom.upper)
         if self.is_zero(upper - lower):
@@ -328,15 +328,10 @@ def _slope(atom: Atom, x: Symbol) -> Form:
 
 
 def _outer_slope(atom: Special) -> Form:
-    argument = atom.argument
-    match atom.name:
-        case "erf":
-            return (exp(-argument * argument) * power(PI, -HALF)).scaled(2)
-        case "sin":
-            return special("cos", argument)
-        case "cos":
-            return -special("sin", argument)
-        case "gamma":
-            return Form.of(atom) * special("polygamma", argument)
-        case "polygamma":
-            return special("polygamma", argument, atom.order + 1)
+    if atom.name == "gamma":
+        return Form.of(atom) * special("polygamma", atom.argument)
+    if atom.name == "polygamma":
+        return special("polygamma", atom.argument, atom.order + 1)
+    if atom.record.derivative is None:
+        raise Unsettled(f"{atom.name} has no known derivative")
+    return formula(atom.record.derivative, atom)

@@ -81,11 +81,11 @@ class Box:
                 return self.of(form)
             case Log(argument):
                 return rising(arb.log, self.of(argument))
-            case Special("polygamma", argument, order):
+            case Special("polygamma", argument):
                 ball = self.of(argument)
-                return acb(ball).polygamma(order).real if ball > 0 else NAN
-            case Special(name, argument):
-                value: arb = getattr(self.of(argument), name)()
+                return arb(atom.enclosed(acb(ball)).real) if ball > 0 else NAN
+            case Special(_, argument):
+                value: arb = atom.enclosed(self.of(argument))
                 return value
             case Integral():
                 return quadrature(atom, self)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from math import prod
 
 from verify._core.build import RELATIONS
-from verify._core.terms import Elementary, Relation
+from verify._core.functions import FUNCTIONS
+from verify._core.terms import Relation
 from verify._evaluate.balls import functions
 from verify._evaluate.balls.calculus import Sign
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import EXPANDED_DEGREE, ONE, PI, ZERO, Form, total
-from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._evaluate.balls.limits import Beyond, Quantity, at_infinity
 
 ABOVE, BELOW, UNDEFINED = Beyond.ABOVE, Beyond.BELOW, Beyond.UNDEFINED
 
@@ -93,9 +94,9 @@ def _log(form: Form, sign: Sign) -> Form:
     return total(functions.log(each).scaled(times) for each, times in _positive_factors(form, sign))
 
 
-def call(name: Elementary, value: Quantity, sign: Sign) -> Quantity:
+def call(name: str, value: Quantity, sign: Sign) -> Quantity:
     if isinstance(value, Beyond):
-        return _AT_INFINITY.get((name, value), UNDEFINED)
+        return value if value is UNDEFINED else at_infinity(name, value.value)
     match name:
         case "abs":
             return value.scaled(sign(value))
@@ -110,6 +111,8 @@ def call(name: Elementary, value: Quantity, sign: Sign) -> Quantity:
                 [functions.special("sin", PI * value), _gamma(ONE - value, sign)], sign
             )
             return divide(PI, reflected, sign)
+    if not FUNCTIONS[name].is_analytic_on_line:
+        raise Unsettled(f"{name} is not known to be analytic")
     return functions.special(name, value)
 
 
@@ -118,18 +121,6 @@ def _gamma(value: Form, sign: Sign) -> Quantity:
     if value.symbols:
         return divide(functions.special("gamma", value + ONE), value, sign)
     return functions.special("gamma", value)
-
-
-_AT_INFINITY: dict[tuple[Elementary, Beyond], Quantity] = {
-    ("exp", ABOVE): ABOVE,
-    ("exp", BELOW): ZERO,
-    ("log", ABOVE): ABOVE,
-    ("erf", ABOVE): ONE,
-    ("erf", BELOW): -ONE,
-    ("gamma", ABOVE): ABOVE,
-    ("abs", ABOVE): ABOVE,
-    ("abs", BELOW): ABOVE,
-}
 
 
 def order(left: Quantity, right: Quantity, sign: Sign) -> int | None:

@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
+from math import inf
+from typing import Any, ClassVar, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from verify._core.functions import FUNCTIONS, Elementary
 from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
 from verify._evaluate.balls.errors import Unsettled
 
@@ -95,7 +97,7 @@ class Atom(metaclass=_Interned):
             case Integral():
                 return self.body.evident_sign == 1
             case Special(name, argument):
-                return name == "gamma" or (name == "erf" and argument.evident_sign == 1)
+                return name == "gamma" or (self.record.root == 0 and argument.evident_sign == 1)
         return not isinstance(self, Log)
 
 
@@ -138,16 +140,27 @@ class Log(Atom):
     argument: Form
 
 
-SpecialName: TypeAlias = Literal["erf", "sin", "cos", "gamma", "polygamma"]
+_POLYGAMMA = Elementary("polygamma", arb="polygamma", domain="positive", branch_points=inf)
 
 
 @dataclass(frozen=True, eq=False)
 class Special(Atom):
-    """Only polygamma has an order. Its argument, like gamma's, is positive."""
+    """An elementary function that is analytic on its domain, in which the argument lies, or
+    polygamma, which alone has an order."""
 
-    name: SpecialName
+    name: str
     argument: Form
     order: int
+
+    @property
+    def record(self) -> Elementary:
+        return _POLYGAMMA if self.name == "polygamma" else FUNCTIONS[self.name]
+
+    def enclosed(self, ball: Any) -> Any:
+        """The function of a real or complex ball, or of a series."""
+        if (method := getattr(ball, self.record.arb or "", None)) is None:
+            raise Unsettled(f"Arb has no {self.name}")
+        return method(self.order) if self.name == "polygamma" else method()
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,8 @@ from math import ceil, floor, prod
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
+from verify._core import terms
+from verify._core.functions import FUNCTIONS, X
 from verify._evaluate.balls.budget import remembered
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
@@ -22,7 +24,6 @@ from verify._evaluate.balls.forms import (
     Monomial,
     Prime,
     Special,
-    SpecialName,
     assemble,
     require_writable,
     to_fmpq,
@@ -129,16 +130,43 @@ def _log_atom(atom: Atom) -> Form:
     return Form.of(Log(Form.of(atom)))
 
 
-def special(name: SpecialName, argument: Form, order: int = 0) -> Form:
+def special(name: str, argument: Form, order: int = 0) -> Form:
     if name == "gamma" and (x := argument.rational) is not None:
         return gamma(x)
     if name in ("sin", "cos") and (turns := (argument * power(PI, -1)).rational) is not None:
         return _sine(turns + HALF * (name == "cos"))
-    if name == "erf" and not argument.terms:
-        return ZERO
-    if name in ("erf", "sin", "cos") and argument.ordered[0][1] < 0:
-        return special(name, -argument).scaled(1 if name == "cos" else -1)
-    return Form.of(Special(name, argument, order))
+    record = (atom := Special(name, argument, order)).record
+    if (x := argument.rational) is not None and x in record.values:
+        return formula(record.values[x], atom)
+    if record.definition:
+        return formula(record.definition, atom)
+    if record.parity and argument.terms and argument.ordered[0][1] < 0:
+        return special(name, -argument).scaled(1 if record.parity == "even" else -1)
+    return Form.of(atom)
+
+
+def formula(term: terms.Term, atom: Special) -> Form:
+    """A formula from a function's record, at the atom's argument."""
+    match term:
+        case terms.Num(value):
+            return Form.number(value)
+        case terms.Pi():
+            return PI
+        case terms.Var():
+            return atom.argument if term == X else special(atom.name, atom.argument)
+        case terms.Add(parts):
+            return total(formula(part, atom) for part in parts)
+        case terms.Mul(parts):
+            return prod((formula(part, atom) for part in parts), start=ONE)
+        case terms.Div(top, bottom):
+            return formula(top, atom) * power(formula(bottom, atom), -1)
+        case terms.Pow(base, terms.Num(n)) if n.denominator > 1:
+            return power(formula(base, atom), n)
+        case terms.Call("exp", argument):
+            return exp(formula(argument, atom))
+        case terms.Call(name, argument) if FUNCTIONS[name].is_analytic_on_line:
+            return special(name, formula(argument, atom))
+    raise Unsettled(f"a formula for {atom.name} is not smooth by its shape")
 
 
 def gamma(x: Fraction) -> Form:

@@ -34,7 +34,7 @@ from verify._evaluate.balls.forms import (
     exponentials,
     to_fmpq,
 )
-from verify._evaluate.balls.functions import HALF
+from verify._evaluate.balls.functions import HALF, formula
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.enclosure import Box
@@ -151,23 +151,27 @@ class Germs:
                 if not logs:
                     first: Germ = {_CONSTANT: c.log(), (0, 1): arb(to_fmpq(-order))}
                     return self._sum([first, self._composed(methodcaller("log"), unit)])
-            case Special("erf" | "sin" | "cos" | "gamma" as name, argument):
-                inner = self._termwise(argument)
-                if name == "gamma" or self._range(inner).is_finite():
-                    return self._composed(methodcaller(name), inner)
-                if name == "erf" and (side := self.constant_sign(inner)):
-                    # 0 <= 1 - erf(x) <= exp(-x^2) for x >= 0.
-                    with suppress(Unsettled):
-                        tail = self._exponential_of(-argument * argument)
-                        return self._sum(
-                            [{_CONSTANT: arb(side)}, _moved(tail, 0, 0, -side * _UNIT)]
-                        )
-                return {_CONSTANT: arb(0, 1)}
+            case Special(name, argument) if name != "polygamma":
+                inner, bound = self._termwise(argument), atom.record.bound
+                if bound is None or self._range(inner).is_finite():
+                    return self._composed(atom.enclosed, inner)
+                with suppress(Unsettled):
+                    return self._near_limit(atom, self.constant_sign(inner))
+                return {_CONSTANT: arb(0, 1) * self.box.of(formula(bound, atom))}
             case Integral() if len(atom.moving_ends(self.h)) == 1:
                 change = self._change(Form.of(atom))
                 limit = self._limit(Form.of(atom))
                 return self._sum([{_CONSTANT: self.box.of(limit)}, change])
         return {_CONSTANT: self.box.at(self.h, _UNIT * self.reach).of(Form.of(atom))}
+
+    def _near_limit(self, atom: Special, side: int | None) -> Germ:
+        """An increasing function whose argument has this sign: its limit, less part of its tail."""
+        record = atom.record
+        if not (side and record.increasing and record.limits and record.tail):
+            raise Unsettled(_NO_EXPANSION)
+        limit = self.box.of(formula(record.limits[side > 0], atom))
+        tail = formula(record.tail, Special(atom.name, atom.argument.scaled(side), 0))
+        return self._sum([{_CONSTANT: limit}, _moved(self._termwise(tail), 0, 0, -side * _UNIT)])
 
     def _factored(self, germ: Germ) -> tuple[Size, arb, Germ]:
         """A positive germ as its largest term times a germ that starts at 1."""

@@ -9,6 +9,8 @@ from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
+from verify._core import build
+from verify._core.functions import FUNCTIONS
 from verify._evaluate.balls.calculus import (
     Sign,
     bulk,
@@ -36,7 +38,7 @@ from verify._evaluate.balls.forms import (
     exponentials,
     total,
 )
-from verify._evaluate.balls.functions import exp, log, power, reciprocal
+from verify._evaluate.balls.functions import exp, formula, log, power, reciprocal
 
 _MOST_STEPS = 24
 _NO_LIMIT = "the limit at an end could not be found"
@@ -51,6 +53,15 @@ class Beyond(Enum):
 
 
 Quantity: TypeAlias = Form | Beyond
+_BEYOND = {build.neg(build.OO): -1, build.UNDEFINED: 0, build.OO: 1}
+
+
+def at_infinity(name: str, side: int) -> Quantity:
+    """An elementary function's value at oo, if side is 1, or at -oo."""
+    if (limits := FUNCTIONS[name].limits) is None:
+        raise Unsettled(f"{name} has no known value at infinity")
+    limit = limits[side > 0]
+    return Beyond(_BEYOND[limit]) if limit in _BEYOND else formula(limit, Special(name, ZERO, 0))
 
 
 @dataclass(frozen=True)
@@ -95,11 +106,11 @@ class Approach:
         return self._divergence(near)
 
     def _majorant(self, monomial: Monomial) -> Form:
-        """A term without the sines and cosines that have no limit."""
+        """A term without the bounded factors that have no limit, such as sines."""
         return assemble(
             (atom, exponent)
             for atom, exponent in monomial
-            if not (isinstance(atom, Special) and atom.name in ("sin", "cos"))
+            if not (isinstance(atom, Special) and atom.record.bound and not atom.record.increasing)
             or self._at_zero(atom.argument) is not None
         )
 
@@ -274,9 +285,10 @@ class Approach:
                 found = self._lead(form)
             case Log(argument):
                 found = self._log_lead(argument)
-            case Special("erf", argument) if self._at_zero(argument) is None:
+            case Special(name, argument) if atom.record.limits and self._at_zero(argument) is None:
                 if (inner := self._lead(argument)) and self._growth(inner) > 0:
-                    found = Lead(Form.number(self.sign(inner.coefficient)))
+                    value = at_infinity(name, self.sign(inner.coefficient))
+                    found = Lead(value) if isinstance(value, Form) and value.terms else None
             case Integral() if len(atom.moving_ends(self.h)) == 1 and self._diverges(atom):
                 found = self._from_slope(Form.of(atom))
             case _ if (limit := self._at_zero(Form.of(atom))) is not None:

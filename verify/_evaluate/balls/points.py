@@ -101,7 +101,7 @@ def _atom(atom: Atom) -> Term:
             return _term(form)
         case Log(argument):
             return terms.Call("log", _term(argument))
-        case Special("erf" | "sin" | "cos" | "gamma" as name, argument):
+        case Special(name, argument):
             return terms.Call(name, _term(argument))
     assert isinstance(atom, Pi)
     return terms.Pi()

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import isqrt, prod
-from operator import methodcaller
+from math import inf, isqrt, prod
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from flint import acb, acb_poly, arb, ctx
@@ -150,6 +149,12 @@ def _polynomial(coefficients: list[arb]) -> Analytic:
     return value
 
 
+def _off_the_cuts(z: acb, height: float) -> acb:
+    """The ball, unless it may meet the imaginary axis beyond this height."""
+    is_clear = height == inf or abs(z.imag) < height or abs(z.real) > 0
+    return z if is_clear else acb(NAN, NAN)
+
+
 class _Continuation:
     """Forms as functions of a complex x, on the principal branch, which is right for real x."""
 
@@ -243,10 +248,9 @@ class _Continuation:
             case Log(argument):
                 inner = self.form(argument)
                 return lambda z: inner(z).log(analytic=True)
-            case Special(name, argument, order):
-                inner = self.form(argument)
-                outer = methodcaller(name, *[order] * (name == "polygamma"))
-                return lambda z: outer(inner(z))
+            case Special(_, argument):
+                inner, height = self.form(argument), atom.record.branch_points
+                return lambda z: atom.enclosed(_off_the_cuts(inner(z), height))
             case Integral() if atom.body.symbols <= {atom.dummy}:
                 return self.nested(atom)
         raise Unsettled("an integrand depends on its variable through an equation or an integral")

@@ -172,8 +172,8 @@ def _by_inverting(form: Form, cell: Cell, patience: int) -> int | None:
     match m, n:
         case ((Log(argument), 1),), ():
             inner = argument - exp(-b * reciprocal(a, side))
-        case ((Special("erf", argument), 1),), () if not b.terms:
-            inner = argument
+        case ((Special() as f, 1),), () if not b.terms and f.record.root is not None:
+            inner = f.argument - Form.number(f.record.root)
         case _ if all(atom.positive for atom, _ in (*m, *n)):
             if sign(b, cell) != -side:
                 return side

@@ -17,6 +17,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from verify._core import build, terms
+from verify._core.functions import FUNCTIONS
 from verify._core.terms import Mean, Node, Relation, Term, Var
 from verify._core.tree import rewrite, substitute, walk
 from verify._evaluate.exact.ring import rational
@@ -47,7 +48,9 @@ class Floats:
         return base**exponent
 
     def call(self, name: str, argument: Any) -> Any:
-        return (getattr(np, name, None) or np.vectorize(getattr(math, name)))(argument)
+        if (known := FUNCTIONS[name].math) is None:
+            raise Declined
+        return (getattr(np, known, None) or np.vectorize(getattr(math, known)))(argument)
 
     def compare(self, relation: Relation, left: Any, right: Any) -> Any:
         return build.RELATIONS[relation](left, right)
@@ -98,7 +101,9 @@ class Balls:
     def call(self, name: str, argument: Ball) -> Ball:
         if name == "abs" and isinstance(argument, fmpq):
             return max(argument, -argument)
-        return self.finite(getattr(arb(argument), "__abs__" if name == "abs" else name)())
+        if (method := FUNCTIONS[name].arb) is None:
+            raise Declined
+        return self.finite(getattr(arb(argument), method)())
 
     def compare(self, relation: Relation, left: Ball, right: Ball) -> bool:
         return bool(build.RELATIONS[relation](order(left, right), 0))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from verify._core import build, terms
 from verify._core.build import ZERO, L, T, all_of, compare
+from verify._core.functions import FUNCTIONS
 from verify._core.model import Model
 from verify._core.terms import Continuous, Node, Statement, Term, Var
 from verify._core.tree import children, free, rewrite, substitute
@@ -83,8 +84,8 @@ def _conditions(term: Term) -> Iterator[Statement]:
     match term:
         case terms.Div(_, bottom):
             yield compare("!=", bottom, ZERO)
-        case terms.Call("log" | "gamma", argument):
-            yield compare("<", ZERO, argument)
+        case terms.Call(function, argument):
+            yield FUNCTIONS[function].is_continuous_at(argument)
         case terms.Pow(base, terms.Num(n)) if n.denominator == 1:
             yield compare("!=", base, ZERO) if n < 0 else build.TRUE
         case terms.Pow(base, n):
@@ -94,7 +95,7 @@ def _conditions(term: Term) -> Iterator[Statement]:
             yield build.implies(compare("==", a, b), compare("==", then, otherwise))
             yield from (each for part in (a, b, then, otherwise) for each in _conditions(part))
             return
-        case Var() | terms.Add() | terms.Mul() | terms.Call() | terms.Min() | terms.Max():
+        case Var() | terms.Add() | terms.Mul() | terms.Min() | terms.Max():
             pass
         case _:
             raise Stuck("the cost may have a jump or a pole")

@@ -1,6 +1,7 @@
 """What the rules look up: a given formula at its arguments, and the table of derivatives."""
 
 from verify._core.build import ONE, TRUE, ZERO, add, choose, div, mul, power, sub
+from verify._core.functions import FUNCTIONS
 from verify._core.terms import (
     Add,
     Apply,
@@ -77,10 +78,8 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
             if not is_whole_power(body):
                 applies = both(applies, lt(ZERO, here(base)))
             formula = mul(exponent, power(here(base), sub(exponent, ONE)), slope(base))
-        case Call("exp", argument):
-            formula = mul(here(body), slope(argument))
-        case Call("log", argument):
-            formula = div(slope(argument), here(argument))
+        case Call(function, argument) if outer := FUNCTIONS[function].derivative:
+            formula = mul(FUNCTIONS[function].at(outer, here(argument)), slope(argument))
         case Min(left, right):
             applies, formula = branch(left, right, slope(left), slope(right))
         case Max(left, right):

@@ -14,6 +14,7 @@ from verify._core.build import (
     is_polynomial,
     negate,
 )
+from verify._core.functions import FUNCTIONS
 from verify._core.terms import (
     Add,
     And,
@@ -46,8 +47,6 @@ from verify._core.tree import children, free, walk
 from verify._prove.kernel.phrases import both, finite, forall, given, le, lt, ne
 from verify._prove.kernel.scope import Scope
 
-_ENTIRE = ("exp", "erf", "sin", "cos", "abs")
-
 
 def is_whole_power(term: Node) -> bool:
     match term:
@@ -69,7 +68,7 @@ def is_total(scope: Scope, formula: Term) -> bool:
             return False
         case Add() | Mul() | Min() | Max() | Apply():
             pass
-        case Call(function) if function in _ENTIRE:
+        case Call(function) if FUNCTIONS[function].domain == "line":
             pass
         case _ if not is_whole_power(formula):
             return False
@@ -130,7 +129,7 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
             return inner(*children(term))
         case Apply(name, arguments) if _is_locally_bounded(scope, name):
             return all_of(bounded(scope, each, moving) for each in arguments)
-        case Call(function, argument) if function in _ENTIRE:
+        case Call(function, argument) if FUNCTIONS[function].domain == "line":
             return inner(argument)
         case Div(top, bottom) if is_fixed(bottom):
             return both(inner(top), finite(bottom), ne(bottom, ZERO))
@@ -173,7 +172,7 @@ def continuous(scope: Scope, term: Term, moving: Set[str]) -> Statement:
             at_zero = both(le(ZERO, base), lt(ZERO, exponent))
             return both(inner(base, exponent), any_of([lt(ZERO, base), at_zero]))
         case Call(function, argument):
-            return both(inner(argument), TRUE if function in _ENTIRE else lt(ZERO, argument))
+            return both(inner(argument), FUNCTIONS[function].is_continuous_at(argument))
         case If(test, then, Undefined()):
             return both(test, inner(then))
         case If(test, then, otherwise):
@@ -228,6 +227,8 @@ def is_smooth(scope: Scope, term: Node, moving: Set[str]) -> bool:
             return _is_elementary(base, moving) and is_smooth(scope, term.exponent, moving)
         case Compare():
             return _is_elementary(term, moving)
+        case Call(function) if FUNCTIONS[function].smoothness is None:
+            return False
         case Var() | Add() | Mul() | Div() | Pow() | Call() | Min() | Max() | If():
             pass
         case Not() | And() | Or():

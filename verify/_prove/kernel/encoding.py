@@ -12,6 +12,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from verify._core.build import FALSE, ONE, TRUE, ZERO, neg
+from verify._core.functions import FUNCTIONS
 from verify._core.terms import (
     Add,
     And,
@@ -228,10 +229,10 @@ class Encoder:
     def _surely_finite(self, node: Term) -> Statement:
         """A condition under which an opaque term is finite, if its arguments are."""
         match node:
-            case Pi() | Call("exp" | "erf" | "sin" | "cos"):
+            case Pi():
                 return TRUE
-            case Call(_, argument):
-                return lt(ZERO, argument)
+            case Call(function, argument):
+                return FUNCTIONS[function].is_continuous_at(argument)
             case Pow(base, exponent):
                 whole = isinstance(exponent, Num) and exponent.value.denominator == 1
                 allowed = both(le(ZERO, exponent), TRUE if whole else le(ZERO, base))

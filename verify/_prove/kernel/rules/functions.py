@@ -1,9 +1,10 @@
-"""Rules for the arithmetic that the solver lacks: exp, log, erf, powers and products."""
+"""Rules for the arithmetic that the solver lacks: elementary functions, powers and products."""
 
 from verify._core.build import ONE, ZERO, add, all_of, implies, mul, neg, num, power, sub
-from verify._core.terms import Call, Num, Pow, Statement, Term
+from verify._core.functions import FUNCTIONS
+from verify._core.terms import Call, Div, Num, Pow, Statement, Term
 from verify._prove.kernel.phrases import both, eq, finite, given, le, lt
-from verify._prove.kernel.scope import MisuseError, Scope, require
+from verify._prove.kernel.scope import MisuseError, Scope
 
 _LARGEST_ROOT = 6
 
@@ -28,13 +29,15 @@ def convexity(_: Scope, term: Call, other: Call) -> Statement:
 
     Needs: the arguments are finite and in its domain.
     """
-    x, y = term.argument, other.argument
-    require(term.function == other.function and term.function in ("exp", "log"))
-    if term.function == "exp":
-        return given(finite(x, y), then=le(mul(term, add(ONE, sub(y, x))), other))
-    return given(
-        finite(x, y), lt(ZERO, x), lt(ZERO, y), then=le(mul(x, sub(other, term)), sub(y, x))
-    )
+    x, y, f = term.argument, other.argument, FUNCTIONS[term.function]
+    if other.function != f.name or f.curvature is None or f.derivative is None:
+        raise MisuseError
+    slope = f.at(f.derivative, x)
+    # The slope's denominator is positive, and the solver does better without it.
+    top, bottom = (slope.top, slope.bottom) if isinstance(slope, Div) else (slope, ONE)
+    tangent, chord = mul(top, sub(y, x)), mul(bottom, sub(other, term))
+    known = le(tangent, chord) if f.curvature == "convex" else le(chord, tangent)
+    return given(finite(x, y), f.is_continuous_at(x), f.is_continuous_at(y), then=known)
 
 
 def elementary(_: Scope, term: Call | Pow, other: Call | Pow) -> Statement:
@@ -43,19 +46,11 @@ def elementary(_: Scope, term: Call | Pow, other: Call | Pow) -> Statement:
     Needs: the arguments are finite and in its domain.
     """
     match term, other:
-        case Call("exp", x), Call("exp", y):
-            known = both(lt(ZERO, term), le(add(ONE, x), term), implies(le(x, ZERO), le(term, ONE)))
-            return given(finite(x, y), then=both(known, implies(lt(x, y), lt(term, other))))
-        case Call("log", x), Call("log", y):
-            sign = both(implies(le(ONE, x), le(ZERO, term)), implies(lt(ONE, x), lt(ZERO, term)))
-            known = both(le(term, sub(x, ONE)), sign, implies(lt(x, y), lt(term, other)))
-            return given(finite(x, y), lt(ZERO, x), lt(ZERO, y), then=known)
-        case Call("erf", x), Call("erf", y):
-            signs = implies(le(ZERO, x), le(ZERO, term)), implies(le(x, ZERO), le(term, ZERO))
-            known = both(lt(neg(ONE), term), lt(term, ONE), *signs)
-            return given(finite(x, y), then=both(known, implies(lt(x, y), lt(term, other))))
-        case Call("sin" | "cos", x), _:
-            return given(finite(x), then=both(le(neg(ONE), term), le(term, ONE)))
+        case Call(name, x), Call(same, y) if name == same:
+            f = FUNCTIONS[name]
+            order = [implies(lt(x, y), lt(term, other))] if f.increasing else []
+            known = both(*(f.at(fact, x) for fact in f.facts), *order)
+            return given(finite(x, y), f.is_continuous_at(x), f.is_continuous_at(y), then=known)
         case Pow(x, e), Pow(y, f):
             return given(finite(x, e, y, f), le(ZERO, x), then=_power_facts(x, e, y, f))
     raise MisuseError
