@@ -18,7 +18,8 @@ import sympy
 from scipy.integrate import quad
 
 from verify._core.build import L, T, add, compare, mul, num, power, sub
-from verify._core.model import Density, Mixture, Model, Population
+from verify._core.laws import Density
+from verify._core.model import Mixture, Model, Population
 from verify._core.terms import If, Num
 
 Cubic: TypeAlias = tuple[Fraction, ...]

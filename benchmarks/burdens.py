@@ -19,7 +19,8 @@ from benchmarks.figure import Figure
 from verify import _evaluate, _language
 from verify._core.build import L, T
 from verify._core.evidence import Value
-from verify._core.model import Beta, Density, Mixture, Model, Normal
+from verify._core.laws import Beta, Density, Normal
+from verify._core.model import Mixture, Model
 from verify._core.terms import Term
 from verify._symbolic.bridge import to_sympy
 

@@ -12,7 +12,7 @@ import pytest
 
 from verify._core.build import HALF, ONE, TRUE, ZERO, add, all_of, conjuncts, num
 from verify._core.evidence import Fails, Holds, Value
-from verify._core.model import Atom
+from verify._core.laws import Atom
 from verify._core.terms import Implies, Var
 from verify._core.tree import substitute
 from verify._evaluate import decide, value
@@ -126,7 +126,7 @@ def choices(scope, name, model):
     match scope.roles.get(name):
         case Typical(Law(law)):
             shapes = [shape for _, shape in model.populations[law].law.parts]
-            atoms = [each.at for each in shapes if isinstance(each, Atom)]
+            atoms = [each.x for each in shapes if isinstance(each, Atom)]
             return atoms if len(atoms) == len(shapes) else [num(n, 7) for n in range(1, 7)]
         case Typical(Length()):
             return [num(n, 7) for n in range(1, 7)]

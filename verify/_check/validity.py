@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from verify._core.build import ONE, ZERO, L, T, conjuncts, sub
+from verify._core.build import ONE, L, T, conjuncts, sub
 from verify._core.claim import Claim, Named
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, NoValue, Undecided, Value
-from verify._core.model import Mixture, Model, Uniform
+from verify._core.laws import Uniform
+from verify._core.model import Mixture, Model
 from verify._core.needs import needs
 from verify._core.terms import Num, Undefined
 from verify._core.text import show
@@ -77,7 +78,7 @@ def false_regardless(claim: Claim, among: Iterable[Named]) -> list[tuple[Named, 
 def filled_with_anything(claim: Claim) -> Model:
     """A model in which to evaluate what depends on none of the claim's blanks."""
     model = claim.model
-    uniform = Mixture.of(Uniform(ZERO, ONE))
+    uniform = Mixture.of(Uniform(*model.span.ends))
     return replace(
         model,
         costs={name: cost or sub(T, L) for name, cost in model.costs.items()},

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TypeAlias
 
 from verify._core.build import ONE, L, all_of, between, compare
 from verify._core.interning import Interned, interned
+from verify._core.laws import Shape
 from verify._core.terms import Num, Statement, Term
 from verify._core.tree import substitute
 
@@ -38,48 +38,6 @@ class Span(Interned):
 
 
 UNIT_SPAN = Span()
-
-
-@interned
-class Uniform(Interned):
-    lower: Term
-    upper: Term
-
-
-@interned
-class Beta(Interned):
-    p: Term
-    q: Term
-
-
-@interned
-class Normal(Interned):
-    """Cut to [0, 1]."""
-
-    centre: Term
-    spread: Term
-
-
-@interned
-class Atom(Interned):
-    at: Term
-
-
-@interned
-class Density(Interned):
-    """Proportional to a formula in `l`, on (0, 1]."""
-
-    formula: Term
-
-
-@interned
-class Cdf(Interned):
-    """A formula in `l` that rises from 0 to 1. Its jumps are atoms, whichever side is closed."""
-
-    formula: Term
-
-
-Shape: TypeAlias = Uniform | Beta | Normal | Atom | Density | Cdf
 
 
 @interned

@@ -8,7 +8,8 @@ from itertools import pairwise
 from verify._core.build import HALF, ONE, TRUE, conjuncts, mul, neg, num
 from verify._core.claim import GROUPS, Label
 from verify._core.folding import fold
-from verify._core.model import Mixture, Shape
+from verify._core.laws import Shape
+from verify._core.model import Mixture
 from verify._core.notation import Level
 from verify._core.terms import (
     Add,

@@ -8,7 +8,8 @@ import sympy as sp
 
 from verify._core.build import ONE, ZERO, L, compare, conjuncts
 from verify._core.claim import Claim
-from verify._core.model import Atom, Cdf, Mixture
+from verify._core.laws import WithDensity
+from verify._core.model import Mixture
 from verify._core.terms import (
     Apply,
     Compare,
@@ -49,7 +50,7 @@ def facts_of(claim: Claim) -> Facts:
     }
     for law, population in claim.model.populations.items():
         match population.law:
-            case Mixture(parts) if not any(isinstance(shape, Atom | Cdf) for _, shape in parts):
+            case Mixture(parts) if all(isinstance(shape, WithDensity) for _, shape in parts):
                 atomless[law] = None
             case None:
                 pass

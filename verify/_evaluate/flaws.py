@@ -5,25 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import assert_never
 
 from verify import _evaluate
 from verify._core import build
-from verify._core.build import ONE, OO, ZERO, L, T, all_of, compare
+from verify._core.build import ONE, ZERO, L, T, all_of, compare
 from verify._core.evidence import Fails, Flaw, NoValue, Undecided, Value
-from verify._core.model import (
+from verify._core.laws import (
     Atom,
-    Beta,
     Cdf,
     Density,
-    Mixture,
-    Model,
-    Normal,
-    Population,
+    Parametric,
     Shape,
-    Span,
-    Uniform,
+    is_positive,
 )
-from verify._core.terms import Cost, Exists, Forall, Inf, Integral, Num, Statement, Term, Var
+from verify._core.model import Mixture, Model, Population, Span
+from verify._core.terms import Cost, Exists, Forall, Inf, Statement, Term, Var
 from verify._core.text import show, with_key
 from verify._core.tree import free, substitute
 from verify._evaluate.exact import is_density
@@ -57,10 +54,10 @@ def class_conditions(model: Model) -> Iterator[tuple[str, Statement]]:
     for owner in (owner for owner, formula in model.costs.items() if formula is not None):
         yield with_key("cost", owner), _joined(_cost_rules(owner, model.span))
     for name, population in model.populations.items():
-        yield with_key("rate", name), _joined(_rate_rules(population))
+        yield with_key("rate", name), _joined(_rate_rules(population, model.span))
         if isinstance(population.law, Mixture):
             key = "positives" if population.of_positives else "population"
-            yield with_key(key, name), _joined(_law_rules(population.law, None))
+            yield with_key(key, name), _joined(_law_rules(population.law, model.span, None))
 
 
 def _joined(rules: Iterable[_Rule]) -> Statement:
@@ -140,23 +137,24 @@ def _population_flaw(model: Model, name: str) -> Flaw | Undecided | None:
     population = model.populations[name]
     if not isinstance(population.law, Mixture):
         return None
-    parts = [("law", _law_rules(population.law, model)), ("rate", _rate_rules(population))]
+    law = _law_rules(population.law, model.span, model)
+    parts = [("law", law), ("rate", _rate_rules(population, model.span))]
     return _first(_broken(model, part, name, rules) for part, rules in parts)
 
 
-def _everywhere(statement: Statement) -> Statement:
-    return Forall(("l",), all_of([compare("<", ZERO, L), compare("<=", L, ONE)]), statement)
+def _everywhere(span: Span, statement: Statement) -> Statement:
+    return Forall(("l",), span.has_people_at(L), statement)
 
 
-def _rate_rules(population: Population) -> Iterator[_Rule]:
+def _rate_rules(population: Population, span: Span) -> Iterator[_Rule]:
     if (rate := population.rate) != L:
         yield _Rule(
-            _everywhere(all_of([compare("<", ZERO, rate), compare("<=", rate, ONE)])),
+            _everywhere(span, all_of([compare("<", ZERO, rate), compare("<=", rate, ONE)])),
             lambda at: f"a rate must lie in (0, 1], but this one is {at(rate)} at l = {at(L)}",
         )
 
 
-def _law_rules(law: Mixture, model: Model | None) -> Iterator[_Rule]:
+def _law_rules(law: Mixture, span: Span, model: Model | None) -> Iterator[_Rule]:
     weights = [weight for weight, _ in law.parts]
     total = build.add(*weights)
     yield _Rule(
@@ -168,51 +166,38 @@ def _law_rules(law: Mixture, model: Model | None) -> Iterator[_Rule]:
         lambda at: f"a mixture's weights must sum to 1, but these sum to {at(total)}",
     )
     for _, shape in law.parts:
-        if not (model and isinstance(shape, Density) and is_density(shape.formula, model)):
-            yield from _shape_rules(shape)
+        if not (model and isinstance(shape, Density) and is_density(shape.e, model)):
+            yield from _shape_rules(shape, span)
 
 
-def _shape_rules(shape: Shape) -> Iterator[_Rule]:
-    def needs(what: str, *conditions: Statement) -> _Rule:
-        def cause(at: Callable[[Term], str]) -> str:
-            arguments = ", ".join(map(at, shape.fields))
-            return f"{type(shape).__name__}({arguments}) needs {what}"
-
-        return _Rule(all_of(conditions), cause)
-
-    def positive(term: Term) -> Statement:
-        below_infinity = build.TRUE if isinstance(term, Num) else compare("<", term, OO)
-        return all_of([compare("<", ZERO, term), below_infinity])
-
+def _shape_rules(shape: Shape, span: Span) -> Iterator[_Rule]:
     match shape:
-        case Atom(x):
-            yield needs("a point in (0, 1]", compare("<", ZERO, x), compare("<=", x, ONE))
-        case Uniform(a, b):
-            ends = compare("<=", ZERO, a), compare("<", a, b), compare("<=", b, ONE)
-            yield needs("0 <= a < b <= 1, so that its mass is in (0, 1]", *ends)
-        case Beta(p, q):
-            yield needs("two positive numbers", positive(p), positive(q))
-        case Normal(centre, spread):
-            finite = compare("<", build.neg(OO), centre), compare("<", centre, OO)
-            yield needs("a finite centre and a positive spread", *finite, positive(spread))
-        case Density(formula):
-            mass = Integral("l", formula, ZERO, ONE)
+        case Atom() | Parametric():
+            name, needs = type(shape).__name__, shape.needs.format(lo=span.lo, hi=span.hi)
             yield _Rule(
-                _everywhere(build.negate(compare("<", formula, ZERO))),
+                shape.condition(span.ends),
+                lambda at: f"{name}({', '.join(map(at, shape.fields))}) needs {needs}",
+            )
+        case Density(formula):
+            mass = shape.mass(span.ends)
+            yield _Rule(
+                _everywhere(span, build.negate(compare("<", formula, ZERO))),
                 lambda at: f"a Density can't be negative, but this is {at(formula)} at l = {at(L)}",
             )
             yield _Rule(
-                positive(mass),
+                is_positive(mass),
                 lambda at: f"a Density needs a finite, positive mass, but this one's is {at(mass)}",
             )
         case Cdf(formula):
-            yield from _cdf_rules(formula)
+            yield from _cdf_rules(formula, span)
+        case _:
+            assert_never(shape)
 
 
-def _cdf_rules(formula: Term) -> Iterator[_Rule]:
-    later, end = substitute(formula, {"l": _U}), substitute(formula, {"l": ONE})
-    inside = compare("<", ZERO, L)
-    pairs = all_of([inside, compare("<", L, _U), compare("<=", _U, ONE)])
+def _cdf_rules(formula: Term, span: Span) -> Iterator[_Rule]:
+    lo, hi = span.ends
+    later, end = substitute(formula, {"l": _U}), substitute(formula, {"l": hi})
+    pairs = all_of([compare("<", lo, L), compare("<", L, _U), compare("<=", _U, hi)])
     yield _Rule(
         Forall(("l", _U.name), pairs, compare("<=", formula, later)),
         lambda at: (
@@ -223,9 +208,11 @@ def _cdf_rules(formula: Term) -> Iterator[_Rule]:
     yield _Rule(
         compare("==", end, ONE), lambda at: f"a Cdf must end at 1, but this ends at {at(end)}"
     )
-    reached = Exists(("l",), all_of([inside, compare("<=", L, ONE)]), compare("<=", formula, _U))
+    reached = Exists(("l",), span.has_people_at(L), compare("<=", formula, _U))
     start = Inf(_U.name, reached)
     yield _Rule(
         compare("==", start, ZERO),
-        lambda at: f"a Cdf must start from 0, with no mass at 0, but this starts from {at(start)}",
+        lambda at: (
+            f"a Cdf must start from 0, with no mass at {span.lo}, but this starts from {at(start)}"
+        ),
     )

@@ -17,7 +17,8 @@ from verify._core import build
 from verify._core.build import ONE, OO, ZERO, L, compare, num
 from verify._core.claim import Named
 from verify._core.errors import InputError, Place
-from verify._core.model import Atom, FeatureSpace, Function, Mixture, Model, Population
+from verify._core.laws import Atom
+from verify._core.model import FeatureSpace, Function, Mixture, Model, Population
 from verify._core.terms import (
     Apply,
     Compare,

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from verify._core.build import ONE, L, div, mul, neg
-from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Normal, Shape, Uniform
+from verify._core.laws import LAWS, Cdf, Density, Shape
+from verify._core.model import Mixture
 from verify._core.spelling import suggestion
 from verify._core.terms import Term
 from verify._language import lower, syntax
 from verify._language.scope import Scope
 from verify._language.syntax import Syntax
 
-_SHAPES = {kind.__name__: kind for kind in (Uniform, Beta, Normal, Atom, Density, Cdf)}
-_USAGE = "Uniform(a, b), Beta(p, q), Normal(m, s), Atom(x), Density(e), Cdf(e) or a mixture of them"
+_WRITTEN = (f"{name}({', '.join(kind.__match_args__)})" for name, kind in LAWS.items())
+_USAGE = f"{', '.join(_WRITTEN)} or a mixture of them"
 
 
 def mixture(scope: Scope, node: Syntax) -> Mixture:
@@ -20,16 +21,14 @@ def mixture(scope: Scope, node: Syntax) -> Mixture:
 
 def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, Shape]]:
     match node:
-        case syntax.Call(_, name) if name in _SHAPES and not node.primes:
+        case syntax.Call(_, name) if name in LAWS and not node.primes:
             yield weight, _shape(scope, node)
         case syntax.Sum(_, operands, operators):
             for sign, operand in zip(["+", *operators], operands, strict=True):
                 yield from _weighted(scope, operand, weight if sign == "+" else neg(weight))
         case syntax.Product(_, operands, operators):
             factors = list(zip(["*", *operators], operands, strict=True))
-            laws = [
-                each for each in factors if not _SHAPES.keys().isdisjoint(syntax.names(each[1]))
-            ]
+            laws = [each for each in factors if _has_law(scope, each[1])]
             if len(laws) != 1 or laws[0][0] != "*":
                 raise _not_a_law(scope, node)
             for operator, operand in factors:
@@ -40,16 +39,19 @@ def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, 
             raise _not_a_law(scope, node)
 
 
+def _has_law(scope: Scope, node: Syntax) -> bool:
+    """A claim's own name hides a law's in a weight."""
+    return any(name in LAWS and not scope.setting.own(name) for name in syntax.names(node))
+
+
 def _not_a_law(scope: Scope, node: Syntax) -> Exception:
-    unknown = (name for name in syntax.names(node) if name not in _SHAPES)
-    advice = next(
-        filter(None, (suggestion(name, [*_SHAPES, "any", "same"]) for name in unknown)), ""
-    )
+    unknown = (name for name in syntax.names(node) if name not in LAWS)
+    advice = next(filter(None, (suggestion(name, [*LAWS, "any", "same"]) for name in unknown)), "")
     return scope.error(f"a law is {_USAGE}.{advice}", node)
 
 
 def _shape(scope: Scope, node: syntax.Call) -> Shape:
-    kind = _SHAPES[node.name]
+    kind = LAWS[node.name]
     if len(node.arguments) != len(kind.__match_args__):
         raise scope.error(f"{node.name} has the wrong number of arguments: a law is {_USAGE}", node)
     inner = scope.let({"l": L}) if kind in (Density, Cdf) else scope

@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from verify._core.build import ONE, ZERO, L, add, between, choose, mul, num, power, sub
-from verify._core.model import Atom, Beta, Density, Mixture, Shape, Uniform
+from verify._core.laws import Atom, Beta, Density, Shape, Uniform
+from verify._core.model import Mixture
 from verify._core.terms import Num, Term
 from verify._search.genes import ORDER, PLACE, POINT, WEIGHT, Draw
 

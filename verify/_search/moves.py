@@ -8,7 +8,8 @@ from random import Random
 
 from verify._core.build import all_of, conjuncts, negate
 from verify._core.evidence import Fails
-from verify._core.model import Atom, Mixture, Model
+from verify._core.laws import Atom
+from verify._core.model import Mixture, Model
 from verify._core.needs import COSTS, LAWS, VALUES
 from verify._core.terms import Compare, Num, Statement
 from verify._core.tree import free, instantiate
@@ -226,4 +227,4 @@ class Moves:
 def _atoms(model: Model) -> list[Fraction]:
     laws = (each.law for each in model.populations.values())
     shapes = (shape for law in laws if isinstance(law, Mixture) for _, shape in law.parts)
-    return [each.at.value for each in shapes if isinstance(each, Atom) and isinstance(each.at, Num)]
+    return [each.x.value for each in shapes if isinstance(each, Atom) and isinstance(each.x, Num)]

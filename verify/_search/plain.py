@@ -6,7 +6,8 @@ from fractions import Fraction
 from math import ceil, floor, log2
 
 from verify._core.build import HALF, ONE, ZERO, L, T, add, mul, num, power, sub
-from verify._core.model import UNIT_SPAN, Atom, Beta, Density, Mixture, Model, Shape, Uniform
+from verify._core.laws import Atom, Beta, Density, Shape, Uniform
+from verify._core.model import UNIT_SPAN, Mixture, Model
 from verify._core.terms import Add, If, Max, Min, Node, Num, Pow, Term
 from verify._core.tree import rewrite, size, walk
 

@@ -11,7 +11,7 @@ from verify._symbolic.region import POSITIVE, Region
 from verify._symbolic.table import in_powers_of
 
 
-def beta_function(region: Region, a: Expr, b: Expr) -> Expr:
+def _beta(region: Region, a: Expr, b: Expr) -> Expr:
     first, second, both = (arithmetic.call(region, "gamma", z) for z in (a, b, a + b))
     return first * second / both
 
@@ -45,7 +45,7 @@ def _between_lines(product: Product, interval: Between) -> Expr | None:
         a, b = m + k + 1, n + 1
         if not (region.holds(a, POSITIVE) and region.holds(b, POSITIVE)):
             return None
-        total += c * arithmetic.power(region, width, a + b - 1) * beta_function(region, a, b)
+        total += c * arithmetic.power(region, width, a + b - 1) * _beta(region, a, b)
     return total * arithmetic.power(region, rise, m) * arithmetic.power(region, fall, n)
 
 
@@ -72,7 +72,7 @@ def _from_zero(product: Product, interval: Between) -> Expr | None:
         if k is None:
             size = arithmetic.call(region, "gamma", n + 1) / arithmetic.power(region, a, n + 1)
         else:
-            size = beta_function(region, a / k, n + 1) / k
+            size = _beta(region, a / k, n + 1) / k
         total += c * arithmetic.power(region, interval.upper, a) * size
     return total * arithmetic.power(region, s, n)
 

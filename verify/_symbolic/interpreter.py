@@ -136,7 +136,7 @@ class Scope:
             return table_mean(region, population.law, body, positives=mean.positives)
         if not isinstance(population.law, Mixture):
             raise Stuck("a law is unknown")
-        measure = Measure(region, partial(self.curve, "l"))
+        measure = Measure(region, partial(self.curve, "l"), self.model.span.ends)
         if mean.positives == population.of_positives:
             found = measure.mean(population.law, body)
         else:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, assert_never
 
 from verify._core.errors import InputError
-from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Normal, Shape, Table, Uniform
+from verify._core.laws import Atom, Cdf, Ends, Shape, WithDensity
+from verify._core.model import Mixture, Table
 from verify._core.terms import Mean, Term
 from verify._evaluate.balls import extended, tables
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import ABOVE, UNDEFINED
 from verify._evaluate.balls.forms import ONE, ZERO, Form
-from verify._evaluate.balls.functions import exp, power, special
 from verify._evaluate.balls.limits import Quantity
 
 if TYPE_CHECKING:
@@ -74,54 +73,42 @@ def _mixture_mean(scope: Scope, law: Mixture, body: Function) -> Quantity:
 
 
 def _shape_mean(scope: Scope, shape: Shape, body: Function) -> Quantity:
-    constant = scope.formula().real
+    span = scope.model.span.ends
     match shape:
         case Atom(at):
-            return body(scope, constant(at))
-        case Uniform(lower, upper):
-            a, b = constant(lower), constant(upper)
-            return extended.divide(scope.integrate(a, b, body), b - a, scope.sign)
+            return body(scope, scope.formula().real(at))
         case Cdf(formula):
             atoms = scope.remembered(shape, (), lambda at: _jumps(at, formula))
             parts = [extended.multiply([mass, body(scope, at)], scope.sign) for at, mass in atoms]
-            return extended.add([*parts, _against(scope, shape, body)])
-        case Beta(first, second):
-            p, q = constant(first), constant(second)
-            mass: Quantity = (
-                special("gamma", p) * special("gamma", q) * power(special("gamma", p + q), -1)
-            )
-        case _:
-            mass = scope.remembered(shape, (), lambda at: _against(at, shape, lambda *_: ONE))
-    return extended.divide(_against(scope, shape, body), mass, scope.sign)
+            return extended.add([*parts, _against(scope, partial(_slope, formula), body, span)])
+        case WithDensity():
+            density, support = shape.density(span), shape.support(span)
+            mass = scope.remembered(shape, (), lambda at: at.formula().term(shape.mass(span)))
+            total = _against(scope, lambda at: at.real(density), body, support)
+            return extended.divide(total, mass, scope.sign)
+    assert_never(shape)
 
 
-def _against(scope: Scope, shape: Beta | Normal | Density | Cdf, body: Function) -> Quantity:
+def _against(
+    scope: Scope, density: Callable[[Scope], Form], body: Function, ends: Ends
+) -> Quantity:
     """The integral against a density that need not have mass 1."""
 
     def weighted(at: Scope, l: Form) -> Quantity:
-        return _weighed(at, _density(at.formula(l=l), shape, l), partial(body, at, l))
+        return _weighed(at, density(at.formula(l=l)), partial(body, at, l))
 
-    return scope.integrate(ZERO, ONE, weighted)
+    lower, upper = map(scope.formula().real, ends)
+    return scope.integrate(lower, upper, weighted)
 
 
-def _density(scope: Scope, shape: Beta | Normal | Density | Cdf, l: Form) -> Form:
-    match shape:
-        case Beta(p, q):
-            rising = extended.power(l, scope.real(p) - ONE, scope.sign)
-            falling = extended.power(ONE - l, scope.real(q) - ONE, scope.sign)
-            assert isinstance(rising, Form) and isinstance(falling, Form)
-            return rising * falling
-        case Normal(centre, spread):
-            distance = (l - scope.real(centre)) * power(scope.real(spread), -1)
-            return exp((distance * distance).scaled(Fraction(-1, 2)))
-        case Density(formula):
-            return scope.real(formula)
-    return differentiate(scope.real(shape.formula), scope.cell.symbol)
+def _slope(formula: Term, scope: Scope) -> Form:
+    return differentiate(scope.real(formula), scope.cell.symbol)
 
 
 def _jumps(scope: Scope, formula: Term) -> list[tuple[Form, Form]]:
     """Where a distribution function jumps, and by how much. It ends at 1."""
-    pieces = list(scope.sweep(ZERO, ONE, lambda at, l: at.formula(l=l).real(formula)))
+    lo, hi = map(Form.number, scope.model.span)
+    pieces = list(scope.sweep(lo, hi, lambda at, l: at.formula(l=l).real(formula)))
     before = [scope.approach(cell, -1).limit(form) for cell, form in pieces]
     after = [*(scope.approach(cell, 1).limit(form) for cell, form in pieces[1:]), ONE]
     jumps: list[tuple[Form, Form]] = []

@@ -11,7 +11,8 @@ from flint import fmpq, fmpq_poly
 
 from verify._core.build import L
 from verify._core.errors import InputError
-from verify._core.model import Atom, Beta, Cdf, Density, Mixture, Population, Shape, Uniform
+from verify._core.laws import Atom, Beta, Cdf, Density, Shape, Uniform
+from verify._core.model import Mixture, Population
 from verify._core.terms import Compare, If, Num, Statement, Term, Var
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Quantity, plain
@@ -64,7 +65,7 @@ def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
         case Uniform(lower, upper):
             start, stop = _constant(run, lower), _constant(run, upper)
             return [], [(start, stop, NOTHING + 1 / (stop - start))]
-        case Beta(first, second):
+        case Beta(first, second) if run.setting.span == (ZERO, ONE):
             p, q = _constant(run, first), _constant(run, second)
             if p.q == q.q == 1 and p + q <= _LARGEST_BETA:
                 a, b = int(p.p) - 1, int(q.p) - 1
@@ -126,8 +127,9 @@ def _overlaps(
                 yield lower, upper, poly, other
 
 
-def _pieces(run: Interpreter, formula: Term, start: fmpq = ZERO, stop: fmpq = ONE) -> list[Piece]:
-    """A formula in l on the open intervals between its break points."""
+def _pieces(run: Interpreter, formula: Term, *ends: fmpq) -> list[Piece]:
+    """A formula in l on the open intervals between its break points, by default in the span."""
+    start, stop = ends or run.setting.span
     if isinstance(formula, If) and (cut := _cut(formula.test)):
         at, is_below = cut
         below, above = (formula.then, formula.otherwise)[:: 1 if is_below else -1]

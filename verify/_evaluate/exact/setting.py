@@ -74,7 +74,7 @@ class Setting:
         is_plain = not (model.values or model.functions)
         law = population if is_plain else context(model, costs=False, laws=[node.law])
         found = _MEASURES.get(
-            (law, node.positives, self.steps),
+            (law, node.positives, self.steps, self.span_key),
             lambda: self._attempt(lambda run: laws.measure(run, population, node.positives)),
         )
         if isinstance(found, Inexact):

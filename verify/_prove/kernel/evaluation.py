@@ -3,10 +3,11 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from verify._core.build import ONE, ZERO
+from verify._core.build import ZERO
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
-from verify._core.model import Function, Mixture, Model, Population, Span, Uniform
+from verify._core.laws import Uniform
+from verify._core.model import Function, Mixture, Model, Population, Span
 from verify._core.terms import Apply, Cost, Mean, Node, Rate, Statement, Term
 from verify._core.tree import free, walk
 from verify._evaluate import decide
@@ -45,7 +46,7 @@ def _is_given(model: Model, node: Node) -> bool:
 
 def _with_blanks_filled(model: Model) -> Model:
     """The evaluator wants a whole model, so the parts that it won't look at get stand-ins."""
-    stand_in = Population(Mixture.of(Uniform(ZERO, ONE)))
+    stand_in = Population(Mixture.of(Uniform(*model.span.ends)))
     return replace(
         model,
         costs={

@@ -1,0 +1,152 @@
+"""The laws of `l` that a claim can name: one class each, with all that the engines read of it.
+
+A law is given by terms, which each engine evaluates in its own numbers. `Atom` and `Cdf` may have
+atoms, and the engines know them by name. Any other is a `WithDensity`.
+"""
+
+from typing import ClassVar, TypeAlias
+
+from verify._core.build import (
+    HALF,
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    L,
+    add,
+    all_of,
+    compare,
+    div,
+    mul,
+    neg,
+    power,
+    sub,
+)
+from verify._core.interning import Interned, interned
+from verify._core.terms import Call, Integral, Num, Statement, Term
+
+Ends: TypeAlias = tuple[Term, Term]
+"""The ends of the span."""
+
+
+def is_positive(term: Term) -> Statement:
+    finite = TRUE if isinstance(term, Num) else compare("<", term, OO)
+    return all_of([compare("<", ZERO, term), finite])
+
+
+def _is_finite(term: Term) -> Statement:
+    return TRUE if isinstance(term, Num) else compare("<", Call("abs", term), OO)
+
+
+class WithDensity(Interned):
+    """A law without atoms. Its fields are the arguments that a claim writes."""
+
+    def density(self, span: Ends) -> Term:
+        """A formula in `l` to which the density is proportional, on the support."""
+        raise NotImplementedError
+
+    def support(self, span: Ends) -> Ends:
+        return span
+
+    def mass(self, span: Ends) -> Term:
+        """The integral of `density` over the support."""
+        return Integral(L.name, self.density(span), *self.support(span))
+
+
+class Parametric(WithDensity):
+    """A law whose arguments are numbers."""
+
+    needs: ClassVar[str]
+    """The condition in words, in which `{lo}` and `{hi}` are the ends of the span."""
+
+    def condition(self, span: Ends) -> Statement:
+        """If this holds, the density is positive inside the support, and has a finite mass."""
+        raise NotImplementedError
+
+
+@interned
+class Atom(Interned):
+    x: Term
+    needs: ClassVar = "a point in ({lo}, {hi}]"
+
+    def condition(self, span: Ends) -> Statement:
+        return all_of([compare("<", span[0], self.x), compare("<=", self.x, span[1])])
+
+
+@interned
+class Cdf(Interned):
+    """A formula in `l` that rises from 0 to 1. Its jumps are atoms, whichever side is closed."""
+
+    e: Term
+
+
+@interned
+class Density(WithDensity):
+    """Proportional to a formula in `l`."""
+
+    e: Term
+
+    def density(self, span: Ends) -> Term:
+        return self.e
+
+
+@interned
+class Uniform(Parametric):
+    a: Term
+    b: Term
+    needs = "{lo} <= a < b <= {hi}, so that its mass is in ({lo}, {hi}]"
+
+    def condition(self, span: Ends) -> Statement:
+        a, b = self.a, self.b
+        return all_of([compare("<=", span[0], a), compare("<", a, b), compare("<=", b, span[1])])
+
+    def density(self, span: Ends) -> Term:
+        return ONE
+
+    def support(self, span: Ends) -> Ends:
+        return self.a, self.b
+
+    def mass(self, span: Ends) -> Term:
+        return sub(self.b, self.a)
+
+
+@interned
+class Beta(Parametric):
+    """Stretched over the span."""
+
+    p: Term
+    q: Term
+    needs = "two positive numbers"
+
+    def condition(self, span: Ends) -> Statement:
+        return all_of([is_positive(self.p), is_positive(self.q)])
+
+    def density(self, span: Ends) -> Term:
+        u = div(sub(L, span[0]), sub(span[1], span[0]))
+        return mul(power(u, sub(self.p, ONE)), power(sub(ONE, u), sub(self.q, ONE)))
+
+    def mass(self, span: Ends) -> Term:
+        first, second, both = (Call("gamma", x) for x in (self.p, self.q, add(self.p, self.q)))
+        return div(mul(sub(span[1], span[0]), first, second), both)
+
+
+@interned
+class Normal(Parametric):
+    """Cut to the span."""
+
+    m: Term
+    s: Term
+    needs = "a finite centre and a positive spread"
+
+    def condition(self, span: Ends) -> Statement:
+        return all_of([_is_finite(self.m), is_positive(self.s)])
+
+    def density(self, span: Ends) -> Term:
+        z = div(sub(L, self.m), self.s)
+        return Call("exp", neg(mul(HALF, z, z)))
+
+
+Shape: TypeAlias = Atom | Cdf | Density | Parametric
+LAWS: dict[str, type[Shape]] = {
+    kind.__name__: kind for kind in (*Parametric.__subclasses__(), Atom, Density, Cdf)
+}
