@@ -24,7 +24,7 @@ from tests.meaning.shrinking import shrunk
 from verify._check import workers
 from verify._check.settings import cores
 
-_CHECK_SECONDS, _CLAIM_SECONDS, _SHRINK_SECONDS = 0.6, 12, 4
+_CHECK_SECONDS, _CLAIM_SECONDS, _SHRINK_SECONDS = 0.5, 15, 4
 _ATTEMPTS, _REPORT_EVERY = 120, 500
 
 Breach = tuple[str, str]

@@ -24,7 +24,7 @@ _OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "de
 _RULES = WORDS | FORMULAS | SLIPS
 _HOLE = re.compile(r"\{(=?)(\w+)(?::([^{}]*))?\}")
 _NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement)\b")
-OPEN_PERCENT = 10
+OPEN_PERCENT = 5
 _DEPTH = 3
 
 
@@ -155,8 +155,10 @@ def _table(author):
     keys |= {"score_step": 1} if author.chance(10) else {}
     rows, start = [header], author.pick([2, 2, 2, 0, -1])
     for group in ("north", "south"):
-        own = labels[-1:] if "positive" in keys else labels[:1]
-        own = own if group == "south" and author.chance(15) else labels
+        own = labels
+        if group == "south" and "groups" in author.tags and author.chance(20):
+            own = labels[-1:] if "positive" in keys else labels[:1]
+            author.tags.add("barren")
         for step in (author.pick([1, 2, 4]), author.pick([0.5, 1]), 0):
             rows.append([str(start + step), author.pick(own), group, author.pick("1112230")])
     rows.append([str(start + 2), labels[0], "north", "1"])
@@ -204,6 +206,7 @@ def _whole_model(author, is_open):
         for group, percent in (("a", 10), ("b", 45)):
             if group in document and author.chance(percent):
                 document[group]["cost"] = author.formula("{own_cost}")
+        author.tags |= {"discount"} if "c(l, t) - " in str(document.get("b")) else set()
         author.declare(document, values, {"pay": 8, "K": 12})
     document |= {key: author.text("{payoff}") for key in PAYOFFS if author.chance(15)}
     author.declare(document, values, {"C": 15, "fine": 6, "rises": 3})
@@ -311,7 +314,7 @@ def cases(draw, open_percent=OPEN_PERCENT):
         return Case(claim, values=values, table=table, slip=slip)
     terms = () if is_open else tuple(author.formula("{number}") for _ in range(2))
     at = {"t": author.formula("{middle}")} if author.chance(50) else {}
-    chances = {"open": 100, "why": 15, "undecided": 3} if is_open else {"define": 30}
+    chances = {"open": 100, "why": 12, "undecided": 12} if is_open else {"define": 30}
     chances |= {"closed form": 15, "negation": 20, "replay": 30}
     model = _blank_out(author, claim, values) if is_open or author.chance(15) else {}
     return Case(

@@ -5,7 +5,10 @@ In a template, `{kind}` draws from another table, and `{kind:e}` puts `e` for th
 `{=kind}` is the same draw each time in one template. `$1` and `$2` are new variables.
 
 The tags are `table`, `space`, `line` (neither), `groups`, `open` (the claim is to have blanks),
-`inexact` (it may need enclosures), and each name that the claim declares.
+`inexact` (it may need enclosures), `discount` (b's cost may leave the class), `barren` (b has no
+positives), and each name that the claim declares.
+
+A search is slow to try `alpha = 17/7`, so a conclusion that can fail only there exposes the prover.
 """
 
 import re
@@ -327,6 +330,8 @@ personal:
   1 oo if l {relation} @ else y
   2 l*{curve:@}
   1 @*{number}
+  3 c(l, tau_star{g}) + @ | groups
+  9 K*@ | K
   1 @*F{g}(l) | !space
   3 {personal:@} if {personal_test:@} else {constant}
   1 {personal:@} + {personal:{threshold}}
@@ -400,6 +405,7 @@ condition:
   12 {shape}(phi) | phi
   8 convex(phi) | phi
   3 alpha > 1 | alpha
+  1 E(sin(1/l)) <= 1 | line open
   2 forall {range:$1}: {=function}'($1) == {=function}'($1) | !space
   2 {fact}
   1 free_downwards | space
@@ -429,6 +435,12 @@ fact:
   12 convex(phi) implies forall {range:$1}: phi(B($1)) <= E_pos(phi(c(l, $1))) | phi !space
   8 nondecreasing(phi) implies phi({=constant}) <= phi({=constant} + 1) | phi
   3 alpha^2 != 2 or {statement} | alpha
+ 20 alpha != 17/7 or {fact} | alpha
+ 40 B_b({threshold}) >= 0 | discount
+ 30 B_b(hi) >= 0 | barren
+  3 exists lo < $1 <= hi: F_all{g}($1) == 0 | line
+  9 c({middle}, hi) > k | k !space
+  4 c({middle}, hi) > 1 - alpha | alpha !space
   3 tau_star^2 != 1/2 | alpha line
   4 classifier_accuracy <= 1 | space
   2 forall feature($1): move($1, $1) == 0 | space
@@ -436,7 +448,7 @@ fact:
 
 # Each name that a claim may declare: its key, its text, and the values that `--set` may give it.
 DECLARATIONS = {
-    "alpha": ("parameters", ["alpha > 0", "0 < alpha <= 4"], ["1/2", "1", "2", "4"]),
+    "alpha": ("parameters", ["alpha > 0", "0 < alpha <= 4"], ["1/2", "1", "4", "17/7", "17/7"]),
     "p": ("parameters", ["0 < p < 1"], ["1/4", "1/2", "0.9"]),
     "k": ("parameters", ["k", "-1 <= k <= 2"], ["-1", "0", "3/2"]),
     "beta": ("parameters", ["0 < beta < 0.51"], ["1/2", "0.509"]),

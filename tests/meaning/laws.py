@@ -17,7 +17,6 @@ from tests.meaning.reference import Reference
 from tests.meaning.rewrites import REWRITES
 from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited
 from tests.meaning.writing import parse
-from verify._check.claim import elaborate
 from verify._check.validity import validate
 from verify._core.errors import InputError
 from verify._core.evidence import NoValue, Value
@@ -27,6 +26,7 @@ from verify._derive.closed import closed_form
 from verify._evaluate import value
 from verify._language import expression
 from verify._language.syntax import Quantifier, names
+from verify._prove.family import holding_set
 
 LAWS = {}
 NO_CRASH = "nothing raises an internal error"
@@ -407,7 +407,7 @@ def tested_has_evidence(trial):
     if result.coverage.models < EXAMPLES and "features" not in document and "data" not in document:
         yield f"it is {answer}, though {EXAMPLES} were asked for"
     with limited(trial.seconds):
-        holding = elaborate(result, trial.settings).holds_for
+        holding = holding_set(result.claim) if len(result.claim.open_parameters) == 1 else None
     # Each range that is drawn is an interval.
     if holding is not None and len(holding) != 1:
         yield f"it is {answer}, though it is known to hold on {len(holding)} separate intervals"

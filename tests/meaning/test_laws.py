@@ -10,7 +10,7 @@ from tests.meaning.laws import NO_CRASH, breaches
 from tests.meaning.shrinking import shrunk
 from verify._language import from_document
 
-_SECONDS = 0.6
+_SECONDS = 0.5
 UNIFORM = {"cost": "t - l", "population": "Uniform(0, 1)"}
 
 

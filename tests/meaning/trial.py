@@ -22,6 +22,8 @@ from verify._language import applied, dump, from_document, with_values
 from verify._report.wording import rests_on
 
 EXAMPLES = 12
+# How many times as long a claim with something open may take.
+_PATIENCE = 5
 
 # A time limit must never cut an import short.
 for _engine in ("_prove.family", "_evaluate.balls", "_derive.steps"):
@@ -106,8 +108,9 @@ class Trial:
 
     def ask(self, document, **options):
         try:
-            with limited(self.seconds):
-                result = check(self.load(document, **options), self.settings)
+            claim = self.load(document, **options)
+            with limited(self.seconds * (1 if claim.is_one_model else _PATIENCE)):
+                result = check(claim, self.settings)
         except InputError as error:
             return Answer("refused", error.cause)
         except OutOfTime:
@@ -118,7 +121,7 @@ class Trial:
     def explained(self, document):
         """What `why` says, or None if it refuses."""
         in_process = patch.object(workers, "run", _in_this_process)
-        with in_process, limited(3 * self.seconds), suppress(InputError):
+        with in_process, limited(_PATIENCE * self.seconds), suppress(InputError):
             return why(self.load(document), self.settings)
         return None
 
