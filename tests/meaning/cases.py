@@ -291,6 +291,10 @@ def _trimmings(author, claim):
         claim["hints"] |= {"lemmas": ["theorem-3-1"]} if author.chance(10) else {}
 
 
+def _changing(claim):
+    return [name for name, rewrite in REWRITES.items() if rewrite(claim) != claim]
+
+
 @st.composite
 def cases(draw, open_percent=OPEN_PERCENT):
     """`open_percent` of them leave something open, which takes far longer to check."""
@@ -324,7 +328,7 @@ def cases(draw, open_percent=OPEN_PERCENT):
         values=values,
         table=table,
         terms=terms,
-        rewrite=author.pick(sorted(REWRITES)) if author.chance(35) else None,
+        rewrite=author.pick(_changing(claim)) if author.chance(35) else None,
         rival=_rival(author) if is_open and "line" in author.tags else {},
         witness=at if author.chance(10) else None,
         extras=tuple(name for name, percent in chances.items() if author.chance(percent)),

@@ -437,10 +437,11 @@ fact:
   3 alpha^2 != 2 or {statement} | alpha
  20 alpha != 17/7 or {fact} | alpha
  40 B_b({threshold}) >= 0 | discount
- 30 B_b(hi) >= 0 | barren
+ 20 B_b(hi) >= 0 | barren
+ 90 alpha != 17/7 or B_b(hi) >= 0 | barren alpha
   3 exists lo < $1 <= hi: F_all{g}($1) == 0 | line
-  9 c({middle}, hi) > k | k !space
-  4 c({middle}, hi) > 1 - alpha | alpha !space
+ 30 c({middle}, hi) > k | k !space
+  9 c({middle}, hi) > abs(1 - alpha) | alpha !space
   3 tau_star^2 != 1/2 | alpha line
   4 classifier_accuracy <= 1 | space
   2 forall feature($1): move($1, $1) == 0 | space

@@ -345,7 +345,7 @@ def _compared(trial, what, one, other):
         return
     trial.counts["pairs of verdicts compared"] += 1
     words, is_given = {one.word, other.word}, one is trial.given
-    if len(words) == 1:
+    if len(words) == 1 or (one.result and other.result and _domains(one) != _domains(other)):
         return
     if all(x.is_certain or (is_given and x.word == "refused") for x in (one, other)):
         yield f"{what}: it is {one}, and then {other}"
@@ -355,8 +355,9 @@ def _compared(trial, what, one, other):
 
 
 def _domains(answer):
-    """A claim with blanks may call a declared function more widely than one without."""
-    return answer.result and getattr(answer.result.claim, "domains", None)
+    """A declared function's domain depends on how the claim is written. The span is left out."""
+    domains = getattr(answer.result and answer.result.claim, "domains", {})
+    return sorted(each for each in domains.values() if each != "[lo, hi]")
 
 
 @law
@@ -364,8 +365,6 @@ def filling_a_blank_before_or_after_lowering_is_the_same(trial):
     case = trial.case
     if case.model and trial.given.is_certain and trial.loads(case.claim):
         after = trial.ask(case.claim, model=case.model_file, values=case.values)
-        if _domains(after) not in (None, _domains(trial.given)):
-            return
         if not (
             after.word == "vacuous" != trial.given.word
             and list(_excuses(trial.reference, case.claim))

@@ -4,7 +4,17 @@ import re
 from dataclasses import replace
 
 from tests.meaning.writing import parse, parse_definition, substituted, with_parts, written
-from verify._language.syntax import Call, Chain, Conditional, Logic, Name, Quantifier, names
+from verify._language.syntax import (
+    Bounded,
+    Call,
+    Chain,
+    Conditional,
+    Logic,
+    Name,
+    Negative,
+    Quantifier,
+    names,
+)
 
 _MEAN = re.compile(r"[EP](_pos|_neg)?(_[ab])?")
 _STATEMENTS = ("assume", "conclude")
@@ -107,6 +117,33 @@ def _nested(node):
     return node
 
 
+def _dual(node):
+    match node:
+        case Quantifier(_, word, ranges, body):
+            other = "exists" if word == "forall" else "forall"
+            return Logic(0, "not", (Quantifier(0, other, ranges, Logic(0, "not", (body,))),))
+        case Bounded(_, "maximum" | "minimum" as word, ranges, body):
+            other = "minimum" if word == "maximum" else "maximum"
+            return Negative(0, Bounded(0, other, ranges, Negative(0, body)))
+        case Logic(_, "implies", (one, other)):
+            return Logic(0, "or", (Logic(0, "not", (one,)), other))
+        case Conditional(_, then, test, otherwise):
+            return Conditional(0, otherwise, Logic(0, "not", (test,)), then)
+    return node
+
+
+def _spelt_out(node):
+    match node:
+        case Call(_, name, (test,)) if name[0] == "P" and _MEAN.fullmatch(name):
+            return parse(f"E{name[1:]}(1 if {written(test, 1)} else 0)")
+        case Call(_, name, (Name(_, "t" | "u" | "z" as x),), 1):
+            return parse(f"diff({name}({x}), {x})")
+        case Quantifier(_, word, (Chain(_, (_, Name(_, x), _)) as limits,), body):
+            joined = Logic(0, "implies" if word == "forall" else "and", (limits, body))
+            return Quantifier(0, word, (parse(f"-oo < {x} < oo"),), joined)
+    return node
+
+
 def rate_respelt(document):
     if "data" in document or "features" in document:
         return document
@@ -133,6 +170,8 @@ REWRITES = {
     "moving terms across a comparison": _bodies(_moved),
     "mirroring a comparison": _bodies(_mirrored),
     "nesting a guard": _bodies(_nested),
+    "taking duals": _bodies(_dual),
+    "spelling out a share, a slope or a range": _bodies(_spelt_out),
     "respelling a rate": rate_respelt,
     "respelling a cost": lambda document: _keys(document, "cost", "2*({})/2 + 0*t"),
     "respelling a cost with pi": lambda document: _keys(document, "cost", "pi*({})/pi"),
