@@ -340,14 +340,18 @@ def a_claim_and_its_negation_are_not_both_proved(trial):
 
 
 def _compared(trial, what, one, other):
-    """A verdict may at most become less certain. A refusal is certain in a given model."""
+    """A verdict may at most become less certain. A refusal is certain in a given model, unless it
+    is for a measure outside the span, which may not have been reached."""
     if "stopped" in (one.word, other.word):
         return
     trial.counts["pairs of verdicts compared"] += 1
     words, is_given = {one.word, other.word}, one is trial.given
     if len(words) == 1 or (one.result and other.result and _domains(one) != _domains(other)):
         return
-    if all(x.is_certain or (is_given and x.word == "refused") for x in (one, other)):
+    if all(
+        x.is_certain or (is_given and x.word == "refused" and "outside" not in x.headline)
+        for x in (one, other)
+    ):
         yield f"{what}: it is {one}, and then {other}"
     elif one.is_certain or other.is_certain:
         trial.counts["pairs in which one verdict is less certain"] += 1
