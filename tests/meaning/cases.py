@@ -24,7 +24,7 @@ _OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "de
 _RULES = WORDS | FORMULAS | SLIPS
 _HOLE = re.compile(r"\{(=?)(\w+)(?::([^{}]*))?\}")
 _NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement)\b")
-OPEN_PERCENT = 5
+OPEN_PERCENT = 3
 _DEPTH = 3
 
 
@@ -291,8 +291,12 @@ def _trimmings(author, claim):
         claim["hints"] |= {"lemmas": ["theorem-3-1"]} if author.chance(10) else {}
 
 
-def _changing(claim):
-    return [name for name, rewrite in REWRITES.items() if rewrite(claim) != claim]
+def _rewrite(author, claim):
+    """The name of a rewrite that changes the claim."""
+    names = list(REWRITES)
+    while REWRITES[name := author.pick(names)](claim) == claim:
+        names.remove(name)
+    return name
 
 
 @st.composite
@@ -316,11 +320,11 @@ def cases(draw, open_percent=OPEN_PERCENT):
     if not is_open and author.chance(3):
         slip = _slip(author, claim, values)
         return Case(claim, values=values, table=table, slip=slip)
-    terms = () if is_open else tuple(author.formula("{number}") for _ in range(2))
+    terms = () if is_open else (author.formula("{number}"),)
     at = {"t": author.formula("{middle}")} if author.chance(50) else {}
     chances = {"open": 100, "why": 12, "undecided": 12} if is_open else {"define": 30}
-    chances |= {"closed form": 15, "negation": 20, "replay": 30}
-    model = _blank_out(author, claim, values) if is_open or author.chance(15) else {}
+    chances |= {"closed form": 15, "negation": 10, "replay": 15}
+    model = _blank_out(author, claim, values) if is_open or author.chance(10) else {}
     return Case(
         claim,
         model=model,
@@ -328,9 +332,9 @@ def cases(draw, open_percent=OPEN_PERCENT):
         values=values,
         table=table,
         terms=terms,
-        rewrite=author.pick(_changing(claim)) if author.chance(35) else None,
+        rewrite=_rewrite(author, claim) if author.chance(25) else None,
         rival=_rival(author) if is_open and "line" in author.tags else {},
-        witness=at if author.chance(10) else None,
+        witness=at if author.chance(6) else None,
         extras=tuple(name for name, percent in chances.items() if author.chance(percent)),
     )
 

@@ -185,7 +185,7 @@ def a_closed_form_agrees_with_the_reference(trial):
     case = trial.case
     if "closed form" not in case.extras or not case.values or "features" in case.filled:
         return
-    for text in case.terms[:1] if trial.given.is_certain else ():
+    for text in case.terms if trial.given.is_certain else ():
         with limited(trial.seconds), suppress(InputError):
             family, claim = trial.load(case.filled), trial.load(case.filled, values=case.values)
             term = expression(family, text)
@@ -210,6 +210,8 @@ def _reading_of_saved(trial, saved):
 @law
 def a_saved_counterexample_replays(trial):
     for answer in (trial.given, trial.general):
+        if answer and "doesn't replay" in answer.headline and "decided" not in answer.headline:
+            yield f"it is {answer}"
         if not answer or not answer.result or not (saved := trial.saved(answer.result)):
             continue
         is_found = answer is trial.general
@@ -383,7 +385,7 @@ def filling_a_blank_before_or_after_lowering_is_the_same(trial):
             return
         if "refused" not in (trial.given.word, before.word):
             yield from _compared(trial, "defining the parameters", trial.given, before)
-        for text in case.terms[:1]:
+        for text in case.terms:
             one = _value(trial, text, case.filled, values=case.values)
             if one and (other := _value(trial, text, document)) and _differ(one, other):
                 yield f"`{text}` is {_shown(one)} by --set, and {_shown(other)} by define"

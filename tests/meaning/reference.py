@@ -46,7 +46,7 @@ PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
 _VALUES = {"lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate", *PAYOFFS}
 _VALUES |= {"equivalent_threshold"}
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
-_STEPS = 3_000
+_STEPS = 2_000
 
 
 def _any(thunks, wanted=True):

@@ -54,8 +54,6 @@ def _simpler(case):
         yield replace(case, model=model, values=values, variants=())
     if case.model:
         yield replace(case, claim=case.filled, model={})
-    if case.terms[1:]:
-        yield from (replace(case, terms=(each,)) for each in case.terms)
     if case.claim["conclude"] != {"first": "0 < 1"} and not case.slip:
         yield replace(case, claim=case.claim | {"conclude": {"first": "0 < 1"}})
     if case.values:
@@ -66,7 +64,7 @@ def _simpler(case):
     if not case.slip:
         yield from (replace(case, claim=each) for each in _simpler_keys(case.claim))
     yield from (replace(case, model=each) for each in _simpler_keys(case.model))
-    for text in case.terms[:1]:
+    for text in case.terms:
         yield from (replace(case, terms=(each,)) for each in _simpler_texts(text))
 
 

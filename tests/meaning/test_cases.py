@@ -20,7 +20,7 @@ NAMED_IN_THE_MANUAL = """
 
 @pytest.fixture(scope="module")
 def sample():
-    return [drawn(0, index) for index in range(2000)]
+    return [drawn(0, index, open_percent=20) for index in range(2000)]
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def trees(sample):
 
 
 def test_a_case_depends_only_on_its_seed_and_number(sample):
-    assert drawn(0, 7) == sample[7] != drawn(1, 7)
+    assert drawn(0, 7, 20) == sample[7] != drawn(1, 7, 20)
 
 
 def test_every_key_is_drawn(sample):

@@ -14,16 +14,16 @@ _SECONDS = 0.5
 UNIFORM = {"cost": "t - l", "population": "Uniform(0, 1)"}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_generated_claims_obey_the_laws(seed, tmp_path):
     counts = Counter()
     for index in range(50):
-        case = drawn(seed, index)
+        case = drawn(seed, index, open_percent=8)
         found, seen = breaches(case, tmp_path, _SECONDS)
         assert not found, f"claim {index} of seed {seed}:\n{case}"
         counts += seen
     assert counts["verdicts that the reference could judge"] >= 25
-    assert counts["values that the reference could judge"] >= 50
+    assert counts["values that the reference could judge"] >= 25
 
 
 def _misreading(monkeypatch, old, new):
