@@ -289,6 +289,7 @@ def _trimmings(author, claim):
         split, point = author.formula("{number} < {number}"), author.formula("{threshold}")
         claim["hints"] = {"split": [split], "witnesses": [point]}
         claim["hints"] |= {"lemmas": ["theorem-3-1"]} if author.chance(10) else {}
+        claim["hints"] |= {"weaker": ["theorem-4-1-weak"]} if author.chance(15) else {}
 
 
 def _rewrite(author, claim):
@@ -313,7 +314,7 @@ def cases(draw, open_percent=OPEN_PERCENT):
         for name in ("first", "second")[: 1 + author.chance(10)]
     }
     if "phi" in author.tags and author.chance(10):
-        claim["domains"] = {"phi": author.pick(["[0, oo)", "(-oo, oo)"])}
+        claim["domains"] = {"phi": author.pick(["[lo, hi]", "[0, oo)", "(-oo, oo)"])}
     if author.chance(5):
         claim["models"] = author.pick(["some", "some", "all"])
     _trimmings(author, claim)

@@ -46,7 +46,7 @@ PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
 _VALUES = {"lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate", *PAYOFFS}
 _VALUES |= {"equivalent_threshold"}
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
-_STEPS = 2_000
+_STEPS = 3_000
 
 
 def _any(thunks, wanted=True):
@@ -68,8 +68,6 @@ class Reference(People):
         self.own = {each.name: each for each in map(parse_definition, texts)}
         # The widest of `vocabulary.DOMAINS` that calls of each declared function have needed.
         self.reach = {parse_definition(text).name: 0 for text in document.get("functions", ())}
-        for name, domain in document.get("domains", {}).items():
-            self.reach[name] = {"[0, oo)": 1, "(-oo, oo)": 2}.get(domain, 0)
         self.words = vocabulary.IN_A_SPACE if self.space else vocabulary.ON_A_LINE
         for name, text in (values or {}).items():
             self.top.parameters[name] = self._answer(str(text), {})
@@ -389,6 +387,8 @@ class Reference(People):
 
         if name not in self.reach or scope.built_in:
             return on(vocabulary.DOMAINS[0])
+        if stated := self.document.get("domains", {}).get(name):
+            return on(vocabulary.DOMAINS[("[lo, hi]", "[0, oo)", "(-oo, oo)").index(stated)])
         # The domain holds every call that was seen, and the reals hold the domain.
         self.probing += 1
         try:
@@ -442,7 +442,7 @@ class Reference(People):
         unbroken = finite and not any(self.order(here, each) for each in limits)
         if unbroken and not self.order(found[0], found[-1]):
             return found[0]
-        at_an_end = not self.order(point, self.lo) or not self.order(point, self.hi)
+        at_an_end = not all(self.order(point, end) for end in (self.lo, self.hi, ZERO))
         if (at_an_end and len(sides) == 2) or (scope.quantified and not moves) or missed:
             raise CantTell("a missing derivative that the manual doesn't settle")
         self.kinks += 1

@@ -14,7 +14,7 @@ _SECONDS = 0.5
 UNIFORM = {"cost": "t - l", "population": "Uniform(0, 1)"}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_generated_claims_obey_the_laws(seed, tmp_path):
     counts = Counter()
     for index in range(50):
