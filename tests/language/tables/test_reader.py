@@ -65,6 +65,9 @@ SAVED = {
     "words": CLEAN.replace(",0,", ",FALSE,").replace(",1,", ",True,"),
     "percents": CLEAN.replace("0.75", "75%").replace(",0.5", ",50 %"),
     "fractions and exponents": CLEAN.replace("0.75", "3/4").replace("600.5", "6.005E+02"),
+    "trailing separator on every row": "".join(
+        f"{row},x{',' * bool(n)}\n" for n, row in enumerate(CLEAN.split())
+    ),
     "letters": CLEAN.replace(",0,", ",F,").replace(",1,", ",Y,"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "Windows-1252": CLEAN.replace("east", "süd – €").encode("cp1252"),
@@ -91,6 +94,15 @@ def test_a_table_reads_the_same_however_it_was_saved(load, form):
     data = load(SAVED[form], groups=GROUPS)
     assert {key: atoms(table) for key, table in data.tables.items()} == ATOMS
     assert (data.span, data.share) == ((500, 700), Fraction(4812, 4821))
+
+
+@pytest.mark.parametrize("size", [1, 25, 60])
+def test_it_makes_no_difference_where_the_text_is_cut_into_chunks(load, monkeypatch, size):
+    monkeypatch.setattr(sheet, "_CHUNK", size)
+    for form, text in SAVED.items():
+        assert atoms(load(text, groups=GROUPS).tables["a"]) == ATOMS["a"], form
+    with pytest.raises(InputError, match="line 3: the row has 2 cells"):
+        load("score,label,x\n1,0,0\n2,1\n3,0,0,0\n4,1,1\n")
 
 
 def test_without_groups_every_row_counts(load):
@@ -229,6 +241,7 @@ def test_a_row_of_no_weight_is_listed_but_is_no_atom(load):
         ('x;score;label\n;1;0\n";2;1\n";3;0\n', {}, "line 3: .*takes in the rows"),
         ("id,score,label,flag\n101,1,0,0\n3,1,0\n", {}, "line 3: the row has 3 cells"),
         ("score,label\n" + "1,0\n" * 1000 + "1,0,1\n", {}, "line 1002: the row has 3 cells"),
+        ("pay,score,label,x\n900,0.2,0,\n1,200,0.7,1,\n", {}, "line 3: the row has 5 cells"),
         ("score,label\n1,5,1\n2,5,0\n", {}, "line 2: the row has 3 cells"),
         ("score,label,Sample_Weight\n1,0,1\n", {}, "'Sample_Weight' has no role.*weight = false"),
         ("score,label,weight,count\n1,0,1,1\n", {}, "'count' has no role.*weight = \"weight\""),

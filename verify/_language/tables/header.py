@@ -23,10 +23,9 @@ _MAYBE_WEIGHTS = re.compile(r"n|weig.*|.*(?:weights?|wgt|_wt)")
 
 @dataclass(frozen=True)
 class Header:
-    """Lines count from 1, and `end` is where in the text the rows start."""
+    """`line` counts from 1, and `end` is where in the text the rows start."""
 
     line: int
-    last_line: int
     end: int
     separator: str
     names: tuple[str, ...]
@@ -84,8 +83,7 @@ def _candidates(text: str, separators: str) -> Iterator[Header]:
                 names = tuple(cell.strip() for cell in next(reader))
             except csv.Error:
                 continue
-            last = start + reader.line_num
-            yield Header(start + 1, last, ends[last - 1], separator, names)
+            yield Header(start + 1, ends[start + reader.line_num - 1], separator, names)
 
 
 def column_names(columns: Mapping[str, str | None], file: str) -> dict[str, str]:

@@ -23,10 +23,11 @@ from verify._language.tables.header import (
 )
 from verify._language.tables.integers import product, ranked, sums
 from verify._language.tables.numbers import Rationals, Scaled, decimal_mark, exact_cells
-from verify._language.tables.sheet import Column, Sheet, read_columns, with_row_names
+from verify._language.tables.sheet import Column, Sheet, long_cells, read_columns, with_row_names
 from verify._language.tables.trend import fall, remedy
 
 
+@long_cells()
 def read(
     source: Path | Frame,
     *,
@@ -66,12 +67,14 @@ def read(
         rows = dict(zip("ab", roles.members(found["group"], groups), strict=True))
         warnings += roles.misspelt_groups(found["group"], groups)
     used = np.logical_or.reduce(list(rows.values()))
-    left_out["of other groups"] = int((~used).sum())
+    count = int(np.count_nonzero(used))
+    left_out["of other groups"] = len(used) - count
     scores, places = _listed(found["score"], cells, used)
     scores, places = _rescaled(scores, places, step, negated, file)
 
     tallies, falls = {}, []
-    for (key, kept), name in zip(rows.items(), groups or [""], strict=True):
+    for (key, members), name in zip(rows.items(), groups or [""], strict=True):
+        kept = np.flatnonzero(members)
         who = f"the group {name!r}" if name else "the table"
         own = Scaled(weights.values[kept], weights.scale), Scaled(shares.values[kept], shares.scale)
         tallies[key] = _tally(*own, places[kept], len(scores.values))
@@ -85,13 +88,14 @@ def read(
     headers = {role: table.header.names[at] for role, at in positions.items()}
     name = Path(file).name
     provenance = Provenance(
-        name, int(used.sum()), dict(+left_out), headers, len(scores.values), negated, step
+        name, count, dict(+left_out), headers, len(scores.values), negated, step
     )
     if falls:
         warnings += [f"{'; '.join(falls)}. Overall {remedy(tallies.values(), scores, provenance)}"]
     return Data(tables, scores, tallies, provenance, tuple(f"{name}: {x}" for x in warnings))
 
 
+@long_cells()
 def read_numbers(path: Path, names: Sequence[str]) -> dict[str, list[Fraction]]:
     """The named columns of any table, row by row."""
     table = _sheet(path, names, None)

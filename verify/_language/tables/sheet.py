@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, count, islice
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 MOST_ROWS = 10_000_000
 MOST_CELLS = 100_000_000
 LONGEST_CELL = 63
-# Few enough rows to stay in the processor's cache, and to start no garbage collection.
-_BATCH = 256
+_CHUNK = 2**14
+_NUMERALS = b"\0 0123456789.,+-eE%/"
 _SAMPLE = 2**15
 _FIRST_BYTES = np.array([256**n - 1 for n in range(9)], dtype="<u8")
 
@@ -36,32 +36,37 @@ class Sheet:
     header: Header
     lines: bool = True
 
-    @contextmanager
-    def reader(self) -> Iterator["Reader"]:
-        """The records below the header. An ignored cell may be of any length."""
-        stream = chain.from_iterable(_lines(self.text, self.header.end))
-        limit = csv.field_size_limit(max(csv.field_size_limit(), len(self.text)))
-        try:
-            yield csv.reader(
-                stream, delimiter=self.header.separator, skipinitialspace=True, strict=True
-            )
-        finally:
-            csv.field_size_limit(limit)
+    def split(self, lines: Iterable[str]) -> "Reader":
+        return csv.reader(
+            lines, delimiter=self.header.separator, skipinitialspace=True, strict=True
+        )
 
-    def records(self) -> Iterator[tuple[str, list[str]]]:
-        """Each record with its place. It is slow, and serves to find what is wrong."""
-        with self.reader() as reader:
-            for row in count():
-                line = self.header.last_line + reader.line_num + 1
-                place = f"line {line}" if self.lines else f"row {row} (counting from 0)"
-                try:
-                    cells = next(reader, None)
-                except csv.Error as error:
-                    last = self.header.last_line + reader.line_num
-                    raise self.error(place, _bad_quotation(error, last, line)) from None
-                if cells is None:
-                    return
-                yield place, cells
+    def records(self, start: int | None = None) -> Iterator[tuple[int, list[str], int]]:
+        """Each record from an offset on, between its own offset and that of the next."""
+        start = end = self.header.end if start is None else start
+
+        def lines() -> Iterator[str]:
+            nonlocal end
+            while (begin := end) < len(self.text):
+                end = self.text.find("\n", begin) + 1 or len(self.text)
+                yield self.text[begin:end]
+
+        try:
+            for cells in self.split(lines()):
+                yield start, cells, end
+                start = end
+        except csv.Error as error:
+            cause = _bad_quotation(error, self._line(end - 1), self._line(start))
+            raise InputError(cause, Place(self.file, f"line {self._line(start)}")) from None
+
+    def place_at(self, offset: int) -> str:
+        if self.lines:
+            return f"line {self._line(offset)}"
+        row = next(n for n, (start, _, _) in enumerate(self.records()) if start == offset)
+        return f"row {row} (counting from 0)"
+
+    def _line(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
 
     def left_out(self, cells: Sequence[str]) -> str | None:
         """Why a record is no row of data, if it isn't."""
@@ -73,8 +78,8 @@ class Sheet:
         return None
 
     def place_of(self, row: int) -> str:
-        places = (place for place, cells in self.records() if not self.left_out(cells))
-        return next(islice(places, row, None))
+        starts = (start for start, cells, _ in self.records() if not self.left_out(cells))
+        return self.place_at(next(islice(starts, row, None)))
 
     def error(self, place: str, cause: str) -> InputError:
         return InputError(cause, Place(self.file, place))
@@ -107,6 +112,16 @@ class Column:
         return self.sheet.error(self.place(cell), f"the {self.role} {said}")
 
 
+@contextmanager
+def long_cells() -> Iterator[None]:
+    """An ignored cell may be of any length. The limit belongs to the process, so it is put back."""
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(limit)
+
+
 def refuse_size(rows: int, columns: int, file: str) -> None:
     if rows > MOST_ROWS or rows * columns > MOST_CELLS:
         cause = f"a table may have at most {MOST_ROWS:,} rows and {MOST_CELLS:,} cells"
@@ -121,7 +136,7 @@ def with_row_names(sheet: Sheet) -> Sheet:
     header, names, last_is_used = sheet.header, set[str](), False
     if header.separator == "," and not sheet.text.startswith('"', header.end):
         return sheet
-    for _, cells in sheet.records():
+    for _, cells, _ in sheet.records():
         if sheet.left_out(cells):
             continue
         if len(cells) != len(header.names) + 1 or cells[0] in names:
@@ -158,61 +173,63 @@ def read_columns(
 def _joined_cells(
     sheet: Sheet, wanted: Iterable[int], numeric: int, left_out: Counter[str]
 ) -> dict[int, list[bytes]]:
-    """Each wanted column in batches, with zero bytes between its cells.
-
-    Only a batch with something unusual in it is looked at row by row.
-    """
+    """Each wanted column in pieces, with zero bytes between its cells."""
     pieces: dict[int, list[bytes]] = {at: [] for at in wanted}
-    done, lines = 0, 0
-    with sheet.reader() as reader:
-        try:
-            while batch := list(islice(reader, _BATCH)):
-                columns = _transposed(batch)
-                whole = len(columns) == len(sheet.header.names) and all(columns[numeric])
-                joined = {at: "\0".join(columns[at]).encode() for at in pieces if whole}
-                if (
-                    not whole
-                    or reader.line_num - lines != len(batch)
-                    or joined[numeric].translate(None, b"\0 0123456789.,+-eE%/")
-                ):
-                    rows = list(_checked(sheet, enumerate(batch, done), numeric, left_out))
-                    joined = {at: "\0".join(x[at] for x in rows).encode() for at in pieces if rows}
-                for at, each in joined.items():
-                    pieces[at].append(each)
-                done, lines = done + len(batch), reader.line_num
-        except csv.Error:
-            for _ in sheet.records():  # This meets the same error, and knows its line.
-                pass
-            raise
+    text, start, width, long = sheet.text, sheet.header.end, len(sheet.header.names), 0
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        if not (joined := _plain_rows(sheet, text[start:end], pieces, numeric)):
+            rows, end = _checked_rows(sheet, start, end, numeric, left_out)
+            long += sum(len(row) > width for row in rows)
+            joined = {at: "\0".join(row[at] for row in rows).encode() for at in pieces if rows}
+        for at, each in joined.items():
+            pieces[at].append(each)
+        start = end
+    # If only some rows end in an extra empty cell, it may be an ignored one that was pushed along.
+    if long and width - 1 not in pieces and long < sum(x.count(0) + 1 for x in pieces[numeric]):
+        rows_at = ((at, x) for at, x, _ in sheet.records() if not sheet.left_out(x))
+        offset, cells = next(each for each in rows_at if len(each[1]) > width)
+        raise sheet.error(sheet.place_at(offset), _wrong_width(sheet, cells))
     return pieces
 
 
-def _lines(text: str, start: int) -> Iterator[list[str]]:
-    """Some lines at a time, with their ends. `splitlines` would also split at a form feed."""
-    while start < len(text):
-        end = text.find("\n", start + 2**16) + 1 or len(text)
-        yield text[start:end].replace("\n", "\n\0").removesuffix("\0").split("\0")
-        start = end
+def _plain_rows(
+    sheet: Sheet, chunk: str, wanted: Iterable[int], numeric: int
+) -> dict[int, bytes] | None:
+    """The columns, if each line is a full row with a plain number in the numeric one.
 
-
-def _transposed(rows: list[list[str]]) -> list[tuple[str, ...]]:
-    """The columns, or none if the rows differ in length."""
+    The lines are split as one record with a zero byte for each line's end, which is much quicker.
+    """
+    gap, step = sheet.header.separator, len(sheet.header.names) + 1
     try:
-        return list(zip(*rows, strict=True))
-    except ValueError:
-        return []
+        [cells] = sheet.split([chunk.replace("\n", f"{gap}\0{gap}")])
+    except csv.Error:
+        return None
+    ends = cells[step - 1 :: step]
+    if cells.pop() or len(cells) != step * len(ends):
+        return None
+    if not ends.count("\0") == len(ends) == chunk.count("\n"):
+        return None
+    joined = {at: "\0".join(cells[at::step]).encode() for at in wanted}
+    is_gapped = b"\0\0" in b"\0%b\0" % joined[numeric]
+    return None if is_gapped or joined[numeric].translate(None, _NUMERALS) else joined
 
 
-def _checked(
-    sheet: Sheet, records: Iterable[tuple[int, list[str]]], numeric: int, left_out: Counter[str]
-) -> Iterator[list[str]]:
-    for index, cells in records:
+def _checked_rows(
+    sheet: Sheet, start: int, end: int, numeric: int, left_out: Counter[str]
+) -> tuple[list[list[str]], int]:
+    """The rows of data that start between two offsets, and where the last record ends."""
+    rows = []
+    for offset, cells, after in sheet.records(start):
         if reason := sheet.left_out(cells):
             left_out[reason] += 1
         elif cause := _misshapen(sheet, cells, numeric):
-            raise sheet.error(next(islice(sheet.records(), index, None))[0], cause)
+            raise sheet.error(sheet.place_at(offset), cause)
         else:
-            yield cells
+            rows.append(cells)
+        if after >= end:
+            break
+    return rows, after
 
 
 def _bad_quotation(error: csv.Error, last: int, first: int) -> str:
@@ -229,11 +246,7 @@ def _misshapen(sheet: Sheet, cells: list[str], numeric: int) -> str | None:
     """A row may differ from the header only by empty cells at the end of either."""
     names, separator = sheet.header.names, sheet.header.separator
     if any(names[len(cells) :]) or "".join(cells[len(names) :]).strip():
-        advice = "; each row needs every cell, even an empty one"
-        if len(cells) > len(names):
-            advice = f"; put quotation marks around a cell that holds a {separator!r}"
-        plural = "" if len(cells) == 1 else "s"
-        return f"the row has {len(cells)} cell{plural} and the header has {len(names)}{advice}"
+        return _wrong_width(sheet, cells)
     # Two stray marks can make one well-formed cell of all the rows between them.
     for at, cell in enumerate(cells if sheet.lines else ()):
         if "\n" in cell:
@@ -244,6 +257,14 @@ def _misshapen(sheet: Sheet, cells: list[str], numeric: int) -> str | None:
             ):
                 return "a quotation mark opens a cell that takes in the rows below; remove it"
     return None
+
+
+def _wrong_width(sheet: Sheet, cells: list[str]) -> str:
+    width, advice = len(sheet.header.names), "each row needs every cell, even an empty one"
+    if len(cells) > width:
+        advice = f"put quotation marks around a cell that holds a {sheet.header.separator!r}"
+    plural = "" if len(cells) == 1 else "s"
+    return f"the row has {len(cells)} cell{plural} and the header has {width}; {advice}"
 
 
 def _column(role: str, pieces: list[bytes], sheet: Sheet) -> Column:
@@ -261,7 +282,7 @@ def _column(role: str, pieces: list[bytes], sheet: Sheet) -> Column:
     if len(words[0]) > _SAMPLE and len(pd.unique(sample)) > 0.9 * _SAMPLE:
         codes = firsts = np.arange(len(ends))
     else:
-        codes, _ = pd.factorize(words[0], size_hint=_BATCH)
+        codes, _ = pd.factorize(words[0], size_hint=256)
         for more, seen in map(pd.factorize, words[1:]):
             codes, _ = pd.factorize(codes * len(seen) + more)
         firsts = np.searchsorted(np.maximum.accumulate(codes), np.arange(codes.max() + 1))
