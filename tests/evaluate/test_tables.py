@@ -40,6 +40,9 @@ def test_a_table_agrees_with_its_rows(tmp_path, seed):
         assert drawn.value(f"G({t})").exact == num(gap)
         assert drawn.value(f"U({t})").exact == num(accuracy(t))
     assert drawn.value("maximum(lo <= t <= hi: U(t))").exact == num(max(map(accuracy, thresholds)))
+    assert drawn.value("argmin(lo <= t <= hi: G(t))").exact == num(
+        thresholds[gaps.index(min(gaps))]
+    )
     assert drawn.value("minimum(lo <= t <= hi: G(t))").exact == num(min(gaps))
     never_falls = decide(drawn.lowered("nondecreasing(G)"), drawn.afresh()) == Holds()
     assert never_falls == all(before <= after for before, after in pairwise(gaps))

@@ -160,6 +160,9 @@ class Interpreter:
         key = as_function(term, variable)
         return self.setting.remembered((Profile, key), lambda run: profile(run, term, variable))
 
+    def against_bound(self, statement: Forall, variable: str) -> Statement:
+        return quantifiers.against_bound(self, statement, variable)
+
     def varying(self, parameter: str, value: Real) -> Interpreter:
         """The same interpreter, with another value for a parameter all through the model."""
         varied = {**self.setting.varied, parameter: value}

@@ -18,7 +18,9 @@ from verify._core.terms import (
     Add,
     And,
     Compare,
+    Defined,
     Div,
+    Forall,
     If,
     Iff,
     Implies,
@@ -104,6 +106,11 @@ def indicator(setting: Setting, statement: Statement, variable: str) -> Spline:
             return _negated(of(premise) * _negated(of(consequence)))
         case Iff(one, other):
             return (of(one) - of(other)).indicator(_SIGNS["=="])
+        case Defined(term):
+            spline(setting, term, variable)
+            return of(build.TRUE)
+        case Forall():
+            return of(setting.start().against_bound(statement, variable))
     raise NotSpline
 
 

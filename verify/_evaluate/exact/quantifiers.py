@@ -9,10 +9,13 @@ from itertools import chain, combinations
 from math import inf, nan
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from flint import fmpq
+
+from verify._core.build import compare
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
 from verify._evaluate import placements
-from verify._evaluate.exact import piecewise, plans, ring, turns
+from verify._evaluate.exact import constants, piecewise, plans, ring, turns
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, enclosures, plain
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.limits import TooHard
@@ -187,13 +190,28 @@ def _along(
     return stretches(run.space, span, read)
 
 
-def _reaches(run: Interpreter, plan: plans.Reach, env: Env) -> bool:
+def _extreme(run: Interpreter, plan: plans.Reach) -> Extreme:
     def bound(apart: Interpreter) -> Extreme:
         span, variable = span_of(apart, plan.otherwise.range, {}), plan.otherwise.variable
         along = _along(apart, span, variable, plan.conditions, [plan.function], {})
         return extreme(apart.space, along, plan.side)
 
-    found = run.setting.remembered(plan.otherwise.rest, bound)
+    return run.setting.remembered(plan.otherwise.rest, bound)
+
+
+def against_bound(run: Interpreter, statement: Statement, variable: str) -> Statement:
+    """`forall u: f(u) <= level` as `sup f <= level`, where only the level has the variable."""
+    match [plans.plan(goal) for goal in refutations(statement)]:
+        case [plans.Reach(strict=True, or_undefined=True) as plan] if variable not in plan.needs:
+            found = _extreme(run, plan)
+            if not found.has_gaps and isinstance(found.bound, fmpq | ring.Poly):
+                bound = constants.written(run.space, found.bound)
+                return compare("<=", *(bound, plan.level)[:: plan.side])
+    raise NotSpline
+
+
+def _reaches(run: Interpreter, plan: plans.Reach, env: Env) -> bool:
+    found = _extreme(run, plan)
     if plan.or_undefined and found.has_gaps:
         return True
     if found.bound is None:

@@ -9,7 +9,7 @@ are ordered by the signs of their margins at a few points.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -31,6 +31,7 @@ from verify._evaluate.tabular.formulas import Balls, Compiled, Floats, as_terms,
 from verify._evaluate.tabular.rows import Declined, K, Sample, U
 
 _HALVINGS = 55
+_MANY = 1000
 _MOST_TIES = 2000
 
 
@@ -195,12 +196,21 @@ def axis(sample: Sample, crossings: Iterable[Crossing]) -> Axis:
     moving = [
         x for x in dict.fromkeys([ends, *crossings]) if "t" in free(x.rising) | free(x.falling)
     ]
-    knots: list[Knot] = []
-    places: dict[Crossing, NDArray[np.intp]] = {}
-    for each in sorted(moving, key=lambda each: -len(each.rows)):
-        knots, old, new = _merged(knots, each)
-        places = {other: old[indices] for other, indices in places.items()} | {each: new}
-    return Axis(sample, knots, {each: 2 * indices for each, indices in places.items()})
+    return _axis(sample, tuple(sorted(moving, key=lambda each: -len(each.rows))))
+
+
+def _axis(sample: Sample, crossings: tuple[Crossing, ...]) -> Axis:
+    """Merging many knots into many is the slow step, and several questions share it."""
+    if not crossings:
+        return Axis(sample, [], {})
+
+    def merged() -> Axis:
+        before, last = _axis(sample, crossings[:-1]), crossings[-1]
+        knots, old, new = _merged(before.knots, last)
+        places = {each: 2 * old[cells // 2] for each, cells in before.places.items()}
+        return Axis(sample, knots, places | {last: 2 * new})
+
+    return sample.remembered(crossings, merged) if len(crossings[-1].rows) > _MANY else merged()
 
 
 def _merged(
@@ -235,11 +245,15 @@ def _order(first: Knot, second: Knot) -> int:
         return other.sign(j, one.scores[i])
     if other.is_explicit:
         return -one.sign(i, other.scores[j])
-    # Floats propose a point between the two, or the fraction that both may be.
-    (lo, hi), middle = one.sample.model.span, Fraction((one.estimates[i] + other.estimates[j]) / 2)
-    for bottom in (middle.denominator, 10**7):
-        between = rational(min(max(middle.limit_denominator(bottom), lo), hi))
+    for between in _proposed(one.sample, (one.estimates[i] + other.estimates[j]) / 2):
         ours, theirs = one.sign(i, between), other.sign(j, between)
         if ours != theirs or not ours:
             return (theirs > ours) - (theirs < ours)
     return _asked(one.sample, one.knot(i), other.knot(j))
+
+
+def _proposed(sample: Sample, middle: float) -> Iterator[fmpq]:
+    """A point that should lie between two knots, and then the fraction that both may be."""
+    lo, hi = sample.remembered(_proposed, lambda: [*map(rational, sample.model.span)])
+    yield min(max(fmpq(*middle.as_integer_ratio()), lo), hi)
+    yield min(max(rational(Fraction(middle).limit_denominator(10**7)), lo), hi)
