@@ -16,8 +16,8 @@ from verify._report import terminal
 
 QUICK = Settings(examples=20, jobs=1)
 STEEP = 'parameters = ["k > 0"]\ncost = "k*(t - l)"\n'
-UNDECIDED = '[assume]\nalways = "E(cos(1/l)) >= -1"\n'
-NEVER_STARTS = '[conclude]\nit = "exists 0 < x <= 1: F(x) == 0"\n'
+UNDECIDED = '[assume]\nalways = "P(l < 1/4) == 0 or sin(1)^2 + cos(1)^2 == 1"\n'
+NEVER_STARTS = '[conclude]\nit = "F(1/8) == 0"\n'
 
 
 def passed_off_as_tested(claim):
@@ -52,7 +52,7 @@ def test_a_few_models_are_no_test_unless_there_are_no_more(monkeypatch):
 
 
 def test_a_proof_with_no_model_is_unknown_and_is_shown(checked):
-    result = checked('[assume]\nrare = "E(sin(1/l)) == 1/3"\n[conclude]\nit = "E(sin(1/l)) > 0"')
+    result = checked('[assume]\nrare = "E(l) == 1/pi"\n[conclude]\nit = "E(l) <= 1/pi"')
     assert result.verdict.word == "unknown"
     assert "Proof of it, using rare" in terminal.as_text(result)
 
@@ -76,6 +76,17 @@ def test_why_reports_a_counterexample_to_the_claim_itself():
     claim = loads('[assume]\nidle = "E(l) <= 1"\n[conclude]\nit = "E(l) < 1/2"')
     found = why(claim, QUICK, passed_off_as_tested(claim))
     assert (found.result.verdict.word, found.needs) == ("refuted", ())
+
+
+def test_why_goes_on_past_an_assumption_that_keeps_a_formula_in_the_class():
+    text = 'parameters = ["k"]\ncost = "k*(t - l)"\n[assume]\nsign = "k > 0"\ncap = "k < 5"\n'
+    found = why(loads(text + '[conclude]\nit = "nondecreasing(B)"'), QUICK)
+    assert [each.answer for each in found.needs] == ["undecided", "not needed"]
+
+
+def test_a_repair_is_about_the_cost_that_the_claim_uses():
+    found = why(loads('[b]\ncost = "any"\n[conclude]\nit = "c_b(1/4, 1) > c_b(1/2, 1)"'), QUICK)
+    assert ("outcome_monotonic_b",) in [each.conditions for each in found.repairs]
 
 
 def test_a_repair_holds_beyond_a_witnesss_values():

@@ -9,6 +9,8 @@ from verify._language import expression, loads, with_values
 
 GIVEN = 'cost = "3*(t - l)"\npopulation = "Beta(2, 3)"\n'
 SPACE = "[features]\nlikelihoods = [0.2, 0.8]\ncosts = [[0, 3], [0, 0]]\naccepts = [false, true]"
+STEEP = 'parameters = ["k > 0"]\ncost = "k*(t - l)"\n'
+OWN_COSTS = '[a]\ncost = "t - l"\n[b]\ncost = "any"\n'
 ANY_SPACE = 'features = "any"'
 
 
@@ -37,10 +39,15 @@ def claim(conclusion, keys=GIVEN):
         (claim("forall 0 <= x <= benefit: x <= benefit"), "payoff"),
         (claim("B(1) > 0", 'define = ["c(l, t) = t - l"]'), r'cost = "c\(l, t\)"'),
         (claim("B(1) > 0", 'functions = ["c(x, z)"]'), r'cost = "c\(l, t\)"'),
+        (claim("G(1) > 0", 'define = ["c(l, t) = t"]\n[b]\ncost = "c(l, t)/2"'), "set the key"),
         (claim("base_rate > 0", 'define = ["rate(x) = x^2"]'), r'rate = "rate\(l\)"'),
         (claim("S(0) == benefit", 'define = ["benefit = 2"]'), 'benefit = "benefit"'),
         (claim("S(0) <= benefit", 'parameters = ["benefit > 0"]'), 'benefit = "benefit"'),
         (claim("tau_0 > 0", 'define = ["false_positive_penalty = 2"]'), "set the key"),
+        (claim("f(4) > f(3)", f'{STEEP}define = ["f(k) = B(1)"]'), "would not move it"),
+        (claim("integral(B(1), k, 3, 4) > 0", STEEP), "would not move it"),
+        (claim("U(1) <= U(tau_star)", OWN_COSTS), "nobody pays"),
+        (claim("G(1) > 0", f'{OWN_COSTS}[assume]\nm = "outcome_monotonic"'), "nobody pays"),
         (claim("k > 0", 'parameters = ["\\theta > 0"]'), r"backslash of \\theta"),
         (claim("k > 0", 'parameters = ["0 < \\beta"]'), r"backslash of \\beta"),
         (claim("k > 0", 'parameters = ["\\rho > 0"]'), r"backslash of \\rho"),
@@ -75,6 +82,8 @@ def test_a_slip_is_refused(text, cause):
         claim("B(1) > 0", 'define = ["c(l, t) = t - l"]\ncost = "c(l, t)"'),
         claim("B(1) > 0", 'parameters = ["c > 0"]\ncost = "c*(t - l)"'),
         claim("B(1) > 0", 'define = ["rate = 2"]\ncost = "exp(rate*(t - l)) - 1"'),
+        claim("f(4) > f(k)", f'{STEEP}define = ["f(k) = k^2"]'),
+        claim("G(1) > 0", f'{OWN_COSTS}[assume]\nm = "c(0, 1) <= c_b(0, 1)"'),
         claim("c(1) > 0", 'define = ["c(x) = x"]'),
         claim("e > 0", 'title = "\\nu"\nparameters = ["e > 0"]'),
         '[conclude]\nit = """forall 0 <= t < u <= 1:\nu > t and\n\tt >= 0"""',

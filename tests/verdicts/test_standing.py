@@ -137,6 +137,15 @@ def test_a_model_never_refutes_what_is_proved(checked, general, model, broken):
     assert not broken or f"breaks {broken}" in rests_on(result)
 
 
+def test_a_model_may_not_take_a_parameter_from_under_a_derivative(checked):
+    text = claim("diff(B(1), k) > 0", f'parameters = ["k > 0"]\ncost = "k*(t - l)"\n{UNIFORM}')
+    with pytest.raises(InputError, match="derivative in k"):
+        checked(text, 'cost = "3*(t - l)"')
+    model = f'parameters = ["k > 0"]\ncost = "k*(t - l)"\n{UNIFORM}'
+    result = checked(claim("diff(B(1), k) == 0", 'parameters = ["k > 0"]'), model)
+    assert (result.verdict.word, "free of k" in rests_on(result)) == ("vacuous", True)
+
+
 def test_what_holds_in_a_model_is_proved_whatever_that_breaks(checked):
     model = 'cost = "1/l - 1/t"\npositives = "Beta(3, 1)"\nbenefit = 2'
     assert checked(claim("nondecreasing(B) and S(0) > 0"), model).verdict.word == "proved"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from verify._core.errors import InputError
 from verify._language import dump, loads
 from verify._report import terminal
 
@@ -12,6 +13,7 @@ a = { population = "Beta(1, 1)" }
 b = { population = "same", cost = "3*c(l, t)" }"""
 FALLING = 'cost = "t - l"\nrate = "3/4 if l < 1/4 or l >= 3/4 else 1/4"\npopulation = "%s"'
 SPACE = "[features]\nlikelihoods = [0.2, 0.8]\ncosts = [[0, 3], [0, 0]]\naccepts = [true, true]"
+STEEP = 'parameters = ["k > 0"]\ncost = "k*(t - l)"\npopulation = "Uniform(0, 1)"\n'
 KINK = 'cost = "t - l"\npositives = "Atom(1/2)"'
 INFINITE = 'cost = "(t - l)/l"\npositives = "Uniform(0, 1)"'
 
@@ -63,6 +65,10 @@ def claim(conclusion, keys=""):
         (KINK, "forall 0 <= t <= 1: B'(t) == 0 or B'(t) == 1"),
         (KINK, "forall 0 <= t <= 1: B'(t) > 0 iff t > 1/2"),
         (UNIFORM, "forall 0 < t < 1: diff(1/(t - 1/2), t) < 0"),
+        (DEARER % 'define = ["pay(x) = c(x, 1)"]', "E_b(maximum(l <= z <= 1: pay(z))) == 15/2"),
+        (f'define = ["f(k) = diff(B(1), k)"]\n{STEEP}', "f(k) == 1/3"),
+        (SPACE, "not likelihood(argmin(feature(z), move(1, z) > 5: likelihood(z))) > 0"),
+        ('functions = ["f(x)"]', "not f(inf(0 <= t <= 1: t > 2)) == f(inf(0 <= t <= 1: t > 2))"),
         (KINK, "forall 0 <= t <= 1: B'(t^2) >= 0 and B'(t/2 + 1/4) >= 0"),
         (f'parameters = ["0 <= s <= 1"]\n{UNIFORM}', "diff(B(s), s) == B'(s)"),
         (f'parameters = ["s >= 0"]\n{UNIFORM}', "diff(abs(s), s) == 1"),
@@ -78,6 +84,7 @@ def test_what_is_true_as_it_reads_is_proved(checked, keys, statement):
         (UNIFORM, "exists 0 <= t, u <= 1: t - u > 1"),
         (UNIFORM, "forall 0 <= t <= 1: U(t + 1/2) >= 0"),
         (INFINITE, "forall 0 < t < 1: B'(t) >= 0"),
+        (INFINITE, "not exists 0 < t < 1: not B'(t) >= 0"),
         (f'parameters = ["k > 0"]\n{INFINITE}', "forall 0 < t < 1: k*B'(t) < 0"),
         (UNIFORM, "forall 0 <= t <= 1: diff(sqrt(t - 1/2), t) > 0"),
         (UNIFORM, "forall 0 <= t <= 1: diff(B(2*t), t) >= 0"),
@@ -91,6 +98,42 @@ def test_what_is_true_as_it_reads_is_proved(checked, keys, statement):
 )
 def test_what_is_false_as_it_reads_is_refuted(checked, keys, statement):
     assert checked(claim(statement, keys)).verdict.word == "refuted"
+
+
+def test_a_parameter_may_have_any_name(checked):
+    keys = 'parameters = ["1 <= x <= 1", "1 <= k <= 1"]\ncost = "(k*x + k^2)*(t - l)"\n'
+    keys += 'population = "Uniform(0, 1)"\ndefine = ["g(t) = diff(B(t), k)"]'
+    found = checked(claim("g(base_rate) != 1/8", keys))
+    assert found.verdict.word == "refuted"
+
+
+def test_a_witness_stays_still_under_a_derivative(checked):
+    text = claim("forall 0 < t <= 1: diff(B(t), k) > 0", STEEP)
+    with pytest.raises(InputError, match="true there"):
+        checked(f'{text}[witness]\nconclusion = "it"\nat = {{ k = 3, t = "tau_star" }}')
+
+
+def test_a_range_of_nothing_but_kinks_proves_nothing(checked):
+    assert checked(claim("forall 1/2 <= t <= 1/2: B'(t) == 9", KINK)).verdict.word == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("body", "call", "word"),
+    [
+        ("z if x > 1 else 0", "f(1/2, 1)", "proved"),
+        ("z if x > 1 else 0", "f(2, 1)", "refuted"),
+        ("z if x > 0 else 0", "f(1/2, 1)", "refuted"),
+    ],
+)
+def test_continuity_in_two_arguments_covers_the_domain(checked, body, call, word):
+    text = claim(f"continuous(f) and {call} >= 0", f'functions = ["f(x, z) = {body}"]')
+    assert checked(text).verdict.word == word
+
+
+def test_a_table_with_everyone_at_its_lowest_score_has_an_atom(checked):
+    keys = 'data = "people.csv"\n[a]\nname = "p"\n[b]\nname = "q"'
+    table = "score,label,group\n1,1,p\n2,1,p\n1,1,q\n"
+    assert checked(claim("atomless_b", keys), table=table).verdict.word == "refuted"
 
 
 def test_tau_0_is_the_same_whether_a_rate_is_given_or_filled_in(checked):

@@ -18,11 +18,15 @@ from verify._core.evidence import (
     NoValue,
     Proof,
     Undecided,
+    Value,
 )
-from verify._core.tree import instantiate
+from verify._core.model import Model
+from verify._core.needs import VALUES, needs
+from verify._core.terms import Statement
+from verify._core.tree import instantiate, varied_parameters
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
 from verify._evaluate import decide, explain, value
-from verify._search.premises import premises_of
+from verify._search.premises import derivative_premises, premises_of
 
 _SIMPLER = "try a piecewise polynomial model, which is decided exactly"
 _ONE = Coverage(models=1, drawn=1)
@@ -84,6 +88,9 @@ def _conclusions(claim: Claim, *, may_prove: bool) -> dict[str, Proof | Failure 
             if claim.witness and witnessed
             else decide(each.statement, claim.model)
         ):
+            case Holds() if _passes_over_all(each.statement, claim.model):
+                reason = "a derivative in it exists nowhere in its range"
+                found[each.name], may_prove = Undecided(reason), False
             case Holds() as holds:
                 found[each.name] = by_evaluation(each, holds)
             case Fails() as fails:
@@ -96,7 +103,18 @@ def _conclusions(claim: Claim, *, may_prove: bool) -> dict[str, Proof | Failure 
     return found
 
 
+def _passes_over_all(statement: Statement, model: Model) -> bool:
+    """Whether a `forall` holds only because every point that it asks about is a kink."""
+    return any(
+        isinstance(decide(none_smooth, model, quick=True), Holds)
+        and isinstance(decide(none_at_all, model, quick=True), Fails)
+        for none_smooth, none_at_all in derivative_premises(statement)
+    )
+
+
 def _replayed(claim: Claim, conclusion: Named, witness: Witness) -> Fails | Undecided:
+    fixed = dict(witness.at)
+    varied = varied_parameters(conclusion.statement, claim.parameters)
     for name, term in witness.at.items():
         match value(term, claim.model):
             case Undecided() as undecided:
@@ -105,9 +123,14 @@ def _replayed(claim: Claim, conclusion: Named, witness: Witness) -> Fails | Unde
                 type, (found.lower, found.upper)
             ):
                 raise false_witness(claim, f"{name} is not a finite number")
-    match decide(instantiate(conclusion.statement, witness.at), claim.model):
+            # Under a derivative in a parameter, the point would move with the parameter.
+            case Value(exact=exact) if VALUES in needs(term, claim.model, varied):
+                if exact is None:
+                    return Undecided(f"{name} has no exact value at which to hold it still")
+                fixed[name] = exact
+    match decide(instantiate(conclusion.statement, fixed), claim.model):
         case Fails(at, exactly):
-            return Fails({**witness.at, **at}, exactly)
+            return Fails({**fixed, **at}, exactly)
         case Undecided(reason):
             return Undecided(reason)
     raise false_witness(claim, f"{conclusion.name} is true there")

@@ -13,7 +13,7 @@ from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Undecided, Value
 from verify._core.needs import VALUES, needs
 from verify._core.terms import Node, Term, Var
-from verify._core.tree import free
+from verify._core.tree import free, thresholds_in
 from verify._evaluate import decide, explain, value, where
 from verify._language import constant, expression, settable, with_groups_for, with_values
 from verify._language.claims import setting_of
@@ -25,10 +25,12 @@ _COURTESY = 5.0
 
 @dataclass(frozen=True)
 class Formula:
-    """A term with free variables, in closed form if one was found and checked."""
+    """A term with free variables, in closed form if one was found and checked. It holds where
+    its `thresholds` are in the span."""
 
     term: Term
     closed: bool
+    thresholds: tuple[str, ...] = ()
 
 
 Answer = Value | NoValue | Formula | Holds | Failure | tuple[Interval, ...] | Undecided
@@ -77,7 +79,9 @@ def _answer(claim: Claim, node: Node, digits: int) -> Answer:
     is_open = bool(needs(node, claim.model, claim.open_parameters))
     model = filled_with_anything(claim)
     if isinstance(node, Term):
-        return Formula(node, False) if variables or is_open else value(node, model, digits=digits)
+        if variables or is_open:
+            return Formula(node, False, tuple(thresholds_in(node, claim.parameters)))
+        return value(node, model, digits=digits)
     if is_open or variables[1:]:
         unset = ", ".join([*claim.open_parameters, *variables[1:]])
         raise InputError(f"a statement may leave one variable free, and no parameter: set {unset}")
@@ -100,8 +104,11 @@ def _with_closed_forms(
     ):
         if isinstance(term, Term):
             known = found[wanted[position]]
+            assert isinstance(known, Value | Formula)
             found[wanted[position]] = (
-                replace(known, exact=term) if isinstance(known, Value) else Formula(term, True)
+                replace(known, exact=term)
+                if isinstance(known, Value)
+                else replace(known, term=term, closed=True)
             )
     return found
 

@@ -1,20 +1,23 @@
 """Which assumptions a claim needs, and which standard conditions would repair a refuted one."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
 from verify._check import workers
-from verify._check.batch import check_all
+from verify._check.batch import check_all, outcomes
 from verify._check.proving import disagreement
 from verify._check.settings import MOST_EXAMPLES, Settings
 from verify._core.build import conjuncts
 from verify._core.claim import Claim
+from verify._core.errors import InputError
 from verify._core.evidence import Counterexample, Decision, Fails, Holds
 from verify._core.terms import Cost, Mean
+from verify._core.text import with_group
 from verify._core.tree import canonical, walk
-from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Result, Tested
+from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Result, Tested, Unknown
 from verify._evaluate import decide
 from verify._language import dump, kept_domains, reread, revised
 from verify._language.claims import lowered
@@ -50,6 +53,8 @@ def _narrowed(
 ) -> Claim:
     conclude = {name: claim.source.document["conclude"][name] for name in conclusions}
     keys |= {"expect": None, "witness": None, "hints": None}
+    if len(claim.model.costs) > 2 and "cost" not in claim.source.document:
+        keys["cost"] = "any"  # What tied the top-level cost to the groups' may be what is dropped.
     # The hints are put back as they were lowered, since they may speak of conclusions left out.
     variant = revised(
         claim, assume=dict(assume) or None, conclude=conclude, domains=kept_domains(claim), **keys
@@ -72,9 +77,12 @@ def _needs(result: Result, settings: Settings) -> Iterator[Need | Result]:
     variants = {
         (dropped, name): _without(claim, dropped, name) for dropped in assume for name in holding
     }
-    found = check_all(list(variants.values()), settings)
+    found = (each for _, each in outcomes(list(variants.values()), settings))
     for (dropped, name), without in zip(variants, found, strict=True):
         decision = None
+        if isinstance(without, InputError):
+            outside = Unknown(f"without it the formulas give no model: {without.cause}")
+            without = Result(variants[dropped, name], outside, {name: outside.word})
         if isinstance(without.verdict, Refuted):
             example = without.verdict.counterexample
             task = partial(_decided, claim, dropped, example)
@@ -101,6 +109,17 @@ def _refuted_after_all(result: Result, found: Counterexample) -> Result:
     )
 
 
+def _is_derived(claim: Claim, owner: str) -> bool:
+    formula = claim.model.costs[owner]
+    return formula is not None and any(isinstance(node, Cost) for node in walk(formula))
+
+
+def _for_group(condition: str, group: str) -> str:
+    return re.sub(
+        r"\b(c|outcome_monotonic|likelihood_condition)\b", with_group(r"\1", group), condition
+    )
+
+
 def _conditions(claim: Claim) -> list[str]:
     """The standard conditions that the claim doesn't assume yet, about what it leaves open."""
     if claim.model.features is not None:
@@ -109,7 +128,10 @@ def _conditions(claim: Claim) -> list[str]:
         nodes = [node for each in claim.conclusions for node in walk(each.statement)]
         texts = list(_OF_A_LAW) if any(isinstance(node, Mean) for node in nodes) else []
         if any(isinstance(node, Cost) for node in nodes):
-            texts = [*_OF_A_COST, *texts]
+            owners = sorted({node.owner for node in nodes if isinstance(node, Cost)})
+            free_ones = [each for each in owners if not _is_derived(claim, each)]
+            forms = (_for_group(text, each) for each in free_ones or [""] for text in _OF_A_COST)
+            texts = [*forms, *texts]
         if len(claim.model.populations) > 1:
             texts += _OF_TWO_LAWS
     have = {canonical(part) for each in claim.assumptions for part in conjuncts(each.statement)}

@@ -8,7 +8,7 @@ from verify._check.settings import cores
 from verify._cli import options
 from verify._core.claim import Claim
 from verify._core.evidence import Failure, Holds, NoValue, Undecided, Value
-from verify._core.text import show
+from verify._core.text import show, show_fraction
 from verify._core.version import JSON_FORMAT
 
 if TYPE_CHECKING:
@@ -73,6 +73,7 @@ def _entry(answer: "Answer", claim: Claim, digits: int) -> dict[str, Any]:
 def _lines(text: str, answer: "Answer", claim: Claim, digits: int) -> Iterator[str]:
     from verify._report import numbers, wording
 
+    span = "[{}, {}]".format(*map(show_fraction, claim.model.span))
     match answer:
         case Value() | NoValue():
             yield f"{text} {numbers.number(answer, digits)}"
@@ -87,8 +88,10 @@ def _lines(text: str, answer: "Answer", claim: Claim, digits: int) -> Iterator[s
                 f"  {t}" for each in answer.readings for t in wording.reading_lines(each, claim)
             )
         case tuple():
-            yield f"{text} holds on {numbers.intervals(answer, digits)}"
+            yield f"{text} holds on {numbers.intervals(answer, digits)}, within {span}"
         case _:
             yield f"{text} = {show(answer.term)}"
+            if others := [each for each in answer.thresholds if each != "t"]:
+                yield f"  for {' and '.join(others)} in {span}"
             if not answer.closed:
                 yield "  no closed form was found and checked; give values with --set for a number"

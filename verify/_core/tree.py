@@ -10,6 +10,7 @@ from verify._core.terms import (
     And,
     Compare,
     Continuous,
+    Cost,
     Derivative,
     Div,
     Exists,
@@ -177,6 +178,18 @@ def _numbered(node: N, depth: int) -> N:
         inside = index < scope
         keys.append(_numbered(substitute(part, renaming if inside else {}), depth + len(names)))
     return rebuild(node, keys, numbered)
+
+
+def varied_parameters(node: Node, parameters: Collection[str]) -> set[str]:
+    """Those in which the tree takes a derivative."""
+    return {each.variable for each in walk(node) if isinstance(each, Derivative)} & {*parameters}
+
+
+def thresholds_in(node: Node, parameters: Collection[str]) -> list[str]:
+    """The free variables that are taken to lie in the span: `l`, `t`, and a cost's arguments."""
+    priced = {each for cost in walk(node) if isinstance(cost, Cost) for each in (cost.l, cost.t)}
+    names = sorted(free(node).difference(parameters))
+    return [name for name in names if Var(name) in {*priced, build.L, build.T}]
 
 
 def leading_variables(statement: Statement) -> tuple[str, ...]:

@@ -63,7 +63,9 @@ def optimiser(scope: Scope, node: Bounded | Quantifier) -> Meaning:
     sides = (substitute(body, rival), body)
     best = build.compare("<=", *(sides if node.name == "argmax" else sides[::-1]))
     first = Inf(variable, build.all_of([limits, Forall((other,), substitute(limits, rival), best)]))
-    return Point(first) if found.has_points else first
+    if not found.has_points:
+        return first
+    return Point(build.choose(build.compare("<", first, build.OO), first, build.UNDEFINED))
 
 
 BINDERS = {

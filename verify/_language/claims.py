@@ -13,11 +13,12 @@ from verify._core.errors import InputError, Place
 from verify._core.model import Model, Population
 from verify._core.terms import Apply, Cost, Mean, Node, Term, Var
 from verify._core.text import with_group
-from verify._core.tree import free, leading_variables, walk
+from verify._core.tree import free, leading_variables, thresholds_in, walk
 from verify._language import domains, features, lower, syntax
 from verify._language.context import Context
 from verify._language.data_keys import data_of
 from verify._language.document import KEYS, Section, top_level
+from verify._language.intervals import ANYWHERE
 from verify._language.parser import parse
 from verify._language.parts import formula, rate
 from verify._language.ranges import refuse_near_miss
@@ -33,7 +34,12 @@ from verify._language.scope import (
     suggestion,
 )
 from verify._language.setup import Setup, set_up
-from verify._language.slips import refuse_hidden_keys, refuse_outside_span
+from verify._language.slips import (
+    cost_owners,
+    refuse_hidden_keys,
+    refuse_outside_span,
+    refuse_unpaid_cost,
+)
 from verify._language.standing import required, with_standing
 
 _V = TypeVar("_V")
@@ -118,6 +124,7 @@ def _claim(
         ),
     )
     file.text("repairs")
+    refuse_unpaid_cost(claim, file)
     warnings = dict.fromkeys([*setting.warnings, *_own_cost_warnings(claim)])
     claim = with_standing(replace(claim, warnings=tuple(warnings)), setting)
     claim = replace(claim, labels=_Labels(setting), hints=_hints(file.table("hints"), claim))
@@ -202,23 +209,13 @@ def _is_measure(term: Term) -> bool:
 
 
 def _own_cost_warnings(claim: Claim) -> Iterator[str]:
-    """Raises InputError if the cost that the assumptions speak of is one that nobody pays."""
-    costs = claim.model.costs
-
-    def owners(trees: Iterable[Node | None]) -> set[str]:
-        return {x.owner for tree in trees if tree for x in walk(tree) if isinstance(x, Cost)}
-
-    assumed = owners(each.statement for each in claim.assumptions)
-    used = owners([*costs.values(), *(each.statement for each in claim.conclusions)])
-    for owner, cost in costs.items():
+    assumed = cost_owners(each.statement for each in claim.assumptions)
+    for owner, cost in claim.model.costs.items():
         if owner and cost is None and "" in assumed and owner not in assumed:
-            cause = (
+            yield (
                 f"group {owner} has an unknown cost of its own, but the assumptions speak only of "
                 f"the top-level cost: use forms such as outcome_monotonic_{owner}"
             )
-            if assumed == {""} and used and "" not in used and not claim.source.general:
-                raise InputError(cause, Place(claim.source.file, "assume"))
-            yield cause
 
 
 def _hints(section: Section, claim: Claim) -> Hints:
@@ -271,14 +268,24 @@ def setting_of(claim: Claim) -> Setting:
 
 
 def expression(claim: Claim, text: str, values: Mapping[str, Term] | None = None) -> Node:
-    """Lower an expression or a statement. Unbound names take `values`, or else stay free."""
+    """Lower an expression or a statement. Unbound names take `values`, or else stay free, and those
+    of them that are thresholds lie in the span."""
+    found = _expression(claim, text, values, {"l", "t"})
+    more = set(thresholds_in(found, claim.parameters)) - {"l", "t"}
+    return _expression(claim, text, values, {"l", "t", *more}) if more else found
+
+
+def _expression(
+    claim: Claim, text: str, values: Mapping[str, Term] | None, thresholds: set[str]
+) -> Node:
     setting = setting_of(claim)
     place = Place(key=text if len(text) < 60 else "expression", text=text)
     tree = parse(text, place)
     scope = Scope(setting, place)
     for name in _free_names(setting, tree, frozenset()):
         refuse_near_miss(scope, name, "give it another name")
-        inner = replace(scope, narrowed=scope.context.binding(name.name, setting.span))
+        extent = setting.span if name.name in thresholds else ANYWHERE
+        inner = replace(scope, narrowed=scope.context.binding(name.name, extent))
         scope = inner.let({name.name: (values or {}).get(name.name, Var(name.name))})
     try:
         found = lower.meaning(scope, tree)

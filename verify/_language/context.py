@@ -157,6 +157,18 @@ class Context:
             self._finite[key] = self._is_finite(term, moving)
         return self._finite[key]
 
+    def may_be_infinite(self, term: Term) -> bool:
+        """Arithmetic on finite values gives a finite one or none."""
+        match term:
+            case terms.Infinity() | terms.Sup() | terms.Inf():
+                return True
+            case terms.Cost(owner):
+                formula = self.model.costs.get(owner)
+                return bool(formula and not self.in_cost().is_finite(formula, {L.name, T.name}))
+            case terms.Mean() | terms.Integral():
+                return not self.is_finite(term)
+        return any(self.may_be_infinite(x) for x in children(term) if isinstance(x, Term))
+
     def extent(self, term: Term) -> Extent:
         """A closed interval that holds the term wherever it is defined."""
         if term not in self._extents:

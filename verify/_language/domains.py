@@ -5,12 +5,12 @@ It is the narrowest of three that holds every argument with which the claim can 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
 from verify._core import build
-from verify._core.build import OO, ZERO, compare, num
+from verify._core.build import OO, ZERO, add, compare, mul, num, sub
 from verify._core.claim import Claim, Domain
 from verify._core.terms import (
     Apply,
@@ -88,21 +88,33 @@ def ends(scope: Scope, domain: Domain) -> tuple[Term, Term]:
 def noted(scope: Scope, arguments: Sequence[Meaning], found: Meaning) -> Meaning:
     """What a built-in says of a declared function is no call of the claim's own."""
     match arguments:
-        case [Function(name, 1, is_declared=True)] if isinstance(found, Statement):
+        case [Function(name, is_declared=True)] if isinstance(found, Statement):
             scope.setting.shapes.setdefault(name, set()).update(build.conjuncts(found))
     return found
 
 
 def continuous(scope: Scope, function: Function, on_span: Continuous) -> Statement:
-    """Continuity beyond the span is continuity on it of the function stretched by any factor."""
-    if (domain := of(scope, function)) == SPAN or function.arity != 1:
+    """Continuity beyond the span is continuity on it of the function stretched by any factor.
+
+    With two arguments `on_span` leaves out l = lo, as it should for a cost, so the function is also
+    turned round.
+    """
+    if not function.is_declared:
         return on_span
-    (x,), (lo, hi) = on_span.variables, scope.setting.span
-    k = Var(replace(scope, local={x: Var(x)}).bind("k")[1])
-    stretched = substitute(on_span.body, {x: build.mul(k, build.sub(Var(x), num(lo)))})
-    factors = compare("<", ZERO, k) if domain == HALF_LINE else build.TRUE
-    beyond = Forall((k.name,), factors, Continuous((x,), stretched))
-    return build.all_of([on_span, beyond]) if domain == LINE or 0 <= lo < hi else beyond
+    domain, (lo, hi) = of(scope, function), map(num, scope.setting.span)
+    xs = [Var(each) for each in on_span.variables]
+    k = Var(replace(scope, local={x.name: x for x in xs}).bind("k")[1])
+
+    def moved(place: Callable[[Var], Term]) -> Continuous:
+        return replace(on_span, body=substitute(on_span.body, {x.name: place(x) for x in xs}))
+
+    if domain == SPAN:
+        turned = moved(lambda x: sub(add(lo, hi), x))
+        return build.all_of([on_span, turned]) if xs[1:] else on_span
+    centre = hi if domain == HALF_LINE else mul(build.HALF, add(lo, hi))
+    stretched = moved(lambda x: mul(k, sub(centre, x)))
+    beyond = Forall((k.name,), compare("<", ZERO, k), stretched)
+    return build.all_of([on_span, beyond]) if domain == LINE or lo.value >= 0 else beyond
 
 
 def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
@@ -126,7 +138,7 @@ def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
     )
     if domain == LINE or lo == ZERO:
         return found
-    shifted = substitute(body, {variable: build.sub(Var(variable), lo)})
+    shifted = substitute(body, {variable: sub(Var(variable), lo)})
     return build.choose(compare("==", at, ZERO), Derivative(variable, shifted, lo), found)
 
 

@@ -1,7 +1,7 @@
 """Quantifying over points at which a derivative may not exist.
 
 `forall` passes over such a point only if it is isolated along the variable of differentiation, and
-only in the comparison that holds the derivative. Nothing else that takes a range can use one.
+only in the comparison that holds the derivative. `exists`, `sup` and `inf` can't use such a point.
 """
 
 from collections.abc import Iterator, Sequence, Set
@@ -95,8 +95,9 @@ def _passed_over(
     universal: bool,
     inner: Set[str] = frozenset(),
 ) -> Statement:
-    """A comparison without its derivative is false. This makes it true instead, where that helps a
-    `forall` or hinders an `exists`. `wanted` is whether its being true helps the whole."""
+    """A comparison without its derivative is false. At an isolated point this makes it true
+    instead, where that helps a `forall` or hinders an `exists`. `wanted` is whether its being true
+    helps the whole."""
 
     def again(part: Node, helps: bool = wanted, at: Context = context) -> Statement:
         assert isinstance(part, Statement)
@@ -111,7 +112,7 @@ def _passed_over(
             slopes = [x for x in _passable(node, set(variables)) if not free(x.term) & inner]
             isolated = (_if_missing_then_isolated(context, each, variables) for each in slopes)
             there = implies(all_of(each.exists for each in slopes), node)
-            return all_of([there, *(isolated if universal else ())])
+            return all_of([there, *isolated])
         case Not(part):
             return negate(again(part, not wanted))
         case Implies(premise, consequence):

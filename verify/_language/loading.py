@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from verify._core import library
+from verify._core.build import all_of
 from verify._core.claim import Claim, Source
 from verify._core.errors import InputError, Place
+from verify._core.text import show, with_key
+from verify._core.tree import free, varied_parameters
 from verify._language.claims import constant, lowered
 from verify._language.document import MODEL_KEYS, Section, parse_toml, read_text
 from verify._language.merge import merged
@@ -55,8 +58,22 @@ def applied(claim: Claim, model: Claim) -> Claim:
     file = f"{claim.source.file} with {model.source.file}"
     source = Source(file, merged(claim, model), folder, general=claim)
     both = lowered(source, claim.name, two_groups=claim.two_groups or model.two_groups)
+    _refuse_lost_parameter(claim, both, model.source.file)
     hints = replace(both.hints, lemmas=claim.hints.lemmas)
     return replace(both, model=replace(both.model, values=model.model.values), hints=hints)
+
+
+def _refuse_lost_parameter(claim: Claim, both: Claim, file: str) -> None:
+    """A model's cost stands for the claim's, so a derivative would no longer reach a parameter."""
+    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    for owner, cost in claim.model.costs.items():
+        for name in varied_parameters(stated, claim.parameters) if cost else ():
+            if cost and name in free(cost) and both.model.costs.get(owner) != cost:
+                raise InputError(
+                    f"{claim.source.file} takes a derivative in {name}, a parameter of its cost "
+                    f"{show(cost)}: leave that cost out of the model, and give {name} with --set",
+                    Place(file, with_key("cost", owner)),
+                )
 
 
 def reread(claim: Claim, text: str) -> Claim:

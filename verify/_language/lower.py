@@ -7,8 +7,10 @@ from itertools import pairwise
 from typing import cast
 
 from verify._core import build
-from verify._core.terms import Apply, Iff, Node, Relation, Statement, Term, Var
+from verify._core.needs import VALUES, needs
+from verify._core.terms import Apply, Call, Iff, Node, Relation, Statement, Term, Var
 from verify._core.text import split_group, with_group
+from verify._core.tree import free
 from verify._language import domains, limits, points, syntax
 from verify._language.intervals import ANYWHERE, inside
 from verify._language.scope import (
@@ -169,9 +171,7 @@ def near(scope: Scope, name: str, at: Term) -> tuple[Scope, str]:
     inner, variable = scope.bind(
         name, span if inside(known, span) else known if scope.setting.data else ANYWHERE
     )
-    if (group := scope.whose([at])) is not None:
-        inner = replace(inner, people={**inner.people, variable: group})
-    return inner, variable
+    return inner.about(scope.whose([at]), [variable]), variable
 
 
 def as_function(scope: Scope, found: Meaning, node: Syntax | None) -> Function:
@@ -198,8 +198,13 @@ def call(
 
 def declared(name: str, arity: int) -> Function:
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Term:
-        given = (points.as_argument(scope, name, each) for each in arguments)
-        return Apply(name, tuple(as_term(scope, each) for each in given))
+        given = [as_term(scope, points.as_argument(scope, name, each)) for each in arguments]
+        if scope.setting.functions[name].body is not None:
+            return Apply(name, tuple(given))
+        # An unknown function has a value at every real number, and nowhere else.
+        doubtful = (each for each in given if scope.context.may_be_infinite(each))
+        is_real = build.all_of(build.compare("<", Call("abs", x), build.OO) for x in doubtful)
+        return build.choose(is_real, Apply(name, tuple(given)), build.UNDEFINED)
 
     return Function(name, arity, apply, is_declared=True)
 
@@ -293,14 +298,32 @@ def _expanded(
         cause = f"{definition.name} refers to itself: {' -> '.join([*route, definition.name])}"
         raise caller.error(cause)
     caller.setting.used.setdefault(definition.place.text, definition)
+    local = dict(zip(definition.arguments, arguments, strict=True))
+    like_parameters = [name for name in local if own and name in caller.setting.parameters]
     inner = replace(
         caller,
         place=definition.place if own else caller.place,
-        local=dict(zip(definition.arguments, arguments, strict=True)),
+        # An argument that is given the parameter of its own name is that parameter.
+        local={k: v for k, v in local.items() if k not in like_parameters or v != Var(k)},
         in_builtin=not own,
         calls=(*caller.calls, definition),
         of_person=frozenset(),
         captured=frozenset(),
     )
     assert definition.body is not None
+    if hiding := [name for name in like_parameters if name in inner.local]:
+        apart = {k: Var(f"{k}?") for k, v in inner.local.items() if isinstance(v, Term)}
+        refuse_unmoved(inner, hiding, meaning(inner.let(apart), definition.body))
     return meaning(inner, definition.body)
+
+
+def refuse_unmoved(scope: Scope, variables: Sequence[str], body: Meaning) -> None:
+    """A variable with a parameter's name looks as if it moved the model, and doesn't."""
+    model = scope.setting.context.model
+    for name in variables if isinstance(body, Node) else ():
+        assert isinstance(body, Node)
+        if name in free(body) or (model.populations and VALUES in needs(body, model, [name])):
+            raise scope.error(
+                f"{name} is a parameter that this formula depends on, and a variable of the same "
+                f"name would not move it: use diff(e, {name}), or give each group its own value"
+            )

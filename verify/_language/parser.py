@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -62,7 +62,7 @@ def _parsed(text: str, start: str, place: Place) -> Any:
     if max(brackets, default=0) > limits.NESTING:
         raise limits.too_deep(place)
     try:
-        return _parser().parse(text, start=start)
+        return _tree(text, start)
     except UnexpectedInput as error:
         raise _explained(error, text, place) from None
     except InputError as error:
@@ -91,6 +91,11 @@ def _shallow(tree: Syntax, place: Place) -> Syntax:
     if level:
         raise limits.too_deep(place)
     return tree
+
+
+@lru_cache(maxsize=1024)
+def _tree(text: str, start: str) -> Any:
+    return _parser().parse(text, start=start)
 
 
 @cache

@@ -23,7 +23,9 @@ def in_parameter(scope: Scope, name: str, body: Syntax) -> Term:
     if ends and inside(scope.context.extent(Var(name)), scope.setting.span):
         slope, ends = one_sided, []
     held = {variable: value for variable, value in held.items() if variable in free(slope)}
-    plain, at_end = (_at(each, held) if held else each for each in (slope, one_sided))
+    plain, at_end = (
+        _at(each, held, scope.setting.parameters) if held else each for each in (slope, one_sided)
+    )
     return choose(any_of(compare("==", Var(name), end) for end in ends), at_end, plain)
 
 
@@ -38,9 +40,9 @@ def _may_move(term: Term, parameter: str) -> bool:
     return parameter in free(term) or any(isinstance(x, Cost | Mean | Apply) for x in walk(term))
 
 
-def _at(slope: Term, values: dict[str, Term]) -> Term:
+def _at(slope: Term, values: dict[str, Term], parameters: list[str]) -> Term:
     """The slope at these values. They can't be written into it, or they would vary with it."""
-    taken = set(free(slope)).union(*map(free, values.values()))
+    taken = set(free(slope)).union(parameters, *map(free, values.values()))
     names: dict[str, Var] = {}
     for old in values:
         names[old] = Var(fresh(old, taken))

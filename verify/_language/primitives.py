@@ -93,7 +93,10 @@ def _integral(scope: Scope, node: syntax.Call) -> Term:
     start, stop = (lower.term(scope, each) for each in ends)
     between = hull(*map(scope.context.extent, (start, stop)))
     inner, variable = scope.bind(_variable(scope, name), between)
-    return Integral(variable, lower.term(inner, body), start, stop)
+    integrand = lower.term(inner.about(scope.whose([start, stop]), [variable]), body)
+    if (written := _variable(scope, name)) in scope.setting.parameters:
+        lower.refuse_unmoved(replace(scope, place=scope.at(name)), [written], integrand)
+    return Integral(variable, integrand, start, stop)
 
 
 def _diff(scope: Scope, node: syntax.Call) -> Term:
@@ -117,7 +120,7 @@ def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
         variables.append(variable)
     body = lower.as_term(scope, lower.call(inner, given, [Var(each) for each in variables]))
     whole = Continuous(tuple(variables), body)
-    if given.arity == 2 and scope.setting.data:
+    if given.arity == 2 and scope.setting.data and not given.is_declared:
         return build.all_of([whole, *_up_to_lowest_score(scope, whole)])
     return domains.noted(scope, [given], domains.continuous(scope, given, whole))
 

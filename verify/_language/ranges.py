@@ -54,6 +54,7 @@ def lowered(outer: Scope, node: Bounded | Quantifier) -> Lowered:
     found = Range(tuple(names.values()), build.all_of(limits))
     if not scope.in_builtin:
         scope.setting.ranges.append(found)
+    scope = scope.about(scope.whose([found.limits]), found.variables)
     return Lowered(scope.assuming(found.limits), found.variables, found.limits, has_points)
 
 

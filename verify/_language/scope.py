@@ -210,6 +210,12 @@ class Scope:
     def assuming(self, statement: Statement) -> Scope:
         return replace(self, narrowed=self.context.assuming(statement))
 
+    def about(self, group: str | None, variables: Iterable[str]) -> Scope:
+        """Variables that are placed by a person's own likelihood involve that person."""
+        if group is None:
+            return self
+        return replace(self, people={**self.people, **dict.fromkeys(variables, group)})
+
     def whose(self, meanings: Iterable[Meaning]) -> str | None:
         """The group of the person whom these involve, if they involve anyone."""
         mentioned = set[str]().union(*map(_mentioned, meanings))

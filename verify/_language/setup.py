@@ -120,6 +120,7 @@ def _declare(setting: Setting, file: Section) -> list[Statement]:
         for name in _new_parameters(setting, tree, place):
             _claim_name(setting, name, place)
             setting.parameters.append(name)
+            setting.context = setting.context.binding(name)
     ranges: list[Statement] = []
     for tree, place in written:
         if not isinstance(tree, syntax.Name):

@@ -1,8 +1,12 @@
 """Refuse a claim that can be lowered, but can't mean what it would then say."""
 
+from collections.abc import Iterable
+
+from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.terms import Cost, Node
-from verify._core.text import show, show_fraction, split_group
+from verify._core.text import show, show_fraction
+from verify._core.tree import walk
 from verify._language import syntax
 from verify._language.context import Context
 from verify._language.document import Section
@@ -44,10 +48,12 @@ def refuse_hidden_keys(setting: Setting, file: Section) -> None:
             is_used = name in setting.functions or own.place.text in setting.used
             is_taken_for_it = not is_used or not own.arguments or bool(arguments)
             is_taken_for_it &= not (is_used and name == "c" and len(own.arguments) != 2)
-        sections = (file, file.table("a"), file.table("b"))
-        given = (each.formula(key) for each in sections if each.gives(key))
-        called = {split_group(x)[0] for each in given for x in syntax.names(parse(each.text, each))}
-        if is_taken_for_it and name not in called and not _is_part_of_cost(name, file):
+        # Where each group sets the key, nobody is left with the top-level one.
+        groups = [file.table(each) for each in "ab"]
+        sections = groups if all(each.gives(key) for each in groups) else [file]
+        is_set = any(_calls(each, key, name) for each in (file, *sections))
+        # A cost may well grow at some `rate`.
+        if is_taken_for_it and not is_set and not (name == "rate" and _calls(file, "cost", name)):
             call = name + (arguments if own and own.arguments else "")
             raise InputError(
                 f"this {name} hides the built-in one, which the claim's measures still use: "
@@ -56,7 +62,33 @@ def refuse_hidden_keys(setting: Setting, file: Section) -> None:
             )
 
 
-def _is_part_of_cost(name: str, file: Section) -> bool:
-    """A cost may well grow at some `rate`."""
-    place = file.formula("cost") if file.gives("cost") else None
-    return name == "rate" and bool(place and name in syntax.names(parse(place.text, place)))
+def cost_owners(trees: Iterable[Node | None]) -> set[str]:
+    return {node.owner for tree in trees if tree for node in walk(tree) if isinstance(node, Cost)}
+
+
+def refuse_unpaid_cost(claim: Claim, file: Section) -> None:
+    """Where each group has its own cost, `tau_star` and the like speak of one that nobody pays."""
+    costs = claim.model.costs
+    if (
+        "cost" in file
+        or len(costs) < 3
+        or claim.source.general
+        or "" in cost_owners(costs.values())
+    ):
+        return
+    if any({""} < cost_owners([each.statement]) for each in claim.assumptions):
+        return
+    for key, statements in (("assume", claim.assumptions), ("conclude", claim.conclusions)):
+        for each in statements:
+            if "" in cost_owners([each.statement]):
+                raise file.table(key).error(
+                    each.name,
+                    "each group has a cost of its own, but this speaks of the top-level one, which "
+                    "nobody pays: use a group's form, such as tau_star_a, c_b or "
+                    'outcome_monotonic_a, or write cost = "any" if you do mean a third cost',
+                )
+
+
+def _calls(section: Section, key: str, name: str) -> bool:
+    place = section.formula(key) if section.gives(key) else None
+    return bool(place and name in syntax.names(parse(place.text, place)))

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from verify._core.build import ONE, OO, TRUE, ZERO, L, all_of, compare, div, num, sub
+from verify._core.build import FALSE, ONE, OO, TRUE, ZERO, L, all_of, compare, div, num, sub
 from verify._core.claim import Claim, Named
 from verify._core.errors import Place
 from verify._core.model import Model
 from verify._core.needs import needs
 from verify._core.terms import Apply, Compare, Cost, Forall, Mean, Node, Statement, Term, Var
 from verify._core.text import show, with_group, with_key
-from verify._core.tree import canonical, walk
+from verify._core.tree import canonical, free, varied_parameters, walk
 from verify._language import domains, lower, parts
 from verify._language.context import Context
 from verify._language.features import MOVE
@@ -110,6 +110,11 @@ def _by_silence(claim: Claim, silent: Setting, setting: Setting) -> Iterator[Nam
     for key in parts.PAYOFFS:
         if key in silent.keys_relied_on and key not in silent.parts:
             yield Named(key, f"{key} == 1", Compare("==", parts.payoff(setting, key), ONE))
+    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    for name in sorted(varied_parameters(stated, claim.parameters)):
+        filled = set(setting.context.model.formulas()) - set(claim.model.formulas())
+        if any(name in free(each) for each in filled):
+            yield Named(f"free of {name}", f"no unknown part depends on {name}", FALSE)
     shares = (claim.source.document.get(group, {}) for group in "ab")
     if claim.two_groups and not (claim.share or silent.data or any("share" in x for x in shares)):
         yield Named("share", "each group is half", Compare("==", setting.share, silent.share))

@@ -1,6 +1,7 @@
 """The premises that a conclusion rests on. One that never held means that nothing was tested."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from verify._core.build import FALSE, TRUE, all_of, conjuncts, negate
@@ -21,6 +22,16 @@ def premises_of(claim: Claim) -> dict[Premise, Statement]:
         for conclusion in claim.conclusions
         for index, never in enumerate(_idlers(conclusion.statement, claim.parameters))
     }
+
+
+def derivative_premises(statement: Statement) -> Iterator[tuple[Statement, Statement]]:
+    """For each leading `forall` with derivatives, that they exist nowhere in its range, and that
+    the range is empty."""
+    for part in conjuncts(statement):
+        if isinstance(part, Forall):
+            plain = all_of(each for each in conjuncts(part.range) if not isinstance(each, Defined))
+            if plain != part.range:
+                yield replace(part, body=FALSE), replace(part, range=plain, body=FALSE)
 
 
 def _idlers(

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from verify._core import build
 from verify._core.claim import Claim
-from verify._core.terms import Compare, Cost, Statement, Term, Var
-from verify._core.tree import free, substitute, walk
+from verify._core.terms import Compare, Statement, Term, Var
+from verify._core.tree import free, substitute, thresholds_in
 from verify._derive.bridge import symbol
 from verify._derive.closed import arithmetic
 from verify._derive.closed.domain import Domain
@@ -24,9 +24,7 @@ def variables_of(term: Term, claim: Claim) -> tuple[str, ...]:
 def limits_of(term: Term, claim: Claim) -> Statement:
     """The parameters are in their ranges. `l`, `t` and any other threshold are in the span."""
     lo, hi = map(build.num, claim.model.span)
-    arguments = {each for n in walk(term) if isinstance(n, Cost) for each in (n.l, n.t)}
-    own = map(Var, sorted(free(term).difference(claim.parameters)))
-    spans = (build.between(lo, x, hi) for x in own if x in arguments | {build.L, build.T})
+    spans = (build.between(lo, Var(x), hi) for x in thresholds_in(term, claim.parameters))
     return build.all_of([substitute(claim.ranges, claim.model.values), *spans])
 
 
