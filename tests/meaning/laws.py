@@ -17,7 +17,6 @@ from tests.meaning.reference import Reference
 from tests.meaning.rewrites import REWRITES
 from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited
 from tests.meaning.writing import parse
-from verify._check.claim import elaborate
 from verify._check.validity import validate
 from verify._core.errors import InputError
 from verify._core.evidence import NoValue, Value
@@ -26,6 +25,7 @@ from verify._core.tree import free
 from verify._evaluate import value
 from verify._language import expression
 from verify._language.syntax import Quantifier, names
+from verify._prove.family import holding_set
 from verify._symbolic import closed_form
 
 LAWS = {}
@@ -185,7 +185,7 @@ def a_closed_form_agrees_with_the_reference(trial):
     case = trial.case
     if "closed form" not in case.extras or not case.values or "features" in case.filled:
         return
-    for text in case.terms[:1] if trial.given.is_certain else ():
+    for text in case.terms if trial.given.is_certain else ():
         with limited(trial.seconds), suppress(InputError):
             family, claim = trial.load(case.filled), trial.load(case.filled, values=case.values)
             term = expression(family, text)
@@ -210,6 +210,8 @@ def _reading_of_saved(trial, saved):
 @law
 def a_saved_counterexample_replays(trial):
     for answer in (trial.given, trial.general):
+        if answer and "doesn't replay" in answer.headline and "decided" not in answer.headline:
+            yield f"it is {answer}"
         if not answer or not answer.result or not (saved := trial.saved(answer.result)):
             continue
         is_found = answer is trial.general
@@ -340,14 +342,18 @@ def a_claim_and_its_negation_are_not_both_proved(trial):
 
 
 def _compared(trial, what, one, other):
-    """A verdict may at most become less certain. A refusal is certain in a given model."""
+    """A verdict may at most become less certain. A refusal is certain in a given model, unless it
+    is for a measure outside the span, which may not have been reached."""
     if "stopped" in (one.word, other.word):
         return
     trial.counts["pairs of verdicts compared"] += 1
     words, is_given = {one.word, other.word}, one is trial.given
-    if len(words) == 1:
+    if len(words) == 1 or (one.result and other.result and _domains(one) != _domains(other)):
         return
-    if all(x.is_certain or (is_given and x.word == "refused") for x in (one, other)):
+    if all(
+        x.is_certain or (is_given and x.word == "refused" and "outside" not in x.headline)
+        for x in (one, other)
+    ):
         yield f"{what}: it is {one}, and then {other}"
     elif one.is_certain or other.is_certain:
         trial.counts["pairs in which one verdict is less certain"] += 1
@@ -355,8 +361,9 @@ def _compared(trial, what, one, other):
 
 
 def _domains(answer):
-    """A claim with blanks may call a declared function more widely than one without."""
-    return answer.result and getattr(answer.result.claim, "domains", None)
+    """A declared function's domain depends on how the claim is written. The span is left out."""
+    domains = getattr(answer.result and answer.result.claim, "domains", {})
+    return sorted(each for each in domains.values() if each != "[lo, hi]")
 
 
 @law
@@ -364,8 +371,6 @@ def filling_a_blank_before_or_after_lowering_is_the_same(trial):
     case = trial.case
     if case.model and trial.given.is_certain and trial.loads(case.claim):
         after = trial.ask(case.claim, model=case.model_file, values=case.values)
-        if _domains(after) not in (None, _domains(trial.given)):
-            return
         if not (
             after.word == "vacuous" != trial.given.word
             and list(_excuses(trial.reference, case.claim))
@@ -380,7 +385,7 @@ def filling_a_blank_before_or_after_lowering_is_the_same(trial):
             return
         if "refused" not in (trial.given.word, before.word):
             yield from _compared(trial, "defining the parameters", trial.given, before)
-        for text in case.terms[:1]:
+        for text in case.terms:
             one = _value(trial, text, case.filled, values=case.values)
             if one and (other := _value(trial, text, document)) and _differ(one, other):
                 yield f"`{text}` is {_shown(one)} by --set, and {_shown(other)} by define"
@@ -407,7 +412,7 @@ def tested_has_evidence(trial):
     if result.coverage.models < EXAMPLES and "features" not in document and "data" not in document:
         yield f"it is {answer}, though {EXAMPLES} were asked for"
     with limited(trial.seconds):
-        holding = elaborate(result, trial.settings).holds_for
+        holding = holding_set(result.claim) if len(result.claim.open_parameters) == 1 else None
     # Each range that is drawn is an interval.
     if holding is not None and len(holding) != 1:
         yield f"it is {answer}, though it is known to hold on {len(holding)} separate intervals"
