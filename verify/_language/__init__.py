@@ -1,8 +1,9 @@
 """Claim files to the core and back."""
 
-from verify._language.claims import constant, expression, settable, with_groups_for
+from verify._language.claims import constant
 from verify._language.domains import kept_domains
 from verify._language.dump import dump, model_keys, parameter_values
+from verify._language.expressions import expression, settable, with_groups_for
 from verify._language.loading import (
     applied,
     from_document,
