@@ -52,9 +52,10 @@ class Elementary:
     latex: str | None = None
 
     domain: Literal["line", "positive"] | None = None
-    """Where it is finite and continuous. It may have values elsewhere, as gamma does."""
-    smoothness: Literal["analytic", "lipschitz"] | None = None
-    """What it is locally, wherever it is finite."""
+    """Where it is finite, continuous, and analytic but for finitely many kinks of finite slope.
+    It may have values elsewhere, as gamma does."""
+    analytic: bool = False
+    """Whether it is analytic wherever it is finite."""
     branch_points: float = 0
     """A height h such that its only branch cuts lie on the imaginary axis, beyond ih and -ih."""
     limits: tuple[Term, Term] | None = None
@@ -92,7 +93,12 @@ class Elementary:
 
     @property
     def is_analytic_on_line(self) -> bool:
-        return self.domain == "line" and self.smoothness == "analytic"
+        return self.domain == "line" and self.analytic
+
+    @property
+    def is_lipschitz(self) -> bool:
+        """Whether it is locally Lipschitz wherever it is finite."""
+        return self.analytic or self.domain == "line"
 
     @cached_property
     def root(self) -> Fraction | int | None:
@@ -133,7 +139,7 @@ _RECORDS = (
         math="exp",
         latex=r"\exp",
         domain="line",
-        smoothness="analytic",
+        analytic=True,
         branch_points=math.inf,
         limits=(ZERO, OO),
         derivative=Y,
@@ -154,7 +160,7 @@ _RECORDS = (
         math="log",
         latex=r"\log",
         domain="positive",
-        smoothness="analytic",
+        analytic=True,
         limits=(UNDEFINED, OO),
         derivative=div(ONE, X),
         increasing=True,
@@ -172,7 +178,7 @@ _RECORDS = (
         sympy="erf",
         math="erf",
         domain="line",
-        smoothness="analytic",
+        analytic=True,
         branch_points=math.inf,
         limits=(neg(ONE), ONE),
         derivative=div(mul(_TWO, _BELL), power(Pi(), HALF)),
@@ -189,7 +195,7 @@ _RECORDS = (
         math="gamma",
         latex=r"\Gamma",
         domain="positive",
-        smoothness="analytic",
+        analytic=True,
         branch_points=math.inf,
         limits=(UNDEFINED, OO),
         inequalities=(implies(_le(ZERO, X), _lt(ZERO, Y)),),
@@ -202,7 +208,7 @@ _RECORDS = (
         math="sin",
         latex=r"\sin",
         domain="line",
-        smoothness="analytic",
+        analytic=True,
         branch_points=math.inf,
         limits=(UNDEFINED, UNDEFINED),
         derivative=Call("cos", X),
@@ -217,7 +223,7 @@ _RECORDS = (
         math="cos",
         latex=r"\cos",
         domain="line",
-        smoothness="analytic",
+        analytic=True,
         branch_points=math.inf,
         limits=(UNDEFINED, UNDEFINED),
         derivative=neg(Call("sin", X)),
@@ -231,7 +237,6 @@ _RECORDS = (
         sympy="Abs",
         math="fabs",
         domain="line",
-        smoothness="lipschitz",
         limits=(OO, OO),
         inequalities=(_le(ZERO, Y), compare("==", Y, Max(X, neg(X)))),
     ),

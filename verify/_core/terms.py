@@ -277,3 +277,5 @@ Statement: TypeAlias = (
     Truth | Compare | Defined | Continuous | Not | And | Or | Implies | Iff | Forall | Exists
 )
 Node: TypeAlias = Term | Statement
+Constant: TypeAlias = Num | Pi | Infinity | Undefined
+Binder: TypeAlias = Mean | Integral | Derivative | Sup | Inf

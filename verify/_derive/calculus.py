@@ -10,7 +10,7 @@ from verify._symbolic.bridge import RECORDS, Expr
 
 _ENTIRE = (sp.Add, sp.Mul, sp.Min, sp.Max, *(f for f in RECORDS if RECORDS[f].domain == "line"))
 _ON_POSITIVES = (sp.Pow, *(f for f in RECORDS if RECORDS[f].domain == "positive"))
-_CONTINUOUS_WHERE_FINITE = (*_ENTIRE, sp.Pow, *(f for f in RECORDS if RECORDS[f].smoothness))
+_CONTINUOUS_WHERE_FINITE = (*_ENTIRE, sp.Pow, *(f for f in RECORDS if RECORDS[f].is_lipschitz))
 
 
 class OneSided(sp.Limit):  # type: ignore[misc]

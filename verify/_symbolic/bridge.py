@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -126,7 +126,9 @@ def to_sympy(node: Node, symbols: Mapping[str, Expr] | None = None) -> Expr:
             return sp.Or(sp.Not(of(premise)), of(consequence))
         case terms.Iff(first, second):
             return sp.Equivalent(of(first), of(second))
-    raise Inexpressible(f"sympy has no way to write `{show(node)}`")
+        case terms.Call() | terms.Defined() | terms.Continuous() | terms.Forall() | terms.Exists():
+            raise Inexpressible(f"sympy has no way to write `{show(node)}`")
+    assert_never(node)
 
 
 def _may_be_real(expr: Expr) -> bool:

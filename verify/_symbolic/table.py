@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.simplify.fu import TR8
 
 from verify._symbolic import arithmetic
-from verify._symbolic.bridge import Expr
+from verify._symbolic.bridge import RECORDS, Expr
 from verify._symbolic.effort import Stuck
 from verify._symbolic.integrands import Product, products
 from verify._symbolic.intervals import Between
@@ -35,17 +35,25 @@ def antiderivative(product: Product, interval: Between, depth: int = 0) -> Expr:
             return _power(product.polynomial, log.args[0], sp.S.Zero, len(others) + 1, interval)
         case [_, _, *_], (), True:
             return _partial_fractions(product, interval, depth + 1)
+        case [(base, n)], (), False if x not in (ratio := _over_slope(product, x)).free_symbols:
+            return ratio * _monomial(base, n + 1, 0, interval)
         case [(base, n)], (), False if (n + sp.S.Half).is_Integer:
             return _half_power(product, base, n, interval)
         case (), [sp.sin() | sp.cos() as wave], _:
             return _wave(product.polynomial, product.exponent, wave, interval)
-        case _, [sp.erf() | sp.log() as call], _:
+        case _, [call], _ if call.func in RECORDS and RECORDS[call.func].increasing:
             inner = antiderivative(product.without_calls(), interval, depth + 1)
             return inner * call - _of_sum(inner * call.diff(x), interval, depth + 1)
         case _, calls, _ if len(calls) > 1 and all(isinstance(f, sp.sin | sp.cos) for f in calls):
             waves = TR8(sp.Mul(*calls))
             return _of_sum(product.without_calls().expr * waves, interval, depth + 1)
     raise Stuck(_NO_RULE)
+
+
+def _over_slope(product: Product, x: Expr) -> Expr:
+    """What multiplies u^n * u' in a product with one power, u^n."""
+    [(u, _)] = product.powers
+    return normal(product.polynomial * sp.exp(product.exponent) / u.diff(x))
 
 
 def _of_sum(integrand: Expr, interval: Between, depth: int) -> Expr:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
 from verify._core import build, terms
 from verify._core.build import ZERO, L, T, all_of, compare
@@ -20,6 +20,8 @@ from verify._symbolic.region import Region
 
 if TYPE_CHECKING:
     from verify._prove.family.argument import Argument
+
+_MAY_BREAK = "the cost may have a jump or a pole"
 
 
 def is_continuous(scope: Argument, statement: Continuous) -> bool:
@@ -56,7 +58,7 @@ def _of_cost(scope: Argument, owner: str) -> bool:
     formula = _formula(scope.model, owner)
     triangle = all_of([compare("<", lo, L), compare("<=", L, T), compare("<=", T, hi)])
     if not plain.truth(terms.Forall(("l", "t"), triangle, all_of(_conditions(formula)))):
-        raise Stuck("the cost may have a jump or a pole")
+        raise Stuck(_MAY_BREAK)
     inside = all_of([compare("<", lo, L), compare("<", L, hi)])
     return plain.truth(
         terms.Forall(("l",), inside, compare("==", substitute(formula, {"t": L}), ZERO))
@@ -97,8 +99,12 @@ def _conditions(term: Term) -> Iterator[Statement]:
             return
         case Var() | terms.Add() | terms.Mul() | terms.Min() | terms.Max():
             pass
+        case _ if isinstance(term, terms.Constant):
+            pass
+        case _ if isinstance(term, terms.If | terms.Cost | terms.Apply | terms.Rate | terms.Binder):
+            raise Stuck(_MAY_BREAK)
         case _:
-            raise Stuck("the cost may have a jump or a pole")
+            assert_never(term)
     for part in children(term):
         assert isinstance(part, Term)
         yield from _conditions(part)

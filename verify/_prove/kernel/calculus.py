@@ -1,5 +1,8 @@
 """What the rules look up: a given formula at its arguments, and the table of derivatives."""
 
+from typing import assert_never
+
+from verify._core import terms
 from verify._core.build import ONE, TRUE, ZERO, add, choose, div, mul, power, sub
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import (
@@ -63,8 +66,8 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
     match body:
         case _ if x not in free(body) or body == Var(x):
             formula = slope(body)
-        case Add(terms):
-            formula = add(*map(slope, terms))
+        case Add(parts):
+            formula = add(*map(slope, parts))
         case Mul((first, *others)):
             rest = mul(*others)
             applies = finite(here(first), here(rest))
@@ -106,8 +109,12 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
                 finite(here(argument)), *(ne(here(argument), end) for end in (scope.lo, scope.hi))
             )
             formula = mul(Derivative(y.name, Apply(name, (y,)), here(argument)), slope(argument))
-        case _:
+        case Var() | Mul() | Pow() | Call() | If() | Cost() | Apply() | terms.Rate():
             raise MisuseError
+        case _ if isinstance(body, terms.Constant | terms.Binder):
+            raise MisuseError
+        case _:
+            assert_never(body)
     return both(finite(at, here(body)), applies), formula
 
 

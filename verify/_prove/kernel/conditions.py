@@ -1,6 +1,7 @@
 """Side conditions that are read off a term's shape. Each is sufficient, and none is necessary."""
 
 from collections.abc import Set
+from typing import assert_never
 
 from verify._core.build import (
     FALSE,
@@ -19,8 +20,10 @@ from verify._core.terms import (
     Add,
     And,
     Apply,
+    Binder,
     Call,
     Compare,
+    Constant,
     Continuous,
     Cost,
     Div,
@@ -38,6 +41,7 @@ from verify._core.terms import (
     Or,
     Pi,
     Pow,
+    Rate,
     Statement,
     Term,
     Undefined,
@@ -58,21 +62,24 @@ def is_whole_power(term: Node) -> bool:
 def is_total(scope: Scope, formula: Term) -> bool:
     """Whether a cost's formula is finite and bounded for all `l` and `t` in the span."""
     match formula:
-        case Num() | Pi() | Var():
-            return True
         case If(_, then, otherwise):
             return is_total(scope, then) and is_total(scope, otherwise)
         case Cost(owner, l, t):
             return (l, t) == (L, T) and is_total_cost(scope, owner)
-        case Apply(name) if not _is_locally_bounded(scope, name):
+        case Num() | Pi() | Var() | Add() | Mul() | Min() | Max():
+            allowed = True
+        case Apply(name):
+            allowed = _is_locally_bounded(scope, name)
+        case Call(function):
+            allowed = FUNCTIONS[function].domain == "line"
+        case Pow():
+            allowed = is_whole_power(formula)
+        case _ if isinstance(formula, Constant | Binder | Div | Rate):
             return False
-        case Add() | Mul() | Min() | Max() | Apply():
-            pass
-        case Call(function) if FUNCTIONS[function].domain == "line":
-            pass
-        case _ if not is_whole_power(formula):
-            return False
-    return all(isinstance(part, Term) and is_total(scope, part) for part in children(formula))
+        case _:
+            assert_never(formula)
+    parts = children(formula)
+    return allowed and all(isinstance(part, Term) and is_total(scope, part) for part in parts)
 
 
 def _is_locally_bounded(scope: Scope, name: str) -> bool:
@@ -105,8 +112,8 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
     """
 
     def inner(*parts: Node) -> Statement:
-        terms = (part for part in parts if isinstance(part, Term))
-        return all_of(bounded(scope, each, moving, everywhere=everywhere) for each in terms)
+        values = (part for part in parts if isinstance(part, Term))
+        return all_of(bounded(scope, each, moving, everywhere=everywhere) for each in values)
 
     def is_fixed(node: Node) -> bool:
         return not free(node) & moving
@@ -143,7 +150,9 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
             return both(cost_is_bounded(scope, owner), in_span(l), in_span(t))
         case Mean(_, _, variable, body):
             return bounded(scope, body, {*moving, variable}, everywhere=everywhere)
-    return FALSE
+        case _ if isinstance(term, Constant | Binder | Div | Pow | Call | Apply | Rate):
+            return FALSE
+    assert_never(term)
 
 
 def cost_is_continuous(scope: Scope, owner: str) -> Statement:
@@ -191,7 +200,9 @@ def continuous(scope: Scope, term: Term, moving: Set[str]) -> Statement:
             return both(whole, inner(l, t), lt(scope.lo, l), le(l, scope.hi), scope.in_span(t))
         case Mean() if len(names := sorted(free(term) & moving)) == 1:
             return both(Continuous((names[0],), term), scope.in_span(Var(names[0])))
-    return FALSE
+        case _ if isinstance(term, Constant | Binder | Apply | Rate):
+            return FALSE
+    assert_never(term)
 
 
 def steady(scope: Scope, test: Node, moving: Set[str]) -> Statement:
@@ -227,14 +238,16 @@ def is_smooth(scope: Scope, term: Node, moving: Set[str]) -> bool:
             return _is_elementary(base, moving) and is_smooth(scope, term.exponent, moving)
         case Compare():
             return _is_elementary(term, moving)
-        case Call(function) if FUNCTIONS[function].smoothness is None:
+        case Call(function) if not FUNCTIONS[function].is_lipschitz:
             return False
         case Var() | Add() | Mul() | Div() | Pow() | Call() | Min() | Max() | If():
             pass
         case Not() | And() | Or():
             pass
-        case _:
+        case _ if isinstance(term, Constant | Binder | Rate | Statement):
             return False
+        case _:
+            assert_never(term)
     return all(is_smooth(scope, part, moving) for part in children(term))
 
 

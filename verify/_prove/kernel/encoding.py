@@ -9,7 +9,7 @@ meaning under which each encoded statement is true exactly when the statement is
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from verify._core.build import FALSE, ONE, TRUE, ZERO, neg
 from verify._core.functions import FUNCTIONS
@@ -17,12 +17,16 @@ from verify._core.terms import (
     Add,
     And,
     Apply,
+    Binder,
     Call,
     Compare,
+    Continuous,
     Cost,
     Defined,
     Derivative,
     Div,
+    Exists,
+    Forall,
     If,
     Iff,
     Implies,
@@ -37,6 +41,7 @@ from verify._core.terms import (
     Or,
     Pi,
     Pow,
+    Rate,
     Statement,
     Term,
     Truth,
@@ -184,7 +189,9 @@ class Encoder:
                 return or_(not_(self.statement(premise)), self.statement(consequence))
             case Iff(first, second):
                 return f"(= {self.statement(first)} {self.statement(second)})"
-        return self._applied(node, "holds", "Bool")
+            case Continuous() | Forall() | Exists():
+                return self._applied(node, "holds", "Bool")
+        assert_never(node)
 
     def _term(self, node: Term) -> Extended:
         match node:
@@ -224,26 +231,24 @@ class Encoder:
                 moves = _choice(self.statement(lt(l, t)), priced, self.term(ZERO))
                 inside = both(self.scope.in_span(l), self.scope.in_span(t))
                 return _only_if(self.statement(inside), moves)
-        return self._opaque(node, self._surely_finite(node))
-
-    def _surely_finite(self, node: Term) -> Statement:
-        """A condition under which an opaque term is finite, if its arguments are."""
-        match node:
             case Pi():
-                return TRUE
+                return self._opaque(node, TRUE)
             case Call(function, argument):
-                return FUNCTIONS[function].is_continuous_at(argument)
+                return self._opaque(node, FUNCTIONS[function].is_continuous_at(argument))
             case Pow(base, exponent):
                 whole = isinstance(exponent, Num) and exponent.value.denominator == 1
                 allowed = both(le(ZERO, exponent), TRUE if whole else le(ZERO, base))
-                return Or((lt(ZERO, base), allowed))
+                return self._opaque(node, Or((lt(ZERO, base), allowed)))
             case Apply(name):
-                return Truth(self.scope.model.functions[name].body is None)
+                return self._opaque(node, Truth(self.scope.model.functions[name].body is None))
             case Mean(_, _, variable, body):
-                return conditions.bounded(self.scope, body, {variable})
-        return FALSE
+                return self._opaque(node, conditions.bounded(self.scope, body, {variable}))
+            case _ if isinstance(node, Binder | Rate):
+                return self._opaque(node, FALSE)
+        assert_never(node)
 
     def _opaque(self, node: Term, sure: Statement, *, arguments_finite: bool = False) -> Extended:
+        """An unknown value, which is finite if `sure` holds and its arguments are finite."""
         real = self._applied(node, "value", "Real", arguments_finite)
         finite = self.statement(sure)
         if not isinstance(node, Mean) and not arguments_finite:

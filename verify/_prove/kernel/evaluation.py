@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import assert_never
 
+from verify._core import terms
 from verify._core.build import ZERO
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
@@ -41,7 +43,13 @@ def _is_given(model: Model, node: Node) -> bool:
             formulas = Model({}, {law: population}).formulas()
             known = all(is_settled(model, each, frozenset("l")) for each in formulas)
             return population.law is not None and known
-    return True
+        case terms.Add() | terms.Mul() | terms.Div() | terms.Pow() | terms.Call() | terms.If():
+            return True
+        case terms.Var() | terms.Min() | terms.Max():
+            return True
+        case _ if isinstance(node, terms.Constant | terms.Binder | Statement):
+            return True
+    assert_never(node)
 
 
 def _with_blanks_filled(model: Model) -> Model:
