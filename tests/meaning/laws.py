@@ -3,6 +3,7 @@
 A law holds against `verify` only what the reference reading is sure of.
 """
 
+import re
 import traceback
 from contextlib import suppress
 from dataclasses import replace
@@ -341,19 +342,21 @@ def a_claim_and_its_negation_are_not_both_proved(trial):
         yield f"it is {answer}, and its negation is {denied}"
 
 
+def _is_firm(answer, is_given):
+    """A refusal for the span, or for want of positives, depends on which measures are reached."""
+    if answer.word in ("refused", "vacuous") and re.search("outside|positives", answer.headline):
+        return False
+    return answer.is_certain or (is_given and answer.word == "refused")
+
+
 def _compared(trial, what, one, other):
-    """A verdict may at most become less certain. A refusal is certain in a given model, unless it
-    is for a measure outside the span, which may not have been reached."""
+    """A verdict may at most become less certain."""
     if "stopped" in (one.word, other.word):
         return
     trial.counts["pairs of verdicts compared"] += 1
-    words, is_given = {one.word, other.word}, one is trial.given
-    if len(words) == 1 or (one.result and other.result and _domains(one) != _domains(other)):
+    if one.word == other.word or (one.result and other.result and _domains(one) != _domains(other)):
         return
-    if all(
-        x.is_certain or (is_given and x.word == "refused" and "outside" not in x.headline)
-        for x in (one, other)
-    ):
+    if all(_is_firm(each, one is trial.given) for each in (one, other)):
         yield f"{what}: it is {one}, and then {other}"
     elif one.is_certain or other.is_certain:
         trial.counts["pairs in which one verdict is less certain"] += 1
