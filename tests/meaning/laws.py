@@ -55,10 +55,9 @@ def _breaches_of(name, trial):
     except OutOfTime:
         trial.counts["checks stopped for time"] += 1
     except Exception as error:
-        if "OutOfTime" not in str(error):  # ctypes wraps what is raised in its arguments.
-            last = traceback.extract_tb(error.__traceback__)[-1]
-            place = "/".join(last.filename.split("/")[-2:])
-            yield NO_CRASH, f"{place}:{last.lineno} raises {error!r:.300}"
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        place = "/".join(last.filename.split("/")[-2:])
+        yield NO_CRASH, f"{place}:{last.lineno} raises {repr(error):.300}"
 
 
 def _all(truths):
@@ -441,8 +440,11 @@ def needed_means_that_the_dropped_assumption_fails(trial):
         if need.answer == "needed" and (text := document["assume"].get(need.assumption)):
             saved = trial.saved(need.without)
             reference, _ = _reading_of_saved(trial, saved)
-            if _truths(reference, saved | {"assume": {"dropped": text}})[0] is True:
+            saved["assume"] = {"dropped": text}
+            if _truths(reference, saved)[0] is True:
                 yield f"{need.assumption} is called needed, but it holds in {saved}"
+            elif (again := trial.ask(saved)).word in ("refuted", "unknown"):
+                yield f"{need.assumption} is called needed, but {saved} is {again}"
 
 
 @law

@@ -34,14 +34,16 @@ class OutOfTime(BaseException):
     """No `except Exception` in the engines may swallow it."""
 
 
-def _stop(*_):
-    raise OutOfTime
-
-
 @contextmanager
 def limited(seconds):
     """Raise OutOfTime after this much processor time."""
-    before = signal.signal(signal.SIGPROF, _stop)
+    stopped = []
+
+    def stop(*_):
+        stopped.append(True)
+        raise OutOfTime
+
+    before = signal.signal(signal.SIGPROF, stop)
     signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)
     try:
         # It is lost if it is raised in a finalizer, so it comes again.
@@ -50,6 +52,8 @@ def limited(seconds):
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, before)
+        if stopped:  # FLINT and ctypes turn it into other errors.
+            raise OutOfTime
 
 
 def _in_this_process(tasks, **_):
