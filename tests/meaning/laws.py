@@ -57,7 +57,7 @@ def _breaches_of(name, trial):
     except Exception as error:
         last = traceback.extract_tb(error.__traceback__)[-1]
         place = "/".join(last.filename.split("/")[-2:])
-        yield NO_CRASH, f"{place}:{last.lineno} raises {repr(error):.300}"
+        yield NO_CRASH, f"{place}:{last.lineno} raises {error!r:.300}"
 
 
 def _all(truths):

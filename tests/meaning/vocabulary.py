@@ -17,7 +17,7 @@ base_rate = E(y)
 F(x) = P_pos(l <= x) if lo <= x <= hi else _unsure(1)
 F_all(x) = P(l <= x) if lo <= x <= hi else _unsure(1)
 full_support = increasing(F_all)
-atomless = continuous(F_all)
+atomless = continuous(F_all) and F_all(lo) == 0
 """)
 
 ON_A_LINE = EVERYWHERE | _read("""
