@@ -404,7 +404,9 @@ class Reference(People):
     def _primed(self, node, scope):
         lower = replace(node, primes=node.primes - 1, arguments=(Name(0, "_p"),))
         point = self.read(node.arguments[0], scope)
-        moves = any(each in scope.variables for each in names(node.arguments[0]))
+        used = set(names(node.arguments[0]))
+        # A point such as min(t, 1/2) may stay on a kink while the variable moves.
+        moves = bool(used & scope.variables.keys()) and not used & {"min", "max"}
         return self._derivative(lambda x: self.read(lower, scope.having(_p=x)), point, moves, scope)
 
     def _diff(self, body, variable, scope):

@@ -11,6 +11,7 @@ GIVEN = 'cost = "3*(t - l)"\npopulation = "Beta(2, 3)"\n'
 SPACE = "[features]\nlikelihoods = [0.2, 0.8]\ncosts = [[0, 3], [0, 0]]\naccepts = [false, true]"
 STEEP = 'parameters = ["k > 0"]\ncost = "k*(t - l)"\n'
 OWN_COSTS = '[a]\ncost = "t - l"\n[b]\ncost = "any"\n'
+BOTH_CALL_C = '[a]\ncost = "2*c(l, t)"\n[b]\ncost = "c(l, t)"'
 ANY_SPACE = 'features = "any"'
 
 
@@ -40,6 +41,10 @@ def claim(conclusion, keys=GIVEN):
         (claim("B(1) > 0", 'define = ["c(l, t) = t - l"]'), r'cost = "c\(l, t\)"'),
         (claim("B(1) > 0", 'functions = ["c(x, z)"]'), r'cost = "c\(l, t\)"'),
         (claim("G(1) > 0", 'define = ["c(l, t) = t"]\n[b]\ncost = "c(l, t)/2"'), "set the key"),
+        (
+            claim("G(1) > 0", 'define = ["c(l, t) = t"]\ncost = "t - l"\n' + BOTH_CALL_C),
+            "set the key",
+        ),
         (claim("base_rate > 0", 'define = ["rate(x) = x^2"]'), r'rate = "rate\(l\)"'),
         (claim("S(0) == benefit", 'define = ["benefit = 2"]'), 'benefit = "benefit"'),
         (claim("S(0) <= benefit", 'parameters = ["benefit > 0"]'), 'benefit = "benefit"'),

@@ -132,6 +132,8 @@ class Context:
         return inside(self.extent(term), self.span) and self.is_finite(term)
 
     def is_outside_span(self, term: Term) -> bool:
+        if inside(self.extent(term), self.span):
+            return False
         lo, hi = self.model.span.ends
         return self.is_positive(sub(lo, term)) or self.is_positive(sub(term, hi))
 
@@ -287,14 +289,14 @@ class Context:
         if (low := intervals.total(scaled)[0]) > 0 or (low == 0 and not strict):
             return True
         for fact in self.facts if steps else ():
-            slack = linear(sub(fact.right, fact.left))
+            slack = _slack(fact)
             for times in {weights[x] / w for x, w in slack.items() if x in weights and x != ONE}:
+                if times < 0:
+                    continue
                 rest = [build.mul(num(w), x) for x, w in weights.items()]
                 rest += [build.mul(num(-times * w), x) for x, w in slack.items()]
                 still_strict = strict and fact.relation != "<"
-                if times > 0 and self._has_sign(
-                    build.add(*rest), strict=still_strict, steps=steps - 1
-                ):
+                if self._has_sign(build.add(*rest), strict=still_strict, steps=steps - 1):
                     return True
         return False
 
@@ -323,6 +325,11 @@ def _image(function: str, argument: Extent) -> Extent:
     return (low, high) if low <= high else ANYWHERE
 
 
+@lru_cache(maxsize=1024)
+def _slack(fact: Compare) -> Mapping[Term, Fraction]:
+    return linear(sub(fact.right, fact.left))
+
+
 def _inequalities(statement: Statement) -> Iterator[Compare]:
     """A negation gives one only between polynomials, which always have values."""
     for part in build.conjuncts(statement):
@@ -336,7 +343,8 @@ def _inequalities(statement: Statement) -> Iterator[Compare]:
                     yield Compare("<=" if relation == "<" else "<", right, left)
 
 
-def linear(term: Term) -> dict[Term, Fraction]:
+@lru_cache(maxsize=4096)
+def linear(term: Term) -> Mapping[Term, Fraction]:
     """The term as a weighted sum, in which a number is a weight on 1."""
     weights: dict[Term, Fraction] = defaultdict(Fraction)
 

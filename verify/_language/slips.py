@@ -49,7 +49,7 @@ def refuse_hidden_keys(setting: Setting, file: Section) -> None:
             is_taken_for_it &= not (is_used and name == "c" and len(own.arguments) != 2)
         # Where each group sets the key, nobody is left with the top-level one.
         groups = [file.table(each) for each in GROUPS]
-        sections = groups if all(each.gives(key) for each in groups) else [file]
+        sections = groups if key not in file and all(each.gives(key) for each in groups) else []
         is_set = any(_calls(each, key, name) for each in (file, *sections))
         # A cost may well grow at some `rate`.
         if is_taken_for_it and not is_set and not (name == "rate" and _calls(file, "cost", name)):
