@@ -52,6 +52,11 @@ def falling(draw):
     return draw.choice([Sum(((ONE, Curve("x", never_rises)),)), draw.sum()])
 
 
+def sawtooth(draw):
+    """It falls but for one step up, so it may rise overall with no positive slope."""
+    return Sum(((ONE, Curve("x", draw.read("(0 if x < # else 1) - x"))),))
+
+
 def laws(draw):
     return draw.law(), draw.law()
 
@@ -136,7 +141,7 @@ ARGUMENTS = {
     "limit": lambda d: of_a_near_point(d, d.curve(ANY), level(d)),
     "continuity": continuity,
     "tangent": lambda d: of_a_near_point(d, d.sum(), level(d), d.random() < 1 / 2),
-    "mean_value": lambda d: (d.sum(WITH_POLES), d.choice([ZERO, d.point()]), d.point()),
+    "mean_value": lambda d: (d.choice([d.sum(WITH_POLES), sawtooth(d)]), ZERO, d.point()),
     "differentiate": lambda d: slope(d, d.read("@", 2, ANY)),
     "elementary": elementary,
     "convexity": calls,

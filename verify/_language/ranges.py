@@ -7,6 +7,7 @@ from re import fullmatch
 
 from verify._core import build
 from verify._core.claim import Range
+from verify._core.functions import FUNCTIONS
 from verify._core.spelling import suggestion
 from verify._core.terms import Compare, Statement, Var
 from verify._core.text import split_group
@@ -21,6 +22,8 @@ from verify._language.syntax import Bounded, Chain, Name, Quantifier, Syntax
 CONSTANTS = ("lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate")
 _FIXED = ("lo", "hi", "pi", "oo", "sqrt", "exp", "log", "abs", "min", "max")
 _SHORTEST_MISSED = 4
+# A new function must not make a slip of a variable that was legal, as tanh would of `tan`.
+_NEVER_MISSED = FUNCTIONS.keys() - {"gamma"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ def _near_miss(setting: Setting, name: str) -> str | None:
     # Numbered names, and those for one group such as tau_a, are a researcher's own.
     if setting.built_in(name) or fullmatch(r".*[^\d][1-9]\d*", name):
         return None
-    built_in = (*setting.builtins, *setting.primitives)
+    built_in = (x for x in (*setting.builtins, *setting.primitives) if x not in _NEVER_MISSED)
     known = {x.lower(): x for x in built_in if len(x) >= _SHORTEST_MISSED and x[0] != "_"}
     nearest = get_close_matches(stem.lower(), known, n=1, cutoff=0.8)
     return known[nearest[0]] + name[len(stem) :] if nearest and known[nearest[0]] != stem else None
