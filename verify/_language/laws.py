@@ -28,7 +28,10 @@ def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, 
                 yield from _weighted(scope, operand, weight if sign == "+" else neg(weight))
         case syntax.Product(_, operands, operators):
             factors = list(zip(["*", *operators], operands, strict=True))
-            laws = [each for each in factors if _has_law(scope, each[1])]
+            laws = [each for each in factors if _laws_in(each[1])]
+            if len(laws) > 1:
+                # In a weight, a claim's own name hides a law's.
+                laws = [each for each in laws if not all(map(scope.setting.own, _laws_in(each[1])))]
             if len(laws) != 1 or laws[0][0] != "*":
                 raise _not_a_law(scope, node)
             for operator, operand in factors:
@@ -39,9 +42,8 @@ def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, 
             raise _not_a_law(scope, node)
 
 
-def _has_law(scope: Scope, node: Syntax) -> bool:
-    """A claim's own name hides a law's in a weight."""
-    return any(name in LAWS and not scope.setting.own(name) for name in syntax.names(node))
+def _laws_in(node: Syntax) -> set[str]:
+    return LAWS.keys() & syntax.names(node)
 
 
 def _not_a_law(scope: Scope, node: Syntax) -> Exception:

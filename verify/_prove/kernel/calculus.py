@@ -5,24 +5,7 @@ from typing import assert_never
 from verify._core import terms
 from verify._core.build import ONE, TRUE, ZERO, add, choose, div, mul, power, sub
 from verify._core.functions import FUNCTIONS
-from verify._core.terms import (
-    Add,
-    Apply,
-    Call,
-    Compare,
-    Cost,
-    Derivative,
-    Div,
-    If,
-    Max,
-    Min,
-    Mul,
-    Pow,
-    Statement,
-    Term,
-    Undefined,
-    Var,
-)
+from verify._core.terms import Apply, Cost, Derivative, If, Mul, Pow, Statement, Term, Var
 from verify._core.tree import free, substitute
 from verify._prove.kernel.conditions import is_whole_power
 from verify._prove.kernel.phrases import both, finite, le, lt, ne
@@ -66,13 +49,13 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
     match body:
         case _ if x not in free(body) or body == Var(x):
             formula = slope(body)
-        case Add(parts):
+        case terms.Add(parts):
             formula = add(*map(slope, parts))
         case Mul((first, *others)):
             rest = mul(*others)
             applies = finite(here(first), here(rest))
             formula = add(_times(slope(first), here(rest)), _times(slope(rest), here(first)))
-        case Div(top, bottom):
+        case terms.Div(top, bottom):
             applies = finite(here(top), here(bottom))
             above = sub(_times(slope(top), here(bottom)), _times(slope(bottom), here(top)))
             formula = div(above, mul(here(bottom), here(bottom)))
@@ -81,17 +64,17 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
             if not is_whole_power(body):
                 applies = both(applies, lt(ZERO, here(base)))
             formula = mul(exponent, power(here(base), sub(exponent, ONE)), slope(base))
-        case Call(function, argument) if outer := FUNCTIONS[function].derivative:
+        case terms.Call(function, argument) if outer := FUNCTIONS[function].derivative:
             formula = mul(FUNCTIONS[function].at(outer, here(argument)), slope(argument))
-        case Min(left, right):
+        case terms.Min(left, right):
             applies, formula = branch(left, right, slope(left), slope(right))
-        case Max(left, right):
+        case terms.Max(left, right):
             applies, formula = branch(left, right, slope(right), slope(left))
         case If(test, then, otherwise) if x not in free(test):
             formula = choose(test, slope(then), slope(otherwise))
-        case If(test, then, Undefined()) if test == scope.in_span(Var(x)) and whole.one_sided:
+        case If(test, then, terms.Undefined()) if test == scope.in_span(Var(x)) and whole.one_sided:
             applies, formula = scope.in_span(at), slope(then)
-        case If(Compare("<" | "<=", left, right), then, otherwise):
+        case If(terms.Compare("<" | "<=", left, right), then, otherwise):
             applies, formula = branch(left, right, slope(then), slope(otherwise))
         case Cost(_, l, t) if Var(x) in (l, t) and (x in free(l)) != (x in free(t)):
             # The cost is undefined beyond the span, so at its ends only one side counts.
@@ -109,7 +92,7 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
                 finite(here(argument)), *(ne(here(argument), end) for end in (scope.lo, scope.hi))
             )
             formula = mul(Derivative(y.name, Apply(name, (y,)), here(argument)), slope(argument))
-        case Var() | Mul() | Pow() | Call() | If() | Cost() | Apply() | terms.Rate():
+        case Var() | Mul() | Pow() | terms.Call() | If() | Cost() | Apply() | terms.Rate():
             raise MisuseError
         case _ if isinstance(body, terms.Constant | terms.Binder):
             raise MisuseError

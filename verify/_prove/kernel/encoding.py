@@ -11,43 +11,10 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple, assert_never
 
+from verify._core import terms
 from verify._core.build import FALSE, ONE, TRUE, ZERO, neg
 from verify._core.functions import FUNCTIONS
-from verify._core.terms import (
-    Add,
-    And,
-    Apply,
-    Binder,
-    Call,
-    Compare,
-    Continuous,
-    Cost,
-    Defined,
-    Derivative,
-    Div,
-    Exists,
-    Forall,
-    If,
-    Iff,
-    Implies,
-    Infinity,
-    Max,
-    Mean,
-    Min,
-    Mul,
-    Node,
-    Not,
-    Num,
-    Or,
-    Pi,
-    Pow,
-    Rate,
-    Statement,
-    Term,
-    Truth,
-    Undefined,
-    Var,
-)
+from verify._core.terms import Cost, Div, If, Mean, Mul, Node, Num, Statement, Term, Truth
 from verify._core.tree import children
 from verify._prove.kernel import conditions
 from verify._prove.kernel.phrases import both, le, lt
@@ -173,23 +140,23 @@ class Encoder:
         match node:
             case Truth(value):
                 return YES if value else NO
-            case Compare("<", Call("abs", inner), Infinity()):
+            case terms.Compare("<", terms.Call("abs", inner), terms.Infinity()):
                 return self.term(inner).finite
-            case Compare(relation, left, right):
+            case terms.Compare(relation, left, right):
                 return _comparison(relation, self.term(left), self.term(right))
-            case Defined(inner):
+            case terms.Defined(inner):
                 return _defined(self.term(inner))
-            case Not(negated):
+            case terms.Not(negated):
                 return not_(self.statement(negated))
-            case And(parts):
+            case terms.And(parts):
                 return and_(*map(self.statement, parts))
-            case Or(parts):
+            case terms.Or(parts):
                 return or_(*map(self.statement, parts))
-            case Implies(premise, consequence):
+            case terms.Implies(premise, consequence):
                 return or_(not_(self.statement(premise)), self.statement(consequence))
-            case Iff(first, second):
+            case terms.Iff(first, second):
                 return f"(= {self.statement(first)} {self.statement(second)})"
-            case Continuous() | Forall() | Exists():
+            case terms.Continuous() | terms.Forall() | terms.Exists():
                 return self._applied(node, "holds", "Bool")
         assert_never(node)
 
@@ -197,32 +164,32 @@ class Encoder:
         match node:
             case Num(value):
                 return Extended(_number(value))
-            case Infinity():
+            case terms.Infinity():
                 return Extended("0.0", NO, YES)
-            case Undefined():
+            case terms.Undefined():
                 return Extended("0.0", NO)
-            case Var(name):
+            case terms.Var(name):
                 plain = name.isascii() and name.isidentifier()
                 return Extended(self._symbol(node, name if plain else "x", 0, "Real"))
-            case Add(parts) | Mul(parts):
-                step = _sum if isinstance(node, Add) else _product
+            case terms.Add(parts) | Mul(parts):
+                step = _sum if isinstance(node, terms.Add) else _product
                 return reduce(lambda x, y: self._shared(step(x, y)), map(self.term, parts))
             case Div(top, bottom):
                 return _quotient(self.term(top), self.term(bottom))
-            case Pow(base, Num(n)) if n.denominator == 1 and 0 < abs(n) <= _LARGEST_POWER:
+            case terms.Pow(base, Num(n)) if n.denominator == 1 and 0 < abs(n) <= _LARGEST_POWER:
                 product = Mul((base,) * abs(n.numerator))
                 return self.term(product if n > 0 else Div(ONE, product))
-            case If(test, then, Undefined()):
+            case If(test, then, terms.Undefined()):
                 return _only_if(self.statement(test), self.term(then))
             case If(test, then, otherwise):
                 return _choice(self.statement(test), self.term(then), self.term(otherwise))
-            case Min(left, right) | Max(left, right):
+            case terms.Min(left, right) | terms.Max(left, right):
                 x, y = self.term(left), self.term(right)
-                first = le(left, right) if isinstance(node, Min) else le(right, left)
+                first = le(left, right) if isinstance(node, terms.Min) else le(right, left)
                 chosen = _choice(self.statement(first), x, y)
                 return _only_if(and_(_defined(x), _defined(y)), chosen)
-            case Call("abs", argument):
-                return self.term(Max(argument, neg(argument)))
+            case terms.Call("abs", argument):
+                return self.term(terms.Max(argument, neg(argument)))
             case Cost(owner, l, t):
                 total = conditions.is_total_cost(self.scope, owner)
                 priced = self._opaque(node, TRUE if total else FALSE, arguments_finite=True)
@@ -231,19 +198,19 @@ class Encoder:
                 moves = _choice(self.statement(lt(l, t)), priced, self.term(ZERO))
                 inside = both(self.scope.in_span(l), self.scope.in_span(t))
                 return _only_if(self.statement(inside), moves)
-            case Pi():
+            case terms.Pi():
                 return self._opaque(node, TRUE)
-            case Call(function, argument):
+            case terms.Call(function, argument):
                 return self._opaque(node, FUNCTIONS[function].is_continuous_at(argument))
-            case Pow(base, exponent):
+            case terms.Pow(base, exponent):
                 whole = isinstance(exponent, Num) and exponent.value.denominator == 1
                 allowed = both(le(ZERO, exponent), TRUE if whole else le(ZERO, base))
-                return self._opaque(node, Or((lt(ZERO, base), allowed)))
-            case Apply(name):
+                return self._opaque(node, terms.Or((lt(ZERO, base), allowed)))
+            case terms.Apply(name):
                 return self._opaque(node, Truth(self.scope.model.functions[name].body is None))
             case Mean(_, _, variable, body):
                 return self._opaque(node, conditions.bounded(self.scope, body, {variable}))
-            case _ if isinstance(node, Binder | Rate):
+            case _ if isinstance(node, terms.Binder | terms.Rate):
                 return self._opaque(node, FALSE)
         assert_never(node)
 
@@ -259,7 +226,7 @@ class Encoder:
         flags = ("finite", "defined", "positive")
         maybe, defined, sign = (self._applied(node, f, "Bool", arguments_finite) for f in flags)
         finite = self._named(or_(finite, maybe), "Bool")
-        if isinstance(node, Derivative):
+        if isinstance(node, terms.Derivative):
             return Extended(real, finite)
         infinite = and_(not_(finite), defined)
         return Extended(real, finite, and_(infinite, sign), and_(infinite, not_(sign)))
