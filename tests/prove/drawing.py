@@ -3,10 +3,12 @@
 Break points and chosen points are quarters, so that they often coincide.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from random import Random
 
 from verify._core.build import OO, UNDEFINED, num
+from verify._core.errors import InputError
 from verify._core.evidence import Fails, Holds
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import Call
@@ -82,7 +84,11 @@ class Draw(Random):
         return self.filled(self.choice(forms), self.randrange(depth), forms)
 
     def read(self, pattern, depth=1, forms=PIECEWISE_POLYNOMIAL):
-        return expression(GENERAL, self.filled(pattern, depth, forms))
+        """The language refuses some draws as slips, such as a cost in a branch for x < 0."""
+        for _ in range(10):
+            with suppress(InputError):
+                return expression(GENERAL, self.filled(pattern, depth, forms))
+        raise AssertionError(f"every draw of {pattern} is refused")
 
     def point(self):
         """Mostly in the span, but sometimes beyond it, infinite or undefined."""

@@ -90,11 +90,11 @@ def elementary(draw):
     if draw.random() < 1 / 3:
         exponents = [num(draw.randint(-4, 4), 2) for _ in range(2)]
         return tuple(Pow(draw.point(), draw.choice(exponents)) for _ in range(2))
-    return calls(draw)
+    return calls(draw, [*FUNCTIONS])
 
 
-def calls(draw):
-    name = draw.choice([*FUNCTIONS])
+def calls(draw, names):
+    name = draw.choice(names)
     return draw.call(name), draw.call(name)
 
 
@@ -144,7 +144,7 @@ ARGUMENTS = {
     "mean_value": lambda d: (d.choice([d.sum(WITH_POLES), sawtooth(d)]), ZERO, d.point()),
     "differentiate": lambda d: slope(d, d.read("@", 2, ANY)),
     "elementary": elementary,
-    "convexity": calls,
+    "convexity": lambda d: calls(d, [name for name, f in FUNCTIONS.items() if f.curvature]),
     "leibniz": lambda d: slope(d, d.read(d.choice(["E_a(c(l, x))", "E_pos_b(max(l, @))"]), 0)),
     "area": lambda d: (d.law(), d.point()),
     "by_parts": lambda d: (d.law(), d.curve(), d.point()),
