@@ -16,6 +16,8 @@ CDFS = {
     "Uniform": lambda x, lo, hi, a, b: (x - a) / (b - a),
     "Beta": lambda x, lo, hi, p, q: mpmath.betainc(p, q, 0, (x - lo) / (hi - lo)),
     "Normal": lambda x, lo, hi, m, s: mpmath.ncdf(x, m, s),
+    "Logistic": lambda x, lo, hi, m, s: mpmath.sigmoid((x - m) / s),
+    "Exponential": lambda x, lo, hi, rate: -mpmath.expm1(-rate * x),
 }
 
 

@@ -19,6 +19,7 @@ from verify._core.build import (
     div,
     mul,
     neg,
+    num,
     power,
     sub,
 )
@@ -144,6 +145,36 @@ class Normal(Parametric):
     def density(self, span: Ends) -> Term:
         z = div(sub(L, self.m), self.s)
         return Call("exp", neg(mul(HALF, z, z)))
+
+
+@interned
+class Logistic(Parametric):
+    """Cut to the span."""
+
+    m: Term
+    s: Term
+    needs = "a finite centre and a positive scale"
+
+    def condition(self, span: Ends) -> Statement:
+        return all_of([_is_finite(self.m), is_positive(self.s)])
+
+    def density(self, span: Ends) -> Term:
+        odds = Call("exp", div(sub(L, self.m), self.s))
+        return div(odds, power(add(ONE, odds), num(2)))
+
+
+@interned
+class Exponential(Parametric):
+    """Cut to the span."""
+
+    rate: Term
+    needs = "a positive rate"
+
+    def condition(self, span: Ends) -> Statement:
+        return is_positive(self.rate)
+
+    def density(self, span: Ends) -> Term:
+        return Call("exp", neg(mul(self.rate, L)))
 
 
 Shape: TypeAlias = Atom | Cdf | Density | Parametric
