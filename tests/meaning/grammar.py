@@ -113,6 +113,8 @@ law:
   1 Cdf(l/2 if l < 1/2 else (1 + l)/2)
   2 1/2*Uniform(0, 1) + 1/2*Atom({likelihood})
   1 Normal(1/2, 1/4) | inexact
+  1 Logistic(1/2, 1/4) | inexact
+  1 Exponential(2) | inexact
   9 p*Atom({likelihood}) + (1 - p)*Atom({likelihood}) | p
   3 Uniform(0, p) | p
   3 1/2*Atom(p) + 1/2*Atom(1) | p
@@ -263,6 +265,8 @@ elementary:
   1 gamma(1 + abs(@))
   1 sin(pi*@)
   1 cos(@)
+  1 atan(@)
+  1 tanh(@)
   1 @^(1/3)
 moved:
   2 lo + hi - @

@@ -18,6 +18,8 @@ _DENSITIES = {
     "Uniform": "1 if p < l < q else 0",
     "Beta": "l^(p - 1)*(1 - l)^(q - 1)",
     "Normal": "exp(-((l - p)/q)^2/2)",
+    "Logistic": "1/(2 + exp((l - p)/q) + exp((p - l)/q))",
+    "Exponential": "exp(-p*l)",
 }
 
 
@@ -276,8 +278,8 @@ class People(Reals):
             )
         formula, here = law.arguments[0], scope
         if law.name != "Density":
-            p, q = (self.read(each, scope) for each in law.arguments)
-            formula, here = parse(_DENSITIES[law.name]), scope.having(p=p, q=q)
+            given = zip("pq", (self.read(each, scope) for each in law.arguments), strict=False)
+            formula, here = parse(_DENSITIES[law.name]), scope.having(**dict(given))
 
         def weighted(function, l):
             density = self.read(formula, here.having(l=l))

@@ -233,7 +233,7 @@ class Reference(People):
                 return self._extreme(arguments, 1 if name == "max" else -1)
             case "sqrt", [x]:
                 return self.power(x, fmpq(1, 2))
-            case "exp" | "log" | "erf" | "gamma" | "sin" | "cos", [x]:
+            case "exp" | "log" | "erf" | "gamma" | "sin" | "cos" | "atan" | "tanh", [x]:
                 return self.elementary(name, x)
             case "likelihood" | "move" | "accepts" | "feature", _:
                 return self._of_points(name, arguments)

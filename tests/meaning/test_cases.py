@@ -15,6 +15,7 @@ NAMED_IN_THE_MANUAL = """
     sqrt exp log erf gamma sin cos abs min max pi oo E E_pos E_neg P P_pos P_neg integral diff sup
     inf maximum minimum argmax argmin iterate lo hi from_data rate c tau_0 continuous benefit l y
     feature likelihood move accepts person Uniform Beta Normal Atom Density Cdf same any
+    atan tanh Logistic Exponential
 """
 
 

@@ -36,7 +36,6 @@ _SPELLED_OUT: dict[Any, Callable[..., Expr]] = {
     sp.erfc: lambda x: 1 - sp.erf(x),
     sp.sinh: lambda x: (sp.exp(x) - sp.exp(-x)) / 2,
     sp.cosh: lambda x: (sp.exp(x) + sp.exp(-x)) / 2,
-    sp.tanh: lambda x: (sp.exp(2 * x) - 1) / (sp.exp(2 * x) + 1),
     sp.sign: lambda x: sp.Piecewise((-1, x < 0), (1, x > 0), (0, True)),
     sp.Heaviside: lambda x, tie: sp.Piecewise((0, x < 0), (1, x > 0), (tie, True)),
 }
