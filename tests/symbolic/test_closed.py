@@ -128,9 +128,9 @@ def test_what_has_no_closed_form_gets_none(cost, laws):
 
 def test_a_definite_integral_from_sympy_is_shown_but_not_trusted():
     claim = model("", "t - l", UNIFORM)
-    form = form_of(claim, "integral(1/(1 + x^2), x, 0, 1)")
-    assert (show(form.term), form.trusted) == ("pi/4", False)
-    assert form_of(claim, "integral(1/(1 + x^2), x, 0, 1)", quick=True) is None
+    form = form_of(claim, "integral(1/sqrt(1 + x^2), x, 0, 1)")
+    assert (show(form.term), form.trusted) == ("log(1 + sqrt(2))", False)
+    assert form_of(claim, "integral(1/sqrt(1 + x^2), x, 0, 1)", quick=True) is None
 
 
 def test_a_wrong_antiderivative_is_caught_by_differentiation(monkeypatch):
