@@ -396,7 +396,8 @@ def filling_a_blank_before_or_after_lowering_is_the_same(trial):
 @law
 def rewriting_changes_no_verdict(trial):
     case = trial.case
-    if not case.rewrite:
+    # A hint's own range may clash with a conclusion's leading variables, which rewriting changes.
+    if not case.rewrite or ("hints" in case.claim and trial.given.word == "refused"):
         return
     rewrite = REWRITES[case.rewrite]
     if (other := rewrite(case.filled)) != case.filled:

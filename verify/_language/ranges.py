@@ -179,8 +179,9 @@ def _new_names(scope: Scope, item: Syntax, after: Sequence[Syntax], index: int) 
     bare = [each for each in operands if isinstance(each, Name)]
     new = {each.name: each for each in bare if not _is_bound(scope, each.name)}
     if not new and not (has_features and index):
-        taken = " and ".join(each.name for each in bare if each.name not in ("lo", "hi"))
-        why = f": {taken} is already bound" if taken else ""
+        taken = [each.name for each in bare if each.name not in ("lo", "hi")]
+        verb = "are" if taken[1:] else "is"
+        why = f": {' and '.join(taken)} {verb} already bound" if taken else ""
         raise scope.error(f"this range binds no variable{why}", item)
     used = {name for each in after for name in syntax.names(each)}
     for name, where in new.items():
