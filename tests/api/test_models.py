@@ -143,7 +143,7 @@ def test_a_sympy_premise_that_is_undefined_is_false(connective):
     claim = verify.Claim(
         parameters=["-2 < k < 2"], conclude={"x": connective(sp.log(k) > 0, k > 1)}
     )
-    assert verify.check(claim, examples=10).verdict in ("proved", "tested")
+    assert verify.check(claim, examples=50).verdict in ("proved", "tested")
 
 
 @pytest.mark.parametrize(
