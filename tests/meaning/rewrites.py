@@ -147,7 +147,12 @@ def _spelt_out(node):
 def rate_respelt(document):
     if "data" in document or "features" in document:
         return document
-    return _keys({"rate": "l"} | document, "rate", "({})*l/l")
+    # A statement may call the rate at 0, where l/l would make it another function.
+    is_called = re.search(
+        r"\brate(_[ab])?\(", str([document.get(x) for x in (*_STATEMENTS, "define")])
+    )
+    factor = "(l + 1000)" if is_called else "l"
+    return _keys({"rate": "l"} | document, "rate", f"({{}})*{factor}/{factor}")
 
 
 def other_signs(document):

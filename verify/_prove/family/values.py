@@ -71,7 +71,7 @@ def _leaves_class(claim: Claim, cell: Cell) -> bool:
         for each in claim.assumptions
         if not any(isinstance(node, Mean | Cost) for node in walk(each.statement))
     )
-    for side in (1, -1):
+    for side in (1, -1) if claim.model.is_given else ():
         at = sample(names, cell, {name: side * _AT_THE_END})
         model = replace(claim.model, values={**claim.model.values, **at})
         allowed = at and isinstance(_evaluate.decide(plain, model), Holds)
