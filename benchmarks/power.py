@@ -15,7 +15,7 @@ from statistics import median
 from benchmarks.figure import Figure
 from benchmarks.mutants import mutants
 from verify._check import workers
-from verify._check.existence import denial
+from verify._check.existence import negated_claim
 from verify._check.proving import quick_proofs
 from verify._check.settings import EXAMPLES, MOST_EXAMPLES, TIMEOUT, cores
 from verify._core.claim import Claim
@@ -62,7 +62,7 @@ def _searched(claim: Claim) -> bool:
 def written_claims() -> dict[str, Claim]:
     """The false claims that leave something open. One that a model exists denies a false one."""
     found = {
-        each.name: denial(each) if each.existential else each
+        each.name: negated_claim(each) if each.existential else each
         for each in _library()
         if (each.expect == "refuted") != each.existential
     }

@@ -7,7 +7,7 @@ import sympy as sp
 
 from benchmarks.soundness_prover import QUICK
 from verify import _evaluate
-from verify._check.deriving import derive
+from verify._check.derivations import derive
 from verify._core.evidence import Holds, Value
 from verify._core.functions import FUNCTIONS, Elementary
 from verify._core.terms import Call, Var

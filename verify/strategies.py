@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 from verify._core.build import L
 from verify._core.errors import InputError
 from verify._core.text import show, show_law
-from verify._search.chance import Chance
-from verify._search.costs import draw_cost, menu
-from verify._search.generation import strategy
+from verify._search.generators.costs import draw_cost, menu
+from verify._search.generators.dominated_pairs import draw_pair
+from verify._search.generators.mixtures import Blend, Component, draw_blend, mixture
+from verify._search.generators.populations import outcome_rate
 from verify._search.genes import Draw
-from verify._search.laws import Blend, Piece, draw_blend, mixture
-from verify._search.pairs import draw_pair
-from verify._search.populations import outcome_rate
+from verify._search.hypothesis_driver import strategy
+from verify._search.sampler import ChoiceSampler
 
 __all__ = ["costs", "dominated_pairs", "populations"]
 
@@ -49,7 +49,7 @@ def populations(*, atomless: bool = False, full_support: bool = False) -> st.Sea
     def make(draw: Draw) -> str:
         blend = draw_blend(draw, "law", "densities" if atomless else None)
         if full_support and all(piece.upper - piece.lower < 1 for _, piece in blend):
-            blend.append((Fraction(1), Piece()))
+            blend.append((Fraction(1), Component()))
         return _text(blend)
 
     return _from(make)
@@ -83,4 +83,4 @@ def _text(blend: Blend) -> str:
 
 def _from(make: Callable[[Draw], _T]) -> st.SearchStrategy[_T]:
     # With no claim to take numbers from, the sampler leaves every choice to Hypothesis.
-    return strategy(make, Chance(Random(0)))
+    return strategy(make, ChoiceSampler(Random(0)))

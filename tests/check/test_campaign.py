@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from verify._check import workers
-from verify._check.campaign import Interrupted, campaign
+from verify._check.campaign import CampaignInterrupted, campaign
 from verify._check.settings import Settings
 from verify._language import loads
 from verify._search import search, shards
@@ -50,7 +50,7 @@ def test_ctrl_c_reports_what_was_done():
     def interrupt(_):
         raise KeyboardInterrupt
 
-    with pytest.raises(Interrupted) as stop:
+    with pytest.raises(CampaignInterrupted) as stop:
         campaign(TRUE, SETTINGS, interrupt)
     assert 200 <= stop.value.findings.coverage.models < 1200
     assert stop.value.findings.example is not None

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from verify._check import general
+from verify._check import all_models
 from verify._check.batch import check_all
 from verify._check.claim import check
 from verify._check.proving import DisagreementError
@@ -128,17 +128,17 @@ def test_a_premise_that_never_held_is_not_tested(monkeypatch):
 
 def test_a_proof_of_a_false_claim_is_an_internal_error(monkeypatch):
     bogus = Proof("x", (Step("wish", "it is so"),), ())
-    monkeypatch.setattr(general, "quick_proofs", lambda claim: {"x": bogus})
+    monkeypatch.setattr(all_models, "quick_proofs", lambda claim: {"x": bogus})
     looks = []
 
     def blind_at_first(claim, **options):
-        looks.append(general.search(claim, **options))
+        looks.append(all_models.search(claim, **options))
         return (
             looks[-1] if looks[1:] else replace(looks[0], counterexample=None, example=claim.model)
         )
 
     with pytest.raises(DisagreementError, match=r"(?s)it is so.*\[witness\]"):
-        general.check_general(loads('[conclude]\nx = "B(1) < 0"'), QUICK, blind_at_first)
+        all_models.check_all_models(loads('[conclude]\nx = "B(1) < 0"'), QUICK, blind_at_first)
 
 
 def test_a_claim_that_a_model_exists():

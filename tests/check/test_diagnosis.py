@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import verify
-from verify._check.claim import check, elaborate, has_more_to_say
+from verify._check.claim import can_elaborate, check, elaborate
 from verify._check.settings import Settings
 from verify._report import as_json, terminal
 
@@ -23,7 +23,7 @@ def model(rows, cost="t - l", **keys):
 def diagnosed(claim, data):
     claim = verify.load(claim) if isinstance(claim, str) else claim
     result = check(claim.on(data)._claim, Settings())
-    assert has_more_to_say(result)
+    assert can_elaborate(result)
     return elaborate(result, Settings())
 
 

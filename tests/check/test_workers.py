@@ -103,10 +103,10 @@ def test_no_worker_outlives_a_program_that_is_killed(way):
 def test_the_launcher_has_one_thread_with_every_engine_imported():
     for name in (
         "_check.batch",
-        "_check.deriving",
+        "_check.derivations",
         "_check.why",
         "_prove.family",
-        "_search.solver",
+        "_search.weight_solver",
     ):
         import_module(f"verify.{name}")
     [pid] = outcomes(os.getppid)

@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from verify._check.deriving import derive
+from verify._check.derivations import derive
 from verify._derive import leibniz, parts
 from verify._language import expression, loads
 

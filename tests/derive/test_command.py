@@ -6,8 +6,8 @@ import pytest
 import sympy as sp
 from math_core import LatexToMathML
 
-from verify._check import deriving
-from verify._check.deriving import derive
+from verify._check import derivations
+from verify._check.derivations import derive
 from verify._cli.main import main
 from verify._derive.printing import formula
 from verify._language import expression, load, loads
@@ -70,7 +70,7 @@ def test_the_steps_still_come_when_the_closed_form_kills_its_worker(patch_worker
         raise MemoryError
 
     patch_workers("verify._derive.steps.closed_form", exhausted)
-    value, _ = deriving.derivations(loads(FAMILY), "B(t)", {}, timeout=300)
+    value, _ = derivations.derivations(loads(FAMILY), "B(t)", {}, timeout=300)
     assert (value.steps[-1].rule, value.result.text) == ("No closed form", "alpha·∫(0, t) F(l) dl")
 
 

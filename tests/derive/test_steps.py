@@ -5,7 +5,7 @@ import pickle
 import pytest
 import sympy as sp
 
-from verify._check.deriving import derive
+from verify._check.derivations import derive
 from verify._core.errors import InputError
 from verify._language import expression, loads, with_values
 from verify._symbolic.bridge import symbol

@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from tests.derive.reading import Cost, Law, Reading, mp, real
-from verify._check.deriving import derive
+from verify._check.derivations import derive
 from verify._core.errors import Place
 from verify._evaluate import value
 from verify._language import constant, expression, loads

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 
 from verify._check.claim import check
-from verify._check.deriving import derive
+from verify._check.derivations import derive
 from verify._check.settings import Settings
 from verify._check.workers import Stopped
 from verify._core import verdict as v

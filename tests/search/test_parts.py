@@ -8,13 +8,13 @@ from verify._core.needs import COSTS, LAWS, VALUES
 from verify._core.text import show
 from verify._evaluate import decide, flaw
 from verify._language import expression, loads
-from verify._search.chance import Chance
-from verify._search.distinct import Sieve, digest, fingerprint
-from verify._search.generation import minimise
-from verify._search.solver import reweighted
-from verify._search.space import Space
+from verify._search.candidates import ModelSpace
+from verify._search.fingerprints import BloomFilter, digest, fingerprint
+from verify._search.hypothesis_driver import minimise
+from verify._search.sampler import ChoiceSampler
 from verify._search.tally import Tally, Trial
-from verify._search.ties import tied
+from verify._search.tie_solver import tied
+from verify._search.weight_solver import reweighted
 
 OPEN = """
 parameters = ["0 < p < q <= 1", "k > 2*p", "-3 <= z <= 1000"]
@@ -30,8 +30,8 @@ positives = "any"
 
 @pytest.mark.parametrize("seed", range(20))
 def test_every_drawn_model_is_in_the_class_and_is_rebuilt_from_its_choices(seed):
-    space = Space(loads(OPEN))
-    drawn = {blank: space.fill(blank, {}, Chance(Random(seed))) for blank in space.plainest}
+    space = ModelSpace(loads(OPEN))
+    drawn = {blank: space.fill(blank, {}, ChoiceSampler(Random(seed))) for blank in space.plainest}
     model = space.model(drawn)
     assert model.is_given
     assert flaw(model) is None
@@ -40,7 +40,7 @@ def test_every_drawn_model_is_in_the_class_and_is_rebuilt_from_its_choices(seed)
 
 
 def test_the_plainest_model():
-    space = Space(loads('parameters = ["k > 1"]'))
+    space = ModelSpace(loads('parameters = ["k > 1"]'))
     model = space.model(space.plainest)
     assert (show(model.costs[""]), show(model.values["k"])) == ("t - l", "2")
 
@@ -58,7 +58,7 @@ def test_needs_looks_through_given_formulas(text, blanks):
     claim = loads(
         'parameters = ["0 < k < 1"]\n[a]\npopulation = "Atom(k)"\n[b]\ncost = "k*c(l, t)"'
     )
-    assert Space(claim).needs(expression(claim, text)) == blanks
+    assert ModelSpace(claim).needs(expression(claim, text)) == blanks
 
 
 def test_a_law_has_one_fingerprint_however_it_is_written():
@@ -69,7 +69,7 @@ def test_a_law_has_one_fingerprint_however_it_is_written():
 
 
 def test_the_sieve_never_forgets_and_seldom_errs():
-    sieve = Sieve()
+    sieve = BloomFilter()
     keys = [digest(str(index).encode()) for index in range(20_000)]
     for key in keys[:10_000]:
         sieve.add(key)
@@ -85,7 +85,7 @@ def test_a_model_counts_only_where_the_conclusions_were_checked():
 
 def test_a_weight_is_solved_for_exactly():
     claim = loads('[assume]\ntie = "F(1/2) == 5/17"')
-    space, tie = Space(claim), claim.assumptions[0].statement
+    space, tie = ModelSpace(claim), claim.assumptions[0].statement
     genome = {
         "law has#0": "yes",
         "law has#1": "yes",
@@ -100,7 +100,7 @@ def test_a_weight_is_solved_for_exactly():
 
 def test_the_solver_meets_several_ties_at_once():
     claim = loads('[assume]\nties = "E(l) == 3/5 and E(l^2) == 3/7 and E_pos(l^2) < 3/5"')
-    space, ties = Space(claim), claim.assumptions[0].statement
+    space, ties = ModelSpace(claim), claim.assumptions[0].statement
     points = [Fraction(n, 8) for n in range(1, 8)]
     answers = [reweighted(space, space.plainest, [ties], points, Random(seed)) for seed in range(6)]
     assert any(answers)

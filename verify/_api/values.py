@@ -20,7 +20,7 @@ from verify._api.outputs import from_term
 from verify._check import workers
 from verify._check.settings import TIMEOUT
 from verify._check.validity import validate
-from verify._check.values import Answer, Formula, answers, prepared
+from verify._check.values import Answer, Symbolic, answers, prepared
 from verify._core import evidence
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
@@ -111,7 +111,7 @@ def evaluate(
     digits = whole("digits", digits, 1, 10_000)
     claim, term = _prepared(model, expression, at, Term)
     found = _answer(claim, term, timeout, digits)
-    if isinstance(found, Formula):
+    if isinstance(found, Symbolic):
         names = " and ".join(sorted({*claim.open_parameters, *free(term)} - {*claim.model.values}))
         raise InputError(f"set {names} with at=, or ask verify.formula for a formula")
     return Value(found, digits)
@@ -122,7 +122,7 @@ def formula(
 ) -> sympy.Expr | None:
     """A closed form in the free variables and unset parameters, or None if none was found."""
     found = _answer(*_prepared(model, expression, at, Term), timeout)
-    if isinstance(found, Formula):
+    if isinstance(found, Symbolic):
         own = symbols_in([expression, at])
         return from_term(found.term, {**model._symbols, **own}) if found.closed else None
     return Value(found, _DIGITS).exact

@@ -7,8 +7,8 @@ from functools import partial
 from time import perf_counter
 
 from verify._check import existence, workers
-from verify._check.claim import check, confirmed, elaborate, has_more_to_say
-from verify._check.general import concluded
+from verify._check.all_models import supported_result
+from verify._check.claim import can_elaborate, check, confirmed, elaborate
 from verify._check.settings import EXAMPLES, Settings
 from verify._check.workers import Stopped
 from verify._core.claim import Claim
@@ -34,10 +34,10 @@ def check_all(
             else:
                 yield found
     if errors:
-        raise together(errors)
+        raise combined_error(errors)
 
 
-def together(errors: Sequence[InputError]) -> InputError:
+def combined_error(errors: Sequence[InputError]) -> InputError:
     messages = dict.fromkeys(map(str, errors))
     return errors[0] if len(messages) == 1 else InputError("\n".join(messages))
 
@@ -70,7 +70,7 @@ def outcomes(
                 )
                 while due in finished:
                     if isinstance(result := finished[due], Result):
-                        for better in _deepened(result, settings, progress):
+                        for better in _refinements(result, settings, progress):
                             finished[due], begun = better, due
                     yield due, finished.pop(due)
                     due += 1
@@ -112,26 +112,26 @@ def _stopped(claim: Claim, stopped: Stopped, settings: Settings) -> Result:
     return Result(claim, verdict, words, warnings=claim.warnings, seconds=seconds)
 
 
-def _deepened(
+def _refinements(
     result: Result, settings: Settings, progress: Callable[[int], None] | None
 ) -> Iterator[Result]:
-    """Ever better results for a claim, so that an interruption can keep the last."""
+    """Successively fuller results for a claim, so that an interruption can keep the last."""
     time_left = max(settings.timeout - result.seconds, 0.1)
     if _needs_campaign(result, settings):
-        from verify._check.campaign import Interrupted, campaign
+        from verify._check.campaign import CampaignInterrupted, campaign
 
         claim = result.claim
-        searched = existence.denial(claim) if claim.existential else claim
+        searched = existence.negated_claim(claim) if claim.existential else claim
         start = perf_counter() - result.seconds
         try:
             findings = campaign(searched, settings, progress)
-        except Interrupted as interrupted:
+        except CampaignInterrupted as interrupted:
             result = replace(result, seconds=perf_counter() - start)
             yield _after_campaign(result, searched, interrupted.findings, settings)
             raise
         result = replace(result, seconds=perf_counter() - start)
         yield (result := _after_campaign(result, searched, findings, settings))
-    if has_more_to_say(result):
+    if can_elaborate(result):
         briefly = settings.at_most(EXAMPLES)
         more = workers.run_one(partial(elaborate, result, briefly), timeout=time_left)
         if isinstance(more, Result):
@@ -151,16 +151,18 @@ def _needs_campaign(result: Result, settings: Settings) -> bool:
 def _after_campaign(
     result: Result, searched: Claim, findings: Findings, settings: Settings
 ) -> Result:
-    """A campaign that got no further than the first search takes nothing away from it."""
+    """The result updated with a campaign's findings, if they go beyond the first search."""
     short = [f"the campaign ended early: {findings.stopped}"] if findings.stopped else []
     result = replace(result, warnings=(*result.warnings, *short))
     if not findings.counterexample and findings.coverage.models <= result.coverage.models:
         return result
     coverage = replace(findings.coverage, suspect=result.coverage.suspect)
     proved = {each.conclusion or "": each for each in result.proofs}
-    after = concluded(searched, proved, replace(findings, coverage=coverage), settings.models)
+    after = supported_result(
+        searched, proved, replace(findings, coverage=coverage), settings.models
+    )
     if result.claim.existential:
-        after = existence.answered(result.claim, after)
+        after = existence.from_negated(result.claim, after)
     if findings.counterexample:
         again = workers.run_one(partial(confirmed, after), timeout=settings.timeout)
         after = _stopped(result.claim, again, settings) if isinstance(again, Stopped) else again

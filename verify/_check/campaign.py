@@ -16,14 +16,14 @@ from verify._core.claim import Claim
 from verify._core.evidence import Counterexample
 from verify._core.model import Model
 from verify._search import Findings
-from verify._search.distinct import Sieve
+from verify._search.fingerprints import BloomFilter
 from verify._search.shards import SHARD, Shard, shard
 from verify._search.tally import Tally
 
 _TRIES = 3
 
 
-class Interrupted(KeyboardInterrupt):
+class CampaignInterrupted(KeyboardInterrupt):
     """Ctrl-C during a campaign, with what had been done by then."""
 
     def __init__(self, findings: Findings) -> None:
@@ -35,7 +35,7 @@ def campaign(
     claim: Claim, settings: Settings, progress: Callable[[int], None] | None = None
 ) -> Findings:
     """Like `search`, for many models. The time limit applies to each shard."""
-    tally = Tally(claim, Sieve())
+    tally = Tally(claim, BloomFilter())
     example: Model | None = None
     found: Counterexample | None = None
     try:
@@ -55,7 +55,9 @@ def campaign(
                 if found or tally.models >= settings.models or exhausted:
                     break
     except KeyboardInterrupt:
-        raise Interrupted(Findings(None, example, tally.coverage(), "it was interrupted")) from None
+        raise CampaignInterrupted(
+            Findings(None, example, tally.coverage(), "it was interrupted")
+        ) from None
     return Findings(found, example, tally.coverage())
 
 

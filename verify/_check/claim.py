@@ -4,11 +4,11 @@ import time
 from dataclasses import replace
 
 from verify._check import existence, replay
-from verify._check.general import check_general
-from verify._check.given import check_model, false_witness
+from verify._check.all_models import check_all_models
+from verify._check.feature_spaces import search_spaces
+from verify._check.one_model import check_one_model, false_witness
 from verify._check.settings import EXAMPLES, Settings
-from verify._check.spaces import search_spaces
-from verify._check.standing import excuse
+from verify._check.standing import broken_standing_assumption
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.verdict import (
@@ -41,7 +41,9 @@ def check(claim: Claim, settings: Settings) -> Result:
 
 def _verdict(claim: Claim, settings: Settings) -> Result:
     if claim.existential:
-        result = existence.answered(claim, _first_verdict(existence.denial(claim), settings))
+        result = existence.from_negated(
+            claim, _first_verdict(existence.negated_claim(claim), settings)
+        )
         if claim.witness and isinstance(result.verdict, Impossible | Vacuous):
             raise false_witness(claim, "its model doesn't meet every statement")
         return confirmed(result)
@@ -56,9 +58,9 @@ def _verdict(claim: Claim, settings: Settings) -> Result:
 
 def _first_verdict(claim: Claim, settings: Settings) -> Result:
     if claim.is_one_model:
-        return check_model(claim)
+        return check_one_model(claim)
     space = claim.model.features
-    return check_general(
+    return check_all_models(
         claim, settings, search_spaces if space and not space.likelihoods else search
     )
 
@@ -70,11 +72,11 @@ def confirmed(result: Result) -> Result:
     instead: Vacuous | Unknown | None = None
     match result.verdict:
         case Refuted(found):
-            instead = excuse(claim, found)
+            instead = broken_standing_assumption(claim, found)
             if not instead and not is_replay:
-                instead = replay.doubt(claim, found.model, found.failure)
+                instead = replay.replay_doubt(claim, found.model, found.failure)
         case Exhibited(model) if not is_replay:
-            instead = replay.doubt(claim, model, None)
+            instead = replay.replay_doubt(claim, model, None)
     if instead is None:
         return result
     if isinstance(instead, Vacuous):
@@ -85,7 +87,7 @@ def confirmed(result: Result) -> Result:
     )
 
 
-def has_more_to_say(result: Result) -> bool:
+def can_elaborate(result: Result) -> bool:
     """Whether `elaborate` can add to a result."""
     claim = result.claim
     if claim.is_one_model and claim.provenance and not claim.existential:

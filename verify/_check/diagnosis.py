@@ -1,4 +1,5 @@
-"""When a table breaks a claim: by how much, for whom, and what can be said or done instead."""
+"""Diagnosing a table that breaks a claim: how far, for whom, and which weaker result still
+applies."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise, product
 
-from verify._check.given import check_model
+from verify._check.one_model import check_one_model
 from verify._core import build, library
 from verify._core.claim import Claim
 from verify._core.errors import InputError
@@ -60,7 +61,7 @@ def _weaker(claim: Claim) -> Iterator[tuple[str, bool]]:
                 and all(
                     isinstance(decide(x.statement, other.model), Holds) for x in other.assumptions
                 )
-                and isinstance(check_model(other).verdict, Proved)
+                and isinstance(check_one_model(other).verdict, Proved)
             )
         yield place.text, applies
         if applies:
@@ -68,7 +69,7 @@ def _weaker(claim: Claim) -> Iterator[tuple[str, bool]]:
 
 
 def _breach(claim: Claim, data: Data, failure: Failure) -> Breach | None:
-    """Only a comparison about people has a size, and a set of people at whose scores it fails."""
+    """The size of a broken assumption and the share of people affected, if it compares means."""
     scores, worsts, rows, is_exact = data.scores.values.tolist(), [], set[int](), True
     below = [0, *accumulate(data.pooled.weights.tolist())]
     for named in (each for each in claim.assumptions if each.name == failure.name):
@@ -104,12 +105,12 @@ def _everywhere(
         return None
     [x], fails = goal.variables, build.all_of(goal.conditions)
     try:
-        stretches = (tabular.where if has_many_scores(fails, model) else where)(fails, x, model)
+        intervals = (tabular.where if has_many_scores(fails, model) else where)(fails, x, model)
     except tabular.Declined:
         return None
-    if not isinstance(stretches, tuple):
+    if not isinstance(intervals, tuple):
         return None
-    if not stretches:
+    if not intervals:
         return [], []
     level = fresh("v", {x, *model.values})
     reached: Statement = Exists((x,), fails, build.compare("<=", Var(level), excess))
@@ -120,14 +121,14 @@ def _everywhere(
             (bisect_left if each.lower_closed else bisect_right)(scores, each.lower.lower * scale),
             (bisect_right if each.upper_closed else bisect_left)(scores, each.upper.upper * scale),
         )
-        for each in stretches
+        for each in intervals
     ]
 
 
 def _on_grid(
     goal: Goal, excess: Term, model: Model, failure: Failure, data: Data, below: list[int]
 ) -> tuple[list[Value], list[range]]:
-    """The same at the witness, and at the top score of each of some bands of equal weight."""
+    """Like `_everywhere`, but only at the witness and at the top score of bands of equal weight."""
     count, size = _GRID[len(goal.variables)], len(below) - 1
     ends = sorted({bisect_left(below, Fraction(below[-1] * k, count)) for k in range(count + 1)})
     ends = ends if size > count else list(range(size + 1))

@@ -1,4 +1,4 @@
-"""A claim that a model exists is the refutation of the claim that none does."""
+"""Claims that a model exists. Each is checked by refuting the claim that none does."""
 
 from dataclasses import replace
 
@@ -18,8 +18,8 @@ from verify._core.verdict import (
 )
 
 
-def denial(claim: Claim) -> Claim:
-    """That no model which meets the assumptions meets all the conclusions."""
+def negated_claim(claim: Claim) -> Claim:
+    """The claim that no model which meets the assumptions meets all the conclusions."""
     text = " and ".join(f"({each.text})" for each in claim.conclusions)
     never = negate(all_of(each.statement for each in claim.conclusions))
     return replace(
@@ -27,7 +27,8 @@ def denial(claim: Claim) -> Claim:
     )
 
 
-def answered(claim: Claim, denied: Result) -> Result:
+def from_negated(claim: Claim, denied: Result) -> Result:
+    """The result of an existence claim, from the result of its negation."""
     verdict: Verdict
     match denied.verdict:
         case Refuted(Counterexample(model)):

@@ -1,9 +1,9 @@
-"""Both provers, and the rule that a proof and a counterexample may never meet."""
+"""Running both provers, and the error for a conclusion that is both proved and refuted."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from verify._check.validity import filled_with_anything
+from verify._check.validity import with_placeholders
 from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints, Named
 from verify._core.evidence import Counterexample, Holds, Proof, Step
@@ -17,7 +17,8 @@ class DisagreementError(Exception):
 
 
 def quick_proofs(claim: Claim) -> dict[str, Proof]:
-    """Most proofs are found with little effort, which is all that a false claim should waste."""
+    """The proofs that a small budget finds. That is most of them, and a false claim wastes
+    little."""
     from verify._prove import prove
     from verify._prove.finder.search import Effort
 
@@ -29,14 +30,14 @@ def quick_proofs(claim: Claim) -> dict[str, Proof]:
     found |= prove(_unproved(claim, found), Effort(facts=300, steps=150_000))
     for each in _unproved(claim, found).conclusions if not claim.is_one_model else ():
         if not needs(each.statement, claim.model, claim.open_parameters):
-            match decide(each.statement, filled_with_anything(claim)):
+            match decide(each.statement, with_placeholders(claim)):
                 case Holds() as holds:
                     found[each.name] = by_evaluation(each, holds)
     return found
 
 
 def by_evaluation(named: Named, holds: Holds) -> Proof:
-    """For a statement that speaks only of what is given."""
+    """The proof of a statement that mentions no blank, and that the evaluator has decided."""
     rule = "exact evaluation" if holds.exactly else "certified enclosures"
     step = Step(rule, f"decided in the given model: {named.text}", named.statement)
     return Proof(named.name, (step,), ())

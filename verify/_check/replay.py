@@ -1,9 +1,9 @@
-"""The last word on a model that was found: it must do the same when read back from its text."""
+"""Replaying a model that was found: read back from its own text, it must give the same verdict."""
 
 from dataclasses import replace
 
 from verify._check import existence
-from verify._check.given import check_model
+from verify._check.one_model import check_one_model
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.evidence import Failure
@@ -12,7 +12,7 @@ from verify._core.verdict import Refuted, Unknown, Vacuous
 from verify._language import dump, reread
 
 
-def doubt(claim: Claim, model: Model, failure: Failure | None) -> Unknown | None:
+def replay_doubt(claim: Claim, model: Model, failure: Failure | None) -> Unknown | None:
     """Why a counterexample, or with no failure an example, doesn't replay."""
     try:
         again = reread(claim, dump(claim, model, failure))
@@ -20,7 +20,7 @@ def doubt(claim: Claim, model: Model, failure: Failure | None) -> Unknown | None
             each for each in again.conclusions if not failure or each.name == failure.name
         )
         again = replace(again, conclusions=named)
-        verdict = check_model(again if failure else existence.denial(again)).verdict
+        verdict = check_one_model(again if failure else existence.negated_claim(again)).verdict
     except InputError as error:
         reason = error.cause
     else:

@@ -1,11 +1,12 @@
-"""What becomes of the standing assumptions: shown, named in the verdict, or broken by a model."""
+"""Standing assumptions: proving them, naming them in a verdict, and finding one that a model
+breaks."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 
 from verify._check.proving import quick_proofs
-from verify._check.validity import filled_with_anything
+from verify._check.validity import with_placeholders
 from verify._core.claim import Claim, Hints, Named
 from verify._core.evidence import Counterexample, Fails, Failure, Proof, Undecided
 from verify._core.needs import VALUES, is_self_contained, needs
@@ -18,8 +19,9 @@ from verify._search import examine
 _CANDIDATES = 20
 
 
-def accounted(claim: Claim, proofs: Mapping[str, Proof]) -> dict[str, Proof]:
-    """The proofs, resting on a formula's being in the class only if that can't be shown.
+def with_standing_assumptions(claim: Claim, proofs: Mapping[str, Proof]) -> dict[str, Proof]:
+    """The proofs, each with the standing assumptions that it rests on. That a formula is in the
+    class of models is listed only if it can't be proved.
 
     Raises InputError for values of the parameters that take a formula out of the class.
     """
@@ -31,7 +33,7 @@ def accounted(claim: Claim, proofs: Mapping[str, Proof]) -> dict[str, Proof]:
         is_general = blanks == {VALUES} or (bool(blanks) and not each.name.endswith("cost"))
         users = [used for used in resting.values() if is_general or each.name in used]
         if blanks == {VALUES} or (users and blanks and each.gloss):
-            shown = _shown(replace(claim, withheld=frozenset(unshown)), each)
+            shown = _proof_of(replace(claim, withheld=frozenset(unshown)), each)
             if shown is None and blanks == {VALUES}:
                 _refuse_values_outside(claim, each)
         else:
@@ -47,7 +49,7 @@ def accounted(claim: Claim, proofs: Mapping[str, Proof]) -> dict[str, Proof]:
     }
 
 
-def _shown(claim: Claim, condition: Named) -> Proof | None:
+def _proof_of(claim: Claim, condition: Named) -> Proof | None:
     def is_about_people(named: Named) -> bool:
         return any(isinstance(node, Mean) for node in walk(named.statement))
 
@@ -63,11 +65,12 @@ def _refuse_values_outside(claim: Claim, condition: Named) -> None:
     bare = replace(claim, assumptions=plain, conclusions=())
     for values in islice(breaking_values(replace(bare, conclusions=(condition,))), _CANDIDATES):
         model = replace(claim.model, values={**claim.model.values, **values})
-        examine(bare, filled_with_anything(replace(claim, model=model)))
+        examine(bare, with_placeholders(replace(claim, model=model)))
 
 
-def excuse(claim: Claim, found: Counterexample) -> Vacuous | Unknown | None:
-    """Why a failure in a user's model may say nothing against the claim that was applied to it."""
+def broken_standing_assumption(claim: Claim, found: Counterexample) -> Vacuous | Unknown | None:
+    """The verdict that replaces a refutation, if its model breaks a standing assumption of the
+    claim or can't be shown to meet one."""
     model, failure = found.model, found.failure
     decisions = [(each, decide(each.statement, model)) for each in claim.inherited]
     values = {name: model.values[name] for name in claim.open_parameters if name != claim.share}

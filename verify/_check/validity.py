@@ -38,7 +38,7 @@ def refuse_values_out_of_range(claim: Claim) -> None:
     values = claim.model.values
     place = Place(claim.source.file, "witness" if claim.witness else "parameters")
     for name, term in values.items():
-        match None if isinstance(term, Num) else value(term, filled_with_anything(claim)):
+        match None if isinstance(term, Num) else value(term, with_placeholders(claim)):
             case NoValue() | Value(float(), _) | Value(_, float()):
                 cause = f"a parameter's value is a real number, and {name} = {show(term)} is none"
                 raise InputError(cause, place)
@@ -53,7 +53,7 @@ def refuse_values_out_of_range(claim: Claim) -> None:
 
 
 def refuse_outside_data(claim: Claim, failure: Failure) -> None:
-    """On data, a failure that comes of a threshold beyond the scores is a slip in the claim."""
+    """Raise InputError if a failure on data comes from a threshold beyond the table's scores."""
     if "data" not in claim.source.document:
         return
     for reading in failure.readings:
@@ -69,13 +69,13 @@ def refuse_outside_data(claim: Claim, failure: Failure) -> None:
 
 def false_regardless(claim: Claim, among: Iterable[Named]) -> list[tuple[Named, Fails]]:
     """The statements that are false however the blanks are filled, since they speak of none."""
-    model, blanks = filled_with_anything(claim), claim.open_parameters
+    model, blanks = with_placeholders(claim), claim.open_parameters
     settled = (each for each in among if not needs(each.statement, claim.model, blanks))
     decisions = ((each, decide(each.statement, model)) for each in settled)
     return [(each, found) for each, found in decisions if isinstance(found, Fails)]
 
 
-def filled_with_anything(claim: Claim) -> Model:
+def with_placeholders(claim: Claim) -> Model:
     """A model in which to evaluate what depends on none of the claim's blanks."""
     model = claim.model
     uniform = Mixture.of(Uniform(*model.span.ends))

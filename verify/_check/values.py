@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from verify._check import workers
-from verify._check.validity import false_regardless, filled_with_anything, validate
+from verify._check.validity import false_regardless, validate, with_placeholders
 from verify._check.workers import Stopped
 from verify._core.build import all_of, between
 from verify._core.claim import Claim
@@ -19,12 +19,12 @@ from verify._language import constant, expression, settable, with_groups_for, wi
 from verify._language.claims import setting_of
 from verify._language.standing import required
 
-# A closed form of a number that is already enclosed is only a courtesy, so it gets little time.
-_COURTESY = 5.0
+# A closed form of a number that is already enclosed is optional, so it gets little time.
+_OPTIONAL_FORM_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class Formula:
+class Symbolic:
     """A term with free variables, in closed form if one was found and checked. It holds where
     its `thresholds` are in the span."""
 
@@ -33,7 +33,7 @@ class Formula:
     thresholds: tuple[str, ...] = ()
 
 
-Answer = Value | NoValue | Formula | Holds | Failure | tuple[Interval, ...] | Undecided
+Answer = Value | NoValue | Symbolic | Holds | Failure | tuple[Interval, ...] | Undecided
 
 
 def prepared(
@@ -77,10 +77,10 @@ def answers(
 def _answer(claim: Claim, node: Node, digits: int) -> Answer:
     variables = sorted(free(node).difference(claim.parameters))
     is_open = bool(needs(node, claim.model, claim.open_parameters))
-    model = filled_with_anything(claim)
+    model = with_placeholders(claim)
     if isinstance(node, Term):
         if variables or is_open:
-            return Formula(node, False, tuple(thresholds_in(node, claim.parameters)))
+            return Symbolic(node, False, tuple(thresholds_in(node, claim.parameters)))
         return value(node, model, digits=digits)
     if is_open or variables[1:]:
         unset = ", ".join([*claim.open_parameters, *variables[1:]])
@@ -95,16 +95,16 @@ def _answer(claim: Claim, node: Node, digits: int) -> Answer:
 def _with_closed_forms(
     claim: Claim, nodes: Sequence[Node], found: list[Answer], timeout: float, jobs: int
 ) -> list[Answer]:
-    formulas = [i for i, each in enumerate(found) if isinstance(each, Formula)]
+    formulas = [i for i, each in enumerate(found) if isinstance(each, Symbolic)]
     numbers = [i for i, each in enumerate(found) if isinstance(each, Value) and not each.exact]
     wanted = [*formulas, *numbers]
     tasks = [partial(_closed_form, nodes[index], claim, index in numbers) for index in wanted]
     for position, term in workers.run(
-        tasks, timeout=timeout if formulas else min(timeout, _COURTESY), jobs=jobs
+        tasks, timeout=timeout if formulas else min(timeout, _OPTIONAL_FORM_SECONDS), jobs=jobs
     ):
         if isinstance(term, Term):
             known = found[wanted[position]]
-            assert isinstance(known, Value | Formula)
+            assert isinstance(known, Value | Symbolic)
             found[wanted[position]] = (
                 replace(known, exact=term)
                 if isinstance(known, Value)

@@ -94,7 +94,8 @@ def _needs(result: Result, settings: Settings) -> Iterator[Need | Result]:
 
 
 def _decided(claim: Claim, assumption: str, found: Counterexample) -> Decision:
-    """A feature space's statements are lowered for its points, so the model is read from text."""
+    """Decide an assumption in a counterexample. The model is read back from text, because a feature
+    space's statements are lowered for its points."""
     filled = reread(claim, dump(claim, found.model, found.failure))
     statements = {each.name: each.statement for each in filled.assumptions}
     return decide(statements[assumption], filled.model)
@@ -150,7 +151,7 @@ def _with(claim: Claim, conditions: Sequence[str]) -> Claim:
 
 
 def _without_witness(claim: Claim) -> Claim:
-    """A repair must hold for all values of the parameters, not only for those of a witness."""
+    """The claim without its witness's values, since a repair must hold for all values."""
     if claim.witness is None:
         return claim
     own = lowered(claim.source, claim.name, groups=claim.groups).model.values

@@ -84,9 +84,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise
     _record(ended := ledger.as_run(None), arguments)
     if refused := [error for _, _, error in ledger.refused]:
-        from verify._check.batch import together
+        from verify._check.batch import combined_error
 
-        raise together(refused)
+        raise combined_error(refused)
     return exit_code(ended.results)
 
 

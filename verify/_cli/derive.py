@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from verify._check.deriving import derivations
+    from verify._check.derivations import derivations
     from verify._check.workers import Stopped
     from verify._cli import screen
     from verify._report.derivation_text import as_json, rendered

@@ -36,7 +36,7 @@ _ENGINES = {
     "report": "verify._check.claim",
     "eval": "verify._check.values",
     "plot": "verify._check.values",
-    "derive": "verify._check.deriving",
+    "derive": "verify._check.derivations",
 }
 _EPILOG = """\
 start with:  verify check theorem-4-1      or:  verify new mine.toml --from theorem-4-1

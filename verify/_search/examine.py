@@ -1,4 +1,4 @@
-"""What one candidate model says about a claim. Every answer here comes from the evaluator."""
+"""Checking one candidate model against a claim. Every answer here comes from the evaluator."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -101,7 +101,8 @@ class Examiner:
         return Passes(unchecked)
 
     def note_doubt(self, model: Model, obstacle: Obstacle) -> None:
-        """A model that is passed over only as undecided may be a counterexample all the same."""
+        """Record in `suspect` the conclusions that fail in a model which was skipped only because
+        an assumption could not be decided. It may be a counterexample all the same."""
         rest = [each for each in self.claim.conclusions if each.name not in self.suspect]
         if not rest or not isinstance(obstacle.why, Undecided):
             return
@@ -202,7 +203,7 @@ def counterexample(model: Model, found: Breaks) -> Counterexample:
 
 
 def examine(claim: Claim, model: Model) -> Obstacle | Counterexample | Passes:
-    """One model with no blanks, checked from scratch."""
+    """Check one model with no blanks from scratch."""
     examiner = Examiner(claim)
     found = examiner.obstacle(model) or examiner.verdict(model)
     return counterexample(model, found) if isinstance(found, Breaks) else found

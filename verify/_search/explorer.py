@@ -9,13 +9,12 @@ from verify._core.build import all_of
 from verify._core.evidence import CloseCall, Coverage, Fails, Undecided
 from verify._core.model import Model
 from verify._evaluate import decide, is_quick, margin
-from verify._search.distinct import digest
+from verify._search.candidates import Candidate, Fill, ModelSpace
 from verify._search.examine import Breaks, Examiner, Misses
-from verify._search.mixes import PAIRING, Mix
-from verify._search.moves import Moves
-from verify._search.plain import complexity, tidied
+from verify._search.fingerprints import digest
 from verify._search.premises import Premise, premises_of
-from verify._search.space import Candidate, Fill, Space
+from verify._search.proposals import PAIRING, MoveWeights, Proposer
+from verify._search.simplify import complexity, tidied
 from verify._search.tally import Tally, Trial
 
 
@@ -33,23 +32,26 @@ _PROBED = 20
 # The example is the plainest of this many first models.
 _SHOWN = 15
 # The search gives up after this many repeats in a row.
-_STALE = 80
+_MOST_REPEATS = 80
 # An assumption that can't be decided has used up far more work than one that fails.
 _UNDECIDED_WEIGHT = 15
 
 
 class Explorer:
-    def __init__(self, space: Space, random: Random, mix: Mix) -> None:
+    def __init__(self, space: ModelSpace, random: Random, weights: MoveWeights) -> None:
         self.examiner = Examiner(space.claim)
         self.drawn = 0
         self._example: Model | None = None
         self.hit: Hit | None = None
         self.space = space
-        self._moves = Moves(space, random, mix)
-        self._chance, self._openers = self._moves.chance, self._moves.openers()
+        self._proposer = Proposer(space, random, weights)
+        self._sampler, self._first_candidates = (
+            self._proposer.sampler,
+            self._proposer.first_candidates(),
+        )
         self._idle = premises_of(space.claim)
         self._seen: set[tuple[Fill, ...]] = set()
-        self._barren = self._stale = 0
+        self._misses_in_a_row = self._repeats_in_a_row = 0
         self._hopeless = False
 
     @property
@@ -60,7 +62,7 @@ class Explorer:
         tally = Tally(self.space.claim, set())
         self._count(tally, self.trials(min(100 + 6 * examples, _PATIENCE)), examples)
         if examples == tally.models < most and not self.hit and self._is_quick():
-            self._moves.mix = PAIRING
+            self._proposer.weights = PAIRING
             self._count(tally, self.trials(), most)
         tally.drawn = self.drawn
         return replace(tally.coverage(), suspect=self.examiner.suspect)
@@ -68,10 +70,10 @@ class Explorer:
     def trials(self, patience: int = _PATIENCE) -> Iterator[Trial]:
         """New models that meet the assumptions, until one is a `hit`, they only repeat, or
         `patience` draws in a row have missed."""
-        while self._barren < patience and self._stale < _STALE:
-            opener = next(self._openers, None)
-            proposal = self._moves.propose() if opener is None else opener
-            candidate = self._meet(proposal, _ATTEMPTS if opener is None else 1)
+        while self._misses_in_a_row < patience and self._repeats_in_a_row < _MOST_REPEATS:
+            first = next(self._first_candidates, None)
+            proposal = self._proposer.propose() if first is None else first
+            candidate = self._meet(proposal, _ATTEMPTS if first is None else 1)
             if candidate is not None:
                 yield self._try(candidate)
             if self.hit or self._hopeless or not self.space.blanks:
@@ -85,11 +87,12 @@ class Explorer:
                 return
 
     def _is_quick(self) -> bool:
-        """Whether what has to be decided again for a new pairing took few steps in late models."""
+        """Whether the statements that a crossover must decide again took few steps in recent
+        models."""
         claim, space = self.space.claim, self.space
         linking = [each for each in claim.assumptions if len(space.needs(each.statement)) > 1]
         asked = all_of(each.statement for each in (*linking, *claim.conclusions))
-        late = map(space.model, list(self._moves.passed)[-_PROBED:])
+        late = map(space.model, list(self._proposer.passed)[-_PROBED:])
         return len(space.blanks) > 1 and sum(not is_quick(asked, each) for each in late) <= 1
 
     def _meet(self, candidate: Candidate, attempts: int) -> Candidate | None:
@@ -97,25 +100,25 @@ class Explorer:
         for _ in range(attempts):
             self.drawn += 1
             if tuple(candidate.values()) in self._seen:
-                self._stale += 1
-                self._chance.variety = min(0.9, self._chance.variety + 0.05)
+                self._repeats_in_a_row += 1
+                self._sampler.variety = min(0.9, self._sampler.variety + 0.05)
                 return None
             model = self.space.model(candidate)
             if (obstacle := self.examiner.obstacle(model, candidate)) is None:
                 return candidate
             self.examiner.note_doubt(model, obstacle)
-            self._barren += _UNDECIDED_WEIGHT if isinstance(obstacle.why, Undecided) else 1
+            self._misses_in_a_row += _UNDECIDED_WEIGHT if isinstance(obstacle.why, Undecided) else 1
             blanks = [each for each in self.space.blanks if each in obstacle.blanks]
             if isinstance(obstacle, Misses):
                 if not blanks:
                     self._hopeless = True
                     return None
-                if repaired := self._moves.repaired(candidate, obstacle):
+                if repaired := self._proposer.repaired(candidate, obstacle):
                     candidate = repaired
                     continue
             for blank in blanks or self.space.blanks:
-                self._chance.learn(candidate[blank].genes, passed=False)
-            candidate = self._moves.redrawn(candidate, blanks or self.space.blanks)
+                self._sampler.learn(candidate[blank].genes, passed=False)
+            candidate = self._proposer.redrawn(candidate, blanks or self.space.blanks)
         return None
 
     def _try(self, candidate: Candidate) -> Trial:
@@ -123,8 +126,8 @@ class Explorer:
         if len(self._seen) < _SHOWN:
             self._example = min(self._example or model, model, key=complexity)
         self._seen.add(tuple(candidate.values()))
-        self._barren = self._stale = 0
-        self._chance.variety = max(self._moves.mix.unusual, self._chance.variety - 0.01)
+        self._misses_in_a_row = self._repeats_in_a_row = 0
+        self._sampler.variety = max(self._proposer.weights.unusual, self._sampler.variety - 0.01)
         fills = [candidate[blank] for blank in self.space.blanks]
         fingerprint = digest(b"".join(fill.fingerprint for fill in fills))
         kinds = frozenset[str]().union(*(fill.kinds for fill in fills))
@@ -133,14 +136,14 @@ class Explorer:
             self.hit = Hit(candidate, verdict)
             return Trial(fingerprint, kinds, {}, self._premises(model), None)
         # A part that is used again says nothing new about the choices that made it.
-        for fill in fills if verdict.unchecked else self._moves.unmet(fills):
-            self._chance.learn(fill.genes, passed=not verdict.unchecked)
-        self._moves.remember(candidate)
-        call = self._measure(candidate, model) if self._moves.worth_measuring else None
+        for fill in fills if verdict.unchecked else self._proposer.never_passed(fills):
+            self._sampler.learn(fill.genes, passed=not verdict.unchecked)
+        self._proposer.remember(candidate)
+        call = self._measure(candidate, model) if self._proposer.worth_measuring else None
         return Trial(fingerprint, kinds, verdict.unchecked, self._premises(model), call)
 
     def _premises(self, model: Model) -> frozenset[Premise]:
-        """Those that hold here for the first time."""
+        """The premises that hold in this model and held in no earlier one."""
         held = frozenset(
             premise
             for premise, never in self._idle.items()
@@ -154,5 +157,5 @@ class Explorer:
         for conclusion in self.space.claim.conclusions:
             if (size := margin(conclusion.statement, model)) is not None:
                 calls.append(CloseCall(conclusion.name, model, size))
-                self._moves.rank(conclusion.name, size, candidate)
+                self._proposer.rank(conclusion.name, size, candidate)
         return min(calls, key=lambda call: call.margin, default=None)

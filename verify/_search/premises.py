@@ -1,4 +1,4 @@
-"""The premises that a conclusion rests on. One that never held means that nothing was tested."""
+"""The premises inside a conclusion. If a premise never held, the conclusion was not tested."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from verify._core.tree import free
 
 Premise: TypeAlias = tuple[str, int]
 """A conclusion's name, and which of its premises is meant."""
-_Scope: TypeAlias = Forall | Exists | Implies
+_Enclosing: TypeAlias = Forall | Exists | Implies
 
 
 def premises_of(claim: Claim) -> dict[Premise, Statement]:
@@ -20,13 +20,13 @@ def premises_of(claim: Claim) -> dict[Premise, Statement]:
     return {
         (conclusion.name, index): never
         for conclusion in claim.conclusions
-        for index, never in enumerate(_idlers(conclusion.statement, claim.parameters))
+        for index, never in enumerate(_denials(conclusion.statement, claim.parameters))
     }
 
 
 def derivative_premises(statement: Statement) -> Iterator[tuple[Statement, Statement]]:
-    """For each leading `forall` with derivatives, that they exist nowhere in its range, and that
-    the range is empty."""
+    """For each leading `forall` with derivatives, two statements: that the derivatives exist
+    nowhere in its range, and that the range is empty."""
     for part in conjuncts(statement):
         if isinstance(part, Forall):
             plain = all_of(each for each in conjuncts(part.range) if not isinstance(each, Defined))
@@ -34,30 +34,30 @@ def derivative_premises(statement: Statement) -> Iterator[tuple[Statement, State
                 yield replace(part, body=FALSE), replace(part, range=plain, body=FALSE)
 
 
-def _idlers(
-    statement: Statement, parameters: Sequence[str], within: tuple[_Scope, ...] = ()
+def _denials(
+    statement: Statement, parameters: Sequence[str], within: tuple[_Enclosing, ...] = ()
 ) -> Iterator[Statement]:
     match statement:
         case Implies(premise, consequence):
             yield _never(premise, within)
-            yield from _idlers(consequence, parameters, (*within, statement))
-        case Forall(_, limits, body) | Exists(_, limits, body):
-            bounds = all_of(part for part in conjuncts(limits) if not isinstance(part, Defined))
+            yield from _denials(consequence, parameters, (*within, statement))
+        case Forall(_, ranges, body) | Exists(_, ranges, body):
+            bounds = all_of(part for part in conjuncts(ranges) if not isinstance(part, Defined))
             # A range such as `tau_star < t <= 1` or `k < t <= 1` is a premise too.
             is_fixed = is_self_contained(bounds) and free(bounds).isdisjoint(parameters)
             if isinstance(statement, Forall) and (not is_fixed or bounds == FALSE):
                 yield _never(TRUE, (*within, statement))
-            yield from _idlers(body, parameters, (*within, statement))
+            yield from _denials(body, parameters, (*within, statement))
         case And(parts) | Or(parts):
             for part in parts:
-                yield from _idlers(part, parameters, within)
+                yield from _denials(part, parameters, within)
 
 
-def _never(premise: Statement, within: tuple[_Scope, ...]) -> Statement:
+def _never(premise: Statement, within: tuple[_Enclosing, ...]) -> Statement:
     never = negate(premise)
-    for scope in reversed(within):
-        if isinstance(scope, Implies):
-            never = Implies(scope.premise, never)
+    for outer in reversed(within):
+        if isinstance(outer, Implies):
+            never = Implies(outer.premise, never)
         else:
-            never = Forall(scope.variables, scope.range, never)
+            never = Forall(outer.variables, outer.range, never)
     return never

@@ -7,10 +7,10 @@ from random import Random
 from verify._core.claim import Claim
 from verify._core.evidence import Counterexample
 from verify._core.model import Model
+from verify._search.candidates import ModelSpace
 from verify._search.explorer import Explorer
-from verify._search.mixes import BULK, THOROUGH
+from verify._search.proposals import BULK, THOROUGH
 from verify._search.shrink import shrunk
-from verify._search.space import Space
 from verify._search.tally import Trial
 
 SHARD = 1000
@@ -28,7 +28,7 @@ class Shard:
 def explorer_for(claim: Claim, seed: int, index: int = 0) -> Explorer:
     """The first shard draws as the ordinary search does, and the later ones in bulk."""
     random = Random(f"shard {index} of {seed}")
-    return Explorer(Space(claim), random, BULK if index else THOROUGH)
+    return Explorer(ModelSpace(claim), random, BULK if index else THOROUGH)
 
 
 def shard(claim: Claim, seed: int, index: int) -> Shard:

@@ -1,4 +1,5 @@
-"""Making a counterexample small. Hypothesis shrinks the choices, and then the model is polished."""
+"""Shrinking a counterexample. Hypothesis shrinks the choices, and then the formulas are
+simplified."""
 
 from collections.abc import Hashable, Sequence
 
@@ -6,13 +7,13 @@ from verify._core.evidence import Counterexample, Fails
 from verify._core.model import Model
 from verify._core.needs import VALUES
 from verify._core.tree import free, instantiate
+from verify._search.candidates import Candidate, ModelSpace, syntactic_key
 from verify._search.examine import Breaks, Examiner, Misses, counterexample, examine
 from verify._search.explorer import Explorer, Hit
-from verify._search.freeing import freeable
-from verify._search.generation import minimise
-from verify._search.plain import burden, complexity, neighbours, tidied
-from verify._search.space import Candidate, Space, written
-from verify._search.ties import comparisons, has_equation, numbers_in, tied
+from verify._search.hypothesis_driver import minimise
+from verify._search.parameter_sweep import parameter_sweeps
+from verify._search.simplify import complexity, neighbours, term_complexity, tidied
+from verify._search.tie_solver import comparisons, has_equation, numbers_in, tied
 
 # Budgets in steps: Hypothesis's calls, and the models that each stage may examine.
 _CALLS, _SHRUNK, _POLISHED = 800, 200, 250
@@ -33,15 +34,15 @@ def shrunk(explorer: Explorer) -> Counterexample | None:
 
 
 class _Shrinker:
-    def __init__(self, space: Space, examiner: Examiner, hit: Hit) -> None:
+    def __init__(self, space: ModelSpace, examiner: Examiner, hit: Hit) -> None:
         self._space, self._examiner = space, examiner
         self.model, self.breaks = space.model(hit.candidate), hit.breaks
-        self._effort = _effort(self.model, hit.breaks.why)
-        self._tried: dict[Hashable, bool] = {written(self.model): True}
+        self._complexity = _complexity(self.model, hit.breaks.why)
+        self._tried: dict[Hashable, bool] = {syntactic_key(self.model): True}
         self._budget = 0
         # Values that no choice led to were solved for, and may have to be so after each change.
         solved = VALUES in hit.candidate and not hit.candidate[VALUES].genes
-        self._freeable = [*freeable(space.claim)] if solved else []
+        self._sweeps = [*parameter_sweeps(space.claim)] if solved else []
 
     def shrink_choices(self, start: Candidate) -> None:
         places = [(blank, label) for blank, fill in start.items() for label in fill.genes]
@@ -55,7 +56,7 @@ class _Shrinker:
             candidate = {**start, **{b: self._space.fill(b, known) for b, known in genomes.items()}}
             if (key := tuple(candidate.values())) not in outcomes:
                 model = self._space.model(candidate)
-                outcomes[key] = self._freed(model) or self._fails(model) or self._retied(candidate)
+                outcomes[key] = self._swept(model) or self._fails(model) or self._retied(candidate)
             return outcomes[key]
 
         self._budget = _SHRUNK
@@ -71,18 +72,18 @@ class _Shrinker:
                     break
 
     def _fails(self, model: Model) -> bool:
-        key = written(model)
+        key = syntactic_key(model)
         if key not in self._tried and self._budget > 0:
             self._budget -= 1
             fails = self._examiner.breaks(self.breaks.conclusion, model)
             self._tried[key] = fails is not None
-            if fails and (effort := _effort(model, fails)) < self._effort:
-                self.model, self._effort = model, effort
+            if fails and (effort := _complexity(model, fails)) < self._complexity:
+                self.model, self._complexity = model, effort
                 self.breaks = Breaks(self.breaks.conclusion, fails)
         return self._tried.get(key, False)
 
-    def _freed(self, model: Model) -> bool:
-        broken = (each.broken(model) for each in self._freeable if self._budget > 0)
+    def _swept(self, model: Model) -> bool:
+        broken = (each.broken(model) for each in self._sweeps if self._budget > 0)
         return any(self._fails(each) for each in broken if each)
 
     def _retied(self, candidate: Candidate) -> bool:
@@ -108,5 +109,5 @@ class _Shrinker:
         return any(self._fails(self._space.model(each)) for each in solved if each)
 
 
-def _effort(model: Model, fails: Fails) -> float:
-    return complexity(model) + sum(map(burden, fails.at.values())) / 2
+def _complexity(model: Model, fails: Fails) -> float:
+    return complexity(model) + sum(map(term_complexity, fails.at.values())) / 2

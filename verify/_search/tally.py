@@ -1,4 +1,4 @@
-"""What a search has seen so far, and what it hands back."""
+"""The counts that a search keeps of the models it has tried, and the findings that it returns."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from verify._core.claim import Claim
 from verify._core.evidence import CloseCall, Counterexample, Coverage
 from verify._core.model import Model
-from verify._search.distinct import Sieve
+from verify._search.fingerprints import BloomFilter
 from verify._search.premises import Premise, premises_of
 
 
@@ -36,7 +36,7 @@ class Trial:
 
 
 class Tally:
-    def __init__(self, claim: Claim, seen: set[bytes] | Sieve) -> None:
+    def __init__(self, claim: Claim, seen: set[bytes] | BloomFilter) -> None:
         self.drawn = 0
         self.met = 0
         self._conclusions = [each.name for each in claim.conclusions]
@@ -48,7 +48,7 @@ class Tally:
         self._closest: CloseCall | None = None
 
     def add(self, trial: Trial) -> bool:
-        """Whether the model is a new one."""
+        """Count a trial, and return whether its model is new."""
         self._idle -= trial.premises
         call = trial.close_call
         if call and (self._closest is None or call.margin < self._closest.margin):
@@ -65,7 +65,7 @@ class Tally:
 
     @property
     def models(self) -> int:
-        """Every conclusion that could be checked at all was checked in at least this many."""
+        """The number of models in which every checkable conclusion was checked, at the least."""
         return self.met - max((n for n in self._unchecked.values() if n < self.met), default=0)
 
     def coverage(self) -> Coverage:

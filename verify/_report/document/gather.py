@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from verify._check import workers
-from verify._check.deriving import derive
+from verify._check.derivations import derive
 from verify._check.settings import Settings
 from verify._check.why import why
 from verify._check.workers import Stopped

@@ -1,7 +1,8 @@
 """Solving for one number of a model, so that a comparison ties or just tips over.
 
-Chance never finds equal base rates. But a mean is a ratio of linear functions of any one weight or
-scale, so three values give its root exactly. The roots are only proposals, and are re-checked.
+Random draws never give equal base rates. But a mean is a ratio of linear functions of any one
+weight or scale, so three values give its root exactly. The roots are only proposals, and are
+re-checked.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -15,20 +16,20 @@ from verify._core.terms import Compare, Exists, Forall, Node, Num, Statement, Te
 from verify._core.tree import children, free, substitute
 from verify._evaluate import value
 from verify._evaluate.rationals import simplest
+from verify._search.candidates import Candidate, ModelSpace
 from verify._search.genes import Numbers
-from verify._search.space import Candidate, Space
 
 _LARGEST = 10**15
 
 
-def comparisons(tree: Node, limits: Statement = TRUE) -> Iterator[tuple[Compare, Statement]]:
+def comparisons(tree: Node, ranges: Statement = TRUE) -> Iterator[tuple[Compare, Statement]]:
     """Each comparison in the tree, at any depth, with the ranges that it stands under."""
     if isinstance(tree, Compare):
-        yield tree, limits
+        yield tree, ranges
     if isinstance(tree, Forall | Exists):
-        limits = all_of([limits, tree.range])
+        ranges = all_of([ranges, tree.range])
     for part in children(tree):
-        yield from comparisons(part, limits)
+        yield from comparisons(part, ranges)
 
 
 def has_equation(statement: Statement) -> bool:
@@ -37,7 +38,7 @@ def has_equation(statement: Statement) -> bool:
 
 def pinned(
     comparison: Compare,
-    limits: Statement,
+    ranges: Statement,
     parameters: Sequence[str],
     points: Sequence[Fraction],
     atoms: Sequence[Fraction],
@@ -45,13 +46,13 @@ def pinned(
 ) -> Compare | None:
     """The comparison with its variables at some of the points, within their ranges. One that
     has no range is a person's likelihood, and goes to an atom if there is one."""
-    names = sorted((free(comparison) | free(limits)).difference(parameters))
+    names = sorted((free(comparison) | free(ranges)).difference(parameters))
     for _ in range(20):
         at = {
-            name: Num(random.choice(points if name in free(limits) else atoms or points))
+            name: Num(random.choice(points if name in free(ranges) else atoms or points))
             for name in names
         }
-        if substitute(limits, at) != FALSE:
+        if substitute(ranges, at) != FALSE:
             found = substitute(comparison, at)
             return found if isinstance(found, Compare) else None
     return None
@@ -67,7 +68,7 @@ def numbers_in(candidate: Candidate, blanks: Sequence[str]) -> list[tuple[str, s
 
 
 def tied(
-    space: Space,
+    space: ModelSpace,
     candidate: Candidate,
     comparison: Compare,
     blank: str,

@@ -32,7 +32,7 @@ _SIMPLER = "try a piecewise polynomial model, which is decided exactly"
 _ONE = Coverage(models=1, drawn=1)
 
 
-def check_model(claim: Claim) -> Result:
+def check_one_model(claim: Claim) -> Result:
     doubt = validate(claim)
     premises = {each.name: decide(each.statement, claim.model) for each in claim.assumptions}
     failures = tuple(

@@ -1,4 +1,4 @@
-"""The models that fill in a claim's blanks. Each blank is drawn on its own, as a `Fill`."""
+"""Candidate models for a claim. A candidate has one `Fill` for each blank, drawn on its own."""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,15 +14,15 @@ from verify._core.needs import COSTS, LAWS, VALUES, function_blank, needs, score
 from verify._core.terms import Node, Num
 from verify._core.tree import free, walk
 from verify._evaluate.rationals import simplest
-from verify._search.costs import draw_costs
-from verify._search.distinct import fingerprint
-from verify._search.functions import draw_function
+from verify._search.fingerprints import fingerprint
+from verify._search.generators.costs import draw_costs
+from verify._search.generators.functions import draw_function
+from verify._search.generators.parameters import draw_values, in_exponents
+from verify._search.generators.populations import draw_populations
 from verify._search.genes import Allele, Chooser, Draw, Gene, Genome
-from verify._search.parameters import draw_values, in_exponents
-from verify._search.populations import draw_populations
 
 
-def written(model: Model) -> Hashable:
+def syntactic_key(model: Model) -> Hashable:
     """A key that is the same for models that are written alike."""
     tables = model.costs, model.populations, model.functions, model.values
     return tuple(item for table in tables for item in table.items())
@@ -30,7 +30,7 @@ def written(model: Model) -> Hashable:
 
 @dataclass(frozen=True, eq=False)
 class Fill:
-    """One blank's share of a model, and the choices that made it."""
+    """The part of a model that fills one blank, and the choices that made it."""
 
     part: Model
     kinds: frozenset[str]
@@ -46,7 +46,7 @@ class Fill:
 
     @cached_property
     def _written(self) -> Hashable:
-        return written(self.part)
+        return syntactic_key(self.part)
 
     @cached_property
     def _hash(self) -> int:
@@ -64,7 +64,9 @@ Candidate: TypeAlias = Mapping[str, Fill]
 _Maker: TypeAlias = Callable[[Draw], tuple[Model, set[str]]]
 
 
-class Space:
+class ModelSpace:
+    """All the models that fill in a claim's blanks, with a generator for each blank."""
+
     def __init__(self, claim: Claim) -> None:
         named = [each.statement for each in (*claim.assumptions, *claim.conclusions)]
         trees = (*named, *claim.model.formulas())

@@ -1,5 +1,8 @@
-"""Leaving a parameter to the evaluator. One that is in no cost or law is just another variable of
-a conclusion, so all its values can be tried at once, however narrow the window that fails."""
+"""Having the evaluator try every value of one parameter.
+
+A parameter that is in no cost or law is just another variable of a conclusion, so all its values
+can be decided at once, however narrow the window that fails.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +17,7 @@ from verify._evaluate import decide
 
 
 @dataclass(frozen=True)
-class Freed:
+class ParameterSweep:
     """A part of a conclusion, as a statement about all the values of one parameter."""
 
     parameter: str
@@ -29,8 +32,9 @@ class Freed:
         return None
 
 
-def freeable(claim: Claim) -> Iterator[Freed]:
-    """Only where it is cheap: beside at most one threshold, and outside all means and bounds."""
+def parameter_sweeps(claim: Claim) -> Iterator[ParameterSweep]:
+    """The sweeps that are cheap: the parameter stands beside at most one threshold, and outside all
+    means and bounds."""
     inside = {claim.share}.union(*map(free, claim.model.formulas()))
     known = conjuncts(all_of([claim.ranges, *(each.statement for each in claim.assumptions)]))
     for part in conjuncts(all_of(each.statement for each in claim.conclusions)):
@@ -38,13 +42,14 @@ def freeable(claim: Claim) -> Iterator[Freed]:
         outside = free(part).difference(inside, *map(free, binders))
         for name in claim.open_parameters:
             if name in outside and len(leading_variables(part)) <= 1:
-                limits = all_of(each for each in known if name in free(each))
-                yield Freed(name, _innermost(name, limits, part))
+                ranges = all_of(each for each in known if name in free(each))
+                yield ParameterSweep(name, _innermost(name, ranges, part))
 
 
-def _innermost(name: str, limits: Statement, statement: Statement) -> Statement:
-    """A parameter is often compared with a measure, and is then cheapest to sweep last."""
-    if isinstance(statement, Forall) and free(limits).isdisjoint(statement.variables):
-        both = all_of([statement.range, limits])
+def _innermost(name: str, ranges: Statement, statement: Statement) -> Statement:
+    """The statement for all values of the parameter. That quantifier goes innermost, where it is
+    cheapest when the parameter is compared with a measure."""
+    if isinstance(statement, Forall) and free(ranges).isdisjoint(statement.variables):
+        both = all_of([statement.range, ranges])
         return Forall((*statement.variables, name), both, statement.body)
-    return Forall((name,), limits, statement)
+    return Forall((name,), ranges, statement)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import verify
 from verify._language import loads
-from verify._search import generation, moves, search
+from verify._search import hypothesis_driver, proposals, search
 from verify.strategies import costs
 
 FALSE = '[assume]\nm = "outcome_monotonic"\n[conclude]\nit = "convex(B)"'
@@ -14,20 +14,20 @@ FALSE = '[assume]\nm = "outcome_monotonic"\n[conclude]\nit = "convex(B)"'
 
 def test_the_seed_alone_decides_a_strategys_examples():
     first, again, other = (
-        list(islice(generation.examples(costs(), Random(seed)), 30)) for seed in (1, 1, 2)
+        list(islice(hypothesis_driver.examples(costs(), Random(seed)), 30)) for seed in (1, 1, 2)
     )
     assert first == again != other
     assert len(set(first)) > 15
 
 
 def test_every_fresh_model_is_an_example_of_a_strategy(monkeypatch):
-    def plainest(make, _chance):
-        return st.builds(lambda: make(generation.Draw({})))
+    def plainest(make, _sampler):
+        return st.builds(lambda: make(hypothesis_driver.Draw({})))
 
     claim = loads('[conclude]\nit = "B(1) >= 0"')
-    monkeypatch.setattr("verify._search.shards.THOROUGH", moves.Mix(fresh=1))
+    monkeypatch.setattr("verify._search.shards.THOROUGH", proposals.MoveWeights(fresh=1))
     assert search(claim, seed=0, examples=20).coverage.models == 20
-    monkeypatch.setattr(moves, "strategy", plainest)
+    monkeypatch.setattr(proposals, "strategy", plainest)
     assert search(claim, seed=0, examples=20).coverage.models <= 2
 
 

@@ -52,7 +52,7 @@ def draw_values(
     draw: Draw, claim: Claim, exponents: Collection[str]
 ) -> tuple[dict[str, Term], set[str]]:
     """Values that meet every linear part of the ranges. The caller checks the rest."""
-    limits = [
+    ranges = [
         part
         for part in conjuncts(claim.ranges)
         if isinstance(part, Compare) and part.relation != "!=" and is_self_contained(part)
@@ -60,8 +60,8 @@ def draw_values(
     values = dict(claim.model.values)
     kinds: set[str] = set()
     for name in claim.open_parameters:
-        lower = max(_ends(name, limits, values, -1), key=_from_below, default=None)
-        upper = min(_ends(name, limits, values, 1), key=_from_above, default=None)
+        lower = max(_ends(name, ranges, values, -1), key=_from_below, default=None)
+        upper = min(_ends(name, ranges, values, 1), key=_from_above, default=None)
         values[name], kind = _place(draw, name, lower, upper, name in exponents)
         kinds.add(f"{'share' if name == claim.share else 'parameter'}: {kind}")
     return values, kinds
@@ -76,13 +76,13 @@ def _from_above(end: _End) -> tuple[Fraction, bool]:
 
 
 def _ends(
-    name: str, limits: list[Compare], values: Mapping[str, Term], side: int
+    name: str, ranges: list[Compare], values: Mapping[str, Term], side: int
 ) -> Iterator[_End]:
     """The bounds above (side 1) or below (side -1), also through parameters not yet placed."""
-    for limit in limits:
+    for limit in ranges:
         inner, outer = (limit.left, limit.right)[::side]
         if inner == Var(name) and isinstance(outer, Var) and outer.name not in values:
-            rest = [each for each in limits if each != limit]
+            rest = [each for each in ranges if each != limit]
             for end in _ends(outer.name, rest, values, side):
                 yield _End(end.near, None if limit.relation == "<" else end.closed)
         elif free(limit) - values.keys() == {name}:

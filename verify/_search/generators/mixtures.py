@@ -18,8 +18,9 @@ _0, _1 = Fraction(0), Fraction(1)
 
 
 @dataclass(frozen=True, order=True)
-class Piece:
-    """Beta(p, q) on the whole span, or else flat from `lower` to `upper`: an atom if they meet."""
+class Component:
+    """A component of a mixture: Beta(p, q) on the whole span, or else uniform from `lower` to
+    `upper`, which is an atom if they are equal."""
 
     lower: Fraction = _0
     upper: Fraction = _1
@@ -43,12 +44,12 @@ class Piece:
         return Beta(num(self.p), num(self.q))
 
 
-Blend: TypeAlias = list[tuple[Fraction, Piece]]
+Blend: TypeAlias = list[tuple[Fraction, Component]]
 """Pieces with positive weights, which need not sum to 1."""
 
 
-def atom(at: Fraction) -> Piece:
-    return Piece(at, at)
+def atom(at: Fraction) -> Component:
+    return Component(at, at)
 
 
 _ATOMS = {"atom": 10.0, "atom at 1": 1.0}
@@ -67,7 +68,9 @@ _STYLES = {"mixed": PIECES, "atoms": _ATOMS, "densities": _DENSITIES}
 _STYLE_ODDS = {"mixed": 6.0, "atoms": 2.0, "densities": 2.0}
 
 
-def draw_piece(draw: Draw, name: str, slot: int = 0, odds: Mapping[str, float] = PIECES) -> Piece:
+def draw_piece(
+    draw: Draw, name: str, slot: int = 0, odds: Mapping[str, float] = PIECES
+) -> Component:
     def point(label: str = "at") -> Fraction:
         return draw.number(f"{name} {label}#{slot}", POINT)
 
@@ -76,25 +79,25 @@ def draw_piece(draw: Draw, name: str, slot: int = 0, odds: Mapping[str, float] =
 
     match draw.pick(f"{name} piece#{slot}", odds):
         case "rising":
-            return Piece(p=order("p"))
+            return Component(p=order("p"))
         case "falling":
-            return Piece(q=order("q"))
+            return Component(q=order("q"))
         case "low":
-            return Piece(upper=point())
+            return Component(upper=point())
         case "high":
-            return Piece(lower=point())
+            return Component(lower=point())
         case "interval":
             lower, upper = sorted([point(), point("to")])
-            return Piece(lower, upper if lower < upper else (1 + lower) / 2)
+            return Component(lower, upper if lower < upper else (1 + lower) / 2)
         case "symmetric":
-            return Piece(p=(both := order("p")), q=both)
+            return Component(p=(both := order("p")), q=both)
         case "peak":
-            return Piece(p=order("p"), q=order("q"))
+            return Component(p=order("p"), q=order("q"))
         case "atom":
             return atom(draw.number(f"{name} at#{slot}", PLACE))
         case "atom at 1":
             return atom(_1)
-    return Piece()
+    return Component()
 
 
 def draw_blend(draw: Draw, name: str, style: str | None = None) -> Blend:
@@ -116,7 +119,7 @@ def weight(draw: Draw, name: str, slot: int, slots: list[int]) -> Fraction:
 
 def merged(blend: Blend) -> Blend:
     """The same law with each piece once, densities first, and weights that sum to 1."""
-    weights: dict[Piece, Fraction] = {}
+    weights: dict[Component, Fraction] = {}
     for share, piece in blend:
         weights[piece] = weights.get(piece, 0) + share
     total = sum(weights.values())
@@ -133,7 +136,7 @@ def positives(blend: Blend, rate: Term, masses: Iterable[Fraction]) -> Mixture:
     return Mixture(tuple((Num(share), _tilted(piece, rate)) for share, piece in weighted))
 
 
-def _tilted(piece: Piece, rate: Term) -> Shape:
+def _tilted(piece: Component, rate: Term) -> Shape:
     if piece.is_atom:
         return piece.shape
     if piece.upper - piece.lower < 1:

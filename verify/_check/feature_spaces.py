@@ -20,8 +20,8 @@ _LIKELIHOODS = [Fraction(top, 4) for top in (1, 2, 3, 4)] + [Fraction(1, 3), Fra
 
 
 def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> Findings:
-    """Small spaces come first, so the first counterexample needs no shrinking. They have no
-    parts to pair up, so there are never more than `examples`."""
+    """Search like `search`, over feature spaces. Small spaces come first, so a counterexample needs
+    no shrinking. `most` is unused, since spaces have no parts to cross over."""
     example: Model | None = None
     seen: set[str] = set()
     met, idle = 0, {each.name for each in claim.conclusions}

@@ -1,7 +1,9 @@
-"""Ways to propose the next model: afresh, from those that passed, or by solving for it."""
+"""Proposing the next model: a fresh draw, a crossover, a mutation, or the solution of an
+equation."""
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from random import Random
@@ -13,15 +15,49 @@ from verify._core.model import Mixture, Model
 from verify._core.needs import COSTS, LAWS, VALUES
 from verify._core.terms import Compare, Num, Statement
 from verify._core.tree import free, instantiate
-from verify._search.chance import Chance
+from verify._search.candidates import Candidate, Fill, ModelSpace
 from verify._search.examine import Misses
-from verify._search.freeing import freeable
-from verify._search.generation import examples, strategy
 from verify._search.genes import Genome
-from verify._search.leanings import leanings, orders
-from verify._search.mixes import Mix
-from verify._search.space import Candidate, Fill, Space
-from verify._search.ties import comparisons, has_equation, numbers_in, pinned, tied
+from verify._search.hypothesis_driver import examples, strategy
+from verify._search.parameter_sweep import parameter_sweeps
+from verify._search.sampler import ChoiceSampler, assumed_orders, priors
+from verify._search.tie_solver import comparisons, has_equation, numbers_in, pinned, tied
+
+
+@dataclass(frozen=True)
+class MoveWeights:
+    """The weight of each move of `Proposer`. `measured` is the share of models whose margin is
+    measured, and `unusual` the share of numbers that are off the usual values."""
+
+    fresh: float = 0
+    crossed: float = 0
+    mutated: float = 0
+    steered: float = 0
+    aimed: float = 0
+    solved: float = 0
+    swept: float = 0
+    measured: float = 0
+    unusual: float = 0.03
+
+
+THOROUGH = MoveWeights(
+    fresh=52, crossed=16, mutated=3, steered=16, aimed=8, solved=6, swept=60, measured=0.4
+)
+# Crossing parts that have passed makes new models whose assumptions are mostly decided already.
+BULK = MoveWeights(
+    fresh=3.5,
+    crossed=94,
+    mutated=1,
+    steered=1,
+    aimed=0.4,
+    solved=0.1,
+    swept=1,
+    measured=0.02,
+    unusual=0.05,
+)
+# A claim may fail only where an unusual cost meets an unusual law.
+PAIRING = MoveWeights(crossed=1)
+
 
 _PLAIN_PAIRS: tuple[Genome, ...] = {"order": "strict"}, {}, {"order": "strict", "lower group": "a"}
 _ELITE, _RESTART = 4, 50
@@ -32,12 +68,14 @@ _QUARTERS = tuple(Fraction(n, 4) for n in (0, 1, 2, 2, 3, 4, 4))
 _STUBBORN, _STARVED = 12, 150
 
 
-class Moves:
-    def __init__(self, space: Space, random: Random, mix: Mix) -> None:
-        self.chance = Chance(random, space.landmarks, leanings(space.claim))
-        self._space, self._random, self.mix = space, random, mix
+class Proposer:
+    """Keeps the models that met the assumptions, and proposes new ones from them."""
+
+    def __init__(self, space: ModelSpace, random: Random, weights: MoveWeights) -> None:
+        self.sampler = ChoiceSampler(random, space.landmarks, priors(space.claim))
+        self._space, self._random, self.weights = space, random, weights
         self._fills = {
-            blank: examples(strategy(partial(space.made, blank), self.chance), random)
+            blank: examples(strategy(partial(space.made, blank), self.sampler), random)
             for blank in space.blanks
         }
         self.passed: deque[Candidate] = deque(maxlen=200)
@@ -55,17 +93,19 @@ class Moves:
             if space.needs(target[0])
         ]
         # With nothing else to draw, the provers try every value of the parameters.
-        self._freeable = [*freeable(claim)] if len(space.blanks) > 1 else []
+        self._sweeps = [*parameter_sweeps(claim)] if len(space.blanks) > 1 else []
         named = (*claim.assumptions, *claim.conclusions)
         self._equations = {each for each in named if has_equation(each.statement)}
         # A finite model can't keep two distribution functions strictly apart everywhere.
-        self._solvable = LAWS in space.blanks and all(x.relation != "<" for x, _ in orders(claim))
+        self._solvable = LAWS in space.blanks and all(
+            x.relation != "<" for x, _ in assumed_orders(claim)
+        )
         assumed = conjuncts(all_of(each.statement for each in claim.assumptions))
         on_laws = [each for each in assumed if LAWS in space.needs(each)]
         self._coupled = sum(isinstance(x, Compare) and x.relation == "==" for x in on_laws) > 1
 
-    def unmet(self, fills: Sequence[Fill]) -> list[Fill]:
-        """Those that were in no model that passed."""
+    def never_passed(self, fills: Sequence[Fill]) -> list[Fill]:
+        """The fills that have been in no model that met the assumptions."""
         return [fill for fill in fills if fill not in self._stocked]
 
     def remember(self, candidate: Candidate) -> None:
@@ -75,7 +115,7 @@ class Moves:
                 self._stocked.add(fill)
                 self._stock.setdefault(blank, []).append(fill)
         self._met += 1
-        # Steering settles in the first hollow that it finds, so it starts again now and then.
+        # Steering settles in a local minimum, so it starts again now and then.
         if self._met % _RESTART == 0:
             self._elite.clear()
 
@@ -86,8 +126,8 @@ class Moves:
         ranked.sort(key=lambda entry: entry[0])
         del ranked[_ELITE:]
 
-    def openers(self) -> Iterator[Candidate]:
-        """The models that a reader would try first."""
+    def first_candidates(self) -> Iterator[Candidate]:
+        """The simple models that a reader would try first."""
         space = self._space
         for size in map(Fraction, (1, 4)):
             for laws in _PLAIN_PAIRS:
@@ -98,23 +138,24 @@ class Moves:
     def propose(self) -> Candidate:
         if not self.passed:
             return self._fresh()
-        mix, blanks = self.mix, self._space.blanks
+        weights, blanks = self.weights, self._space.blanks
         # The more often fresh models miss, the more is made of those that passed.
         odds = {
-            self._fresh: mix.fresh / max(1, min(10, self._misses.total() / (4 * self._met + 40))),
-            self._crossed: mix.crossed
+            self._fresh: weights.fresh
+            / max(1, min(10, self._misses.total() / (4 * self._met + 40))),
+            self._crossed: weights.crossed
             * min(1, len(self._stocked) / _STOCK) ** 2
             * (len(blanks) > 1),
-            self._varied: mix.varied,
-            self._steered: mix.steered,
-            self._aimed: mix.aimed * bool(self._targets) * (3 if blanks == (VALUES,) else 1),
-            self._solved: mix.solved
+            self._mutated: weights.mutated,
+            self._steered: weights.steered,
+            self._aimed: weights.aimed * bool(self._targets) * (3 if blanks == (VALUES,) else 1),
+            self._solved: weights.solved
             * self._solvable
             * bool(self._equations or self._met > _RESTART),
-            self._freed: mix.freed * bool(self._freeable),
+            self._swept: weights.swept * bool(self._sweeps),
         }
         [move] = self._random.choices(list(odds), list(odds.values()))
-        self.worth_measuring = move == self._steered or self._random.random() < mix.measured
+        self.worth_measuring = move == self._steered or self._random.random() < weights.measured
         return move() or self._fresh()
 
     def redrawn(self, candidate: Candidate, blanks: Sequence[str]) -> Candidate:
@@ -129,18 +170,18 @@ class Moves:
         if not isinstance(missed.why, Fails) or not (stubborn or assumption in self._equations):
             return None
         # Solving for one number can't hold two equations at once.
-        chance_solver = 0.6 if self._coupled else 0.1 * (excess > _STARVED)
-        if LAWS in missed.blanks and self._random.random() < chance_solver:
-            return self._weighed(candidate, [])
+        solver_probability = 0.6 if self._coupled else 0.1 * (excess > _STARVED)
+        if LAWS in missed.blanks and self._random.random() < solver_probability:
+            return self._reweighted(candidate, [])
         broken = instantiate(assumption.statement, missed.why.at)
         targets = [each for each in comparisons(broken) if self._space.needs(each[0])]
         closed = [each for each in targets if free(each[0]) <= set(self._space.claim.parameters)]
         if not targets:
             return None
-        comparison, limits = self._random.choice(closed or targets)
+        comparison, ranges = self._random.choice(closed or targets)
         reach = self._random.choice(_REACHES[comparison.relation == "<" :])
         return self._tied(
-            candidate, comparison, limits, 0 if comparison.relation == "==" else reach
+            candidate, comparison, ranges, 0 if comparison.relation == "==" else reach
         )
 
     def _fresh(self) -> Candidate:
@@ -149,17 +190,17 @@ class Moves:
     def _crossed(self) -> Candidate:
         return {blank: self._random.choice(fills) for blank, fills in self._stock.items()}
 
-    def _varied(self, candidate: Candidate | None = None) -> Candidate:
-        """One to three choices made differently."""
-        varied = dict(candidate or self._random.choice(self.passed))
+    def _mutated(self, candidate: Candidate | None = None) -> Candidate:
+        """The candidate with one to three choices made differently."""
+        mutated = dict(candidate or self._random.choice(self.passed))
         for _ in range(self._random.choice((1, 1, 2, 3))):
             blank = self._random.choice(self._space.blanks)
-            if (fill := varied[blank]).genes:
-                numbers = [label for _, label in numbers_in(varied, [blank])]
+            if (fill := mutated[blank]).genes:
+                numbers = [label for _, label in numbers_in(mutated, [blank])]
                 label = self._random.choice([*fill.genes, *numbers])
-                known = {**fill.genome, label: self.chance.other(label, fill.genes[label])}
-                varied[blank] = self._space.fill(blank, known, self.chance)
-        return varied
+                known = {**fill.genome, label: self.sampler.other(label, fill.genes[label])}
+                mutated[blank] = self._space.fill(blank, known, self.sampler)
+        return mutated
 
     def _near(self) -> Candidate:
         """One of the models that came nearest to breaking a conclusion."""
@@ -171,53 +212,53 @@ class Moves:
     def _steered(self) -> Candidate:
         if len(self._space.blanks) > 1 and self._random.random() < 0.3:
             return self.redrawn(self._near(), [self._random.choice(self._space.blanks)])
-        return self._varied(self._near())
+        return self._mutated(self._near())
 
     def _aimed(self) -> Candidate | None:
         """A model in which one of the conclusions' comparisons ties, or has just tipped over."""
         start = self._near() if self._random.random() < 0.5 else self._random.choice(self.passed)
-        comparison, limits = self._random.choice(self._targets)
+        comparison, ranges = self._random.choice(self._targets)
         exact = comparison.relation in ("==", "!=") or self._random.random() < 0.4
-        if free(comparison) - free(limits) - set(self._space.claim.parameters):
+        if free(comparison) - free(ranges) - set(self._space.claim.parameters):
             # A comparison within a mean can tie only for the people at an atom.
             atomic = [each for each in self.passed if _atoms(self._space.model(each))]
             start, exact = self._random.choice(atomic or [start]), True
         return self._tied(
-            start, comparison, limits, 0 if exact else self._random.choice(_REACHES[1:])
+            start, comparison, ranges, 0 if exact else self._random.choice(_REACHES[1:])
         )
 
     def _solved(self) -> Candidate | None:
         conclusions = all_of(each.statement for each in self._space.claim.conclusions)
-        return self._weighed(self._random.choice(self.passed), [negate(conclusions)])
+        return self._reweighted(self._random.choice(self.passed), [negate(conclusions)])
 
-    def _freed(self) -> Candidate | None:
+    def _swept(self) -> Candidate | None:
         latest = self.passed[-1]
-        broken = self._random.choice(self._freeable).broken(self._space.model(latest))
+        broken = self._random.choice(self._sweeps).broken(self._space.model(latest))
         if broken is None:
             return None
         return {**latest, VALUES: Fill(Model({}, {}, values=broken.values), latest[VALUES].kinds)}
 
-    def _weighed(self, candidate: Candidate, goals: list[Statement]) -> Candidate | None:
-        from verify._search.solver import reweighted
+    def _reweighted(self, candidate: Candidate, goals: list[Statement]) -> Candidate | None:
+        from verify._search.weight_solver import reweighted
 
         assumed = [each.statement for each in self._space.claim.assumptions]
         points = self._points(candidate)
         return reweighted(self._space, candidate, [*assumed, *goals], points, self._random)
 
     def _tied(
-        self, candidate: Candidate, comparison: Compare, limits: Statement, reach: Fraction | int
+        self, candidate: Candidate, comparison: Compare, ranges: Statement, reach: Fraction | int
     ) -> Candidate | None:
         space, needed = self._space, self._space.needs(comparison)
         numbers = numbers_in(candidate, [each for each in space.blanks if each in needed])
         points, atoms = self._points(candidate), _atoms(space.model(candidate))
         for blank, label in self._random.sample(numbers, min(3, len(numbers))):
-            at = pinned(comparison, limits, space.claim.parameters, points, atoms, self._random)
+            at = pinned(comparison, ranges, space.claim.parameters, points, atoms, self._random)
             if found := at and tied(space, candidate, at, blank, label, reach):
                 return found
         return None
 
     def _points(self, candidate: Candidate) -> list[Fraction]:
-        """Where things are likely to happen in this model."""
+        """Likelihoods at which the model may have a break or an atom, and the quartiles."""
         lo, hi = self._space.claim.model.span
         genes = (gene.value for fill in candidate.values() for gene in fill.genes.values())
         own = [x for x in genes if isinstance(x, Fraction) and 0 < x < 1]

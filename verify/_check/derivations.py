@@ -1,7 +1,11 @@
-"""What to derive: an expression that was asked for, or else a claim's main measures."""
+"""Choosing what to derive for a claim, and deriving it under a hard time limit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
+from verify._check import workers
+from verify._check.values import prepared, validate_for
+from verify._check.workers import Stopped
 from verify._core.claim import Claim, Label
 from verify._core.errors import InputError, Place
 from verify._core.folding import fold
@@ -9,8 +13,52 @@ from verify._core.model import Table
 from verify._core.terms import Derivative, Mean, Node, Term, Var
 from verify._core.text import show
 from verify._core.tree import free, fresh, walk
-from verify._derive.steps import Subject
+from verify._derive.derivation import Derivation
+from verify._derive.steps import Subject, derivation
 from verify._language import expression
+
+
+def derivations(
+    claim: Claim, text: str | None, values: Mapping[str, str], *, timeout: float, slope: bool = True
+) -> tuple[Derivation, ...] | Stopped:
+    """Run `derive` in a worker. If the closed forms run out of time, the other steps still come."""
+    if claim.model.features is not None:
+        cause = "derivations are about likelihoods and thresholds, and this is a feature space"
+        raise InputError(f"{cause}: use verify eval or verify check", Place(claim.source.file))
+    claim, nodes = prepared(claim, [] if text is None else [text], values)
+    expression = None if text is None else (text, nodes[0])
+    task = partial(derive, claim, expression, slope=slope)
+    found = workers.run_one(partial(_validated, claim, nodes, task), timeout=0.8 * timeout)
+    if not isinstance(found, Stopped):
+        return found
+    found = workers.run_one(partial(task, closed_forms=False), timeout=0.2 * timeout)
+    if isinstance(found, Stopped) and found.timed_out:
+        return Stopped(f"it was stopped after {timeout:g} seconds", timed_out=True)
+    return found
+
+
+def derive(
+    claim: Claim,
+    expression: tuple[str, Node] | None = None,
+    *,
+    slope: bool = True,
+    closed_forms: bool = True,
+) -> tuple[Derivation, ...]:
+    """Derive an expression, given with its text, or else the claim's main measures.
+
+    With `slope`, an expression that is a measure of one variable is followed by its derivative.
+    """
+    subjects = list(asked_for(claim, *expression) if expression else main_measures(claim))
+    if expression and not slope:
+        del subjects[1:]
+    return tuple(derivation(subject, claim, closed_forms) for subject in subjects)
+
+
+def _validated(
+    claim: Claim, nodes: list[Node], task: Callable[[], tuple[Derivation, ...]]
+) -> tuple[Derivation, ...]:
+    validate_for(claim, nodes)
+    return task()
 
 
 def asked_for(claim: Claim, text: str, node: Node) -> Iterator[Subject]:
@@ -59,7 +107,8 @@ def main_measures(claim: Claim) -> Iterator[Subject]:
 
 
 def _own_measures(claim: Claim) -> Iterator[str]:
-    """Each as it would be written: for group a if it has a form for each group."""
+    """The text of a call of each measure that the claim defines, for group a if it takes a
+    group."""
     own, bodies = claim.names, {label.name: label.body for label in claim.labels}
     for label in claim.labels:
         if label.name in own and any(isinstance(each, Mean) for each in walk(label.body)):

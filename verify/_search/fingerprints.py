@@ -1,4 +1,4 @@
-"""Counting distinct models. Two that can't be told apart cheaply are counted as one."""
+"""Fingerprints of models, for counting distinct ones. Models with one fingerprint count as one."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -22,7 +22,7 @@ def digest(data: bytes) -> bytes:
 
 
 def fingerprint(part: Model) -> bytes:
-    """The same for the same costs, laws and functions, however they are written.
+    """A digest that is equal for equal costs, laws and functions, however they are written.
 
     Each is reduced to a weighted sum of its values or moments. That is linear, so the terms and
     shapes that models share are evaluated once.
@@ -87,8 +87,8 @@ def _reading(terms: list[Term], model: Model) -> Fraction:
     return Fraction(found.lower) if isinstance(found, Value) else Fraction(0)
 
 
-class Sieve:
-    """A Bloom filter: a set of digests in fixed memory that may take a new one for an old one."""
+class BloomFilter:
+    """A set of digests in fixed memory, which may mistake a new digest for an old one."""
 
     def __init__(self) -> None:
         # Written out in full, so that the process doesn't grow as the filter fills.

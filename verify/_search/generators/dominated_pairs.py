@@ -9,11 +9,19 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TypeAlias
 
+from verify._search.generators.mixtures import (
+    Blend,
+    Component,
+    atom,
+    draw_blend,
+    draw_piece,
+    has,
+    weight,
+)
 from verify._search.genes import ORDER, PLACE, POINT, WEIGHT, Draw
-from verify._search.laws import Blend, Piece, atom, draw_blend, draw_piece, has, weight
 
 Pair: TypeAlias = tuple[Blend, Blend]
-Rates: TypeAlias = tuple[Callable[[Piece], Fraction], Callable[[Piece], Fraction]]
+Rates: TypeAlias = tuple[Callable[[Component], Fraction], Callable[[Component], Fraction]]
 """The share of positives in a piece, for the lower group and for the higher."""
 
 _0, _1 = Fraction(0), Fraction(1)
@@ -21,7 +29,7 @@ _FLAT = {"uniform": 1.0, "low": 2.0, "high": 2.0, "interval": 2.0, "atom": 8.0, 
 _STRICT = {"rising": 4.0, "falling": 4.0, "peaks": 2.0, "ends": 3.0, "top": 2.0}
 
 
-def _strictly_ordered(draw: Draw) -> tuple[Piece, Piece]:
+def _strictly_ordered(draw: Draw) -> tuple[Component, Component]:
     """Two pieces in the likelihood-ratio order, whose distribution functions never touch."""
 
     def order(label: str) -> int:
@@ -30,29 +38,29 @@ def _strictly_ordered(draw: Draw) -> tuple[Piece, Piece]:
     match draw.pick("strict", _STRICT):
         case "rising":
             p = order("p")
-            return Piece(p=p - 1 if draw.flag("near", 0.5) else 1), Piece(p=p)
+            return Component(p=p - 1 if draw.flag("near", 0.5) else 1), Component(p=p)
         case "falling":
             q = order("q")
-            return Piece(q=q), Piece(q=q - 1 if draw.flag("near", 0.5) else 1)
+            return Component(q=q), Component(q=q - 1 if draw.flag("near", 0.5) else 1)
         case "peaks":
             p, q = order("p"), order("q")
-            return Piece(p=p, q=q + 1), Piece(p=p + draw.flag("near", 0.5), q=q)
+            return Component(p=p, q=q + 1), Component(p=p + draw.flag("near", 0.5), q=q)
         case "ends":
             lower = draw.number("from", POINT) if draw.flag("near", 0.6) else _0
             upper = draw.number("to", PLACE if lower else POINT)
-            return Piece(upper=upper), Piece(lower=lower)
-    return Piece(upper=draw.number("to", PLACE)), atom(_1)
+            return Component(upper=upper), Component(lower=lower)
+    return Component(upper=draw.number("to", PLACE)), atom(_1)
 
 
-def _raised(draw: Draw, slot: int) -> tuple[Piece, Piece]:
+def _raised(draw: Draw, slot: int) -> tuple[Component, Component]:
     if draw.flag(f"shared#{slot}", 0.6 if slot else 0.1):
         return (both := draw_piece(draw, "shared", slot)), both
     one, other = draw_piece(draw, "one", slot, _FLAT), draw_piece(draw, "other", slot, _FLAT)
     lowers, uppers = sorted([one.lower, other.lower]), sorted([one.upper, other.upper])
-    return Piece(lowers[0], uppers[0]), Piece(lowers[1], uppers[1])
+    return Component(lowers[0], uppers[0]), Component(lowers[1], uppers[1])
 
 
-def _coupled(draw: Draw, first: tuple[Piece, Piece], chances: tuple[float, ...]) -> Pair:
+def _coupled(draw: Draw, first: tuple[Component, Component], chances: tuple[float, ...]) -> Pair:
     """Each share of the lower group has a like share of the higher at or above it."""
     slots = [0, *(i for i, chance in enumerate(chances, 1) if has(draw, "couple", i, chance))]
     couples = [
@@ -71,11 +79,11 @@ def _weak(draw: Draw) -> Pair:
 
 
 def _touching(draw: Draw) -> Pair:
-    """Strictly ordered, but level just left of an atom of the lower group."""
+    """A pair that is strictly ordered, but level just left of an atom of the lower group."""
     at, below = draw.number("at", POINT), draw.number("below", WEIGHT)
-    above = atom(_1) if draw.flag("top", 0.5) else Piece(lower=at)
-    nearer = Piece(at * draw.number("from", POINT), at)
-    return [(below, Piece(upper=at)), (_1, atom(at))], [(below, nearer), (_1, above)]
+    above = atom(_1) if draw.flag("top", 0.5) else Component(lower=at)
+    nearer = Component(at * draw.number("from", POINT), at)
+    return [(below, Component(upper=at)), (_1, atom(at))], [(below, nearer), (_1, above)]
 
 
 def _tilted(draw: Draw) -> Pair:
@@ -83,10 +91,10 @@ def _tilted(draw: Draw) -> Pair:
     slots = [0, *(i for i, chance in enumerate((0.5, 0.2), 1) if has(draw, "cut", i, chance))]
     cuts = sorted({draw.number(f"cut#{slot}", POINT) for slot in slots})
     gaps = draw.flag("gaps", 0.3)
-    pieces: list[Piece] = []
+    pieces: list[Component] = []
     for slot, (lower, upper) in enumerate(pairwise([_0, *cuts, _1])):
         empty = gaps and has(draw, "gap", slot, 0.7)
-        pieces += [] if empty else [Piece(lower, upper)]
+        pieces += [] if empty else [Component(lower, upper)]
         pieces += [atom(upper)] if empty or has(draw, "atom", slot, 0.2) else []
     low: Blend = [(draw.number(f"step#{i}", WEIGHT), piece) for i, piece in enumerate(pieces)]
     high: Blend = []
@@ -98,11 +106,11 @@ def _tilted(draw: Draw) -> Pair:
     return low, high
 
 
-def _spread(draw: Draw, centre: Callable[[Piece], Fraction]) -> Pair:
+def _spread(draw: Draw, centre: Callable[[Component], Fraction]) -> Pair:
     """The lower group is the higher with one atom spread to either side, about the same mean."""
     points = sorted(draw.number(f"spread#{slot}", PLACE) for slot in range(3))
-    left = Piece(upper=points[0]) if draw.flag("wide left", 0.3) else atom(points[0])
-    right = Piece(points[2], _1) if draw.flag("wide right", 0.3) else atom(points[2])
+    left = Component(upper=points[0]) if draw.flag("wide left", 0.3) else atom(points[0])
+    right = Component(points[2], _1) if draw.flag("wide right", 0.3) else atom(points[2])
     x, z = centre(left), centre(right)
     y = points[1] if x < points[1] < z else (x + z) / 2
     share = (z - y) / (z - x) if x < z else _1 / 2
@@ -114,8 +122,8 @@ def _spread(draw: Draw, centre: Callable[[Piece], Fraction]) -> Pair:
     return low, high
 
 
-def _positives_mean(piece: Piece) -> Fraction:
-    """Of an atom or a flat piece, when the outcome rate is l."""
+def _positives_mean(piece: Component) -> Fraction:
+    """The mean likelihood of the positives in an atom or a uniform piece, when the rate is l."""
     a, b = piece.lower, piece.upper
     return 2 * (a * a + a * b + b * b) / (3 * (a + b))
 

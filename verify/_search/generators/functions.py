@@ -6,7 +6,7 @@ from fractions import Fraction
 from verify._core.build import ONE, ZERO, add, all_of, choose, compare, mul, neg, num, power, sub
 from verify._core.terms import Apply, Call, If, Max, Min, Num, Statement, Term, Var
 from verify._core.tree import substitute
-from verify._search.costs import draw_cost
+from verify._search.generators.costs import draw_cost
 from verify._search.genes import POINT, SIZE, WEIGHT, Draw, Numbers
 
 _TWO = num(2)

@@ -1,4 +1,4 @@
-"""The verdict on a claim that leaves something open: prove it, or search it."""
+"""The verdict on a claim with blanks, which speaks of all the models that fill them in."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -6,16 +6,16 @@ from functools import partial
 from itertools import islice
 from typing import Literal, TypeAlias
 
-from verify._check.given import check_model, failure, false_witness
+from verify._check.one_model import check_one_model, failure, false_witness
 from verify._check.proving import all_proofs, contradiction, disagreement, quick_proofs
 from verify._check.settings import EVIDENCE, EXAMPLES, MOST_EXAMPLES, Settings
-from verify._check.standing import accounted
+from verify._check.standing import with_standing_assumptions
 from verify._check.validity import (
     false_regardless,
-    filled_with_anything,
     refuse_outside_data,
     refuse_values_out_of_range,
     validate,
+    with_placeholders,
 )
 from verify._core.build import all_of
 from verify._core.claim import Claim, Named
@@ -34,13 +34,13 @@ _BRIEF, _LONGER = 6, 60
 _CANDIDATES, _SEARCHED = 20, 3
 
 
-def check_general(claim: Claim, settings: Settings, searcher: Searcher = search) -> Result:
+def check_all_models(claim: Claim, settings: Settings, searcher: Searcher = search) -> Result:
     refuse_values_out_of_range(claim)
     if claim.witness:
         return _completed_witness(claim, settings, searcher)
     if failures := _given_parts_fail(claim):
         validate(claim)
-        return _vacuous(claim, Vacuous(failures, _anyway(claim, settings)))
+        return _vacuous_result(claim, Vacuous(failures, _without_assumptions(claim, settings)))
     is_default = settings.is_campaign or settings.examples is None
     examples = EXAMPLES if is_default else settings.models
 
@@ -51,7 +51,7 @@ def check_general(claim: Claim, settings: Settings, searcher: Searcher = search)
     # Searching and proving take turns with growing effort, since either may end the matter.
     findings = look(_BRIEF)
     if not (findings.example or findings.counterexample) and (proof := contradiction(claim)):
-        return _vacuous(claim, Vacuous(accounted(claim, {"": proof})[""]))
+        return _vacuous_result(claim, Vacuous(with_standing_assumptions(claim, {"": proof})[""]))
     proved: dict[str, Proof] = {}
     for is_first, longer in ((True, _LONGER), (False, examples)):
         if findings.counterexample:
@@ -70,11 +70,11 @@ def check_general(claim: Claim, settings: Settings, searcher: Searcher = search)
         unproved = tuple(each for each in claim.conclusions if each.name not in proved)
         findings = _with_solver(claim, unproved, findings, partial(searcher, seed=settings.seed))
     if not findings.counterexample:
-        proved = accounted(claim, proved)
-    return concluded(claim, proved, findings, examples)
+        proved = with_standing_assumptions(claim, proved)
+    return supported_result(claim, proved, findings, examples)
 
 
-def concluded(
+def supported_result(
     claim: Claim, proved: Mapping[str, Proof], findings: Findings, asked: int = EVIDENCE
 ) -> Result:
     """The verdict that these proofs and this search support."""
@@ -143,21 +143,23 @@ def _no_model(coverage: Coverage, all_proved: bool) -> Unknown:
     )
 
 
-def _vacuous(claim: Claim, verdict: Vacuous) -> Result:
+def _vacuous_result(claim: Claim, verdict: Vacuous) -> Result:
     return Result(claim, verdict, {each.name: "vacuous" for each in claim.conclusions})
 
 
 def _given_parts_fail(claim: Claim) -> tuple[Failure, ...]:
-    filled = replace(claim, model=filled_with_anything(claim))
+    filled = replace(claim, model=with_placeholders(claim))
     return tuple(failure(filled, *each) for each in false_regardless(claim, claim.assumptions))
 
 
-def _anyway(claim: Claim, settings: Settings) -> dict[str, Failure | Literal[True] | None]:
+def _without_assumptions(
+    claim: Claim, settings: Settings
+) -> dict[str, Failure | Literal[True] | None]:
     """For a given family, whether each conclusion holds without the assumptions."""
     found: dict[str, Failure | Literal[True] | None] = {}
     for each in claim.conclusions if claim.model.is_given else ():
         alone = replace(claim, assumptions=(), conclusions=(each,))
-        match check_general(alone, replace(settings, examples=_LONGER, scheduler=None)).verdict:
+        match check_all_models(alone, replace(settings, examples=_LONGER, scheduler=None)).verdict:
             case Refuted(Counterexample(model, broken)):
                 values = {name: model.values[name] for name in claim.open_parameters}
                 found[each.name] = replace(broken, at={**values, **broken.at})
@@ -169,7 +171,8 @@ def _anyway(claim: Claim, settings: Settings) -> dict[str, Failure | Literal[Tru
 def _with_solver(
     claim: Claim, conclusions: tuple[Named, ...], findings: Findings, searcher: Searcher
 ) -> Findings:
-    """Values of the parameters that the search missed: proposed from closed forms, then checked."""
+    """Look for failing values of the parameters that the search missed. Closed forms propose them,
+    and the evaluator checks them."""
     if all(needs(each.statement, claim.model) for each in conclusions):
         return findings
     from verify._prove.family import breaking_values, concrete, fails_somewhere
@@ -199,14 +202,16 @@ def _with_solver(
 
 
 def _completed_witness(claim: Claim, settings: Settings, searcher: Searcher) -> Result:
-    """What a witness leaves out is searched for again."""
+    """The result for a witness that leaves blanks, which a search fills in."""
     assert claim.witness is not None
     [whole] = (each for each in claim.conclusions if each.name == claim.witness.conclusion)
     # The points of an unknown feature space have no numbers yet, so any of them will do.
     anywhere = claim.model.features is not None and not claim.model.features.likelihoods
     at = {} if anywhere else claim.witness.at
     there = replace(whole, statement=instantiate(whole.statement, at))
-    result = check_general(replace(claim, conclusions=(there,), witness=None), settings, searcher)
+    result = check_all_models(
+        replace(claim, conclusions=(there,), witness=None), settings, searcher
+    )
     words: dict[str, Word] = {each.name: "unknown" for each in claim.conclusions}
     match result.verdict:
         case Refuted() if anywhere:
@@ -217,7 +222,7 @@ def _completed_witness(claim: Claim, settings: Settings, searcher: Searcher) -> 
                 model=model,
                 witness=replace(claim.witness, at={**claim.witness.at, **broken.at}),
             )
-            return replace(check_model(filled), claim=claim, coverage=result.coverage)
+            return replace(check_one_model(filled), claim=claim, coverage=result.coverage)
         case Proved() | Vacuous():
             raise false_witness(claim, "no way of filling in what it leaves out refutes the claim")
     verdict = Unknown(

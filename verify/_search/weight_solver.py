@@ -16,42 +16,29 @@ from typing import Any
 
 import z3
 
+from verify._core import terms
 from verify._core.build import FALSE, RELATIONS, conjuncts
 from verify._core.evidence import Holds, Value
 from verify._core.model import Mixture, Model, Population
 from verify._core.needs import LAWS
-from verify._core.terms import (
-    Add,
-    And,
-    Compare,
-    Div,
-    Exists,
-    Forall,
-    If,
-    Iff,
-    Implies,
-    Max,
-    Mean,
-    Min,
-    Mul,
-    Node,
-    Not,
-    Num,
-    Or,
-    Pow,
-    Statement,
-    Term,
-)
+from verify._core.terms import Node, Statement, Term
 from verify._core.tree import children, substitute
 from verify._evaluate import decide, value
-from verify._search.laws import Blend, Piece, atom, kinds_of
-from verify._search.populations import filled
-from verify._search.space import Candidate, Fill, Space
+from verify._search.candidates import Candidate, Fill, ModelSpace
+from verify._search.generators.mixtures import Blend, Component, atom, kinds_of
+from verify._search.generators.populations import filled
 
 _STEPS = 60_000
 _BACKSTOP_MILLISECONDS = 10_000
 _INSTANCES = 130
-_SMOOTH = Piece(), Piece(p=2), Piece(q=2), Piece(p=3), Piece(q=3), Piece(p=2, q=2)
+_SMOOTH = (
+    Component(),
+    Component(p=2),
+    Component(q=2),
+    Component(p=3),
+    Component(q=3),
+    Component(p=2, q=2),
+)
 
 
 class _Unsupported(Exception):
@@ -59,7 +46,7 @@ class _Unsupported(Exception):
 
 
 def reweighted(
-    space: Space,
+    space: ModelSpace,
     candidate: Candidate,
     goals: Sequence[Statement],
     points: Sequence[Fraction],
@@ -72,7 +59,7 @@ def reweighted(
         pieces = [atom(x) for x in places]
     else:
         pieces = [*random.sample(_SMOOTH, 3), *map(atom, random.sample(places, 2))]
-    finite = _Finite(space, space.model(candidate), pieces, [Fraction(0), *places])
+    finite = _FiniteModel(space, space.model(candidate), pieces, [Fraction(0), *places])
     for goal in goals:
         for each in conjuncts(goal):
             finite.require(each)
@@ -84,9 +71,9 @@ def reweighted(
     return {**candidate, LAWS: Fill(part, kinds)}
 
 
-class _Finite:
+class _FiniteModel:
     def __init__(
-        self, space: Space, model: Model, pieces: list[Piece], points: list[Fraction]
+        self, space: ModelSpace, model: Model, pieces: list[Component], points: list[Fraction]
     ) -> None:
         self._space, self._model, self._pieces, self._points = space, model, pieces, points
         self._context = z3.Context()
@@ -108,7 +95,8 @@ class _Finite:
             return
 
     def solve(self, random: Random) -> dict[str, Blend] | None:
-        """Pins what it can to plain numbers, which varies the answers and makes them rational."""
+        """Solve for the weights. As many as possible are pinned to simple numbers, which varies the
+        answers and makes them rational."""
         if self._solver.check() != z3.sat:
             return None
         found = self._solver.model()
@@ -146,53 +134,57 @@ class _Finite:
     def _combined(self, node: Node) -> Any:
         parts = map(self._encoded, children(node))
         match node:
-            case Mean() if node.law in self._weights and LAWS not in self._space.needs(node.body):
+            case terms.Mean() if node.law in self._weights and LAWS not in self._space.needs(
+                node.body
+            ):
                 return self._mean(node)
-            case Forall():
+            case terms.Forall():
                 return z3.And(*(z3.Implies(*each) for each in self._instances(node)), self._context)
-            case Exists():
+            case terms.Exists():
                 return z3.Or(*(z3.And(*each) for each in self._instances(node)), self._context)
-            case Add() | Mul():
-                return reduce(add if isinstance(node, Add) else mul, parts)
-            case Div():
+            case terms.Add() | terms.Mul():
+                return reduce(add if isinstance(node, terms.Add) else mul, parts)
+            case terms.Div():
                 return next(parts) / next(parts)
-            case Pow(_, Num(n)) if n in (2, 3, 4):
+            case terms.Pow(_, terms.Num(n)) if n in (2, 3, 4):
                 return reduce(mul, [next(parts)] * n.numerator)
-            case Min() | Max():
+            case terms.Min() | terms.Max():
                 left, right = parts
-                return z3.If(left <= right if isinstance(node, Min) else left >= right, left, right)
-            case Compare(relation):
+                return z3.If(
+                    left <= right if isinstance(node, terms.Min) else left >= right, left, right
+                )
+            case terms.Compare(relation):
                 return RELATIONS[relation](*parts)
-            case Iff():
+            case terms.Iff():
                 return next(parts) == next(parts)
-            case If() | Not() | And() | Or() | Implies():
+            case terms.If() | terms.Not() | terms.And() | terms.Or() | terms.Implies():
                 return getattr(z3, type(node).__name__)(*parts)
         raise _Unsupported
 
-    def _instances(self, node: Forall | Exists) -> Iterator[tuple[Any, Any]]:
+    def _instances(self, node: terms.Forall | terms.Exists) -> Iterator[tuple[Any, Any]]:
         if len(node.variables) > 4:
             raise _Unsupported
         count = 0
-        for values in product(map(Num, self._points), repeat=len(node.variables)):
+        for values in product(map(terms.Num, self._points), repeat=len(node.variables)):
             at = dict(zip(node.variables, values, strict=True))
             if (limits := substitute(node.range, at)) != FALSE and count < _INSTANCES:
                 count += 1
                 yield self._encoded(limits), self._encoded(substitute(node.body, at))
 
-    def _mean(self, mean: Mean) -> Any:
+    def _mean(self, mean: terms.Mean) -> Any:
         rate = self._model.populations[mean.law].rate
         tops, bottoms = [], []
         for weight, piece in zip(self._weights[mean.law], self._pieces, strict=True):
             alone = Population(Mixture.of(piece.shape), rate=rate)
             model = replace(self._model, populations={**self._model.populations, mean.law: alone})
-            mass = _rational(Mean(mean.law, False, "l", rate), model) if mean.positives else 1
+            mass = _rational(terms.Mean(mean.law, False, "l", rate), model) if mean.positives else 1
             tops.append(weight * self._number(mass * _rational(mean, model)))
             bottoms.append(weight * self._number(Fraction(mass)))
         return z3.Sum(tops) / z3.Sum(bottoms) if mean.positives else z3.Sum(tops)
 
 
 def _rational(term: Term, model: Model) -> Fraction:
-    match term if isinstance(term, Num) else value(term, model):
-        case Num(x) | Value(exact=Num(x)):
+    match term if isinstance(term, terms.Num) else value(term, model):
+        case terms.Num(x) | Value(exact=terms.Num(x)):
             return x
     raise _Unsupported

@@ -12,10 +12,10 @@ from verify._core.needs import is_self_contained
 from verify._core.terms import Mean, Term
 from verify._core.tree import free
 from verify._evaluate import value
-from verify._search import laws
+from verify._search.generators import mixtures
+from verify._search.generators.dominated_pairs import ORDERS, draw_pair
+from verify._search.generators.mixtures import Blend, Component
 from verify._search.genes import POINT, Draw
-from verify._search.laws import Blend, Piece
-from verify._search.pairs import ORDERS, draw_pair
 
 _PARTNERS = {"drawn apart": 6.0, "equal": 0.5, "partly shared": 3.0}
 
@@ -33,11 +33,11 @@ def draw_populations(
         if partner == "equal":
             return {name: replace(given[name], law=other.law)}, {"pair: equal"}
         if partner == "partly shared" and not other.of_positives:
-            blend = laws.draw_blend(draw, "law")
-            law = laws.beside(other.law, blend, draw.number("unshared", POINT))
+            blend = mixtures.draw_blend(draw, "law")
+            law = mixtures.beside(other.law, blend, draw.number("unshared", POINT))
             return {name: replace(given[name], law=law)}, {"pair: partly shared"}
-    blend = laws.draw_blend(draw, "law")
-    return {name: filled(given[name], blend)}, laws.kinds_of(blend)
+    blend = mixtures.draw_blend(draw, "law")
+    return {name: filled(given[name], blend)}, mixtures.kinds_of(blend)
 
 
 def _two(
@@ -51,17 +51,17 @@ def _two(
     rates = outcome_rate(given[lower].rate), outcome_rate(given[higher].rate)
     (low, high), kind = draw_pair(draw, order, rates, by_rate)
     found = {lower: filled(given[lower], low), higher: filled(given[higher], high)}
-    return found, {kind} | laws.kinds_of(low) | laws.kinds_of(high)
+    return found, {kind} | mixtures.kinds_of(low) | mixtures.kinds_of(high)
 
 
 def filled(population: Population, blend: Blend) -> Population:
     if population.of_positives:
         masses = [outcome_rate(population.rate)(piece) for _, piece in blend]
-        return replace(population, law=laws.positives(blend, population.rate, masses))
-    return Population(laws.mixture(blend), False, population.rate)
+        return replace(population, law=mixtures.positives(blend, population.rate, masses))
+    return Population(mixtures.mixture(blend), False, population.rate)
 
 
-def outcome_rate(rate: Term) -> Callable[[Piece], Fraction]:
+def outcome_rate(rate: Term) -> Callable[[Component], Fraction]:
     """The share of positives in a piece: a guide only, unless the rate has a rational mean."""
     if rate != L and free(rate) <= {"l"} and is_self_contained(rate):
         return partial(_mean_rate, rate)
@@ -69,7 +69,7 @@ def outcome_rate(rate: Term) -> Callable[[Piece], Fraction]:
 
 
 @lru_cache(maxsize=1024)
-def _mean_rate(rate: Term, piece: Piece) -> Fraction:
+def _mean_rate(rate: Term, piece: Component) -> Fraction:
     found = value(Mean("", False, "l", rate), Model({}, {"": Population(Mixture.of(piece.shape))}))
     if isinstance(found, Value) and isinstance(found.lower, Fraction) and found.lower > 0:
         rounded = found.lower.limit_denominator(1000)

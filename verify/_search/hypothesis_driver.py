@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.database import InMemoryExampleDatabase
 
-from verify._search.chance import Chance
 from verify._search.genes import Draw
+from verify._search.sampler import ChoiceSampler
 
 _T = TypeVar("_T")
 _QUANTILES = 1024
@@ -38,11 +38,11 @@ class _StillFails(Exception):
 
 
 @st.composite
-def strategy(draw: st.DrawFn, make: Callable[[Draw], _T], chance: Chance) -> _T:
+def strategy(draw: st.DrawFn, make: Callable[[Draw], _T], sampler: ChoiceSampler) -> _T:
     """What a generator makes when Hypothesis places each choice among its weighted options. The
     plainest option comes first, so that is what it shrinks to."""
-    with chance.placed_by(lambda: draw(_QUANTILE) / _QUANTILES):
-        return make(Draw({}, chance))
+    with sampler.quantiles_from(lambda: draw(_QUANTILE) / _QUANTILES):
+        return make(Draw({}, sampler))
 
 
 def examples(source: st.SearchStrategy[_T], random: Random) -> Iterator[_T]:

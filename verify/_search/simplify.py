@@ -1,4 +1,4 @@
-"""How hard a model is to read, and plainer models near it."""
+"""The complexity of a model, and the simpler models near it that the shrinker tries."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -20,8 +20,8 @@ _SQUARE = power(_D, _TWO)
 _COSTS = _D, mul(_TWO, _D), mul(num(4), _D), add(ONE, _D), _SQUARE, sub(mul(_TWO, _D), _SQUARE)
 
 
-def burden(term: Term) -> float:
-    """The effort of reading a formula: its length, and the digits of its numbers."""
+def term_complexity(term: Term) -> float:
+    """The size of a formula plus the digits of its numbers."""
     return size(term) + sum(_digits(node.value) for node in walk(term) if isinstance(node, Num))
 
 
@@ -32,7 +32,7 @@ def _digits(x: Fraction) -> float:
 def complexity(model: Model) -> float:
     laws = [each.law for each in model.populations.values() if isinstance(each.law, Mixture)]
     pieces = sum(6 * len(law.parts) + 12 * (len(law.parts) > 3) for law in laws)
-    return pieces + sum(map(burden, (*model.formulas(), *model.values.values())))
+    return pieces + sum(map(term_complexity, (*model.formulas(), *model.values.values())))
 
 
 def neighbours(model: Model, given: Model) -> Iterator[Model]:
@@ -53,19 +53,19 @@ def neighbours(model: Model, given: Model) -> Iterator[Model]:
             yield with_laws(**dict(zip(everyone, map(Mixture.of, pair), strict=True)))
     for owner in costs:
         cost = model.costs[owner] or ZERO
-        for other in (*(_COSTS if model.span.ends == UNIT_SPAN.ends else ()), *_plainer(cost)):
+        for other in (*(_COSTS if model.span.ends == UNIT_SPAN.ends else ()), *_simpler(cost)):
             yield replace(model, costs={**model.costs, owner: other})
     for name in laws:
         if isinstance(law := model.populations[name].law, Mixture):
-            yield from (with_laws(**{name: each}) for each in _plainer_law(law, name in everyone))
+            yield from (with_laws(**{name: each}) for each in _simpler_law(law, name in everyone))
     for name in functions:
         function = model.functions[name]
         # An unknown function is defined everywhere, which a root may not be once it is changed.
         rooted = any(isinstance(x, Pow) and x.exponent == HALF for x in walk(function.body or ZERO))
-        for body in () if rooted else _plainer(function.body or ZERO):
+        for body in () if rooted else _simpler(function.body or ZERO):
             yield replace(model, functions={**model.functions, name: replace(function, body=body)})
     for name in values:
-        for other in _plainer(model.values[name]):
+        for other in _simpler(model.values[name]):
             yield replace(model, values={**model.values, name: other})
 
 
@@ -79,7 +79,7 @@ def tidied(model: Model, given: Model) -> Model:
     return replace(model, populations={**model.populations, **tidy})
 
 
-def _plainer(term: Term) -> Iterator[Term]:
+def _simpler(term: Term) -> Iterator[Term]:
     for node in walk(term):
         for other in _replacements(node):
             yield rewrite(term, _replacing(node, other))
@@ -105,7 +105,7 @@ def _rounded(x: Fraction) -> list[Fraction]:
     return [y for y in dict.fromkeys([*powers, *near]) if _digits(y) < _digits(x)][:10]
 
 
-def _plainer_law(law: Mixture, any_shape: bool) -> Iterator[Mixture]:
+def _simpler_law(law: Mixture, any_shape: bool) -> Iterator[Mixture]:
     shapes = [shape for _, shape in law.parts]
     weights = [weight.value for weight, _ in law.parts if isinstance(weight, Num)]
     if any_shape:
@@ -120,11 +120,11 @@ def _plainer_law(law: Mixture, any_shape: bool) -> Iterator[Mixture]:
             if sum(counts) < d:
                 yield _mixed([Fraction(d) - sum(counts), *counts], shapes)
     for index, shape in enumerate(shapes if any_shape else ()):
-        for other in (*_SHAPES, *_plainer_shape(shape)):
+        for other in (*_SHAPES, *_simpler_shape(shape)):
             yield _mixed(weights, [*shapes[:index], other, *shapes[index + 1 :]])
 
 
-def _plainer_shape(shape: Shape) -> Iterator[Shape]:
+def _simpler_shape(shape: Shape) -> Iterator[Shape]:
     match shape:
         case Atom(Num(x)):
             yield from (Atom(Num(y)) for y in _rounded(x) if y)
