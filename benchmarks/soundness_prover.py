@@ -23,14 +23,14 @@ from verify._core.errors import InputError
 from verify._core.library import entries
 from verify._language import load
 from verify._prove import prove
-from verify._prove.finder.search import Effort
+from verify._prove.finder.search import Bounds
 from verify._search import search
 
 Outcome = Literal[
     "not proved", "proved", "proved, with no model to try", "PROVED AND REFUTED", "stopped"
 ]
 
-QUICK = Effort(price=2, facts=150, steps=50_000)
+QUICK = Bounds(depth=2, facts=150, steps=50_000)
 _MODELS, _SECONDS = 20, 20
 
 
@@ -47,7 +47,7 @@ def claims(seed: int) -> Iterator[Claim]:
     return chain(chain.from_iterable(zip(changed, drawn, strict=False)), drawn)
 
 
-def attack(claim: Claim, effort: Effort, seed: int) -> Outcome:
+def attack(claim: Claim, effort: Bounds, seed: int) -> Outcome:
     if not prove(claim, effort):
         return "not proved"
     try:
@@ -69,7 +69,7 @@ def main() -> int:
     options = parser.parse_args()
     counts: Counter[Outcome] = Counter()
     chosen = list(islice(claims(options.seed), options.skip, options.skip + options.claims))
-    effort = QUICK if options.quick else Effort()
+    effort = QUICK if options.quick else Bounds()
     tasks = (partial(attack, claim, effort, options.seed) for claim in chosen)
     for index, found in workers.run(tasks, timeout=_SECONDS, jobs=options.jobs):
         claim = chosen[index]

@@ -15,8 +15,8 @@ from verify._core.terms import Call
 from verify._core.tree import substitute
 from verify._evaluate import decide
 from verify._language import expression, from_document
-from verify._prove.kernel.checker import new_scope
-from verify._prove.kernel.phrases import Curve, Law, Sum
+from verify._prove.kernel.checker import new_context
+from verify._prove.kernel.notation import Curve, Law, Sum
 
 HAIR = num(Fraction(1, 10**12))
 QUARTERS = ["0", "1/4", "1/2", "3/4", "1"]
@@ -57,21 +57,21 @@ GENERAL = claim_of()
 
 
 class Draw(Random):
-    """A model, and arguments for the kernel. `scope` sees none of the model, or only its cost."""
+    """A model, and arguments for the kernel. `context` sees none of the model, or only its cost."""
 
     def __init__(self, seed, *, sees_cost=False, costs=COSTS):
         super().__init__(seed)
         parts = (f"{self.randint(1, 3)}*{self.choice(costs)}" for _ in range(self.randint(1, 2)))
         cost, f = self.filled(" + ".join(parts)), self.filled(self.choice(["x^2", "#", *JUMPS]))
         self.claim = claim_of(cost, self._population(), self._population(), f"f(x) = {f}")
-        self.scope = new_scope(claim_of(cost) if sees_cost else GENERAL)
+        self.context = new_context(claim_of(cost) if sees_cost else GENERAL)
 
     def _population(self):
-        def shape():
+        def skeleton():
             atom = f"Atom({self.choice(QUARTERS[1:])})"
             return atom if self.random() < 1 / 3 else self.choice(DENSITIES)
 
-        return shape() if self.random() < 1 / 2 else f"1/3*{shape()} + 2/3*{shape()}"
+        return skeleton() if self.random() < 1 / 2 else f"1/3*{skeleton()} + 2/3*{skeleton()}"
 
     def filled(self, pattern, depth=0, forms=PIECEWISE_POLYNOMIAL):
         """The pattern with a quarter for each `#`, and a term in x for each `@`."""

@@ -8,12 +8,12 @@ from verify._core.build import FALSE, HALF, ONE
 from verify._core.model import Population, Table
 from verify._core.terms import Var
 from verify._language import expression, load
-from verify._prove.finder.search import Effort, refute
+from verify._prove.finder.search import Bounds, refute
 from verify._prove.finder.tactics import Problem
 from verify._prove.kernel import rules
-from verify._prove.kernel.checker import Use, assumptions, check, facts, new_scope
-from verify._prove.kernel.phrases import Curve, Law, Sum
-from verify._prove.kernel.scope import MisuseError
+from verify._prove.kernel.checker import Use, assumptions, check, facts, new_context
+from verify._prove.kernel.context import MisuseError
+from verify._prove.kernel.notation import Curve, Law, Sum
 
 CLAIM = load("theorem-4-1")
 POSITIVE, GROWS = (each.statement for each in CLAIM.conclusions)
@@ -30,7 +30,7 @@ PERSON = Use("typical", (A, integrand("x")), ("p",))
 
 @pytest.fixture(scope="module")
 def whole():
-    return refute(new_scope(CLAIM), Problem(GROWS, tuple(assumptions(CLAIM).values())), Effort())
+    return refute(new_context(CLAIM), Problem(GROWS, tuple(assumptions(CLAIM).values())), Bounds())
 
 
 def test_a_certificate_is_accepted(whole):
@@ -92,18 +92,18 @@ def test_a_goal_is_no_premise_of_itself(whole):
 )
 def test_a_side_condition_is_enforced(uses):
     with pytest.raises(MisuseError):
-        facts(new_scope(CLAIM), uses)
+        facts(new_context(CLAIM), uses)
 
 
 def test_rules_that_fail_for_tables_are_refused():
     table = Population(Table((0, 1), 1, (1, 1), (0, 1)))
-    scope = new_scope(replace(CLAIM, model=replace(CLAIM.model, populations={"a": table})))
-    rules.typical(scope, A, integrand("x"))
-    assert not scope.is_typical(P, A_POS)
+    context = new_context(replace(CLAIM, model=replace(CLAIM.model, populations={"a": table})))
+    rules.typical(context, A, integrand("x"))
+    assert not context.is_typical(P, A_POS)
     for rule, *arguments in [
         (rules.no_atom, A, P, HALF),
         (rules.base_rate, "a"),
         (rules.by_parts, A, Curve("x", Var("x")), HALF),
     ]:
         with pytest.raises(MisuseError):
-            rule(scope, *arguments)
+            rule(context, *arguments)

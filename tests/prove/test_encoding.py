@@ -7,7 +7,7 @@ from verify._core.evidence import Fails, Holds
 from verify._core.terms import Add, Call, Compare, Cost, Defined, Div, If, Max, Min, Mul, Pow
 from verify._evaluate import decide
 from verify._language import from_document
-from verify._prove.kernel.checker import new_scope
+from verify._prove.kernel.checker import new_context
 from verify._prove.kernel.encoding import Encoder
 from verify._prove.kernel.solver import is_unsatisfiable, script
 
@@ -44,7 +44,7 @@ def term(draw, depth):
 
 
 def test_closed_statements_have_the_evaluators_truth():
-    draw, encoder, facts, truths = random.Random(0), Encoder(new_scope(CLAIM)), [], []
+    draw, encoder, facts, truths = random.Random(0), Encoder(new_context(CLAIM)), [], []
     for _ in range(600):
         x, y = term(draw, draw.randrange(3)), term(draw, draw.randrange(2))
         statement = draw.choice([Defined(x), *(Compare(r, x, y) for r in ("<", "<=", "==", "!="))])

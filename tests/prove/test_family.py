@@ -200,3 +200,23 @@ def test_no_set_is_given_that_takes_in_values_with_no_model():
     )
     assert holding_set(loads(text.format("1")))
     assert holding_set(loads(text.format("1.00001"))) is None
+
+
+@pytest.mark.parametrize(
+    ("limits", "true", "false"),
+    [
+        (
+            "0 <= x < z < w <= 1",
+            "(w - z)*B(x) + (z - x)*B(w) - (w - x)*B(z) >= 0",
+            "(w - z)*B(x) + (z - x)*B(w) - (w - x)*B(z) <= 0",
+        ),
+        ("1 >= z > x >= 0", "2*B(z) - 2*B(x) > 0", "2*B(x) - 2*B(z) >= 0"),
+        ("0 <= x < z < w <= 1", "max(B(w), B(x)) >= B(z)", "min(B(w), B(x)) >= B(z)"),
+    ],
+)
+def test_a_shape_is_settled_by_derivatives_however_it_is_written(limits, true, false):
+    def claim(body):
+        return family("q > 0", "exp(q*(t - l)) - 1", UNIFORM, f"forall {limits}: {body}")
+
+    assert any("derivative" in step.rule for step in prove_family(claim(true))["it"].steps)
+    assert not prove_family(claim(false))

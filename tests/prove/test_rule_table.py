@@ -5,7 +5,7 @@ from inspect import getdoc
 from pathlib import Path
 
 from verify._prove.kernel.rules import RULES
-from verify._prove.telling import WORDS
+from verify._prove.printing import WORDS
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "trust.md"
 HEADER = "| printed as | rule | gives | needs |\n| --- | --- | --- | --- |\n"

@@ -15,9 +15,9 @@ from verify._core.functions import FUNCTIONS
 from verify._core.terms import Call, Continuous, Cost, Derivative, Exists, Implies, Pow, Var
 from verify._core.tree import substitute
 from verify._prove.kernel import rules
-from verify._prove.kernel.phrases import Curve, Law, Length, Sum, average, eq, lt
-from verify._prove.kernel.scope import MisuseError, Near, Typical
-from verify._prove.telling import WORDS
+from verify._prove.kernel.context import MisuseError, Near, Typical
+from verify._prove.kernel.notation import Curve, Law, Length, Sum, average, eq, lt
+from verify._prove.printing import WORDS
 
 DRAWS = 40
 P = Var("p")
@@ -151,9 +151,9 @@ ARGUMENTS = {
 }
 
 
-def at_chosen(scope, name, statement, *, every):
+def at_chosen(context, name, statement, *, every):
     """That the statement is true for some choice of a point, or for every choice that counts."""
-    match scope.roles.get(name):
+    match context.roles.get(name):
         case Typical(Law() as law):
             mass = law.mean(Curve(name, choose(statement, ONE, ZERO)))
             return eq(mass, ONE) if every else lt(ZERO, mass)
@@ -164,14 +164,14 @@ def at_chosen(scope, name, statement, *, every):
     return Exists((name,), TRUE, statement)
 
 
-def closed(scope, earlier, fact):
+def closed(context, earlier, fact):
     """The fact and those before it, as one statement without chosen points."""
-    names = [*scope.stages]
+    names = [*context.stages]
     if earlier:
-        fact = at_chosen(scope, names.pop(), fact, every=True)
+        fact = at_chosen(context, names.pop(), fact, every=True)
         fact = all_of([*earlier[:-1], fact])
     for name in reversed(names):
-        fact = at_chosen(scope, name, fact, every=False)
+        fact = at_chosen(context, name, fact, every=False)
     return fact
 
 
@@ -196,12 +196,12 @@ def test_the_rule_is_true_for_drawn_arguments(name):
         draw = Draw(f"{name} {seed}", sees_cost=name in SEE_THE_COST, costs=costs)
         drawn = ARGUMENTS[name](draw)
         *choices, arguments = drawn if isinstance(drawn, list) else [drawn]
-        earlier = [rules.RULES[rule](draw.scope, *given) for rule, *given in choices]
+        earlier = [rules.RULES[rule](draw.context, *given) for rule, *given in choices]
         with suppress(MisuseError):
-            fact = rules.RULES[name](draw.scope, *arguments)
-            assert draw.truth(closed(draw.scope, earlier, fact)) is not False, (seed, arguments)
+            fact = rules.RULES[name](draw.context, *arguments)
+            assert draw.truth(closed(draw.context, earlier, fact)) is not False, (seed, arguments)
             if in_force < 3 and fact != TRUE:
-                in_force += bool(draw.truth(closed(draw.scope, earlier, with_premises(fact))))
+                in_force += bool(draw.truth(closed(draw.context, earlier, with_premises(fact))))
     assert in_force >= 3
 
 
@@ -214,5 +214,5 @@ def test_the_rules_that_read_a_functions_record(name):
         uses.append((rules.differentiate, slope(draw, Call(name, draw.read("@", 0)))))
         for rule, arguments in uses:
             with suppress(MisuseError):
-                truths.append(draw.truth(rule(draw.scope, *arguments)))
+                truths.append(draw.truth(rule(draw.context, *arguments)))
     assert False not in truths and truths.count(True) >= 12

@@ -14,11 +14,11 @@ from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.evidence import Breach, Diagnosis, Failure, Holds, Value
 from verify._core.model import Model
+from verify._core.shapes.goals import Goal, refutations
 from verify._core.terms import Call, Compare, Exists, Not, Num, Statement, Sup, Term, Var
 from verify._core.tree import fresh, substitute
 from verify._core.verdict import Proved, Result, Vacuous
 from verify._evaluate import decide, tabular, value, where
-from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.memory import has_many_scores, mentions
 from verify._language import applied, load
 from verify._language.claims import setting_of

@@ -14,8 +14,8 @@ from itertools import product
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from verify._core.build import RELATIONS
+from verify._core.shapes.monotone import Formula, Label, Order, Trend
 from verify._core.terms import And, Implies, Not, Or
-from verify._evaluate.trends import Formula, Label, Order, Trend
 
 S = TypeVar("S")
 

@@ -9,28 +9,28 @@ from verify._core.claim import Claim, Hints
 from verify._core.evidence import Proof
 from verify._core.terms import Mean, Statement
 from verify._core.tree import substitute, walk
-from verify._prove import goals
-from verify._prove.finder.search import Effort, refute
+from verify._prove import subgoals
+from verify._prove.finder.search import Bounds, refute
 from verify._prove.finder.tactics import Problem
 from verify._prove.kernel.checker import (
     Certificate,
     Refutation,
     assumptions,
     check,
-    new_scope,
+    new_context,
     settled,
 )
-from verify._prove.telling import steps
+from verify._prove.printing import steps
 
-_USUAL = Effort()
-_GLANCE = Effort(price=1, facts=120, steps=100_000)
-_ON_A_FORMULA = Effort(price=3, facts=100, steps=1_000_000)
+_USUAL = Bounds()
+_GLANCE = Bounds(depth=1, facts=120, steps=100_000)
+_ON_A_FORMULA = Bounds(depth=3, facts=100, steps=1_000_000)
 
 
-def prove(claim: Claim, effort: Effort = _USUAL) -> Mapping[str, Proof]:
+def prove(claim: Claim, bounds: Bounds = _USUAL) -> Mapping[str, Proof]:
     """A proof, which the checker has replayed, of each conclusion that the search can reach."""
-    attempt = _Attempt(claim, effort)
-    for lemma, statement in goals.lemmas(claim):
+    attempt = _Attempt(claim, bounds)
+    for lemma, statement in subgoals.lemmas(claim):
         if attempt.establish(statement, lemma.hints):
             attempt.lemmas.append(statement)
     proofs = {each.name: attempt.proof(each.name, each.statement) for each in claim.conclusions}
@@ -39,7 +39,7 @@ def prove(claim: Claim, effort: Effort = _USUAL) -> Mapping[str, Proof]:
 
 def contradiction(claim: Claim) -> Proof | None:
     """A proof that no model meets the assumptions."""
-    return _Attempt(replace(claim, hints=Hints()), Effort(price=4, facts=400)).proof(None, FALSE)
+    return _Attempt(replace(claim, hints=Hints()), Bounds(depth=4, facts=400)).proof(None, FALSE)
 
 
 def _has_mean(statement: Statement) -> bool:
@@ -51,7 +51,7 @@ class _Attempt:
     """The goals refuted so far in one claim. Later ones may lean on them."""
 
     claim: Claim
-    effort: Effort
+    bounds: Bounds
     lemmas: list[Statement] = field(default_factory=list)
     proved: dict[Statement, Refutation] = field(default_factory=dict)
 
@@ -61,7 +61,7 @@ class _Attempt:
 
     @cached_property
     def certified(self) -> tuple[Statement, ...]:
-        return goals.certified(self.claim)
+        return subgoals.certified(self.claim)
 
     @cached_property
     def cost_conditions(self) -> tuple[Statement, ...]:
@@ -73,7 +73,7 @@ class _Attempt:
 
         found = (
             next((each for each in options if all(map(follows, conjuncts(each)))), TRUE)
-            for options in goals.cost_conditions(self.claim)
+            for options in subgoals.cost_conditions(self.claim)
         )
         return conjuncts(all_of(found))
 
@@ -104,18 +104,20 @@ class _Attempt:
         """Prove the goal's parts and cases one by one, and then the goal from them."""
         splits = [each for split in hints.splits if (each := settled(self.claim, split))]
         known = frozenset(self.claim.open_parameters)
-        parts = [case for part in goals.parts(goal) for case in goals.cases(part, splits, known)]
+        parts = [
+            case for part in subgoals.parts(goal) for case in subgoals.cases(part, splits, known)
+        ]
         if not all(self._from_assumptions(x, hints) or self._as_member(x, hints) for x in parts):
             return False
-        return goal in self.proved or self._search(Problem(goal, tuple(parts)), self.effort)
+        return goal in self.proved or self._search(Problem(goal, tuple(parts)), self.bounds)
 
     def _as_member(self, goal: Statement, hints: Hints) -> bool:
-        """As a goal of its own, membership gets the cheap moves that only a goal's points do."""
-        if (belongs := goals.membership(goal)) is None:
+        """Prove membership as a goal of its own, since the search favours a goal's points."""
+        if (belongs := subgoals.membership(goal)) is None:
             return False
-        parts = tuple(goals.parts(belongs))
+        parts = tuple(subgoals.parts(belongs))
         proved = all(self._from_assumptions(part, hints) for part in parts)
-        return proved and self._search(Problem(goal, parts), self.effort)
+        return proved and self._search(Problem(goal, parts), self.bounds)
 
     def _from_assumptions(self, goal: Statement, hints: Hints) -> bool:
         if goal in self.proved:
@@ -129,16 +131,16 @@ class _Attempt:
             ),
             points=tuple(substitute(each, model.values) for each in hints.witnesses),
         )
-        if not goals.has_given_parts(self.claim, goal):
-            return self._search(problem, self.effort)
+        if not subgoals.has_given_parts(self.claim, goal):
+            return self._search(problem, self.bounds)
         if self._search(problem, _GLANCE):
             return True
         premises = (*problem.premises, *(self.cost_conditions if _has_mean(goal) else ()))
         described = replace(problem, premises=premises, certified=self.certified)
-        return self._search(described, self.effort)
+        return self._search(described, self.bounds)
 
-    def _search(self, problem: Problem, effort: Effort) -> bool:
-        if found := refute(new_scope(self.claim), problem, effort):
+    def _search(self, problem: Problem, bounds: Bounds) -> bool:
+        if found := refute(new_context(self.claim), problem, bounds):
             self.proved[problem.goal] = found
         return found is not None
 

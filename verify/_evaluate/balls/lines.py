@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import reduce
 from typing import TYPE_CHECKING, TypeAlias
 
+from verify._core.shapes.goals import Goal, bounds
 from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
-from verify._evaluate.goals import Goal, bounds
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope

@@ -8,6 +8,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from verify._core.shapes.convex import turn
+from verify._core.shapes.goals import Goal, refutations
+from verify._core.shapes.monotone import trend
 from verify._core.terms import Inf, Statement, Sup
 from verify._core.tree import free
 from verify._evaluate.balls import runs, turns
@@ -17,9 +20,6 @@ from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.limits import Beyond, Quantity
 from verify._evaluate.balls.lines import Point
-from verify._evaluate.goals import Goal, refutations
-from verify._evaluate.trends import trend
-from verify._evaluate.turns import turn
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from flint import arb
 
+from verify._core.shapes.monotone import Trend
 from verify._core.tree import free
 from verify._evaluate import placements
 from verify._evaluate.balls.arbs import sign_of
@@ -25,7 +26,6 @@ from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import between, fractions
 from verify._evaluate.balls.pointwise import direction
 from verify._evaluate.placements import MIXED, Behaviour
-from verify._evaluate.trends import Trend
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope

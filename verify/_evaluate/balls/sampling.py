@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, pairwise, product
 
+from verify._core.shapes.goals import Goal, refutations
 from verify._core.terms import Mean, Node, Statement
 from verify._core.tree import binding, children, free
 from verify._evaluate.balls.budget import spend
@@ -14,7 +15,6 @@ from verify._evaluate.balls.errors import Exhausted, Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.points import enclosed
 from verify._evaluate.balls.scope import Scope
-from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.rationals import intricacy, simplest
 
 _MOST_BREAKS = 12

@@ -13,6 +13,7 @@ from math import ceil
 from typing import TYPE_CHECKING
 
 from verify._core.model import Table
+from verify._core.shapes.goals import as_function
 from verify._core.terms import Mean
 from verify._core.tree import free
 from verify._evaluate.balls import extended
@@ -23,7 +24,6 @@ from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import UNDEFINED
 from verify._evaluate.balls.forms import ONE, ZERO, Form, Symbol
 from verify._evaluate.balls.limits import Beyond, Quantity
-from verify._evaluate.goals import as_function
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope

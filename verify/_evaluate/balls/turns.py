@@ -9,6 +9,8 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from verify._core.shapes.convex import Turn
+from verify._core.shapes.goals import Goal
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.errors import Unsettled
@@ -16,8 +18,6 @@ from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.functions import power
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import spread
-from verify._evaluate.goals import Goal
-from verify._evaluate.turns import Turn
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope

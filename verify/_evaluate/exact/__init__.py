@@ -11,6 +11,7 @@ from math import isfinite
 
 from verify._core.evidence import Fails, Holds, Interval, NoValue, Undecided, Value
 from verify._core.model import Model
+from verify._core.shapes.goals import Goal, refutations
 from verify._core.terms import And, Forall, Statement, Term
 from verify._core.tree import leading_variables
 from verify._evaluate.exact import constants, laws, quantifiers, termwise, witnesses
@@ -23,7 +24,6 @@ from verify._evaluate.exact.sampling import Sampler
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.sketches import Sketch
 from verify._evaluate.exact.space import Segment
-from verify._evaluate.goals import Goal, refutations
 from verify._evaluate.memory import Memory
 
 __all__ = ["Inexact", "decide", "is_density", "is_quick", "margin", "sketch", "value", "where"]

@@ -14,6 +14,7 @@ from flint import fmpq
 from verify._core.build import RELATIONS
 from verify._core.model import Table
 from verify._core.poles import is_pole
+from verify._core.shapes.goals import as_function
 from verify._core.terms import (
     Add,
     And,
@@ -57,7 +58,6 @@ from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.profiles import Profile, profile
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Space
-from verify._evaluate.goals import as_function
 
 Env: TypeAlias = Mapping[str, Quantity]
 """The bound variables. Parameters are looked up in the model."""

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
+from verify._core.shapes.goals import as_function, conditions
 from verify._core.terms import And, Compare, Exists, Forall, Implies, Not, Or, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.exact import piecewise
@@ -15,7 +16,6 @@ from verify._evaluate.exact.algebraic import Quantity
 from verify._evaluate.exact.constants import roughly
 from verify._evaluate.exact.interpreter import Interpreter
 from verify._evaluate.exact.splines import NotSpline
-from verify._evaluate.goals import as_function, conditions
 from verify._evaluate.memory import Memory, context, mentions
 
 _GRID = [fmpq(2, 11), fmpq(5, 13), fmpq(4, 7), fmpq(7, 9), fmpq(16, 17), fmpq(1)]

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from verify._core import build
+from verify._core.shapes.goals import as_function
 from verify._core.terms import (
     Add,
     And,
@@ -43,7 +44,6 @@ from verify._evaluate.exact.measures import NOTHING
 from verify._evaluate.exact.polynomials import polynomial
 from verify._evaluate.exact.space import Cell, Segment
 from verify._evaluate.exact.splines import NotSpline, Spline
-from verify._evaluate.goals import as_function
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.setting import Setting

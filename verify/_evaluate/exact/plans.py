@@ -8,13 +8,13 @@ from itertools import combinations
 from typing import TypeAlias
 
 from verify._core.build import all_of
+from verify._core.shapes.convex import Turn, turn
+from verify._core.shapes.goals import Bound, Goal, as_function, bound_in, bounds, options
+from verify._core.shapes.monotone import Trend, trend
 from verify._core.terms import Compare, Not, Num, Relation, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.space import Segment
-from verify._evaluate.goals import Bound, Goal, as_function, bound_in, bounds, options
-from verify._evaluate.trends import Trend, trend
-from verify._evaluate.turns import Turn, turn
 
 _MOST_COMPARED = 4
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from flint import fmpq
 
 from verify._core.build import compare
+from verify._core.shapes.goals import Bound, Goal, conditions, refutations
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
 from verify._evaluate import placements
@@ -30,7 +31,6 @@ from verify._evaluate.exact.stretches import (
     spline_stretches,
     stretches,
 )
-from verify._evaluate.goals import Bound, Goal, conditions, refutations
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Env, Interpreter

@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 
 from flint import fmpq
 
+from verify._core.shapes.goals import Goal
 from verify._core.terms import Integral, Mean, Term
 from verify._core.tree import free, walk
 from verify._evaluate.exact import plans, quantifiers
@@ -15,7 +16,6 @@ from verify._evaluate.exact.interpreter import Env, Interpreter
 from verify._evaluate.exact.limits import Budget, Inexact
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Space
-from verify._evaluate.goals import Goal
 
 _STEPS_A_LINE = 300
 _LINES_TO_GIVE_UP = 3

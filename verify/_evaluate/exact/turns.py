@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import TypeAlias
 
+from verify._core.shapes.convex import Turn
 from verify._evaluate.exact import calculus
 from verify._evaluate.exact.algebraic import Quantity, Real, quotient
 from verify._evaluate.exact.space import Cell, Space
 from verify._evaluate.exact.stretches import end_value
-from verify._evaluate.turns import Turn
 
 Vector: TypeAlias = tuple[Real, Real]
 

@@ -8,13 +8,13 @@ from math import gcd, inf
 from flint import fmpq
 
 from verify._core import build
+from verify._core.shapes.goals import Goal
 from verify._evaluate.exact import quantifiers, ring
 from verify._evaluate.exact.algebraic import Real
 from verify._evaluate.exact.interpreter import Interpreter
 from verify._evaluate.exact.limits import Budget, Inexact
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Space
-from verify._evaluate.goals import Goal
 from verify._evaluate.rationals import intricacy
 
 _ROUNDS = 2

@@ -22,6 +22,7 @@ from verify._core import build
 from verify._core.build import T
 from verify._core.evidence import Fails, Holds, Interval, Value
 from verify._core.model import Model, Table
+from verify._core.shapes.goals import Goal, conditions, refutations
 from verify._core.terms import (
     Compare,
     Defined,
@@ -38,7 +39,6 @@ from verify._core.terms import (
 )
 from verify._core.tree import children, instantiate, leading_variables, rebuild, substitute
 from verify._evaluate.exact import ring
-from verify._evaluate.goals import Goal, conditions, refutations
 from verify._evaluate.memory import Memory, mentions
 from verify._evaluate.tabular import search, steps
 from verify._evaluate.tabular.formulas import Balls, Floats, compiled, needs_summing

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from verify._core import build
 from verify._core.build import T
+from verify._core.shapes.goals import Goal, bounds
+from verify._core.shapes.monotone import Trend, trend
 from verify._core.terms import Compare, Not, Num, Statement, Term
 from verify._core.tree import substitute
 from verify._evaluate import placements
-from verify._evaluate.goals import Goal, bounds
 from verify._evaluate.placements import MIXED, Behaviour
 from verify._evaluate.rationals import simplest
 from verify._evaluate.tabular import steps
@@ -25,7 +26,6 @@ from verify._evaluate.tabular.crossings import Axis, Crossing, axis
 from verify._evaluate.tabular.formulas import Floats, compiled, needs_summing
 from verify._evaluate.tabular.rows import Declined, Sample
 from verify._evaluate.tabular.steps import Mask
-from verify._evaluate.trends import Trend, trend
 
 S = TypeVar("S")
 Point: TypeAlias = dict[str, Term]

@@ -3,51 +3,22 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import sympy as sp
 
 from verify._core import build
-from verify._core.terms import And, Compare, Continuous, Forall, Implies, Num, Statement, Term, Var
+from verify._core.terms import And, Compare, Continuous, Forall, Implies, Num, Statement, Var
 from verify._prove.family.continuity import is_continuous
-from verify._prove.family.moves import is_curved, is_monotone, is_unimodal
-from verify._prove.family.notes import Note, Notebook, sign_parts
+from verify._prove.family.monotonicity import is_curved, is_monotone, is_unimodal
+from verify._prove.family.notes import NoteTaker, sign_parts
 from verify._prove.family.shapes import Curved, Monotone, Unimodal, shape_of
 from verify._symbolic import arithmetic
-from verify._symbolic.bridge import Expr
 from verify._symbolic.effort import Stuck
-from verify._symbolic.interpreter import Scope
-from verify._symbolic.region import ANY, RELATIONS, Signs
+from verify._symbolic.region import RELATIONS
 
 
-@dataclass(frozen=True)
-class Argument(Scope):
+class Argument(NoteTaker):
     """Both answers of `truth` hold at every point of the region."""
-
-    notebook: Notebook
-
-    @staticmethod
-    def on(scope: Scope, notebook: Notebook) -> Argument:
-        return Argument(scope.model, scope.parameters, scope.region, scope.names, notebook)
-
-    @property
-    def plain(self) -> Scope:
-        """The same scope, for work that the reader needn't see."""
-        return Scope(self.model, self.parameters, self.region, self.names)
-
-    def note(self, rule: str, *parts: object) -> None:
-        self.notebook.notes.append(Note(rule, self.region, self.names, parts))
-
-    def require(self, expr: Expr, allowed: Signs) -> bool:
-        """Whether the sign is an allowed one. If that isn't known, it is a place to look."""
-        try:
-            return self.region.holds(expr, allowed)
-        except Stuck:
-            self.notebook.doubts.append([*self.region.facts(), (expr, ANY - allowed)])
-            raise
-
-    def value(self, term: Term) -> Expr:
-        return self.plain.value(term)
 
     def truth(self, statement: Statement) -> bool:
         match statement:

@@ -1,9 +1,7 @@
 """Continuity: of one variable by limits at the breaks, and of a cost from how it is built."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, assert_never
+from typing import assert_never
 
 from verify._core import build, terms
 from verify._core.build import ZERO, L, T, all_of, compare
@@ -11,6 +9,7 @@ from verify._core.functions import FUNCTIONS
 from verify._core.model import Model
 from verify._core.terms import Continuous, Node, Statement, Term, Var
 from verify._core.tree import children, free, rewrite, substitute
+from verify._prove.family.notes import NoteTaker
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr
 from verify._symbolic.calculus import are_equal, junctions
@@ -18,13 +17,10 @@ from verify._symbolic.effort import Stuck
 from verify._symbolic.intervals import along
 from verify._symbolic.region import Region
 
-if TYPE_CHECKING:
-    from verify._prove.family.argument import Argument
-
 _MAY_BREAK = "the cost may have a jump or a pole"
 
 
-def is_continuous(scope: Argument, statement: Continuous) -> bool:
+def is_continuous(scope: NoteTaker, statement: Continuous) -> bool:
     match statement:
         case Continuous((name,), body):
             found = _along_the_span(scope, name, body)
@@ -39,7 +35,7 @@ def is_continuous(scope: Argument, statement: Continuous) -> bool:
     return found
 
 
-def _along_the_span(scope: Argument, name: str, body: Term) -> bool:
+def _along_the_span(scope: NoteTaker, name: str, body: Term) -> bool:
     lo, hi = scope.model.span.ends
 
     def value(region: Region, x: Expr) -> Expr | None:
@@ -52,7 +48,7 @@ def _along_the_span(scope: Argument, name: str, body: Term) -> bool:
     )
 
 
-def _of_cost(scope: Argument, owner: str) -> bool:
+def _of_cost(scope: NoteTaker, owner: str) -> bool:
     """If the formula is continuous for lo < l <= t <= hi, so is the cost iff it is 0 at l = t."""
     plain, (lo, hi) = scope.plain, scope.model.span.ends
     formula = _formula(scope.model, owner)

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import sympy as sp
 
 from verify._core.claim import Claim
 from verify._core.evidence import Step
-from verify._core.terms import Node
+from verify._core.terms import Node, Term
 from verify._core.text import show
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, Inexpressible
 from verify._symbolic.domain import Domain
+from verify._symbolic.effort import Stuck
+from verify._symbolic.interpreter import Scope
 from verify._symbolic.intervals import Between
-from verify._symbolic.region import Fact, Knowledge, Region, Signs
+from verify._symbolic.region import ANY, Fact, Knowledge, Region, Signs
 from verify._symbolic.writing import condition, written
 
 _LONGEST_FORMULA = 300
@@ -38,6 +41,36 @@ class Notebook:
     notes: list[Note] = field(default_factory=list)
     doubts: list[list[Fact]] = field(default_factory=list)
     assumptions: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class NoteTaker(Scope):
+    """An interpreter that records what it establishes in its region."""
+
+    notebook: Notebook
+
+    @classmethod
+    def on(cls, scope: Scope, notebook: Notebook) -> Self:
+        return cls(scope.model, scope.parameters, scope.region, scope.names, notebook)
+
+    @property
+    def plain(self) -> Scope:
+        """The same scope, for work that the reader needn't see."""
+        return Scope(self.model, self.parameters, self.region, self.names)
+
+    def note(self, rule: str, *parts: object) -> None:
+        self.notebook.notes.append(Note(rule, self.region, self.names, parts))
+
+    def require(self, expr: Expr, allowed: Signs) -> bool:
+        """Whether the sign is an allowed one. If that isn't known, it is a place to look."""
+        try:
+            return self.region.holds(expr, allowed)
+        except Stuck:
+            self.notebook.doubts.append([*self.region.facts(), (expr, ANY - allowed)])
+            raise
+
+    def value(self, term: Term) -> Expr:
+        return self.plain.value(term)
 
 
 def sign_parts(expr: Expr, known: Knowledge) -> tuple[object, ...]:

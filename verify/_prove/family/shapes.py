@@ -1,11 +1,21 @@
-"""Statements that say that a function is monotone, convex or has one peak, by their shape."""
+"""The recognised shapes that speak of one function on an interval, which a derivative settles."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from verify._core import build
-from verify._core.terms import Compare, Forall, Max, Min, Mul, Statement, Term, Var
-from verify._core.tree import canonical, free, substitute
+from verify._core.shapes.convex import turn
+from verify._core.shapes.goals import refutations
+from verify._core.shapes.monotone import Formula, Joined, Order, trend
+from verify._core.terms import And, Compare, Forall, Not, Or, Statement, Term, Var
+from verify._core.tree import free, substitute
+
+# The middle one of three values is at least one of the others, or at most one of them.
+_MIDDLES: dict[frozenset[Formula], int] = {
+    frozenset(Order("<=", 0, end, 1) for end in (0, 2)): 1,
+    frozenset(Order("<=", 0, 1, end) for end in (0, 2)): -1,
+}
+_DEFINED = {Order("==", 0, point, point) for point in range(3)}
 
 
 @dataclass(frozen=True)
@@ -44,55 +54,41 @@ class Curved:
 
 
 def shape_of(statement: Forall) -> Monotone | Unimodal | Curved | None:
-    if not (chain := _chain(statement)):
+    if len(goals := refutations(statement)) != 1 or len((goal := goals[0]).variables) > 3:
+        return None
+    chains = (_chain(names, goal.conditions[:-1]) for names in permutations(goal.variables))
+    if not (chain := next(filter(None, chains), None)):
         return None
     names, limits = chain
 
-    def graph(*terms: Term) -> Graph | None:
-        """If the terms are one function, at each variable in turn."""
-        if len(terms) != len(names) or not free(terms[0]).isdisjoint(names[1:]):
+    def graph(term: Term) -> Graph:
+        return Graph(names[0], substitute(term, {goal.point: Var(names[0])}), limits)
+
+    if (curve := turn(goal)) and len(names) == 3 and Var(goal.point) in (curve.f, curve.g):
+        function, direction = (curve.f, 1) if curve.g == Var(goal.point) else (curve.g, -1)
+        return Curved(graph(function), direction, curve.strict)
+    found = trend(goal.without((), goal.conditions[:-1]), names)
+    if not found or len(found.functions) != 1 or found.labels:
+        return None
+    assert isinstance(found.formula, Joined)
+    match found.formula.parts:
+        case (Joined(connective, (claimed,)),) if connective is Not:
+            function = found.functions[0]
+        case _:
             return None
-        for name, term in zip(names, terms, strict=True):
-            if canonical(substitute(terms[0], {names[0]: Var(name)})) != canonical(term):
-                return None
-        return Graph(names[0], terms[0], limits)
-
-    def either_way(*terms: Term) -> Graph | None:
-        return graph(*terms) or graph(*reversed(terms))
-
-    match statement.body:
-        case Compare("<=", Min(a, b), middle) if found := either_way(a, middle, b):
-            return Unimodal(found, 1)
-        case Compare("<=", middle, Max(a, b)) if found := either_way(a, middle, b):
-            return Unimodal(found, -1)
-        case Compare("<" | "<=" as relation, a, b) if found := either_way(a, b):
-            return Monotone(found, 1 if found.term == a else -1, relation == "<")
-        case Compare("<" | "<=" as relation, a, b) if len(names) == 3:
-            for direction, middle, chord in ((1, a, b), (-1, b, a)):
-                if term := _under_chord(middle, chord, names):
-                    return Curved(Graph(names[0], term, limits), direction, relation == "<")
+    match len(names), claimed:
+        case 2, Order("<" | "<=" as relation, 0, left, right) if left != right:
+            return Monotone(graph(function), right - left, relation == "<")
+        case 3, Joined(outer, (Joined(inner, either), *defined)) if (outer, inner) == (And, Or):
+            if set(defined) <= _DEFINED and (direction := _MIDDLES.get(frozenset(either), 0)):
+                return Unimodal(graph(function), direction)
     return None
 
 
-def _under_chord(middle: Term, chord: Term, names: tuple[str, ...]) -> Term | None:
-    """f(t), if the two are (v - t)*f(u) and (v - u)*f(t) + (u - t)*f(v)."""
-    t, u, v = map(Var, names)
-    factors = middle.factors if isinstance(middle, Mul) else ()
-    f = build.mul(*(each for each in factors if free(each).isdisjoint([t.name, v.name])))
-
-    def weighted(first: Var, last: Var, at: Var) -> Term:
-        return build.mul(build.sub(last, first), substitute(f, {u.name: at}))
-
-    ends = weighted(u, v, t), weighted(t, u, v)
-    chords = {canonical(build.add(*ends)), canonical(build.add(*reversed(ends)))}
-    if canonical(middle) == canonical(weighted(t, v, u)) and canonical(chord) in chords:
-        return substitute(f, {u.name: t})
-    return None
-
-
-def _chain(statement: Forall) -> tuple[tuple[str, ...], Statement] | None:
+def _chain(
+    names: tuple[str, ...], limits: tuple[Statement, ...]
+) -> tuple[tuple[str, ...], Statement] | None:
     """If the range is x1 < x2 < ..., all in one interval: their order, and that interval for x1."""
-    names, limits = statement.variables, build.conjuncts(statement.range)
     links = [Compare("<", Var(a), Var(b)) for a, b in pairwise(names)]
     if not links or not set(links) <= set(limits):
         return None

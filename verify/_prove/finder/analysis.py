@@ -21,11 +21,11 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import N, binding, children, free, rebuild, walk
-from verify._prove.finder.board import Board, Sighting
 from verify._prove.finder.integrals import cdf_point
+from verify._prove.finder.saturation import Saturation, Trigger
 from verify._prove.kernel import rules
-from verify._prove.kernel.phrases import Curve
-from verify._prove.kernel.shapes import shape
+from verify._prove.kernel.notation import Curve
+from verify._prove.kernel.skeletons import skeleton
 
 
 def replaced(node: N, change: Callable[[Node], Term | None]) -> N:
@@ -39,7 +39,7 @@ def replaced(node: N, change: Callable[[Node], Term | None]) -> N:
 
 @dataclass
 class Analysis:
-    board: Board
+    state: Saturation
     _nears: dict[Var, Term] = field(default_factory=dict)
     _bounds: list[Sup | Inf] = field(default_factory=list)
     _atoms: dict[Compare, int] = field(default_factory=dict)
@@ -47,86 +47,86 @@ class Analysis:
     _spots: dict[Term, int] = field(default_factory=dict)
     _elementary: list[Call | Pow] = field(default_factory=list)
 
-    def on_bound(self, seen: Sighting, bound: Sup | Inf) -> None:
+    def on_bound(self, trigger: Trigger, bound: Sup | Inf) -> None:
         """A member as near the bound as need be, and a point just beyond it that can't be one."""
-        board, price, beyond = self.board, seen.price + 1, (bound, isinstance(bound, Sup))
-        board.offer(seen.price, rules.approach, bound, wanted=True)
+        state, depth, beyond = self.state, trigger.depth + 1, (bound, isinstance(bound, Sup))
+        state.offer(trigger.depth, rules.approach, bound, wanted=True)
         self._bounds.append(bound)
         # The set is most often shown not to be empty at the far end of the span.
         has_means = any(isinstance(part, Mean) for part in walk(bound))
-        end = board.scope.lo if isinstance(bound, Sup) else board.scope.hi
-        board.offer(seen.price + 3 * has_means, rules.member, bound, end, wanted=has_means)
-        board.offer(price + bool(board.families(bound)), rules.beside, *beyond)
-        outside = partial(board.offer, price, rules.member, bound, wanted=True)
-        board.upon((rules.beside, beyond), outside)
+        end = state.context.lo if isinstance(bound, Sup) else state.context.hi
+        state.offer(trigger.depth + 3 * has_means, rules.member, bound, end, wanted=has_means)
+        state.offer(depth + bool(state.lineages(bound)), rules.beside, *beyond)
+        outside = partial(state.offer, depth, rules.member, bound, wanted=True)
+        state.upon((rules.beside, beyond), outside)
 
-    def on_universal(self, seen: Sighting, whole: Forall) -> None:
+    def on_universal(self, trigger: Trigger, whole: Forall) -> None:
         """One that compares a distribution function at two points may put mass beside each."""
         points = {cdf_point(part) for part in walk(whole.body) if isinstance(part, Mean)}
         laws = {part.law for part in walk(whole.body) if isinstance(part, Mean)}
         if len(whole.variables) == 2 and points == set(map(Var, whole.variables)):
-            self._supports.append((whole, seen.price + 2 * (len(laws) > 1)))
-            for x, price in self._spots.items():
-                self._find_mass(x, price)
+            self._supports.append((whole, trigger.depth + 2 * (len(laws) > 1)))
+            for x, depth in self._spots.items():
+                self._find_mass(x, depth)
 
-    def on_spot(self, x: Term, price: int) -> None:
+    def on_spot(self, x: Term, depth: int) -> None:
         """A threshold that the claim speaks of."""
-        self._spots.setdefault(x, price)
-        self._find_mass(x, price)
-        for near, centre in self._nears.items() if x in self.board.anchors else ():
+        self._spots.setdefault(x, depth)
+        self._find_mass(x, depth)
+        for near, centre in self._nears.items() if x in self.state.anchors else ():
             if x != centre:
-                dearer = max(price, self.board.prices[near])
-                self.board.offer(dearer, rules.limit, near, Curve(near.name, near), x)
+                deeper = max(depth, self.state.depths[near])
+                self.state.offer(deeper, rules.limit, near, Curve(near.name, near), x)
 
-    def _find_mass(self, x: Term, price: int) -> None:
-        def compare(whole: Forall, price: int, to_the_right: bool, near: Var) -> None:
+    def _find_mass(self, x: Term, depth: int) -> None:
+        def compare(whole: Forall, depth: int, to_the_right: bool, near: Var) -> None:
             ends = (x, near) if to_the_right else (near, x)
-            self.board.offer(price, rules.instance, whole, ends, wanted=True)
+            self.state.offer(depth, rules.instance, whole, ends, wanted=True)
 
         for whole, least in self._supports:
             for to_the_right, extra in ((True, 1), (False, 3)):
-                dearer = max(price, least) + extra
-                self.board.offer(dearer, rules.beside, x, to_the_right)
-                sequel = partial(compare, whole, dearer, to_the_right)
-                self.board.upon((rules.beside, (x, to_the_right)), sequel)
+                deeper = max(depth, least) + extra
+                self.state.offer(deeper, rules.beside, x, to_the_right)
+                sequel = partial(compare, whole, deeper, to_the_right)
+                self.state.upon((rules.beside, (x, to_the_right)), sequel)
 
-    def on_near(self, near: Var, centre: Term, price: int, is_member: bool) -> None:
-        board = self.board
+    def on_near(self, near: Var, centre: Term, depth: int, is_member: bool) -> None:
+        state = self.state
         self._nears[near] = centre
         if is_member:
-            self.on_spot(near, price)
-        family = board.families(near)
-        ends = board.scope.lo, board.scope.hi
-        levels = [*board.anchors, *map(Var, board.family), *self._bounds, *ends]
+            self.on_spot(near, depth)
+        lineage = state.lineages(near)
+        ends = state.context.lo, state.context.hi
+        levels = [*state.anchors, *map(Var, state.lineage), *self._bounds, *ends]
         for level in dict.fromkeys(levels):
-            if level != centre and board.families(level) <= family:
-                board.offer(price, rules.limit, near, Curve(near.name, near), level)
+            if level != centre and state.lineages(level) <= lineage:
+                state.offer(depth, rules.limit, near, Curve(near.name, near), level)
         for bound in self._bounds if is_member else ():
             is_rival = type(bound) is type(centre) and bound != centre
-            if is_rival and board.families(bound) == board.families(centre):
-                board.offer(price, rules.member, bound, near, wanted=True)
+            if is_rival and state.lineages(bound) == state.lineages(centre):
+                state.offer(depth, rules.member, bound, near, wanted=True)
         for atom, least in self._atoms.items():
-            self._limit(near, atom, max(price, least))
-        for owner in board.scope.model.costs if not is_member and centre in board.anchors else ():
-            board.defer(
-                price + 1, partial(self._cheap_move, near, Cost(owner, near, centre), price + 1)
+            self._limit(near, atom, max(depth, least))
+        for owner in state.context.model.costs if not is_member and centre in state.anchors else ():
+            state.defer(
+                depth + 1, partial(self._cheap_move, near, Cost(owner, near, centre), depth + 1)
             )
 
-    def _cheap_move(self, near: Var, cost: Cost, price: int) -> None:
+    def _cheap_move(self, near: Var, cost: Cost, depth: int) -> None:
         """Reaching a threshold from just below costs next to nothing, if there's no fee."""
-        for level in dict.fromkeys([ONE, *map(Var, self.board.scope.parameters)]):
-            self.board.offer(price, rules.limit, near, Curve(near.name, cost), level)
+        for level in dict.fromkeys([ONE, *map(Var, self.state.context.parameters)]):
+            self.state.offer(depth, rules.limit, near, Curve(near.name, cost), level)
 
-    def on_comparison(self, seen: Sighting, atom: Compare) -> None:
+    def on_comparison(self, trigger: Trigger, atom: Compare) -> None:
         if atom not in self._atoms:
-            self._atoms[atom] = seen.price
+            self._atoms[atom] = trigger.depth
             for near in self._nears:
-                self._limit(near, atom, max(seen.price, self.board.prices[near]))
+                self._limit(near, atom, max(trigger.depth, self.state.depths[near]))
 
-    def _limit(self, near: Var, atom: Compare, price: int) -> None:
+    def _limit(self, near: Var, atom: Compare, depth: int) -> None:
         """Carry a comparison from a near point to its centre, or the other way."""
         x = self._nears[near]
-        if not self.board.families(atom) <= self.board.families(near):
+        if not self.state.lineages(atom) <= self.state.lineages(near):
             return
 
         def moved(node: Node) -> Term | None:
@@ -144,24 +144,24 @@ class Analysis:
                 pass
             case _:
                 f, level = sub(*sides), ZERO
-        dearer = any(isinstance(part, Mean) for part in walk(f))
-        self.board.offer(price + dearer, rules.limit, near, Curve(near.name, f), level)
+        deeper = any(isinstance(part, Mean) for part in walk(f))
+        self.state.offer(depth + deeper, rules.limit, near, Curve(near.name, f), level)
 
-    def on_elementary(self, seen: Sighting, term: Call | Pow) -> None:
+    def on_elementary(self, trigger: Trigger, term: Call | Pow) -> None:
         match term:
             case Call("abs"):
                 return
             case Pow(_, Num(n)) if n.denominator == 1:
                 return
-        board = self.board
-        board.offer(seen.price, rules.elementary, term, term)
+        state = self.state
+        state.offer(trigger.depth, rules.elementary, term, term)
         for other in self._elementary:
-            if shape(term)[0] == shape(other)[0]:
-                crossing = len(board.families(term, other)) > 1
+            if skeleton(term)[0] == skeleton(other)[0]:
+                crossing = len(state.lineages(term, other)) > 1
                 unlike = children(term)[1:] != children(other)[1:]
-                price = max(seen.price, board.prices[other]) + 3 * crossing + 2 * unlike
+                depth = max(trigger.depth, state.depths[other]) + 3 * crossing + 2 * unlike
                 for pair in ((term, other), (other, term)):
-                    board.offer(price, rules.elementary, *pair)
+                    state.offer(depth, rules.elementary, *pair)
                     if isinstance(term, Call):
-                        board.offer(price + 2, rules.convexity, *pair)
+                        state.offer(depth + 2, rules.convexity, *pair)
         self._elementary.append(term)

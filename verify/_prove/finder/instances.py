@@ -1,7 +1,7 @@
 """Choose the points at which to use a universal statement, or the condition of a bound.
 
-An instance is cheap if the terms that it mentions are on the board already and come from one
-family. This is the search's inner loop, so terms are numbered and families are bit masks.
+An instance is shallow if the terms that it mentions are in the state already and come from one
+lineage. This is the search's inner loop, so terms are numbered and lineages are bit masks.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,12 +25,12 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import binding, children, free, substitute, walk
-from verify._prove.finder.board import Board, Opaque
 from verify._prove.finder.integrals import cdf_point
+from verify._prove.finder.saturation import Opaque, Saturation
 from verify._prove.kernel import rules
-from verify._prove.kernel.shapes import shape
+from verify._prove.kernel.skeletons import skeleton
 
-_FEW_FAMILIES = 8
+_FEW_LINEAGES = 8
 _MOST_TRIES = 20_000
 
 Binder: TypeAlias = Forall | Exists | Sup | Inf
@@ -66,7 +66,7 @@ class Universal:
     variables: tuple[str, ...]
     limits: list[Limit]
     patterns: list[Pattern]
-    price: int
+    depth: int
     wanted: bool
     offered: set[tuple[int, ...]] = field(default_factory=set)
     looked: dict[int | None, object] = field(default_factory=dict)
@@ -90,7 +90,7 @@ def _opaque_terms(node: Node, variables: set[str], inner: set[str]) -> Iterator[
         return
     if isinstance(node, Opaque):
         yield node, free(node).isdisjoint(inner)
-        for argument in shape(node)[1]:
+        for argument in skeleton(node)[1]:
             yield from _opaque_terms(argument, variables, inner)
     else:
         names = binding(node)[0]
@@ -100,7 +100,7 @@ def _opaque_terms(node: Node, variables: set[str], inner: set[str]) -> Iterator[
 
 @dataclass
 class Matcher:
-    board: Board
+    state: Saturation
     thresholds: dict[Term, int] = field(default_factory=dict)
     _universals: list[Universal] = field(default_factory=list)
     _terms: list[Term] = field(default_factory=list)
@@ -110,7 +110,7 @@ class Matcher:
     _tables: dict[str, dict[tuple[int, ...], int]] = field(default_factory=dict)
     _absurd: dict[tuple[int, int, bool], bool] = field(default_factory=dict)
 
-    def add(self, whole: Binder, price: int, wanted: bool) -> None:
+    def add(self, whole: Binder, depth: int, wanted: bool) -> None:
         variables = binding(whole)[0]
 
         def place(term: Term) -> Place:
@@ -122,7 +122,7 @@ class Matcher:
             return max((i for i, name in enumerate(variables) if name in free(node)), default=0)
 
         def pattern(term: Term, is_whole: bool) -> Pattern:
-            key, arguments = shape(term)
+            key, arguments = skeleton(term)
             start = 0 if isinstance(term, Mean | Integral) else 1 if isinstance(term, Cost) else 99
             return Pattern(
                 key, tuple(map(place, arguments)), last(term) if is_whole else None, start
@@ -138,16 +138,16 @@ class Matcher:
         means = [part for part in walk(whole) if isinstance(part, Mean)]
         if len(variables) > 1 and len({mean.law for mean in means}) == 1:
             # Each instance brings people of its own, and there's one for each pair of thresholds.
-            price += 3 * all(map(cdf_point, means))
-        self._universals.append(Universal(whole, variables, limits, patterns, price, wanted))
+            depth += 3 * all(map(cdf_point, means))
+        self._universals.append(Universal(whole, variables, limits, patterns, depth, wanted))
 
-    def note(self, term: Term, price: int) -> None:
-        key, arguments = shape(term)
-        self._tables.setdefault(key, {})[tuple(map(self._number, arguments))] = price
+    def note(self, term: Term, depth: int) -> None:
+        key, arguments = skeleton(term)
+        self._tables.setdefault(key, {})[tuple(map(self._number, arguments))] = depth
 
     def offer_instances(self, level: int) -> None:
         crossing = self._crossing(level)
-        for each in (each for each in self._universals if each.price <= level):
+        for each in (each for each in self._universals if each.depth <= level):
             pools = [self._pool(each, index, level) for index in range(len(each.variables))]
             sizes = {0: 0}
             for key in dict.fromkeys(pattern.key for pattern in each.patterns):
@@ -162,27 +162,27 @@ class Matcher:
                 for mask, size in sizes.items()
                 if (mask | own).bit_count() <= 1 and (not own or mask == own or own not in sizes)
             ]
-            if each.price + crossing <= level:
+            if each.depth + crossing <= level:
                 looks.append((None, (level, sum(sizes.values()))))
-            for family, state in looks:
-                if each.looked.get(family) != state:
-                    each.looked[family] = state
-                    near = [self._within(pool, family, level - crossing) for pool in pools]
+            for lineage, state in looks:
+                if each.looked.get(lineage) != state:
+                    each.looked[lineage] = state
+                    near = [self._within(pool, lineage, level - crossing) for pool in pools]
                     self._offer(each, near, level, crossing)
 
     def _crossing(self, level: int) -> int:
-        """The price of mixing families, which is low as long as few of them can afford it."""
-        board = self.board
-        for price in (1, 2):
-            names = (name for name in board.family if board.prices[Var(name)] <= level - price)
-            if len({board.family[name] for name in names}) <= _FEW_FAMILIES:
-                return price
+        """The depth of mixing lineages, which is low as long as few of them can afford it."""
+        state = self.state
+        for depth in (1, 2):
+            names = (name for name in state.lineage if state.depths[Var(name)] <= level - depth)
+            if len({state.lineage[name] for name in names}) <= _FEW_LINEAGES:
+                return depth
         return 3
 
     def _within(self, pool: Pool, mask: int | None, cheap: int) -> Pool:
         if mask is None:
-            return {number: price for number, price in pool.items() if price <= cheap}
-        return {number: price for number, price in pool.items() if not self._masks[number] & ~mask}
+            return {number: depth for number, depth in pool.items() if depth <= cheap}
+        return {number: depth for number, depth in pool.items() if not self._masks[number] & ~mask}
 
     def _number(self, term: Term) -> int:
         if term not in self._numbers:
@@ -192,7 +192,7 @@ class Matcher:
         return self._numbers[term]
 
     def _mask(self, node: Node) -> int:
-        names = sorted(self.board.families(node))
+        names = sorted(self.state.lineages(node))
         return sum(self._bits.setdefault(name, 1 << len(self._bits)) for name in names)
 
     def _mask_of(self, row: Sequence[int]) -> int:
@@ -202,32 +202,32 @@ class Matcher:
         return mask
 
     def _pool(self, each: Universal, index: int, level: int) -> Pool:
-        """Candidates for a variable, by price: whatever stands where it does, then the anchors."""
-        board = self.board
+        """Candidates for a variable, by depth: whatever stands where it does, then the anchors."""
+        state = self.state
         slots = [
             (pattern, position)
             for pattern in each.patterns
             for position, place in enumerate(pattern.places)
             if place == -1 - index
         ]
-        others = [(x, price + bool(slots)) for x, price in board.anchors.items()]
+        others = [(x, depth + bool(slots)) for x, depth in state.anchors.items()]
         others += [
             (end, 2 if any(p.thresholds_from for p, _ in slots) else 1)
-            for end in (board.scope.lo, board.scope.hi)
+            for end in (state.context.lo, state.context.hi)
         ]
         if any(position >= pattern.thresholds_from for pattern, position in slots):
             others += self.thresholds.items()
         if not slots:
-            others += [(Var(name), board.prices[Var(name)] + 1) for name in board.family]
+            others += [(Var(name), state.depths[Var(name)] + 1) for name in state.lineage]
         candidates = [
-            (row[position], price)
+            (row[position], depth)
             for pattern, position in slots
-            for row, price in self._tables.get(pattern.key, {}).items()
+            for row, depth in self._tables.get(pattern.key, {}).items()
         ]
         pool: Pool = {}
-        for number, price in [*candidates, *((self._number(x), price) for x, price in others)]:
-            if price < pool.get(number, level + 1):
-                pool[number] = price
+        for number, depth in [*candidates, *((self._number(x), depth) for x, depth in others)]:
+            if depth < pool.get(number, level + 1):
+                pool[number] = depth
         return pool
 
     def _offer(self, each: Universal, pools: Sequence[Pool], level: int, crossing: int) -> None:
@@ -241,10 +241,10 @@ class Matcher:
             values = dict(zip(each.variables, (self._terms[n] for n in at), strict=False))
             return self._number(substitute(place, values))
 
-        def extend(at: tuple[int, ...], price: int, extra: int, family: int) -> None:
+        def extend(at: tuple[int, ...], depth: int, extra: int, lineage: int) -> None:
             for number, cost in pools[len(at)].items():
-                now, joined = (*at, number), family | masks[number]
-                base, novelty = max(price, cost), extra
+                now, joined = (*at, number), lineage | masks[number]
+                base, novelty = max(depth, cost), extra
                 mixed = crossing * (joined.bit_count() > 1)
                 if base + novelty + mixed > level or now in each.offered:
                     continue
@@ -269,7 +269,7 @@ class Matcher:
                 else:
                     self._propose(each, now, base + novelty + mixed)
 
-        extend((), each.price, 0, self._mask(each.whole))
+        extend((), each.depth, 0, self._mask(each.whole))
 
     def _is_absurd(self, left: int, right: int, strict: bool) -> bool:
         if (key := (left, right, strict)) not in self._absurd:
@@ -277,14 +277,14 @@ class Matcher:
             if isinstance(low, Num) and isinstance(high, Num):
                 absurd = low.value > high.value or (strict and low == high)
             else:
-                absurd = strict and (low == high or (high, low) in self.board.order)
+                absurd = strict and (low == high or (high, low) in self.state.order)
             self._absurd[key] = absurd
         return self._absurd[key]
 
-    def _propose(self, each: Universal, row: tuple[int, ...], price: int) -> None:
+    def _propose(self, each: Universal, row: tuple[int, ...], depth: int) -> None:
         each.offered.add(row)
         points = tuple(self._terms[number] for number in row)
         if isinstance(each.whole, Sup | Inf):
-            self.board.offer(price, rules.member, each.whole, *points, wanted=each.wanted)
+            self.state.offer(depth, rules.member, each.whole, *points, wanted=each.wanted)
         else:
-            self.board.offer(price, rules.instance, each.whole, points, wanted=each.wanted)
+            self.state.offer(depth, rules.instance, each.whole, points, wanted=each.wanted)

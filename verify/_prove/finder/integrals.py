@@ -7,10 +7,10 @@ from verify._core.build import ONE, ZERO, mul
 from verify._core.terms import Add, Derivative, If, Integral, Mean, Mul, Num, Pow, Term, Var
 from verify._core.tree import free, size
 from verify._prove.finder import linear
-from verify._prove.finder.board import Board
+from verify._prove.finder.saturation import Saturation
 from verify._prove.kernel import rules
-from verify._prove.kernel.phrases import Curve, Law, Sum, average, le, measure_of
-from verify._prove.kernel.shapes import shape
+from verify._prove.kernel.notation import Curve, Law, Sum, average, le, measure_of
+from verify._prove.kernel.skeletons import skeleton
 
 _MOST_MONOMIALS = 9
 
@@ -18,8 +18,8 @@ _MOST_MONOMIALS = 9
 def cdf_point(term: Term) -> Term | None:
     """The x of a mean that is a distribution function at x."""
     match term:
-        case Mean(law, positives, _, If()) if len(arguments := shape(term)[1]) == 3:
-            is_cdf = shape(term) == shape(Law(law, positives).up_to(arguments[0]))
+        case Mean(law, positives, _, If()) if len(arguments := skeleton(term)[1]) == 3:
+            is_cdf = skeleton(term) == skeleton(Law(law, positives).up_to(arguments[0]))
             return arguments[0] if is_cdf else None
     return None
 
@@ -45,19 +45,19 @@ def _separated(factors: list[Term], x: str) -> tuple[Term, list[Term]]:
     return mul(*(each for each in factors if x not in free(each))), moving
 
 
-def multiply_out(board: Board, price: int, whole: Mean) -> None:
+def multiply_out(state: Saturation, depth: int, whole: Mean) -> None:
     x = whole.variable
     monomials = [_separated(each, x) for each in _monomials(whole.body, x)]
     pairs = linear.collected((weight, mul(*moving)) for weight, moving in monomials)
     if 0 < len(pairs) <= _MOST_MONOMIALS and [weight for weight, _ in pairs] != [ONE]:
         h = Sum(tuple((weight, Curve(x, part)) for weight, part in pairs))
-        board.offer(price, rules.linearity, whole, h, wanted=True)
+        state.offer(depth, rules.linearity, whole, h, wanted=True)
 
 
-def take_apart(board: Board, price: int, whole: Integral) -> None:
+def take_apart(state: Saturation, depth: int, whole: Integral) -> None:
     """Split an integral of distribution functions into those that have a rule."""
-    z, lo = whole.variable, board.scope.lo
-    board.offer(price + 1, rules.empty_integral, whole)
+    z, lo = whole.variable, state.context.lo
+    state.offer(depth + 1, rules.empty_integral, whole)
     parts = []
     for reading in linear.readings(whole.body, lambda part: cdf_point(part) == Var(z))[:1]:
         for weight, cdf in reading:
@@ -68,12 +68,12 @@ def take_apart(board: Board, price: int, whole: Integral) -> None:
                 piece = Curve(z, mul(slope, law.up_to(Var(z))))
                 parts.append((fixed, piece))
                 for end in dict.fromkeys(x for x in (whole.upper, whole.lower) if x != lo):
-                    _integrate(board, price, law, g, end)
+                    _integrate(state, depth, law, g, end)
                 if whole.lower != lo:
-                    board.offer(price, rules.additivity, piece, lo, whole.lower, whole.upper)
-    pieces = [shape(average(measure_of(whole), curve)) for _, curve in parts]
-    if parts and pieces != [shape(whole)]:
-        board.offer(price, rules.linearity, whole, Sum(tuple(parts)))
+                    state.offer(depth, rules.additivity, piece, lo, whole.lower, whole.upper)
+    pieces = [skeleton(average(measure_of(whole), curve)) for _, curve in parts]
+    if parts and pieces != [skeleton(whole)]:
+        state.offer(depth, rules.linearity, whole, Sum(tuple(parts)))
 
 
 def _slopes(weight: Term, z: str) -> Iterator[tuple[Term, Curve | None]]:
@@ -93,11 +93,11 @@ def _summands(term: Term) -> list[list[Term]]:
     return [list(each.factors) if isinstance(each, Mul) else [each] for each in terms]
 
 
-def _integrate(board: Board, price: int, law: Law, g: Curve | None, x: Term) -> None:
+def _integrate(state: Saturation, depth: int, law: Law, g: Curve | None, x: Term) -> None:
     if g is None:
-        board.offer(price, rules.area, law, x)
+        state.offer(depth, rules.area, law, x)
         return
-    (z,) = board.scope.bound("z", g, x)
+    (z,) = state.context.bound("z", g, x)
     cut = Curve(z.name, If(le(z, x), g(z), ZERO))
-    board.offer(price, rules.by_parts, law, g, x)
-    board.offer(price, rules.linearity, law.mean(g), Sum(((ONE, cut),)))
+    state.offer(depth, rules.by_parts, law, g, x)
+    state.offer(depth, rules.linearity, law.mean(g), Sum(((ONE, cut),)))

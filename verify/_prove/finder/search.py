@@ -1,54 +1,56 @@
-"""Gather facts, the cheapest first, until the solver finds them inconsistent."""
+"""Gather facts, the shallowest first, until the solver finds them inconsistent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verify._core.terms import Statement
-from verify._prove.finder.board import Fact
 from verify._prove.finder.cores import core
+from verify._prove.finder.saturation import Fact
 from verify._prove.finder.tactics import Problem, Tactics
 from verify._prove.kernel.checker import Refutation
+from verify._prove.kernel.context import Context
 from verify._prove.kernel.encoding import Encoder
-from verify._prove.kernel.phrases import variables_in
-from verify._prove.kernel.scope import Scope
+from verify._prove.kernel.notation import variables_in
 
 
 @dataclass(frozen=True)
-class Effort:
-    """The dearest move, the most facts, and the solver's steps for one query."""
+class Bounds:
+    """The greatest depth, the most facts, and the solver's steps for one query."""
 
-    price: int = 5
+    depth: int = 5
     facts: int = 1_200
     steps: int = 1_000_000
 
 
-def refute(scope: Scope, problem: Problem, effort: Effort) -> Refutation | None:
-    tactics, encoder = Tactics(scope, problem), Encoder(scope)
-    facts, encoded, stuck = tactics.board.facts, list[str](), 0
-    for level in range(effort.price + 1):
-        has_room = tactics.saturate(level, effort.facts)
+def refute(context: Context, problem: Problem, bounds: Bounds) -> Refutation | None:
+    tactics, encoder = Tactics(context, problem), Encoder(context)
+    facts, encoded, stuck = tactics.state.facts, list[str](), 0
+    for level in range(bounds.depth + 1):
+        has_room = tactics.saturate(level, bounds.facts)
         if len(encoded) < len(facts):
             encoded.extend(encoder.statement(fact.statement) for fact in facts[len(encoded) :])
-            found = core(encoder, encoded, effort.steps)
+            found = core(encoder, encoded, bounds.steps)
             if isinstance(found, list):
-                needed = _smaller(scope, facts, found, effort)
-                return _refutation(scope, problem.goal, facts, needed)
+                needed = _smaller(context, facts, found, bounds)
+                return _refutation(context, problem.goal, facts, needed)
             stuck += found == "unknown"
         if stuck > 1 or not has_room:
             break
     return None
 
 
-def _smaller(scope: Scope, facts: Sequence[Fact], found: list[int], effort: Effort) -> list[int]:
+def _smaller(
+    context: Context, facts: Sequence[Fact], found: list[int], bounds: Bounds
+) -> list[int]:
     """Drop what the proof can do without, so that there is less to read."""
-    encoder = Encoder(scope)
+    encoder = Encoder(context)
     encoded = [encoder.statement(facts[index].statement) for index in found]
-    needed = core(encoder, encoded, effort.steps, minimal=True)
+    needed = core(encoder, encoded, bounds.steps, minimal=True)
     return found if isinstance(needed, str) else [found[each] for each in needed]
 
 
 def _refutation(
-    scope: Scope, goal: Statement, facts: Sequence[Fact], core: Sequence[int]
+    context: Context, goal: Statement, facts: Sequence[Fact], core: Sequence[int]
 ) -> Refutation:
     """The core's facts, with the uses that chose the points that they mention."""
     chosen_by = {

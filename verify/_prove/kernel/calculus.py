@@ -7,18 +7,18 @@ from verify._core.build import ONE, TRUE, ZERO, add, choose, div, mul, power, su
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import Apply, Cost, Derivative, If, Mul, Pow, Statement, Term, Var
 from verify._core.tree import free, substitute
-from verify._prove.kernel.conditions import is_whole_power
-from verify._prove.kernel.phrases import both, finite, le, lt, ne
-from verify._prove.kernel.scope import MisuseError, Scope
+from verify._prove.kernel.context import Context, MisuseError
+from verify._prove.kernel.notation import both, finite, le, lt, ne
+from verify._prove.kernel.side_conditions import is_whole_power
 
 
-def unfolded(scope: Scope, term: Cost | Apply) -> tuple[Statement, Term]:
+def unfolded(context: Context, term: Cost | Apply) -> tuple[Statement, Term]:
     """A given cost's or function's formula at its arguments, and where that applies."""
     if isinstance(term, Cost):
-        formula, at = scope.model.costs[term.owner], {"l": term.l, "t": term.t}
-        applies = both(le(scope.lo, term.l), lt(term.l, term.t), le(term.t, scope.hi))
+        formula, at = context.model.costs[term.owner], {"l": term.l, "t": term.t}
+        applies = both(le(context.lo, term.l), lt(term.l, term.t), le(term.t, context.hi))
     else:
-        function = scope.model.functions[term.name]
+        function = context.model.functions[term.name]
         formula, at = function.body, dict(zip(function.arguments, term.arguments, strict=True))
         applies = finite(*term.arguments)
     if formula is None:
@@ -26,7 +26,7 @@ def unfolded(scope: Scope, term: Cost | Apply) -> tuple[Statement, Term]:
     return applies, substitute(formula, at)
 
 
-def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
+def derivative(context: Context, whole: Derivative) -> tuple[Statement, Term]:
     """A formula in the derivatives of the body's parts. If the condition holds and the formula is
     finite, then the derivative exists and equals it."""
     x, at, body = whole.variable, whole.at, whole.body
@@ -72,24 +72,27 @@ def derivative(scope: Scope, whole: Derivative) -> tuple[Statement, Term]:
             applies, formula = branch(left, right, slope(right), slope(left))
         case If(test, then, otherwise) if x not in free(test):
             formula = choose(test, slope(then), slope(otherwise))
-        case If(test, then, terms.Undefined()) if test == scope.in_span(Var(x)) and whole.one_sided:
-            applies, formula = scope.in_span(at), slope(then)
+        case If(test, then, terms.Undefined()) if (
+            test == context.in_span(Var(x)) and whole.one_sided
+        ):
+            applies, formula = context.in_span(at), slope(then)
         case If(terms.Compare("<" | "<=", left, right), then, otherwise):
             applies, formula = branch(left, right, slope(then), slope(otherwise))
         case Cost(_, l, t) if Var(x) in (l, t) and (x in free(l)) != (x in free(t)):
             # The cost is undefined beyond the span, so at its ends only one side counts.
-            inside = TRUE if whole.one_sided else both(lt(scope.lo, at), lt(at, scope.hi))
-            applies = both(inside, scope.in_span(here(l)), scope.in_span(here(t)))
-            if scope.model.costs[body.owner] is None:
+            inside = TRUE if whole.one_sided else both(lt(context.lo, at), lt(at, context.hi))
+            applies = both(inside, context.in_span(here(l)), context.in_span(here(t)))
+            if context.model.costs[body.owner] is None:
                 applies, formula = both(applies, lt(here(t), here(l))), ZERO
             else:
                 applies = both(applies, ne(here(l), here(t)))
-                formula = choose(lt(here(l), here(t)), slope(unfolded(scope, body)[1]), ZERO)
+                formula = choose(lt(here(l), here(t)), slope(unfolded(context, body)[1]), ZERO)
         case Apply(name, (argument,)) if argument != Var(x):
             # Off the ends of the span, the outer derivative is two-sided.
-            (y,) = scope.bound("y")
+            (y,) = context.bound("y")
             applies = both(
-                finite(here(argument)), *(ne(here(argument), end) for end in (scope.lo, scope.hi))
+                finite(here(argument)),
+                *(ne(here(argument), end) for end in (context.lo, context.hi)),
             )
             formula = mul(Derivative(y.name, Apply(name, (y,)), here(argument)), slope(argument))
         case Var() | Mul() | Pow() | terms.Call() | If() | Cost() | Apply() | terms.Rate():

@@ -8,10 +8,10 @@ from verify._core.build import negate
 from verify._core.claim import Claim
 from verify._core.terms import Mean, Node, Statement
 from verify._core.tree import binding, substitute, walk
+from verify._prove.kernel.context import Context, MisuseError, require
 from verify._prove.kernel.encoding import Encoder
-from verify._prove.kernel.phrases import trees_in
+from verify._prove.kernel.notation import trees_in
 from verify._prove.kernel.rules import RULES
-from verify._prove.kernel.scope import MisuseError, Scope, require
 from verify._prove.kernel.solver import is_unsatisfiable, script
 
 _STEPS = (300_000, 300_000, 1_000_000, 5_000_000)
@@ -39,8 +39,8 @@ Certificate: TypeAlias = Sequence[Refutation]
 """Refutations in order. A premise is an assumption, the ranges, or an earlier one's goal."""
 
 
-def new_scope(claim: Claim) -> Scope:
-    return Scope(claim.model.substituted(), claim.open_parameters, claim.withheld)
+def new_context(claim: Claim) -> Context:
+    return Context(claim.model.substituted(), claim.open_parameters, claim.withheld)
 
 
 def settled(claim: Claim, statement: Statement) -> Statement | None:
@@ -68,15 +68,15 @@ def assumptions(claim: Claim) -> Mapping[str, Statement]:
     return {name: known for name, each in named.items() if (known := settled(claim, each))}
 
 
-def facts(scope: Scope, uses: Sequence[Use]) -> list[Statement]:
+def facts(context: Context, uses: Sequence[Use]) -> list[Statement]:
     """What the rules give, in order. Raises MisuseError."""
     found = []
     for use in uses:
         require(use.rule in RULES)
-        require(not any(_binds(each, scope.parameters) for each in trees_in(use.arguments)))
-        scope.stage(use.arguments)  # Every free variable has been chosen already.
-        scope.offered = list(use.points)
-        found.append(RULES[use.rule](scope, *use.arguments))
+        require(not any(_binds(each, context.parameters) for each in trees_in(use.arguments)))
+        context.stage(use.arguments)  # Every free variable has been chosen already.
+        context.offered = list(use.points)
+        found.append(RULES[use.rule](context, *use.arguments))
     return found
 
 
@@ -86,15 +86,15 @@ def check(
     """The solver's queries, if the certificate proves the goal from the claim's assumptions."""
     known, queries = set(assumptions(claim).values()), []
     for refutation in certificate:
-        scope = new_scope(claim)
+        context = new_context(claim)
         try:
             require(known.issuperset(refutation.premises))
-            require(scope.stage(refutation.goal) == 0)
+            require(context.stage(refutation.goal) == 0)
             require(not _binds(refutation.goal, claim.parameters))
-            derived = facts(scope, refutation.uses)
+            derived = facts(context, refutation.uses)
         except MisuseError:
             return None
-        encoder = Encoder(scope)
+        encoder = Encoder(context)
         statements = [*refutation.premises, negate(refutation.goal), *derived]
         query = script(encoder, [encoder.statement(each) for each in statements])
         if not any(

@@ -16,10 +16,10 @@ from verify._core.build import FALSE, ONE, TRUE, ZERO, neg
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import Cost, Div, If, Mean, Mul, Node, Num, Statement, Term, Truth
 from verify._core.tree import children
-from verify._prove.kernel import conditions
-from verify._prove.kernel.phrases import both, le, lt
-from verify._prove.kernel.scope import Scope
-from verify._prove.kernel.shapes import shape
+from verify._prove.kernel import side_conditions
+from verify._prove.kernel.context import Context
+from verify._prove.kernel.notation import both, le, lt
+from verify._prove.kernel.skeletons import skeleton
 
 YES, NO = "true", "false"
 _LARGEST_POWER = 16
@@ -119,8 +119,8 @@ def _only_if(test: str, x: Extended) -> Extended:
 class Encoder:
     """Collects in `lines` the declarations that the encoded statements need."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, context: Context) -> None:
+        self.context = context
         self.lines: list[str] = []
         self._symbols: dict[object, str] = {}
         self._terms: dict[Term, Extended] = {}
@@ -191,12 +191,12 @@ class Encoder:
             case terms.Call("abs", argument):
                 return self.term(terms.Max(argument, neg(argument)))
             case Cost(owner, l, t):
-                total = conditions.is_total_cost(self.scope, owner)
+                total = side_conditions.is_total_cost(self.context, owner)
                 priced = self._opaque(node, TRUE if total else FALSE, arguments_finite=True)
-                if self.scope.model.costs[owner] is None:
+                if self.context.model.costs[owner] is None:
                     priced = Extended(priced.real, priced.finite, not_(priced.finite))
                 moves = _choice(self.statement(lt(l, t)), priced, self.term(ZERO))
-                inside = both(self.scope.in_span(l), self.scope.in_span(t))
+                inside = both(self.context.in_span(l), self.context.in_span(t))
                 return _only_if(self.statement(inside), moves)
             case terms.Pi():
                 return self._opaque(node, TRUE)
@@ -207,9 +207,9 @@ class Encoder:
                 allowed = both(le(ZERO, exponent), TRUE if whole else le(ZERO, base))
                 return self._opaque(node, terms.Or((lt(ZERO, base), allowed)))
             case terms.Apply(name):
-                return self._opaque(node, Truth(self.scope.model.functions[name].body is None))
+                return self._opaque(node, Truth(self.context.model.functions[name].body is None))
             case Mean(_, _, variable, body):
-                return self._opaque(node, conditions.bounded(self.scope, body, {variable}))
+                return self._opaque(node, side_conditions.bounded(self.context, body, {variable}))
             case _ if isinstance(node, terms.Binder | terms.Rate):
                 return self._opaque(node, FALSE)
         assert_never(node)
@@ -233,7 +233,7 @@ class Encoder:
 
     def _applied(self, node: Node, aspect: str, sort: str, arguments_finite: bool = False) -> str:
         """An unknown function of the node's arguments; a constant if one of them isn't finite."""
-        key, arguments = shape(node)
+        key, arguments = skeleton(node)
         values = [self.term(each) for each in arguments]
         name = f"{type(node).__name__.lower()}.{aspect}"
         symbol = self._symbol((key, aspect), name, len(values), sort)

@@ -13,13 +13,13 @@ from verify._core.model import Function, Mixture, Model, Population, Span
 from verify._core.terms import Apply, Cost, Mean, Node, Rate, Statement, Term
 from verify._core.tree import free, walk
 from verify._evaluate import decide
-from verify._prove.kernel.scope import Scope
+from verify._prove.kernel.context import Context
 
 
-def certifies(scope: Scope, statement: Statement) -> bool:
-    if not is_settled(scope.model, statement):
+def certifies(context: Context, statement: Statement) -> bool:
+    if not is_settled(context.model, statement):
         return False
-    model = _with_blanks_filled(scope.model)
+    model = _with_blanks_filled(context.model)
     parts = (model.costs, model.populations, model.functions)
     return _holds(statement, model.span, *(tuple(each.items()) for each in parts))
 

@@ -31,12 +31,7 @@ from verify._prove.kernel.rules.costs import (
     never_falls,
     never_negative,
 )
-from verify._prove.kernel.rules.functions import convexity, elementary, scaling
-from verify._prove.kernel.rules.limits import beside, continuity, limit
-from verify._prove.kernel.rules.orders import dominance, second_order, strict_dominance
-from verify._prove.kernel.rules.outcomes import base_rate, outcome_rate, positives, selection
-from verify._prove.kernel.rules.quantifiers import approach, instance, member, witness
-from verify._prove.kernel.rules.slopes import (
+from verify._prove.kernel.rules.derivatives import (
     area,
     by_parts,
     differentiate,
@@ -44,6 +39,11 @@ from verify._prove.kernel.rules.slopes import (
     mean_value,
     tangent,
 )
+from verify._prove.kernel.rules.functions import convexity, elementary, scaling
+from verify._prove.kernel.rules.limits import beside, continuity, limit
+from verify._prove.kernel.rules.orders import dominance, second_order, strict_dominance
+from verify._prove.kernel.rules.outcomes import base_rate, outcome_rate, positives, selection
+from verify._prove.kernel.rules.quantifiers import approach, instance, member, witness
 
 __all__ = [
     "additivity", "approach", "area", "balance", "base_rate", "beside", "by_parts", "compactness",

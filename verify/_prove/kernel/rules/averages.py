@@ -2,8 +2,9 @@
 
 from verify._core.build import ONE, TRUE, ZERO, add, all_of, any_of, implies, mul, negate, sub
 from verify._core.terms import Call, Continuous, Defined, Integral, Statement, Term, Var
-from verify._prove.kernel import conditions
-from verify._prove.kernel.phrases import (
+from verify._prove.kernel import side_conditions
+from verify._prove.kernel.context import PERSON, Context, Typical, require
+from verify._prove.kernel.notation import (
     Average,
     Curve,
     Law,
@@ -21,17 +22,16 @@ from verify._prove.kernel.phrases import (
     measure_of,
     ne,
 )
-from verify._prove.kernel.scope import PERSON, Scope, Typical, require
 
 
 def _pick(
-    scope: Scope, measure: Measure, after: object, lowest: Sum | None = None
+    context: Context, measure: Measure, after: object, lowest: Sum | None = None
 ) -> tuple[Var, Statement]:
-    require(not isinstance(measure, Law) or scope.has_people(measure))
+    require(not isinstance(measure, Law) or context.has_people(measure))
     name = "p" if isinstance(measure, Law) else "z"
-    point = scope.choose(name, (measure, after), PERSON, Typical(measure, lowest))
+    point = context.choose(name, (measure, after), PERSON, Typical(measure, lowest))
     if isinstance(measure, Law):
-        return point, scope.is_likelihood(point)
+        return point, context.is_likelihood(point)
     inside = both(lt(measure.lower, point), lt(point, measure.upper))
     return point, given(_has_mass(measure), then=inside)
 
@@ -46,91 +46,91 @@ def _weighed(measure: Measure, value: Term) -> Term:
     return value if isinstance(measure, Law) else mul(sub(measure.upper, measure.lower), value)
 
 
-def typical(scope: Scope, measure: Measure, h: Sum, after: tuple[Var, ...] = ()) -> Statement:
+def typical(context: Context, measure: Measure, h: Sum, after: tuple[Var, ...] = ()) -> Statement:
     """There is a typical point at which h is at most its mean.
 
     Needs: for an integral, the ends are finite and in order.
     """
-    p, lies = _pick(scope, measure, (h, after), h)
+    p, lies = _pick(context, measure, (h, after), h)
     low = both(h.is_finite_at(p), le(_weighed(measure, h(p)), h.over(measure)))
     return both(lies, given(_has_mass(measure), h.is_finite_over(measure), then=low))
 
 
-def balance(scope: Scope, lowest: Var, other: Var) -> Statement:
+def balance(context: Context, lowest: Var, other: Var) -> Statement:
     """If h is off its mean at some typical point, it is below its mean at the point that `typical`
     chose.
 
     Needs: the other point was chosen after h was written.
     """
-    role = scope.roles.get(lowest.name)
+    role = context.roles.get(lowest.name)
     require(isinstance(role, Typical) and role.lowest)
     assert isinstance(role, Typical) and role.lowest
     measure, h = role.measure, role.lowest
-    require(scope.is_typical(other, measure, h, measure))
+    require(context.is_typical(other, measure, h, measure))
     off = ne(_weighed(measure, h(other)), h.over(measure))
     below = lt(_weighed(measure, h(lowest)), h.over(measure))
     sides = both(h.is_finite_at(other), implies(off, below))
     return given(_has_mass(measure), h.is_finite_over(measure), then=sides)
 
 
-def _is_atomless(scope: Scope, law: Law) -> Statement:
-    (x,) = scope.bound("x")
+def _is_atomless(context: Context, law: Law) -> Statement:
+    (x,) = context.bound("x")
     return Continuous((x.name,), law.up_to(x))
 
 
-def no_atom(scope: Scope, law: Law, person: Var, x: Term) -> Statement:
+def no_atom(context: Context, law: Law, person: Var, x: Term) -> Statement:
     """A typical person is not at a point that was chosen earlier.
 
     Needs: F is continuous; no table.
     """
-    require(scope.is_typical(person, law, x) and not scope.has_table)
-    return given(_is_atomless(scope, law), then=negate(eq(person, x)))
+    require(context.is_typical(person, law, x) and not context.has_table)
+    return given(_is_atomless(context, law), then=negate(eq(person, x)))
 
 
-def pooled_atoms(scope: Scope, weights: tuple[tuple[Term, Law], ...]) -> Statement:
+def pooled_atoms(context: Context, weights: tuple[tuple[Term, Law], ...]) -> Statement:
     """If a weighted sum of distribution functions is continuous, so is each.
 
     Needs: no weight is negative, and its own is positive.
 
     They only jump upwards, so their jumps can't cancel.
     """
-    (x,) = scope.bound("x", weights)
+    (x,) = context.bound("x", weights)
     pooled = Continuous((x.name,), add(*(mul(weight, law.up_to(x)) for weight, law in weights)))
-    each = (given(lt(ZERO, weight), then=_is_atomless(scope, law)) for weight, law in weights)
+    each = (given(lt(ZERO, weight), then=_is_atomless(context, law)) for weight, law in weights)
     return given(pooled, *(le(ZERO, weight) for weight, _ in weights), then=all_of(each))
 
 
-def confined(scope: Scope, whole: Average, most: Term) -> Statement:
+def confined(context: Context, whole: Average, most: Term) -> Statement:
     """Either a mean is finite, or its integrand breaks a bound at some typical point.
 
     Needs: the bound is finite, or follows from the integrand's shape.
     """
     measure, f = measure_of(whole), integrand_of(whole)
-    p, lies = _pick(scope, measure, (whole, most))
-    capped = conditions.bounded(scope, f.body, {f.variable}, everywhere=False)
+    p, lies = _pick(context, measure, (whole, most))
+    capped = side_conditions.bounded(context, f.body, {f.variable}, everywhere=False)
     if isinstance(measure, Length):
-        capped = both(capped, scope.in_span(measure.lower), scope.in_span(measure.upper))
+        capped = both(capped, context.in_span(measure.lower), context.in_span(measure.upper))
     small = any_of([both(capped, finite(f(p))), le(Call("abs", f(p)), most)])
     return both(lies, given(_has_mass(measure), finite(most), small, then=finite(whole)))
 
 
-def monotone(scope: Scope, law: Law, f: Curve, g: Curve) -> Statement:
+def monotone(context: Context, law: Law, f: Curve, g: Curve) -> Statement:
     """Either 0 ≤ E f ≤ E g, or some typical person doesn't have 0 ≤ f ≤ g.
 
     Needs: nothing: the means may be infinite.
     """
-    p, lies = _pick(scope, law, (f, g))
+    p, lies = _pick(context, law, (f, g))
     means = both(le(ZERO, law.mean(f)), le(law.mean(f), law.mean(g)))
     return both(lies, given(le(ZERO, f(p)), le(f(p), g(p)), then=means))
 
 
-def linearity(scope: Scope, whole: Average, h: Sum) -> Statement:
+def linearity(context: Context, whole: Average, h: Sum) -> Statement:
     """Either a mean equals the mean of h, or their integrands differ at some typical point.
 
     Needs: for an integral, the ends are finite and in order.
     """
     measure = measure_of(whole)
-    p, lies = _pick(scope, measure, (whole, h))
+    p, lies = _pick(context, measure, (whole, h))
     agree = given(_has_mass(measure), then=eq(integrand_of(whole)(p), h(p)))
     ends = (measure.lower, measure.upper) if isinstance(measure, Length) else (ZERO, ONE)
     needs = both(finite(*ends), le(*ends), h.is_finite_over(measure), agree)
@@ -138,7 +138,7 @@ def linearity(scope: Scope, whole: Average, h: Sum) -> Statement:
     return both(lies, usual, given(needs, then=eq(whole, h.over(measure))))
 
 
-def empty_integral(_: Scope, whole: Integral) -> Statement:
+def empty_integral(_: Context, whole: Integral) -> Statement:
     """An integral over one point is 0.
 
     Needs: it is defined.
@@ -147,7 +147,7 @@ def empty_integral(_: Scope, whole: Integral) -> Statement:
     return given(ends, Defined(whole), then=eq(whole, ZERO))
 
 
-def additivity(_: Scope, f: Curve, start: Term, middle: Term, end: Term) -> Statement:
+def additivity(_: Context, f: Curve, start: Term, middle: Term, end: Term) -> Statement:
     """Integrals over adjoining intervals add.
 
     Needs: the whole is finite, and the three ends are finite and in order.

@@ -3,13 +3,13 @@
 from verify._core.build import ONE, ZERO, add, all_of, implies, mul, neg, num, power, sub
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import Call, Div, Num, Pow, Statement, Term
-from verify._prove.kernel.phrases import both, eq, finite, given, le, lt
-from verify._prove.kernel.scope import MisuseError, Scope
+from verify._prove.kernel.context import Context, MisuseError
+from verify._prove.kernel.notation import both, eq, finite, given, le, lt
 
 _LARGEST_ROOT = 6
 
 
-def scaling(_: Scope, factor: Term, terms: tuple[Term, ...]) -> Statement:
+def scaling(_: Context, factor: Term, terms: tuple[Term, ...]) -> Statement:
     """A positive factor keeps the sign of a sum.
 
     Needs: the factor and the terms are finite.
@@ -24,7 +24,7 @@ def scaling(_: Scope, factor: Term, terms: tuple[Term, ...]) -> Statement:
     return given(finite(factor, *terms), lt(ZERO, factor), then=all_of(signs))
 
 
-def convexity(_: Scope, term: Call, other: Call) -> Statement:
+def convexity(_: Context, term: Call, other: Call) -> Statement:
     """A convex function lies above its tangents, and a concave one below.
 
     Needs: the arguments are finite and in its domain.
@@ -40,7 +40,7 @@ def convexity(_: Scope, term: Call, other: Call) -> Statement:
     return given(finite(x, y), f.is_continuous_at(x), f.is_continuous_at(y), then=known)
 
 
-def elementary(_: Scope, term: Call | Pow, other: Call | Pow) -> Statement:
+def elementary(_: Context, term: Call | Pow, other: Call | Pow) -> Statement:
     """An elementary function or a power has the signs, bounds and order that are known of it.
 
     Needs: the arguments are finite and in its domain.

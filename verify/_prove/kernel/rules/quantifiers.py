@@ -3,11 +3,11 @@
 from verify._core.build import OO, any_of, implies, neg, negate
 from verify._core.terms import Exists, Forall, Inf, Statement, Sup, Term
 from verify._core.tree import substitute
-from verify._prove.kernel.phrases import both, eq, finite, given, le
-from verify._prove.kernel.scope import APPROACHING, Near, Scope
+from verify._prove.kernel.context import APPROACHING, Context, Near
+from verify._prove.kernel.notation import both, eq, finite, given, le
 
 
-def instance(_: Scope, whole: Forall | Exists, points: tuple[Term, ...]) -> Statement:
+def instance(_: Context, whole: Forall | Exists, points: tuple[Term, ...]) -> Statement:
     """A true universal, or a false existential, holds at any given points.
 
     Needs: the points are finite and in its range.
@@ -19,12 +19,12 @@ def instance(_: Scope, whole: Forall | Exists, points: tuple[Term, ...]) -> Stat
     return implies(negate(whole), implies(limits, negate(body)))
 
 
-def witness(scope: Scope, whole: Forall | Exists) -> Statement:
+def witness(context: Context, whole: Forall | Exists) -> Statement:
     """There are points at which a false universal fails, or a true existential holds.
 
     Needs: they get new names.
     """
-    at = {name: scope.choose(name, whole) for name in whole.variables}
+    at = {name: context.choose(name, whole) for name in whole.variables}
     limits, body = substitute(whole.range, at), substitute(whole.body, at)
     if isinstance(whole, Forall):
         return implies(negate(whole), both(limits, negate(body)))
@@ -39,7 +39,7 @@ def of_nothing(bound: Sup | Inf) -> Term:
     return neg(OO) if isinstance(bound, Sup) else OO
 
 
-def member(_: Scope, bound: Sup | Inf, x: Term) -> Statement:
+def member(_: Context, bound: Sup | Inf, x: Term) -> Statement:
     """A member of a set is within the set's `sup` or `inf`.
 
     Needs: it is finite.
@@ -49,11 +49,11 @@ def member(_: Scope, bound: Sup | Inf, x: Term) -> Statement:
     )
 
 
-def approach(scope: Scope, bound: Sup | Inf) -> Statement:
+def approach(context: Context, bound: Sup | Inf) -> Statement:
     """A set is empty, or has a member as near its `sup` or `inf` as need be.
 
     Needs: the member gets a new name.
     """
-    x = scope.choose("s", bound, APPROACHING, Near(bound))
+    x = context.choose("s", bound, APPROACHING, Near(bound))
     belongs = substitute(bound.condition, {bound.variable: x})
     return any_of([eq(bound, of_nothing(bound)), both(belongs, _within(bound, x))])

@@ -14,6 +14,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from verify._core import build
+from verify._core.shapes.goals import Goal, as_function
 from verify._core.terms import (
     Add,
     And,
@@ -34,7 +35,6 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import children, free, substitute
-from verify._evaluate.goals import Goal, as_function
 
 
 @dataclass(frozen=True)

@@ -22,30 +22,32 @@ from verify._core.terms import (
 from verify._core.tree import children, free, substitute, walk
 from verify._prove.finder import linear
 from verify._prove.finder.analysis import replaced
-from verify._prove.finder.board import Board, Sighting
 from verify._prove.finder.linear import Weighted
+from verify._prove.finder.saturation import Saturation, Trigger
 from verify._prove.kernel import rules
-from verify._prove.kernel.phrases import Curve, Sum
+from verify._prove.kernel.notation import Curve, Sum
 
 
 @dataclass
-class Slopes:
+class Derivatives:
     """`are_known` says whether the assumptions or a formula tell anything of a derivative."""
 
-    board: Board
+    state: Saturation
     are_known: bool
     costs_described: bool
 
-    def on_derivative(self, seen: Sighting, whole: Derivative) -> None:
+    def on_derivative(self, trigger: Trigger, whole: Derivative) -> None:
         body = whole.body
         if isinstance(body, Mean):
-            self.board.offer(seen.price + 1, rules.leibniz, whole, wanted=True)
+            self.state.offer(trigger.depth + 1, rules.leibniz, whole, wanted=True)
         else:
-            unknown = isinstance(body, Cost) and self.board.scope.model.costs[body.owner] is None
-            dearer = 1 if unknown else 2 * (self.costs_described and isinstance(body, Cost))
-            self.board.offer(seen.price + dearer, rules.differentiate, whole, wanted=seen.wanted)
+            unknown = isinstance(body, Cost) and self.state.context.model.costs[body.owner] is None
+            deeper = 1 if unknown else 2 * (self.costs_described and isinstance(body, Cost))
+            self.state.offer(
+                trigger.depth + deeper, rules.differentiate, whole, wanted=trigger.wanted
+            )
 
-    def on_comparison(self, seen: Sighting, atom: Compare) -> None:
+    def on_comparison(self, trigger: Trigger, atom: Compare) -> None:
         """An inequality on slopes at one of the goal's points is tried on short chords."""
         gap = sub(atom.left, atom.right)
         for reading in linear.readings(gap, lambda part: isinstance(part, Derivative)):
@@ -54,51 +56,51 @@ class Slopes:
                 assert isinstance(slope, Derivative)
                 groups.setdefault((slope.at, slope.one_sided), []).append((weight, slope))
             for (at, one_sided), pairs in groups.items():
-                if not self.board.families(at):
-                    self._chords(seen.price + 1, gap, pairs, at, one_sided)
+                if not self.state.lineages(at):
+                    self._chords(trigger.depth + 1, gap, pairs, at, one_sided)
 
     def _chords(
-        self, price: int, gap: Term, pairs: list[tuple[Term, Derivative]], at: Term, one_sided: bool
+        self, depth: int, gap: Term, pairs: list[tuple[Term, Derivative]], at: Term, one_sided: bool
     ) -> None:
         slopes = [slope for _, slope in pairs]
         level = neg(replaced(gap, lambda node: ZERO if node in slopes else None))
         h = Sum(tuple((weight, Curve(slope.variable, slope.body)) for weight, slope in pairs))
 
-        def follow(price: int, near: Var) -> None:
-            self.board.offer(price, rules.tangent, near, h, level, one_sided, wanted=True)
+        def follow(depth: int, near: Var) -> None:
+            self.state.offer(depth, rules.tangent, near, h, level, one_sided, wanted=True)
 
-        for dearer, to_the_right in enumerate((True, False), price):
-            self.board.offer(dearer, rules.beside, at, to_the_right)
-            self.board.upon((rules.beside, (at, to_the_right)), partial(follow, dearer))
+        for deeper, to_the_right in enumerate((True, False), depth):
+            self.state.offer(deeper, rules.beside, at, to_the_right)
+            self.state.upon((rules.beside, (at, to_the_right)), partial(follow, deeper))
 
-    def on_witnesses(self, price: int, points: Sequence[str], fact: Statement) -> None:
+    def on_witnesses(self, depth: int, points: Sequence[str], fact: Statement) -> None:
         """Where one expression is compared at two chosen points, look at its slope between."""
-        scope = self.board.scope
+        context = self.state.context
         if not self.are_known:
             return
-        known = {*scope.stages, *scope.parameters}
+        known = {*context.stages, *context.parameters}
         inside = walk(children(fact)[-1])
         atoms = [each for each in inside if isinstance(each, Compare) and free(each) <= known]
         for p, q in permutations(points, 2):
-            for atom in atoms if (Var(p), Var(q)) in self.board.order else ():
+            for atom in atoms if (Var(p), Var(q)) in self.state.order else ():
                 parts = _moving_parts(sub(atom.left, atom.right), {p, q})
                 at_p = [(weight, part) for weight, part in parts if q not in free(part)]
                 at_q = {part for _, part in parts if p not in free(part)}
                 is_mirrored = {substitute(part, {p: Var(q)}) for _, part in at_p} == at_q
                 if is_mirrored and not all(isinstance(part, Var) for _, part in at_p):
-                    self._between(price, at_p, Var(p), Var(q))
+                    self._between(depth, at_p, Var(p), Var(q))
 
-    def _between(self, price: int, parts: Weighted, p: Var, q: Var) -> None:
+    def _between(self, depth: int, parts: Weighted, p: Var, q: Var) -> None:
         """For a function of costs at two thresholds, their plain difference comes first."""
         inside = dict.fromkeys(each for _, part in parts for each in walk(part))
         costs = [each for each in inside if isinstance(each, Cost) and each.l == p]
         is_plain = len(costs) < 2 or all(isinstance(part, Cost) for _, part in parts)
-        self._mean_value(price + (len(parts) == 1) + 2 * (not is_plain), parts, p, q)
+        self._mean_value(depth + (len(parts) == 1) + 2 * (not is_plain), parts, p, q)
         for low, high in () if is_plain else permutations(costs, 2):
-            if (low.t, high.t) in self.board.order:
-                self._mean_value(price, [(neg(ONE), high), (ONE, low)], p, q)
+            if (low.t, high.t) in self.state.order:
+                self._mean_value(depth, [(neg(ONE), high), (ONE, low)], p, q)
 
-    def _mean_value(self, price: int, parts: Weighted, p: Var, q: Var) -> None:
+    def _mean_value(self, depth: int, parts: Weighted, p: Var, q: Var) -> None:
         """A cost has a kink where the likelihood meets the threshold, so stop there."""
         inside: list[Node] = [each for _, part in parts for each in walk(part)]
         kinks = [each.t for each in inside if isinstance(each, Cost) and each.l == p]
@@ -106,7 +108,7 @@ class Slopes:
         for extra, pairs in enumerate((linear.negated(parts), parts)):
             h = Sum(tuple((weight, Curve(p.name, part)) for weight, part in pairs))
             for end in ends or [q]:
-                self.board.offer(price + 2 * extra, rules.mean_value, h, p, end)
+                self.state.offer(depth + 2 * extra, rules.mean_value, h, p, end)
 
 
 def _moving_parts(term: Term, moving: set[str]) -> Weighted:

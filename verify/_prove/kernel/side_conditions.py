@@ -48,8 +48,8 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import children, free, walk
-from verify._prove.kernel.phrases import both, finite, forall, given, le, lt, ne
-from verify._prove.kernel.scope import Scope
+from verify._prove.kernel.context import Context
+from verify._prove.kernel.notation import both, finite, forall, given, le, lt, ne
 
 
 def is_whole_power(term: Node) -> bool:
@@ -59,17 +59,17 @@ def is_whole_power(term: Node) -> bool:
     return False
 
 
-def is_total(scope: Scope, formula: Term) -> bool:
+def is_total(context: Context, formula: Term) -> bool:
     """Whether a cost's formula is finite and bounded for all `l` and `t` in the span."""
     match formula:
         case If(_, then, otherwise):
-            return is_total(scope, then) and is_total(scope, otherwise)
+            return is_total(context, then) and is_total(context, otherwise)
         case Cost(owner, l, t):
-            return (l, t) == (L, T) and is_total_cost(scope, owner)
+            return (l, t) == (L, T) and is_total_cost(context, owner)
         case Num() | Pi() | Var() | Add() | Mul() | Min() | Max():
             allowed = True
         case Apply(name):
-            allowed = _is_locally_bounded(scope, name)
+            allowed = _is_locally_bounded(context, name)
         case Call(function):
             allowed = FUNCTIONS[function].domain == "line"
         case Pow():
@@ -79,32 +79,34 @@ def is_total(scope: Scope, formula: Term) -> bool:
         case _:
             assert_never(formula)
     parts = children(formula)
-    return allowed and all(isinstance(part, Term) and is_total(scope, part) for part in parts)
+    return allowed and all(isinstance(part, Term) and is_total(context, part) for part in parts)
 
 
-def _is_locally_bounded(scope: Scope, name: str) -> bool:
-    return scope.model.functions[name].body is None and scope.grants(f"bounded {name}")
+def _is_locally_bounded(context: Context, name: str) -> bool:
+    return context.model.functions[name].body is None and context.grants(f"bounded {name}")
 
 
-def is_total_cost(scope: Scope, owner: str) -> bool:
-    formula = scope.model.costs[owner]
-    return scope.grants("bounded", owner) if formula is None else is_total(scope, formula)
+def is_total_cost(context: Context, owner: str) -> bool:
+    formula = context.model.costs[owner]
+    return context.grants("bounded", owner) if formula is None else is_total(context, formula)
 
 
-def cost_is_bounded(scope: Scope, owner: str) -> Statement:
-    if is_total_cost(scope, owner):
+def cost_is_bounded(context: Context, owner: str) -> Statement:
+    if is_total_cost(context, owner):
         return TRUE
-    if not scope.grants("cost", owner):
+    if not context.grants("cost", owner):
         return FALSE
-    most, l, t = scope.bound("K l t")
+    most, l, t = context.bound("K l t")
     below = forall(
-        (l, t), both(scope.is_likelihood(l), scope.in_span(t)), le(Cost(owner, l, t), most)
+        (l, t), both(context.is_likelihood(l), context.in_span(t)), le(Cost(owner, l, t), most)
     )
-    lowest = forall((t,), scope.in_span(t), le(ZERO, Cost(owner, scope.lo, t)))
-    return both(Exists((most.name,), TRUE, below), lowest if scope.has_table else TRUE)
+    lowest = forall((t,), context.in_span(t), le(ZERO, Cost(owner, context.lo, t)))
+    return both(Exists((most.name,), TRUE, below), lowest if context.has_table else TRUE)
 
 
-def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = True) -> Statement:
+def bounded(
+    context: Context, term: Term, moving: Set[str], *, everywhere: bool = True
+) -> Statement:
     """A condition for the term to be bounded as the moving variables range over the likelihoods.
 
     It is then finite at each of them, unless `everywhere` is off: that asks only for a bound on
@@ -113,7 +115,7 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
 
     def inner(*parts: Node) -> Statement:
         values = (part for part in parts if isinstance(part, Term))
-        return all_of(bounded(scope, each, moving, everywhere=everywhere) for each in values)
+        return all_of(bounded(context, each, moving, everywhere=everywhere) for each in values)
 
     def is_fixed(node: Node) -> bool:
         return not free(node) & moving
@@ -121,7 +123,7 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
     def in_span(argument: Term) -> Statement:
         if not everywhere or (isinstance(argument, Var) and not is_fixed(argument)):
             return TRUE
-        return scope.in_span(argument) if is_fixed(argument) else FALSE
+        return context.in_span(argument) if is_fixed(argument) else FALSE
 
     if is_fixed(term):
         return finite(term) if everywhere else TRUE
@@ -129,42 +131,42 @@ def bounded(scope: Scope, term: Term, moving: Set[str], *, everywhere: bool = Tr
         case Var():
             return TRUE
         case If(test, then, Undefined()) if everywhere:
-            sure = {part for name in moving for part in conjuncts(scope.in_span(Var(name)))}
+            sure = {part for name in moving for part in conjuncts(context.in_span(Var(name)))}
             rest = all_of(part for part in conjuncts(test) if part not in sure)
             return both(rest, inner(then)) if is_fixed(rest) else FALSE
         case Add() | Mul() | Min() | Max() | If():
             return inner(*children(term))
-        case Apply(name, arguments) if _is_locally_bounded(scope, name):
-            return all_of(bounded(scope, each, moving) for each in arguments)
+        case Apply(name, arguments) if _is_locally_bounded(context, name):
+            return all_of(bounded(context, each, moving) for each in arguments)
         case Call(function, argument) if FUNCTIONS[function].domain == "line":
             return inner(argument)
         case Div(top, bottom) if is_fixed(bottom):
             return both(inner(top), finite(bottom), ne(bottom, ZERO))
         case Pow(base, exponent) if is_fixed(exponent):
             is_defined = is_whole_power(term) or not everywhere
-            is_defined |= isinstance(base, Var) and scope.model.span.lo >= 0
+            is_defined |= isinstance(base, Var) and context.model.span.lo >= 0
             return both(inner(base), finite(exponent), lt(ZERO, exponent)) if is_defined else FALSE
         case Cost(owner, l, t):
-            if not is_total_cost(scope, owner) and not (isinstance(l, Var) and l.name in moving):
+            if not is_total_cost(context, owner) and not (isinstance(l, Var) and l.name in moving):
                 return FALSE
-            return both(cost_is_bounded(scope, owner), in_span(l), in_span(t))
+            return both(cost_is_bounded(context, owner), in_span(l), in_span(t))
         case Mean(_, _, variable, body):
-            return bounded(scope, body, {*moving, variable}, everywhere=everywhere)
+            return bounded(context, body, {*moving, variable}, everywhere=everywhere)
         case _ if isinstance(term, Constant | Binder | Div | Pow | Call | Apply | Rate):
             return FALSE
     assert_never(term)
 
 
-def cost_is_continuous(scope: Scope, owner: str) -> Statement:
-    l, t = scope.bound("l t")
+def cost_is_continuous(context: Context, owner: str) -> Statement:
+    l, t = context.bound("l t")
     return Continuous((l.name, t.name), Cost(owner, l, t))
 
 
-def continuous(scope: Scope, term: Term, moving: Set[str]) -> Statement:
+def continuous(context: Context, term: Term, moving: Set[str]) -> Statement:
     """A condition such that the term is finite and continuous on the set where it holds."""
 
     def inner(*parts: Node) -> Statement:
-        return all_of(continuous(scope, part, moving) for part in parts if isinstance(part, Term))
+        return all_of(continuous(context, part, moving) for part in parts if isinstance(part, Term))
 
     if not free(term) & moving:
         return finite(term)
@@ -186,56 +188,58 @@ def continuous(scope: Scope, term: Term, moving: Set[str]) -> Statement:
             return both(test, inner(then))
         case If(test, then, otherwise):
             branches = given(test, then=inner(then)), given(negate(test), then=inner(otherwise))
-            return both(steady(scope, test, moving), *branches)
+            return both(steady(context, test, moving), *branches)
         case Cost(owner, l, t):
-            domain = both(lt(scope.lo, l), le(l, scope.hi), scope.in_span(t))
-            return both(cost_is_continuous(scope, owner), inner(l, t), domain)
+            domain = both(lt(context.lo, l), le(l, context.hi), context.in_span(t))
+            return both(cost_is_continuous(context, owner), inner(l, t), domain)
         case Apply(name, (argument,)):
-            (x,) = scope.bound("x")
+            (x,) = context.bound("x")
             whole = Continuous((x.name,), Apply(name, (x,)))
-            return both(whole, inner(argument), scope.in_span(argument))
+            return both(whole, inner(argument), context.in_span(argument))
         case Apply(name, (l, t)):
-            x, y = scope.bound("l t")
+            x, y = context.bound("l t")
             whole = Continuous((x.name, y.name), Apply(name, (x, y)))
-            return both(whole, inner(l, t), lt(scope.lo, l), le(l, scope.hi), scope.in_span(t))
+            return both(
+                whole, inner(l, t), lt(context.lo, l), le(l, context.hi), context.in_span(t)
+            )
         case Mean() if len(names := sorted(free(term) & moving)) == 1:
-            return both(Continuous((names[0],), term), scope.in_span(Var(names[0])))
+            return both(Continuous((names[0],), term), context.in_span(Var(names[0])))
         case _ if isinstance(term, Constant | Binder | Apply | Rate):
             return FALSE
     assert_never(term)
 
 
-def steady(scope: Scope, test: Node, moving: Set[str]) -> Statement:
+def steady(context: Context, test: Node, moving: Set[str]) -> Statement:
     """A condition such that the test's truth is locally constant on the set where it holds."""
     if not free(test) & moving:
         return TRUE
     match test:
         case Compare(_, left, right):
-            sides = (continuous(scope, side, moving) for side in (left, right))
+            sides = (continuous(context, side, moving) for side in (left, right))
             return both(*sides, ne(left, right))
         case Not() | And() | Or() | Implies() | Iff():
-            return all_of(steady(scope, part, moving) for part in children(test))
+            return all_of(steady(context, part, moving) for part in children(test))
     return FALSE
 
 
-def is_smooth(scope: Scope, term: Node, moving: Set[str]) -> bool:
+def is_smooth(context: Context, term: Node, moving: Set[str]) -> bool:
     """Whether, along one moving variable and off finitely many points, the term is locally
     Lipschitz where it is finite. Unknown costs and functions are, along lines."""
     if not free(term) & moving:
         return True
     match term:
         case Cost(owner, l, t):
-            formula = scope.model.costs[owner]
+            formula = context.model.costs[owner]
             roles = [name for name, part in (("l", l), ("t", t)) if free(part) & moving]
             along_a_line = len(roles) == 1 and is_polynomial(l if roles == ["l"] else t)
-            return along_a_line and (formula is None or is_smooth(scope, formula, set(roles)))
+            return along_a_line and (formula is None or is_smooth(context, formula, set(roles)))
         case Apply(name, arguments):
             varying = [each for each in arguments if free(each) & moving]
-            unknown = scope.model.functions[name].body is None
+            unknown = context.model.functions[name].body is None
             return unknown and len(varying) == 1 and is_polynomial(varying[0])
         case Pow(base, _) if not is_whole_power(term):
             # A root's slope is unbounded where its base vanishes, which must be at few points.
-            return _is_elementary(base, moving) and is_smooth(scope, term.exponent, moving)
+            return _is_elementary(base, moving) and is_smooth(context, term.exponent, moving)
         case Compare():
             return _is_elementary(term, moving)
         case Call(function) if not FUNCTIONS[function].is_lipschitz:
@@ -248,7 +252,7 @@ def is_smooth(scope: Scope, term: Node, moving: Set[str]) -> bool:
             return False
         case _:
             assert_never(term)
-    return all(is_smooth(scope, part, moving) for part in children(term))
+    return all(is_smooth(context, part, moving) for part in children(term))
 
 
 def _is_elementary(term: Node, moving: Set[str]) -> bool:
@@ -258,18 +262,18 @@ def _is_elementary(term: Node, moving: Set[str]) -> bool:
     return all(isinstance(each, kinds) or is_whole_power(each) for each in parts)
 
 
-def lipschitz(scope: Scope, term: Term, person: str, x: str) -> Statement:
+def lipschitz(context: Context, term: Term, person: str, x: str) -> Statement:
     """A condition for the term to be Lipschitz in `x` over the span, uniformly in the person."""
     if x not in free(term):
-        return bounded(scope, term, {person})
+        return bounded(context, term, {person})
     match term:
         case Var():
             return TRUE
-        case Cost(owner, Var(l), Var(t)) if (l, t) == (person, x) and not scope.has_table:
-            formula = scope.model.costs[owner]
+        case Cost(owner, Var(l), Var(t)) if (l, t) == (person, x) and not context.has_table:
+            formula = context.model.costs[owner]
             if formula is not None and is_polynomial(formula):
-                return cost_is_continuous(scope, owner)
+                return cost_is_continuous(context, owner)
         case _ if isinstance(term, Add | Mul | Min | Max) or is_whole_power(term):
             parts = (part for part in children(term) if isinstance(part, Term))
-            return all_of(lipschitz(scope, part, person, x) for part in parts)
+            return all_of(lipschitz(context, part, person, x) for part in parts)
     return FALSE

@@ -25,10 +25,10 @@ from verify._core.terms import (
     Sup,
 )
 from verify._core.tree import free, rewrite, substitute, walk
-from verify._prove.kernel.checker import new_scope, settled
-from verify._prove.kernel.conditions import cost_is_continuous
+from verify._prove.kernel.checker import new_context, settled
 from verify._prove.kernel.evaluation import certifies, is_settled
-from verify._prove.kernel.phrases import Curve, both, forall, le, lt
+from verify._prove.kernel.notation import Curve, both, forall, le, lt
+from verify._prove.kernel.side_conditions import cost_is_continuous
 
 
 def parts(goal: Statement) -> list[Statement]:
@@ -129,28 +129,30 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
 
     Each list goes from the handiest condition to a fallback for it.
     """
-    scope = new_scope(claim)
-    k, l, t, u = scope.bound("k l t u")
+    context = new_context(claim)
+    k, l, t, u = context.bound("k l t u")
     stated = (part for each in claim.assumptions for part in walk(each.statement))
     by_areas = any(isinstance(part, Integral) for part in stated)
-    for owner, formula in scope.model.costs.items():
+    for owner, formula in context.model.costs.items():
         cost = partial(Cost, owner)
         if formula is None or any(isinstance(part, Cost) for part in walk(formula)):
             continue
-        if is_settled(scope.model, cost(ZERO, ZERO)) and not by_areas:
+        if is_settled(context.model, cost(ZERO, ZERO)) and not by_areas:
             continue
-        pair, later = both(lt(scope.lo, k), lt(k, l)), both(lt(t, u), le(u, scope.hi))
-        falls = forall((k, l, t), both(pair, le(l, t), le(t, scope.hi)), lt(cost(l, t), cost(k, t)))
+        pair, later = both(lt(context.lo, k), lt(k, l)), both(lt(t, u), le(u, context.hi))
+        falls = forall(
+            (k, l, t), both(pair, le(l, t), le(t, context.hi)), lt(cost(l, t), cost(k, t))
+        )
         steep, flat = (Derivative(l.name, cost(l, each), l) for each in (u, t))
-        exist = both(lt(scope.lo, l), lt(l, t), later, Defined(steep), Defined(flat))
+        exist = both(lt(context.lo, l), lt(l, t), later, Defined(steep), Defined(flat))
         by_slopes = both(
-            cost_is_continuous(scope, owner), forall((l, t, u), exist, le(steep, flat))
+            cost_is_continuous(context, owner), forall((l, t, u), exist, le(steep, flat))
         )
         rise = Curve(l.name, sub(cost(l, u), cost(l, t)))
-        limits = both(pair, le(l, scope.hi), le(scope.lo, t), later)
+        limits = both(pair, le(l, context.hi), le(context.lo, t), later)
         by_differences = forall((k, l, t, u), limits, le(rise(l), rise(k)))
         dear = forall(
-            (l, t), both(lt(scope.lo, l), lt(l, t), le(t, scope.hi)), lt(ZERO, cost(l, t))
+            (l, t), both(lt(context.lo, l), lt(l, t), le(t, context.hi)), lt(ZERO, cost(l, t))
         )
         yield [both(dear, falls)]
         is_explicit = not any(isinstance(part, Apply) for part in walk(formula))
@@ -162,6 +164,6 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
 
 def certified(claim: Claim) -> tuple[Statement, ...]:
     """The standard conditions that the evaluator establishes for the model's given parts."""
-    holds = partial(certifies, new_scope(claim))
+    holds = partial(certifies, new_context(claim))
     strongest = (next(filter(holds, options), None) for options in claim.standard)
     return tuple(each for each in strongest if each is not None)

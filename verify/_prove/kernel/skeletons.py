@@ -1,4 +1,4 @@
-"""A node as a function of its arguments, whatever its bound variables are called."""
+"""A node's skeleton: the node as a function of its arguments, whatever its bound names are."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -8,7 +8,7 @@ from verify._core.tree import binding, children, free
 
 
 @lru_cache(maxsize=20_000)
-def shape(node: Node) -> tuple[str, tuple[Term, ...]]:
+def skeleton(node: Node) -> tuple[str, tuple[Term, ...]]:
     """A key, and the largest subterms that use none of the variables bound within the node.
 
     Two nodes with one key are equal whenever their arguments are.

@@ -1,4 +1,4 @@
-"""The words that the rules are written in."""
+"""The notation of the rules: comparisons, measures, functions of one variable and their sums."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass

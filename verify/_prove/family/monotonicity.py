@@ -1,13 +1,11 @@
 """Where a function rises and falls: by its derivative on each piece, and its jumps between them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from verify._prove.family.notes import sign_parts
+from verify._prove.family.notes import NoteTaker, sign_parts
 from verify._prove.family.shapes import Curved, Graph, Monotone, Unimodal
 from verify._symbolic import arithmetic
 from verify._symbolic.bridge import Expr
@@ -18,16 +16,13 @@ from verify._symbolic.normal import normal
 from verify._symbolic.quantifiers import outcome, settled
 from verify._symbolic.region import NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Region
 
-if TYPE_CHECKING:
-    from verify._prove.family.argument import Argument
-
 R = TypeVar("R")
 
 
-def is_monotone(scope: Argument, shape: Monotone) -> bool:
+def is_monotone(scope: NoteTaker, shape: Monotone) -> bool:
     """Exactly when it is so on each piece and no jump goes the other way."""
 
-    def test(inner: Argument, interval: Between, slope: Expr) -> bool | Stuck:
+    def test(inner: NoteTaker, interval: Between, slope: Expr) -> bool | Stuck:
         _note_slope(inner, interval, slope, "derivative")
         return outcome(partial(_rises, inner, interval, shape.direction * slope, shape.strictly))
 
@@ -39,12 +34,12 @@ def is_monotone(scope: Argument, shape: Monotone) -> bool:
     return settled(verdicts, decisive=False)
 
 
-def _note_slope(scope: Argument, interval: Between, slope: Expr, name: str) -> None:
+def _note_slope(scope: NoteTaker, interval: Between, slope: Expr, name: str) -> None:
     parts = sign_parts(slope, interval.knowledge(slope))
     scope.note(f"sign of the {name}", f"its {name} in {interval.x} is ", *parts)
 
 
-def _rises(scope: Argument, interval: Between, slope: Expr, strictly: bool) -> bool:
+def _rises(scope: NoteTaker, interval: Between, slope: Expr, strictly: bool) -> bool:
     known = interval.knowledge(slope)
     if known.changes and known.along is interval:
         return False
@@ -60,11 +55,11 @@ def _rises(scope: Argument, interval: Between, slope: Expr, strictly: bool) -> b
     return scope.require(slope, POSITIVE if strictly else NOT_NEGATIVE)
 
 
-def is_curved(scope: Argument, shape: Curved) -> bool:
+def is_curved(scope: NoteTaker, shape: Curved) -> bool:
     """Convex exactly when the slope never falls, and the only jumps are upwards at a closed end."""
     graph, sign = shape.graph, shape.direction
 
-    def test(inner: Argument, interval: Between, slope: Expr) -> bool | Stuck:
+    def test(inner: NoteTaker, interval: Between, slope: Expr) -> bool | Stuck:
         bend = normal(slope.diff(interval.x))
         _note_slope(inner, interval, bend, "second derivative")
         return outcome(partial(_rises, inner, interval, sign * bend, shape.strictly))
@@ -89,10 +84,10 @@ def is_curved(scope: Argument, shape: Curved) -> bool:
     return settled(verdicts, decisive=False)
 
 
-def is_unimodal(scope: Argument, shape: Unimodal) -> bool:
+def is_unimodal(scope: NoteTaker, shape: Unimodal) -> bool:
     """Quasiconcave exactly when no rise comes after a fall."""
 
-    def slopes(inner: Argument, interval: Between, slope: Expr) -> tuple[int, ...]:
+    def slopes(inner: NoteTaker, interval: Between, slope: Expr) -> tuple[int, ...]:
         _note_slope(inner, interval, slope, "derivative")
         known = interval.knowledge(slope)
         return (
@@ -112,7 +107,7 @@ def is_unimodal(scope: Argument, shape: Unimodal) -> bool:
 
 
 def _survey(
-    scope: Argument, graph: Graph, test: Callable[[Argument, Between, Expr], R]
+    scope: NoteTaker, graph: Graph, test: Callable[[NoteTaker, Between, Expr], R]
 ) -> tuple[list[Piece[Expr]], list[R]]:
     """The function's finite value on each piece, and what `test` makes of each open one's slope."""
 
@@ -134,7 +129,7 @@ def _survey(
     return pieces, [verdict for p in seen if p.result for verdict in p.result[1]]
 
 
-def _jumps(scope: Argument, graph: Graph, pieces: Sequence[Piece[Expr]]) -> list[Expr]:
+def _jumps(scope: NoteTaker, graph: Graph, pieces: Sequence[Piece[Expr]]) -> list[Expr]:
     """The step from each piece's last value, or limit, to the next one's first."""
     jumps = [(point, arithmetic.gap(before, after)) for point, before, after in junctions(pieces)]
     real = [(point, jump) for point, jump in jumps if not scope.region.surely(jump, ZERO)]

@@ -1,4 +1,4 @@
-"""The model that a proof speaks of, and the points that it has chosen so far.
+"""A proof's context: the model that it speaks of, and the points that it has chosen so far.
 
 A rule may choose a point, under a name that is new. Points are chosen in the order of their
 stages, and a point's stage is above that of everything that its choice mentions. So a *typical*
@@ -14,7 +14,7 @@ from verify._core.model import Model, Table
 from verify._core.terms import Statement, Term, Var
 from verify._core.text import with_key
 from verify._core.tree import fresh
-from verify._prove.kernel.phrases import Law, Measure, Sum, variables_in
+from verify._prove.kernel.notation import Law, Measure, Sum, variables_in
 
 
 class MisuseError(Exception):
@@ -46,7 +46,7 @@ PLAIN, APPROACHING, NEIGHBOUR, PERSON = 1, 30, 1_000, 100_000
 
 
 @dataclass
-class Scope:
+class Context:
     model: Model
     parameters: tuple[str, ...]
     withheld: frozenset[str] = frozenset()

@@ -6,8 +6,8 @@ from tests.prove.drawing import ANY, COSTS, HAIR, PIECEWISE_POLYNOMIAL, QUOTIENT
 from verify._core.build import L, T, add, all_of, implies, mul, num, sub
 from verify._core.terms import Call, Cost, Defined, Derivative, Iff
 from verify._core.tree import substitute
-from verify._prove.kernel import conditions
-from verify._prove.kernel.phrases import finite, le
+from verify._prove.kernel import side_conditions
+from verify._prove.kernel.notation import finite, le
 
 DRAWS = 100
 QUARTERS = [num(n, 4) for n in range(5)]
@@ -37,25 +37,27 @@ def is_total(draw):
     formula = substitute(draw.read("@", 2, ANY), {"x": draw.choice([L, T])})
     corners = [{"l": x, "t": x} for x in probes(lowest=True)]
     small = all_of(within(LARGE, substitute(formula, each)) for each in corners)
-    return conditions.is_total(draw.scope, formula), small
+    return side_conditions.is_total(draw.context, formula), small
 
 
 def cost_is_bounded(draw):
     costs = (Cost("", l, t) for l in probes(lowest=False) for t in QUARTERS)
-    return conditions.cost_is_bounded(draw.scope, ""), all_of(within(LARGE, c) for c in costs)
+    return side_conditions.cost_is_bounded(draw.context, ""), all_of(
+        within(LARGE, c) for c in costs
+    )
 
 
 def bounded(draw):
     term = draw.read("@", 2, ANY)
     small = all_of(within(LARGE, at(term, x)) for x in probes(lowest=False))
-    return conditions.bounded(draw.scope, term, {"x"}), small
+    return side_conditions.bounded(draw.context, term, {"x"}), small
 
 
 def bounded_where_finite(draw):
     term = draw.read("@", 2, ANY)
     values = (at(term, x) for x in probes(lowest=False))
     small = all_of(implies(finite(each), within(LARGE, each)) for each in values)
-    return conditions.bounded(draw.scope, term, {"x"}, everywhere=False), small
+    return side_conditions.bounded(draw.context, term, {"x"}, everywhere=False), small
 
 
 def at_neighbours(draw, condition):
@@ -67,20 +69,20 @@ def at_neighbours(draw, condition):
 
 def continuous(draw):
     term = draw.read("@", 2, ANY)
-    x, near, holds = at_neighbours(draw, conditions.continuous(draw.scope, term, {"x"}))
+    x, near, holds = at_neighbours(draw, side_conditions.continuous(draw.context, term, {"x"}))
     return holds, within(num(1, 500), sub(at(term, near), at(term, x)))
 
 
 def steady(draw):
     test = draw.read(draw.choice(["@ < @", "@ == @", "@ <= @ and not @ < @"]), 1, ANY)
-    x, near, holds = at_neighbours(draw, conditions.steady(draw.scope, test, {"x"}))
+    x, near, holds = at_neighbours(draw, side_conditions.steady(draw.context, test, {"x"}))
     return holds, Iff(at(test, x), at(test, near))
 
 
 def is_smooth(draw):
     term, x = draw.read("@", 2, ANY), num(draw.randint(1, 100), 101)
     has_slope = implies(finite(at(term, x)), Defined(Derivative("x", term, x)))
-    return conditions.is_smooth(draw.scope, term, {"x"}), has_slope
+    return side_conditions.is_smooth(draw.context, term, {"x"}), has_slope
 
 
 def lipschitz(draw):
@@ -93,7 +95,7 @@ def lipschitz(draw):
         for near in sides(x)
         if 0 <= near.value <= 1
     )
-    return conditions.lipschitz(draw.scope, term, "p", "x"), all_of(chords)
+    return side_conditions.lipschitz(draw.context, term, "p", "x"), all_of(chords)
 
 
 @pytest.mark.parametrize(

@@ -26,11 +26,11 @@ from verify._prove.kernel.checker import (
     Use,
     assumptions,
     facts,
-    new_scope,
+    new_context,
 )
-from verify._prove.kernel.phrases import Law, variables_in
-from verify._prove.kernel.scope import Scope, Typical
-from verify._prove.kernel.shapes import shape
+from verify._prove.kernel.context import Context, Typical
+from verify._prove.kernel.notation import Law, variables_in
+from verify._prove.kernel.skeletons import skeleton
 
 # By rule: the name that its step is printed under, and how the step begins.
 WORDS = {
@@ -75,19 +75,19 @@ WORDS = {
 
 
 def steps(claim: Claim, certificate: Certificate) -> tuple[Step, ...]:
-    teller = _Teller(claim)
+    printer = _Printer(claim)
     for name, statement in assumptions(claim).items():
         if any(statement in each.premises for each in certificate):
             text = next((each.text for each in claim.assumptions if each.name == name), "")
             words = f"Assume {name}" if name else "The parameters are in their ranges"
-            teller.say("assumption", words, statement, text=" ".join(text.split()))
+            printer.say("assumption", words, statement, text=" ".join(text.split()))
     for refutation in certificate:
-        teller.tell(refutation)
-    return tuple(teller.steps)
+        printer.refutation(refutation)
+    return tuple(printer.steps)
 
 
 @dataclass
-class _Teller:
+class _Printer:
     claim: Claim
     steps: list[Step] = field(default_factory=list)
     # The number of the step that states each premise, and that first mentions each quantifier.
@@ -102,12 +102,12 @@ class _Teller:
         number = self.stated[statement] = len(self.steps)
         for part in walk(statement):
             if isinstance(part, Forall | Exists):
-                self.mentioned.setdefault(shape(part), number)
+                self.mentioned.setdefault(skeleton(part), number)
         return number
 
-    def tell(self, refutation: Refutation) -> None:
-        scope, first = new_scope(self.claim), len(self.steps) + 1
-        derived = list(zip(refutation.uses, facts(scope, refutation.uses), strict=True))
+    def refutation(self, refutation: Refutation) -> None:
+        context, first = new_context(self.claim), len(self.steps) + 1
+        derived = list(zip(refutation.uses, facts(context, refutation.uses), strict=True))
         used = [self.stated[premise] for premise in refutation.premises]
         if _only_joins(refutation, assumptions(self.claim).values()):
             self.say("logic", "Together", refutation.goal, used)
@@ -122,10 +122,10 @@ class _Teller:
             points = (name for each, _ in group for name in variables_in(each.arguments))
             sources = [chosen[name] for name in points if name in chosen]
             if use.rule in ("instance", "witness") and isinstance(use.arguments[0], Statement):
-                sources += filter(None, [self.mentioned.get(shape(use.arguments[0]))])
+                sources += filter(None, [self.mentioned.get(skeleton(use.arguments[0]))])
             if use.rule == "witness":
                 words = _witness_words(use, refutation.goal)
-            words = words.format(points=", ".join(use.points), who=_who(scope, use))
+            words = words.format(points=", ".join(use.points), who=_who(context, use))
             statement = all_of(_gist(each, fact) for each, fact in group)
             if statement != TRUE:
                 number = self.say(rule, words, statement, sources)
@@ -170,8 +170,8 @@ def _witness_words(use: Use, goal: Statement) -> str:
     return "If there are such points, call them {points}"
 
 
-def _who(scope: Scope, use: Use) -> str:
-    role = scope.roles.get(use.points[0]) if use.points else None
+def _who(context: Context, use: Use) -> str:
+    role = context.roles.get(use.points[0]) if use.points else None
     if not isinstance(role, Typical) or not isinstance(law := role.measure, Law):
         return "a typical point"
     group = f" of group {law.name}" if law.name else ""

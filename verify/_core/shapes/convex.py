@@ -15,9 +15,9 @@ from itertools import pairwise, permutations
 from typing import TypeAlias
 
 from verify._core import build
+from verify._core.shapes.goals import Goal, as_function
 from verify._core.terms import Add, Compare, Mul, Node, Not, Num, Term, Var
 from verify._core.tree import free, substitute
-from verify._evaluate.goals import Goal, as_function
 
 _Monomial: TypeAlias = frozenset[tuple[str, Node]]
 _Sum: TypeAlias = dict[_Monomial, Fraction]

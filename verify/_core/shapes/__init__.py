@@ -1,0 +1,1 @@
+"""Recognise that a statement says "monotone" or "convex", whichever way round it is written."""
