@@ -12,17 +12,26 @@ import pytest
 from tests.evaluate.drawing import given
 from verify._core import build
 from verify._core.evidence import Holds, NoValue, Undecided
-from verify._core.terms import Compare, Defined, Num
-from verify._evaluate import balls, decide, exact, flaw
-from verify._prove.kernel.checker import new_scope
+from verify._core.terms import Compare, Cost, Defined, Num
+from verify._core.tree import substitute
+from verify._evaluate import balls, decide, exact
+from verify._inspect.flaws import flaw
+from verify._prove.kernel.checker import new_context
 from verify._prove.kernel.encoding import Encoder
 from verify._prove.kernel.solver import is_unsatisfiable, script
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import from_sympy
-from verify._symbolic.effort import Effort, Stuck
-from verify._symbolic.setting import domain_of, scope_on
+from verify._symbolic.interpreter import domain_of, scope_on
+from verify._symbolic.region import Effort
 
-# The language folds constants and refuses a plain 1/0, so these come from the cost t - l.
-NAMES = {"ZERO": "c(1, 0)", "NONE": "c(0, 2)", "ONE": "(1 + c(1, 0))", "OO": "(oo + c(1, 0))"}
+# The language folds constants and refuses a plain 1/0, so these are put in afterwards.
+_ZERO = Cost("", build.ONE, build.ZERO)
+NAMES = {
+    "ZERO": _ZERO,
+    "ONE": build.add(build.ONE, _ZERO),
+    "OO": build.add(build.OO, _ZERO),
+    "NONE": Cost("", build.ZERO, build.num(2)),
+}
 POLE = "(t - l)/(1/2 - l) if l <= 1/2 else t - l"
 ATOM = "1/2*Atom(1/2) + 1/2*Uniform(0, 1)"
 
@@ -58,7 +67,7 @@ CASES = [
     case("ZERO^(-1/2)", None, "smt"),
     case("(ONE - 2)^(1/2)", None, "smt"),
     case("(ONE - 3)^(-3)", "-1/8"),
-    case("NONE^ZERO", None),
+    case("NONE^ZERO", None, "smt"),
     case("OO^ZERO", 1, "symbolic smt"),
     case("OO^(1/2)", inf, "smt"),
     case("OO^(-1)", 0, "symbolic"),
@@ -73,7 +82,7 @@ CASES = [
     case("(ONE - 3)^OO", None, "exact symbolic smt"),
     case("abs(-OO)", inf),
     case("exp(-OO)", 0, "exact smt"),
-    case("exp(NONE)", None, "exact"),
+    case("exp(NONE)", None, "exact smt"),
     case("log(OO)", inf, "exact smt"),
     case("log(ZERO)", None, "exact smt"),
     case("log(-OO)", None, "exact smt"),
@@ -98,8 +107,8 @@ CASES = [
     holds("(NONE < 1 implies ZERO > 1)", True),
     holds("(NONE < 1 iff ZERO > 1)", True),
     case("c(1/2, 1/2)", 0),
-    case("c(-1, 1/2)", None),
-    case("c(2, 1/2)", None),
+    case("c(-ONE, 1/2)", None),
+    case("c(2*ONE, 1/2)", None),
     case("c(0, OO)", None),
     case("c(1/2, 3/4)", inf, "smt", cost=POLE),
     case("c(1/2, 3/4)", inf, "exact smt", cost=f"pi*{POLE}"),
@@ -110,11 +119,11 @@ CASES = [
     case("c(1/2, 3/4)", inf, "smt", cost="(t - l)/sqrt(1/2 - l) if l <= 1/2 else t - l"),
     case("c(0, 1/2)", inf, "smt", cost="1/l - 1/t"),
     case("c(1/2, 1)", inf, "smt", cost="(t - l)/(1 - t)"),
+    case("c(0, 1/2)", None, "smt", cost="-1/l if l <= 0 else t - l"),
     # These costs are outside the class, of which the kernel says nothing.
     case("c(1/2, 3/4)", None, "class", cost="(t - l)*(l - 1/2)/(l - 1/2)"),
     case("c(1/2, 3/4)", None, "class", cost="-1/(l - 1/2)^2"),
     case("c(1/2, 1)", None, "class", cost="1/(t - 1) if t >= 1 else t - l"),
-    case("c(0, 1/2)", None, "class", cost="-1/l if l <= 0 else t - l"),
     case("c(1/2, 3/4)", None, "class", cost="sqrt(l - t)"),
     case("E(OO if l == 1/2 else 1)", 1, "smt"),
     case("E(NONE if l == 1/2 else 1)", 1, "smt"),
@@ -136,7 +145,7 @@ CASES = [
     case("f'(1/2)", 0, "smt", define="f(t) = (t - 1/2)*abs(t - 1/2)"),
     case("f'(1/2)", None, "smt", define="f(t) = t if t < 1/2 else t + 1"),
     case("f'(1/2)", None, "smt", define="f(t) = 0 if t == 1/2 else t"),
-    case("f'(1/2)", None, "smt", define="f(t) = OO*t"),
+    case("f'(1/2)", None, "smt", define="f(t) = oo*t"),
     case("f'(0)", 1, "smt", define="f(t) = abs(t)"),
     case("f'(1)", -1, "smt", define="f(t) = abs(t - 1)"),
     case("f'(0)", None, "smt", define="f(t) = sqrt(t)"),
@@ -145,13 +154,8 @@ EACH_CASE = pytest.mark.parametrize(("text", "value", "declined", "model"), CASE
 
 
 def lowered(text, model):
-    def spelled(text):
-        for name, formula in NAMES.items():
-            text = text.replace(name, formula)
-        return text
-
-    drawn = given(**{key: [spelled(x)] if key == "define" else x for key, x in model.items()})
-    return drawn.lowered(spelled(text)), drawn.claim
+    drawn = given(**{key: [x] if key == "define" else x for key, x in model.items()})
+    return substitute(drawn.lowered(text), NAMES), drawn.claim
 
 
 def constant(value):
@@ -163,7 +167,7 @@ def constant(value):
 def evaluated(engine, term, claim):
     found = engine.value(term, claim.model)
     if isinstance(found, Undecided):
-        raise Stuck(found.reason)
+        raise Unsupported(found.reason)
     return build.UNDEFINED if isinstance(found, NoValue) else found.exact
 
 
@@ -183,7 +187,7 @@ def test_the_interpreters(text, value, declined, model):
     for name, engine in ENGINES.items():
         try:
             found[name] = engine(term, claim)
-        except (Stuck, exact.Inexact):
+        except Unsupported:
             found[name] = "declined"
     assert found == {name: "declined" if name in declined else constant(value) for name in ENGINES}
 
@@ -195,7 +199,7 @@ def test_the_smt_encoding(text, value, declined, model):
     right = build.negate(Defined(term)) if value is None else Compare("==", term, constant(value))
 
     def is_ruled_out(statement):
-        encoder = Encoder(new_scope(claim))
+        encoder = Encoder(new_context(claim))
         return is_unsatisfiable(script(encoder, [encoder.statement(statement)]), 10**6, 0)
 
     if "class" in declined:

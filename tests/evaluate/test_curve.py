@@ -5,7 +5,7 @@ from math import exp, log
 import pytest
 
 from tests.evaluate.drawing import given
-from verify._evaluate import curve
+from verify._inspect.curves import curve
 
 
 def arcs(model, text):

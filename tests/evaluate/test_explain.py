@@ -5,7 +5,7 @@ import pytest
 from tests.evaluate.drawing import STANDARD_PAIR, given
 from verify._core.build import num
 from verify._core.evidence import Fails, NoValue
-from verify._evaluate import explain
+from verify._inspect.explain import explain
 
 
 def failure(model, text, **at):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.evaluate.drawing import given
-from verify._evaluate import flaw
+from verify._inspect.flaws import flaw
 
 
 @pytest.mark.parametrize(

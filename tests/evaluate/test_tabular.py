@@ -11,7 +11,9 @@ from verify import _evaluate
 from verify._core.evidence import Fails, Holds, Undecided, Value
 from verify._core.terms import Exists, Forall, Mean, Term
 from verify._core.tree import free, instantiate, walk
-from verify._evaluate import balls, curve, decide, exact, memory, tabular, value, where
+from verify._evaluate import balls, decide, exact, submodels, tabular, value, where
+from verify._inspect.curves import curve
+from verify._semantics.budget import Unsupported
 
 COSTS = [
     "(t - l)/3",
@@ -75,10 +77,10 @@ def test_it_agrees_with_the_interpreters(tmp_path, monkeypatch, cost, seed):
     drawn = model(tmp_path, drawn_rows(random), cost, **own)
     for text in ASKED:
         node = drawn.lowered(text)
-        monkeypatch.setattr(memory, "MANY_SCORES", 0)
-        monkeypatch.setattr(_evaluate, "_DECISIONS", memory.Memory(0))
+        monkeypatch.setattr(submodels, "MANY_SCORES", 0)
+        monkeypatch.setattr(_evaluate, "_DECISIONS", submodels.Memory(0))
         ours = answer(node, drawn.afresh())
-        monkeypatch.setattr(memory, "MANY_SCORES", 100)
+        monkeypatch.setattr(submodels, "MANY_SCORES", 100)
         if isinstance(ours, Fails) and ours.at:
             node = instantiate(node, ours.at)
         if not isinstance(theirs := answer(node, drawn.afresh()), Undecided):
@@ -173,5 +175,5 @@ def test_values_sets_and_curves_agree_with_the_rows(tmp_path):
 
 def test_a_cost_that_is_level_at_the_benefit_is_declined(tmp_path):
     drawn = model(tmp_path, ORDERED, "min(4*(t - l), 1)")
-    with pytest.raises(tabular.Declined):
+    with pytest.raises(Unsupported):
         tabular.decide(drawn.lowered("quasiconcave(U)"), drawn.afresh())

@@ -12,7 +12,8 @@ from verify._language import from_document
 from verify._prove.family.cells import cells
 from verify._prove.family.notes import Notebook
 from verify._prove.family.values import sample
-from verify._symbolic.effort import Effort, Exhausted, Stuck
+from verify._semantics.budget import Exhausted, Unsupported
+from verify._symbolic.region import Effort
 
 COSTS = [
     ("k > 0", "k*(t - l)"),
@@ -77,7 +78,7 @@ def comparisons(claim):
     goal = claim.conclusions[0].statement
     try:
         found = cells(claim, goal, Effort(3000), Notebook())
-    except (Stuck, Exhausted):
+    except (Unsupported, Exhausted):
         return
     for cell in found:
         if isinstance(cell.holds, bool):

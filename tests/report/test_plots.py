@@ -10,7 +10,7 @@ from tests.report import samples
 from verify._check.claim import check
 from verify._check.settings import Settings
 from verify._core.errors import InputError
-from verify._evaluate import Arc
+from verify._inspect.curves import Arc
 from verify._report import saving
 from verify._report.plots import draw, strokes
 from verify._report.plots.chart import Chart, Panel, Series

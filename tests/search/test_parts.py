@@ -6,7 +6,8 @@ import pytest
 from verify._core.evidence import Holds
 from verify._core.needs import COSTS, LAWS, VALUES
 from verify._core.text import show
-from verify._evaluate import decide, flaw
+from verify._evaluate import decide
+from verify._inspect.flaws import flaw
 from verify._language import expression, loads
 from verify._search.candidates import ModelSpace
 from verify._search.fingerprints import BloomFilter, digest, fingerprint

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
-from verify._evaluate import decide, flaw
+from verify._evaluate import decide
+from verify._inspect.flaws import flaw
 from verify._language import expression, from_document
 from verify.strategies import costs, dominated_pairs, populations
 

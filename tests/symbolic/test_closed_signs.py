@@ -5,14 +5,14 @@ from random import Random
 import pytest
 import sympy as sp
 
+from verify._semantics.budget import Exhausted, Unsupported
 from verify._symbolic import fallback
 from verify._symbolic.bridge import symbol
 from verify._symbolic.domain import Domain
-from verify._symbolic.effort import Effort, Exhausted, Stuck
 from verify._symbolic.intervals import Between, along
 from verify._symbolic.limits import Approach
 from verify._symbolic.normal import is_zero, normal
-from verify._symbolic.region import Cut
+from verify._symbolic.region import Cut, Effort
 
 x, q = symbol("x"), symbol("q")
 HALF = sp.S.Half
@@ -58,7 +58,7 @@ def test_limits_from_the_right_of_zero(expr, limit):
 
 @pytest.mark.parametrize("expr", [sp.sin(1 / x), x ** (1 / (x + sp.log(x)))])
 def test_a_limit_that_substitution_would_get_wrong_is_refused(expr):
-    with pytest.raises(Stuck):
+    with pytest.raises(Unsupported):
         Approach(origin(), x, sp.S.Zero, 1).limit(expr)
 
 
@@ -107,7 +107,7 @@ def test_the_budget_is_counted_in_steps():
 def test_sympy_is_stopped_after_so_many_calls(monkeypatch):
     integrand = x**3 * sp.exp(x) * sp.sin(x)
     monkeypatch.setattr(fallback, "_CALLS", 2000)
-    with pytest.raises(Stuck):
+    with pytest.raises(Unsupported):
         fallback.sympy_integral(integrand, x, Effort(1000, patient=True))
     monkeypatch.undo()
     assert fallback.sympy_integral(sp.cos(x), x, Effort(1000, patient=True)) == sp.sin(x)

@@ -13,7 +13,6 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from verify import _evaluate
 from verify._api.inputs import Expression, as_text, as_values, seconds, symbols_in, whole
 from verify._api.models import Model, lowered
 from verify._api.outputs import from_term
@@ -27,6 +26,7 @@ from verify._core.errors import InputError, Place
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free
 from verify._derive import printing
+from verify._inspect import curves
 from verify._report import numbers
 
 Values = Mapping[Any, Expression]
@@ -184,7 +184,7 @@ def curve(
 
 def _points(claim: Claim, term: Any, variable: str, points: int) -> tuple[list[float], list[float]]:
     validate(claim)
-    arcs = _evaluate.curve(term, variable, claim.model, points=points)
+    arcs = curves.curve(term, variable, claim.model, points=points)
     xs = [x for arc in arcs for x in (*arc.xs, arc.xs[-1])]
     return xs[:-1], [y for arc in arcs for y in (*arc.ys, math.nan)][:-1]
 

@@ -19,12 +19,13 @@ from verify._core.terms import Call, Compare, Exists, Not, Num, Statement, Sup, 
 from verify._core.tree import fresh, substitute
 from verify._core.verdict import Proved, Result, Vacuous
 from verify._evaluate import decide, tabular, value, where
-from verify._evaluate.memory import has_many_scores, mentions
+from verify._evaluate.submodels import has_many_scores, mentions
 from verify._language import applied, load
 from verify._language.claims import setting_of
 from verify._language.document import MODEL_KEYS, Section
 from verify._language.tables import Data
 from verify._language.tables.trend import remedy
+from verify._semantics.budget import Unsupported
 
 # How many scores stand for all, by the number of an assumption's variables.
 _GRID = {0: 1, 1: 40, 2: 16, 3: 10, 4: 6}
@@ -106,7 +107,7 @@ def _everywhere(
     [x], fails = goal.variables, build.all_of(goal.conditions)
     try:
         intervals = (tabular.where if has_many_scores(fails, model) else where)(fails, x, model)
-    except tabular.Declined:
+    except Unsupported:
         return None
     if not isinstance(intervals, tuple):
         return None

@@ -25,7 +25,8 @@ from verify._core.needs import VALUES, needs
 from verify._core.terms import Statement
 from verify._core.tree import instantiate, varied_parameters
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
-from verify._evaluate import decide, explain, value
+from verify._evaluate import decide, value
+from verify._inspect.explain import explain
 from verify._search.premises import derivative_premises, premises_of
 
 _SIMPLER = "try a piecewise polynomial model, which is decided exactly"

@@ -13,7 +13,8 @@ from verify._core.needs import VALUES, is_self_contained, needs
 from verify._core.terms import Mean
 from verify._core.tree import walk
 from verify._core.verdict import Unknown, Vacuous
-from verify._evaluate import decide, explain
+from verify._evaluate import decide
+from verify._inspect.explain import explain
 from verify._search import examine
 
 _CANDIDATES = 20

@@ -14,7 +14,8 @@ from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Unde
 from verify._core.needs import VALUES, needs
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, thresholds_in
-from verify._evaluate import decide, explain, value, where
+from verify._evaluate import decide, value, where
+from verify._inspect.explain import explain
 from verify._language import constant, expression, settable, with_groups_for, with_values
 from verify._language.claims import setting_of
 from verify._language.standing import required

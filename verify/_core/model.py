@@ -137,6 +137,11 @@ class Model:
     span: Span = UNIT_SPAN
     features: FeatureSpace | None = None
 
+    def __hash__(self) -> int:
+        """A model is a cache's key, and equality then compares all its fields."""
+        parts = (self.costs, self.populations, self.functions, self.values)
+        return hash(tuple([frozenset(part.items()) for part in parts]))
+
     @property
     def is_given(self) -> bool:
         """Whether no cost, law or function is unknown. Parameters may still be open."""

@@ -14,13 +14,11 @@ from verify._core.model import Model
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
 from verify._evaluate import exact
-from verify._evaluate.curve import Arc, curve
 from verify._evaluate.exact import is_quick
-from verify._evaluate.explain import explain
-from verify._evaluate.flaws import flaw
-from verify._evaluate.memory import Memory, context, has_many_scores, mentions
+from verify._evaluate.submodels import Memory, context, has_many_scores, mentions
+from verify._semantics.budget import GaveUp, Unsupported
 
-__all__ = ["Arc", "curve", "decide", "explain", "flaw", "is_quick", "margin", "value", "where"]
+__all__ = ["decide", "is_quick", "margin", "value", "where"]
 
 _DECISIONS: Memory[Decision] = Memory(1024)
 
@@ -31,9 +29,9 @@ def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Un
         from verify._evaluate import tabular
 
         term = tabular.reduced(term, model)
-        with suppress(tabular.Declined):
+        with suppress(Unsupported):
             return tabular.value(term, model, digits)
-    with suppress(exact.Inexact):
+    with suppress(GaveUp):
         return exact.value(term, model, digits=digits)
     from verify._evaluate import balls
 
@@ -54,9 +52,9 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
     if has_many_scores(statement, model):
         from verify._evaluate import tabular
 
-        with suppress(tabular.Declined):
+        with suppress(Unsupported):
             return tabular.where(tabular.reduced(statement, model), variable, model)
-    with suppress(exact.Inexact):
+    with suppress(GaveUp):
         return exact.where(statement, variable, model)
     from verify._evaluate import balls
 
@@ -65,7 +63,7 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
 
 def margin(statement: Statement, model: Model) -> float | None:
     """Untrusted: how near a statement is to failing, from 1 down to 0, and negative beyond."""
-    with suppress(exact.Inexact):
+    with suppress(GaveUp):
         return exact.margin(statement, model)
     return None
 
@@ -92,7 +90,7 @@ def _decide_part(statement: Statement, model: Model, quick: bool) -> Decision:
     reduced = tabular.reduced(statement, model)
     try:
         decision: Decision = tabular.decide(reduced, model)
-    except tabular.Declined:
+    except Unsupported:
         decision = _interpreted(reduced, model, quick)
     if isinstance(decision, Undecided) or tabular.is_exact(statement, model):
         return decision
@@ -101,7 +99,7 @@ def _decide_part(statement: Statement, model: Model, quick: bool) -> Decision:
 
 def _interpreted(statement: Statement, model: Model, quick: bool) -> Decision:
     sampled = None
-    with suppress(exact.Inexact):
+    with suppress(GaveUp):
         decision = exact.decide(statement, model, quick=quick)
         if not isinstance(decision, Undecided) or (quick and decision.samples):
             return decision

@@ -180,7 +180,7 @@ def _in_class(claim: Claim, setting: Setting) -> Iterator[Named]:
     model, blanks = claim.model, claim.parameters
     if model.features or not any(needs(each, model, blanks) for each in model.formulas()):
         return
-    from verify._evaluate.flaws import class_conditions
+    from verify._inspect.flaws import class_conditions
 
     used = {(x.law, x.positives) for x in _reached(claim) if isinstance(x, Mean)}
     conditions = dict(class_conditions(model))

@@ -12,7 +12,9 @@ from verify._core.model import Model
 from verify._core.needs import VALUES, is_self_contained, needs
 from verify._core.terms import Apply, Cost, Mean, Node, Statement, Var
 from verify._core.text import show
-from verify._evaluate import decide, explain, flaw
+from verify._evaluate import decide
+from verify._inspect.explain import explain
+from verify._inspect.flaws import flaw
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from verify._core.claim import Claim
 from verify._core.terms import Term
+from verify._semantics.budget import Exhausted, Unsupported
 from verify._symbolic.agreement import agrees
 from verify._symbolic.bridge import Inexpressible
 from verify._symbolic.domain import explore
-from verify._symbolic.effort import Effort, Exhausted, Stuck
+from verify._symbolic.interpreter import domain_of, limits_of, scope_on, variables_of
 from verify._symbolic.joining import joined
-from verify._symbolic.setting import domain_of, limits_of, scope_on, variables_of
+from verify._symbolic.region import Effort
 
 _STEPS, _QUICK_STEPS = 30_000, 3000
 
@@ -41,6 +42,6 @@ def closed_form(term: Term, claim: Claim, *, quick: bool = False) -> ClosedForm 
         effort.steps = _STEPS
         form = joined(cases, claim)
         agreed = agrees(form, term, cases, limits, claim, trusted=effort.trusted)
-    except (Stuck, Exhausted, Inexpressible):
+    except (Unsupported, Exhausted, Inexpressible):
         return None
     return ClosedForm(form, effort.trusted) if agreed else None

@@ -21,7 +21,7 @@ from verify._symbolic import arithmetic
 from verify._symbolic.bridge import Expr, from_sympy
 from verify._symbolic.constants import NO_MODEL
 from verify._symbolic.domain import Cases, Domain
-from verify._symbolic.effort import Obstacle
+from verify._symbolic.region import OBSTACLES
 from verify._symbolic.solver import guess
 
 _DIGITS = 10
@@ -75,7 +75,7 @@ def _points(domain: Domain, claim: Claim) -> Iterator[dict[str, Term]]:
     origin = Domain.of([], domain.effort)
     for values in _candidates(domain, unfixed, claim):
         at = {x: sp.Rational(values.get(x, 1)) for x in unfixed}
-        with suppress(Obstacle):
+        with suppress(*OBSTACLES):
             facts = ((arithmetic.restate(origin, f, at), signs) for f, signs in domain.facts())
             if all(arithmetic.is_finite(f) and origin.holds(f, signs) for f, signs in facts):
                 found = {x: arithmetic.restate(origin, v, at) for x, v in domain.values.items()}

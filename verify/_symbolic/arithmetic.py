@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 import sympy as sp
 
 from verify._core.functions import FUNCTIONS, X
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import RECORDS, Expr, symbol, to_sympy
-from verify._symbolic.effort import Stuck
 from verify._symbolic.normal import factored, normal
 from verify._symbolic.region import NOT_NEGATIVE, NOT_ZERO, POSITIVE, Region
 from verify._symbolic.ring import primes
@@ -66,10 +66,10 @@ def power(region: Region, base: Expr, exponent: Expr) -> Expr:
     if base is sp.oo and is_finite(exponent) and region.holds(exponent, POSITIVE):
         return base
     if is_infinite(base) or is_infinite(exponent):
-        raise Stuck("a power of an infinity")
+        raise Unsupported("a power of an infinity")
     exponent = normal(exponent)
     if exponent.is_Rational and abs(exponent) > _LARGEST_EXPONENT:
-        raise Stuck("the degree is too high")
+        raise Unsupported("the degree is too high")
     if exponent.is_Integer:
         return base**exponent if exponent >= 0 else divide(region, sp.S.One, base**-exponent)
     match region.sign(base):
@@ -80,7 +80,7 @@ def power(region: Region, base: Expr, exponent: Expr) -> Expr:
             return {1: sp.S.Zero, 0: sp.S.One, -1: sp.nan}[region.sign(exponent)]
     if exponent.is_Rational:
         return sp.nan
-    raise Stuck("a power of a negative number")
+    raise Unsupported("a power of a negative number")
 
 
 def _raised(base: Expr, exponent: Expr) -> Expr:
@@ -93,7 +93,7 @@ def _positive_factors(region: Region, value: Expr) -> Iterator[tuple[Expr, Expr]
     yield from primes(abs(form.number)).items()
     for factor, n in form.factors:
         if not (sign := region.sign(factor)):
-            raise Stuck("the region is empty")
+            raise Unsupported("the region is empty")
         base, exponent = (sign * factor).as_base_exp()
         if exponent != 1 and region.sign(base) != 1:
             yield sign * factor, n
@@ -127,7 +127,7 @@ def call(region: Region, name: str, value: Expr) -> Expr:
         return logarithm(region, value)
     if is_infinite(value):
         if record.limits is None:
-            raise Stuck(f"{name} of an infinity")
+            raise Unsupported(f"{name} of an infinity")
         return to_sympy(record.limits[value is sp.oo])
     if name == "abs":
         return value if region.holds(value, NOT_NEGATIVE) else -value
@@ -136,10 +136,10 @@ def call(region: Region, name: str, value: Expr) -> Expr:
     value = normal(value)
     if name == "gamma":
         if not region.holds(value, POSITIVE) or (value.is_Rational and value > _LARGEST_EXPONENT):
-            raise Stuck("gamma is out of its range")
+            raise Unsupported("gamma is out of its range")
         return sp.gamma(sp.expand(value))
     if not (record.is_analytic_on_line and record.sympy):
-        raise Stuck(f"{name} is not known to be analytic")
+        raise Unsupported(f"{name} is not known to be analytic")
     if record.definition:
         return restate(region, to_sympy(record.definition), {symbol(X.name): value})
     return getattr(sp, record.sympy)(value)
@@ -166,7 +166,7 @@ def restate(region: Region, expr: Expr, values: Mapping[Expr, Expr] | None = Non
         if part.is_Pow:
             return power(region, *arguments)
         if part.func not in RECORDS:
-            raise Stuck(f"the language has no {type(part).__name__}")
+            raise Unsupported(f"the language has no {type(part).__name__}")
         return call(region, RECORDS[part.func].name, *arguments)
 
     return visit(expr)

@@ -9,13 +9,21 @@ from itertools import islice
 
 import sympy as sp
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Obstacle, Stuck
 from verify._symbolic.limits import Approach
 from verify._symbolic.normal import coefficients, collected, factored, length, normal
-from verify._symbolic.region import ANY, NOT_NEGATIVE, Cut, Knowledge, Region, attempt
+from verify._symbolic.region import (
+    ANY,
+    NOT_NEGATIVE,
+    OBSTACLES,
+    Cut,
+    Knowledge,
+    Region,
+    attempt,
+)
 
 _MOST_DERIVATIVES = 7
 _STEPS_A_DERIVATIVE = 10
@@ -48,7 +56,7 @@ class Stretch:
         if kept := _kept_by_rising(region, end):
             return Knowledge.of(sign * kept)
         root = normal(-start / slope)
-        obstacle = Cut(region, root) if length(root) <= _LONGEST_ROOT else Stuck(_NO_ROOT)
+        obstacle = Cut(region, root) if length(root) <= _LONGEST_ROOT else Unsupported(_NO_ROOT)
         return Knowledge(ANY, obstacle, (-sign, sign), region)
 
     def quadratic(self, factor: Expr) -> Knowledge | None:
@@ -91,7 +99,7 @@ class Stretch:
         """Rolle's theorem: between two zeros of the derivative there is at most one of its own."""
         region, effort = self.region, self.region.effort
         if effort.depth >= _MOST_DERIVATIVES:
-            raise Stuck("a sign is not known")
+            raise Unsupported("a sign is not known")
 
         def divided(divisor: Expr) -> Knowledge:
             effort.spend(_STEPS_A_DERIVATIVE + length(factor) // 3)
@@ -109,12 +117,12 @@ class Stretch:
                     return found
         finally:
             effort.depth -= 1
-        return min(attempts, key=lambda each: isinstance(each.obstacle, Stuck))
+        return min(attempts, key=lambda each: isinstance(each.obstacle, Unsupported))
 
     def _limit(self, expr: Expr, side: int) -> Expr:
         """At the lower end, which is approached from side 1, or at the upper."""
         if not is_finite(point := self.lower if side > 0 else self.upper):
-            raise Stuck("a limit at infinity")
+            raise Unsupported("a limit at infinity")
         return Approach(self.region, self.x, point, side).limit(expr)
 
     def _divisors(self, factor: Expr) -> Iterator[Expr]:
@@ -137,7 +145,7 @@ class Stretch:
         if slope.sign == 0:
             return region.knowledge(end(1))
         if not (first := slope.sign or (changes[0] if len(changes) == 2 else 0)):
-            raise slope.obstacle or Stuck("a sign is not known")
+            raise slope.obstacle or Unsupported("a sign is not known")
         # With the signs turned over if need be, it rises, or rises and then falls.
         if slope.sign:
             kept = _kept_by_rising(region, lambda side: first * end(side))
@@ -145,17 +153,17 @@ class Stretch:
         else:
             left, right = (region.holds(first * end(side), NOT_NEGATIVE) for side in (1, -1))
             if not (left or right):
-                raise slope.obstacle or Stuck(_NO_ROOT)
+                raise slope.obstacle or Unsupported(_NO_ROOT)
             found = (1,) if left and right else (1, -1) if left else (-1, 1)
         if len(found) == 1:
             return Knowledge.of(first * found[0])
-        return Knowledge(ANY, Stuck(_NO_ROOT), tuple(first * sign for sign in found), region)
+        return Knowledge(ANY, Unsupported(_NO_ROOT), tuple(first * sign for sign in found), region)
 
 
 def _kept_by_rising(region: Region, end: Callable[[int], Expr]) -> int:
     """The one sign of a strictly rising function with these limits, or 0 if it changes sign."""
     for side in (1, -1):
-        with suppress(Obstacle):
+        with suppress(*OBSTACLES):
             if region.surely(side * end(side), NOT_NEGATIVE):
                 return side
     return next((side for side in (1, -1) if region.holds(side * end(side), NOT_NEGATIVE)), 0)

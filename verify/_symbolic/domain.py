@@ -10,12 +10,12 @@ from typing import Generic, TypeVar
 
 import sympy as sp
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import Expr
 from verify._symbolic.constants import constant_sign
-from verify._symbolic.effort import Effort, Stuck
 from verify._symbolic.inversion import same_sign
 from verify._symbolic.normal import line, normal
-from verify._symbolic.region import ANY, Fact, Knowledge, Region, Split
+from verify._symbolic.region import ANY, Effort, Fact, Knowledge, Region, Split
 from verify._symbolic.solver import possible_signs
 
 R = TypeVar("R")
@@ -62,14 +62,14 @@ class Domain(Region):
 
     def examine(self, factor: Expr) -> Knowledge:
         last = next((x for x in reversed(self.variables) if x in factor.free_symbols), None)
-        with suppress(Stuck):
+        with suppress(Unsupported):
             if (simpler := same_sign(self, factor, last)) is not None:
                 found = self.knowledge(simpler)
-                if not isinstance(found.obstacle, Stuck):
+                if not isinstance(found.obstacle, Unsupported):
                     return found
         if last is None:
             if (sign := constant_sign(factor)) is None:
-                raise Stuck("a constant may be zero")
+                raise Unsupported("a constant may be zero")
             return Knowledge.of(sign).because(factor, "by a certified enclosure")
         signs = ANY.intersection(*(each for fact, each in self._conditions if fact == factor))
         if len(signs) > 1:

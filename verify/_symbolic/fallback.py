@@ -6,8 +6,9 @@ from typing import Any
 import sympy as sp
 from sympy.core.cache import clear_cache
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Effort, Stuck
+from verify._symbolic.region import Effort
 
 _CALLS = 800_000
 _CALLS_A_STEP = 1000
@@ -23,7 +24,7 @@ def sympy_integral(integrand: Expr, limits: Expr, effort: Effort) -> Expr:
     Counting calls needs no signal, thread or clock, so it works in any worker on any machine.
     """
     if not effort.patient:
-        raise Stuck("no rule of integration fits")
+        raise Unsupported("no rule of integration fits")
     calls = 0
 
     def count(*_: Any) -> None:
@@ -44,5 +45,5 @@ def sympy_integral(integrand: Expr, limits: Expr, effort: Effort) -> Expr:
         sys.settrace(previous)
     effort.spend(calls // _CALLS_A_STEP)
     if found is None or found.has(sp.Integral):
-        raise Stuck("no rule of integration fits")
+        raise Unsupported("no rule of integration fits")
     return found

@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import sympy as sp
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Stuck
 from verify._symbolic.euler import euler_integral
 from verify._symbolic.fallback import sympy_integral
 from verify._symbolic.integrands import Product, products
@@ -27,7 +27,7 @@ def integral(region: Region, name: str, body: Curve, lower: Expr, upper: Expr) -
     if lower is sp.nan or upper is sp.nan:
         return sp.nan
     if not (is_finite(lower) and is_finite(upper)):
-        raise Stuck("an integral over an infinite range")
+        raise Unsupported("an integral over an infinite range")
     if not (direction := region.sign(upper - lower)):
         return sp.S.Zero
 
@@ -49,7 +49,7 @@ def _of_smooth(integrand: Expr, interval: Between) -> Expr:
             continue
         try:
             primitives.append(_primitive(product, interval))
-        except Stuck:
+        except Unsupported:
             if _is_hopeless(product):
                 raise
             areas.append(_unchecked(product.expr, interval))
@@ -60,10 +60,10 @@ def _of_smooth(integrand: Expr, interval: Between) -> Expr:
 
 
 def _primitive(product: Product, interval: Between) -> Expr:
-    with suppress(Stuck):
+    with suppress(Unsupported):
         return _checked(antiderivative(product, interval), product, interval)
     if _is_hopeless(product):
-        raise Stuck("no rule of integration fits")
+        raise Unsupported("no rule of integration fits")
     found = sympy_integral(product.expr, interval.x, interval.effort)
     # sympy doesn't know the interval, and a logarithm's argument may have either sign there.
     found = found.replace(sp.log, lambda argument: sp.log(sp.Abs(argument, evaluate=False)))
@@ -75,14 +75,14 @@ def _checked(candidate: Expr, product: Product, interval: Between) -> Expr:
     integrand = arithmetic.restate(interval, product.expr)
     if is_finite(primitive) and is_zero(primitive.diff(interval.x) - integrand):
         return primitive
-    raise Stuck("no rule of integration fits")
+    raise Unsupported("no rule of integration fits")
 
 
 def _unchecked(integrand: Expr, interval: Between) -> Expr:
     limits = interval.x, interval.lower, interval.upper
     found = arithmetic.restate(interval.outside, sympy_integral(integrand, limits, interval.effort))
     if not is_finite(found):
-        raise Stuck("no rule of integration fits")
+        raise Unsupported("no rule of integration fits")
     interval.effort.trusted = False
     return found
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import sympy as sp
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Stuck
 from verify._symbolic.intervals import Between
 from verify._symbolic.normal import collected, factored, normal
 
@@ -47,7 +47,7 @@ def _product(kernel: Expr, coefficient: Expr, interval: Between) -> Product:
         elif x not in base.free_symbols:
             exponent += n * sp.log(base)
         elif x in n.free_symbols:
-            raise Stuck("the variable is in both a base and its exponent")
+            raise Unsupported("the variable is in both a base and its exponent")
         elif base.is_Function and n.is_Integer and n > 0:
             calls += [base] * int(n)
         else:

@@ -1,22 +1,23 @@
 """Regions of one variable, given the outer ones: an open interval, or one side of a point."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Generic, TypeAlias, TypeVar
 
 import sympy as sp
 
 from verify._core.tree import fresh
+from verify._semantics.budget import Unsupported
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, symbol
 from verify._symbolic.crossing import Stretch
-from verify._symbolic.effort import Stuck
 from verify._symbolic.inversion import same_sign
 from verify._symbolic.limits import Approach
 from verify._symbolic.normal import line
 from verify._symbolic.positivity import sign_by_coefficients
-from verify._symbolic.region import ANY, POSITIVE, Cut, Fact, Knowledge, Region, attempt
+from verify._symbolic.region import ANY, POSITIVE, ZERO, Cut, Fact, Knowledge, Region, attempt
 from verify._symbolic.solver import possible_signs
 
 R = TypeVar("R", covariant=True)
@@ -45,9 +46,11 @@ class Between(Region):
 
     def examine(self, factor: Expr) -> Knowledge:
         """Each method is tried until one gives the sign or a place to cut."""
-        best = Knowledge(obstacle=Stuck("a sign is not known"))
+        best = Knowledge(obstacle=Unsupported("a sign is not known"))
         for method, reason, divides in self._methods(factor):
-            pointless = not isinstance(best.obstacle, Stuck) if divides else bool(best.changes)
+            pointless = (
+                not isinstance(best.obstacle, Unsupported) if divides else bool(best.changes)
+            )
             if pointless:
                 continue
             found = attempt(partial(method, factor))
@@ -148,3 +151,54 @@ def along(
             pending += parts if backwards else reversed(parts)
         else:
             yield Piece(part, part.lower, part.upper, result)
+
+
+WHOLE_LINE = (-sp.oo, sp.oo)
+
+
+def beside(
+    region: Region, name: str, curve: Curve, point: Expr, side: int, span: Sequence[Expr]
+) -> tuple[Approach, Expr]:
+    """The curve's formula just to one side of a point. The span only helps to find signs."""
+    approach = Approach(region, new_variable(region, name), point, side)
+    end = span[side > 0]
+    reach = end if is_finite(end) and region.surely(side * (end - point), POSITIVE) else None
+    return approach, curve(Beside(approach, side * sp.oo if reach is None else reach), approach.x)
+
+
+def derivative(region: Region, name: str, curve: Curve, point: Expr, span: Sequence[Expr]) -> Expr:
+    """It is one-sided at the ends of the span, and undefined unless it is finite.
+
+    If the curve is continuous from one side and its slope has a limit there, then by the mean value
+    theorem that limit is the one-sided derivative.
+    """
+    if not is_finite(point) or not is_finite(value := curve(region, point)):
+        return sp.nan
+    slopes = []
+    for side in (1, -1):
+        if is_finite(end := span[side > 0]) and region.holds(point - end, ZERO):
+            continue
+        approach, formula = beside(region, name, curve, point, side, span)
+        if not are_equal(region, approach.limit(formula), value):
+            return sp.nan
+        slopes.append(approach.limit(formula.diff(approach.x)))
+    return slopes[0] if slopes and are_equal(region, slopes[0], slopes[-1]) else sp.nan
+
+
+def are_equal(region: Region, left: Expr, right: Expr) -> bool:
+    """Whether two values are finite and the same."""
+    return is_finite(left) and is_finite(right) and region.holds(left - right, ZERO)
+
+
+def end_value(piece: Piece[Expr], side: int) -> Expr:
+    """The limit at a piece's finite lower end, approached from side 1, or at its upper."""
+    if piece.region is None:
+        return piece.result
+    point = piece.lower if side > 0 else piece.upper
+    return Approach(piece.region.outside, piece.region.x, point, side).limit(piece.result)
+
+
+def junctions(pieces: Sequence[Piece[Expr]]) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """Where each piece meets the next: the place, the value on its left and that on its right."""
+    for before, after in pairwise(pieces):
+        yield after.lower, end_value(before, -1), end_value(after, 1)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import sympy as sp
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.bridge import RECORDS, Expr
-from verify._symbolic.effort import Stuck
 from verify._symbolic.normal import collected, line, normal
 from verify._symbolic.region import NOT_NEGATIVE, Region
 
@@ -59,7 +59,7 @@ def _of_sine(region: Region, angle: Expr) -> Expr:
     for n in range(_MOST_HALF_TURNS):
         if region.holds(left := (n + 1) * sp.pi - side * angle, NOT_NEGATIVE):
             return side * (-1) ** n * (sp.pi - left) * left
-    raise Stuck("a sine changes sign too often")
+    raise Unsupported("a sine changes sign too often")
 
 
 def _is_product_of_powers(kernel: Expr) -> bool:

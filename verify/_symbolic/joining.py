@@ -4,12 +4,12 @@ from verify._core import build
 from verify._core.claim import Claim
 from verify._core.terms import Term
 from verify._core.tree import size
+from verify._semantics.budget import Unsupported
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr
 from verify._symbolic.domain import Cases, Domain, explore
-from verify._symbolic.effort import Stuck
+from verify._symbolic.interpreter import scope_on
 from verify._symbolic.region import ZERO
-from verify._symbolic.setting import scope_on
 from verify._symbolic.writing import condition, written
 
 
@@ -43,10 +43,10 @@ def _fits(term: Term, own: Term, cases: Cases[Expr], claim: Claim) -> bool:
         ours, theirs = scope.value(own), scope.value(term)
         finite = is_finite(ours) and is_finite(theirs)
         if not (domain.surely(ours - theirs, ZERO) if finite else ours is theirs):
-            raise Stuck("the formulas differ")
+            raise Unsupported("the formulas differ")
 
     try:
         explore(cases.domain, require_same)
-    except Stuck:
+    except Unsupported:
         return False
     return True

@@ -18,13 +18,12 @@ from verify._core.laws import (
 )
 from verify._core.model import Mixture, Table
 from verify._core.terms import Term
+from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr
-from verify._symbolic.calculus import end_value, junctions
-from verify._symbolic.effort import Stuck
 from verify._symbolic.integrals import integral
-from verify._symbolic.intervals import Curve, along
+from verify._symbolic.intervals import Curve, along, end_value, junctions
 from verify._symbolic.region import NOT_NEGATIVE, POSITIVE, Region
 
 # A formula with a case for each of more scores than this is no use to a reader.
@@ -34,7 +33,7 @@ _MOST_SCORES = 60
 def table_mean(region: Region, table: Table, body: Curve, *, positives: bool) -> Expr:
     masses = table.positives if positives else table.weights
     if len(masses) > _MOST_SCORES or not sum(masses):
-        raise Stuck("the table is too long")
+        raise Unsupported("the table is too long")
     return arithmetic.add(
         *(
             sp.Rational(mass, sum(masses)) * body(region, sp.Rational(score, table.scale))
@@ -47,7 +46,7 @@ def table_mean(region: Region, table: Table, body: Curve, *, positives: bool) ->
 def table_rate(table: Table, at: Expr) -> Expr:
     score = Fraction(at.p, at.q) * table.scale if at.is_Rational else None
     if score is None or score not in table.scores:
-        raise Stuck("a rate at a score that is not listed")
+        raise Unsupported("a rate at a score that is not listed")
     index = table.scores.index(int(score))
     return sp.Rational(table.positives[index], table.weights[index])
 
@@ -79,12 +78,12 @@ class Measure:
 
     def _constant(self, term: Term) -> Expr:
         if not is_finite(value := self.formula(term)(self.region, sp.nan)):
-            raise Stuck("a law is not defined")
+            raise Unsupported("a law is not defined")
         return value
 
     def _require(self, expr: Expr, signs: frozenset[int]) -> None:
         if not self.region.holds(expr, signs):
-            raise Stuck("a law is out of its range")
+            raise Unsupported("a law is out of its range")
 
     def _of_shape(self, shape: Shape, body: Curve) -> Expr:
         span = self.span
@@ -113,7 +112,7 @@ class Measure:
         region, (lo, hi) = self.region, map(self._constant, self.span)
         pieces = list(along(region, "l", cdf, lo, hi, points=False))
         if not all(is_finite(piece.result) for piece in pieces):
-            raise Stuck("a law is not defined")
+            raise Unsupported("a law is not defined")
         self._require(end_value(pieces[0], 1), frozenset([0]))
         parts = [
             arithmetic.multiply(region, after - before, body(region, point))

@@ -5,10 +5,10 @@ from functools import reduce
 
 import sympy as sp
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Stuck
 from verify._symbolic.normal import factored
 from verify._symbolic.region import NOT_ZERO, POSITIVE, Region
 
@@ -60,7 +60,7 @@ class Approach:
 
     def leading(self, expr: Expr, depth: int = 0) -> Leading:
         if depth > _DEEPEST:
-            raise Stuck("a limit is not known")
+            raise Unsupported("a limit is not known")
         self.region.charge(expr)
         value = self._substituted(expr)
         if is_finite(value) and self.region.holds(value, NOT_ZERO):
@@ -86,13 +86,13 @@ class Approach:
             if self.x in each.base.free_symbols and self.x in each.exp.free_symbols:
                 base = arithmetic.restate(self.region, each.base, at)
                 if not is_finite(base) or not self.region.holds(base, POSITIVE):
-                    raise Stuck("a limit of the form 0^0")
+                    raise Unsupported("a limit of the form 0^0")
         return arithmetic.restate(self.region, expr, at)
 
     def _power(self, lead: Leading, n: Expr) -> Leading:
         size = arithmetic.power(self.region, lead.size, n)
         if not is_finite(size):
-            raise Stuck("a limit is not known")
+            raise Unsupported("a limit is not known")
         return Leading(size, lead.order * n, lead.logs * n)
 
     def _against(self, lead: Leading, other: Leading) -> int:
@@ -115,13 +115,13 @@ class Approach:
         if slope.size == 0:
             return slope
         if not self.region.holds(slope.order + 1, POSITIVE):
-            raise Stuck("a limit is not known")
+            raise Unsupported("a limit is not known")
         return Leading(self.side * slope.size / (slope.order + 1), slope.order + 1, slope.logs)
 
     def _cancelled(self, expr: Expr, depth: int) -> Leading:
         """Infinite terms that cancel may do so exactly once they are over one denominator."""
         form = factored(expr)
         if any(factor == expr for factor, _ in form.factors):
-            raise Stuck("a limit is not known")
+            raise Unsupported("a limit is not known")
         parts = (self._power(self.leading(f, depth + 4), sp.Integer(n)) for f, n in form.factors)
         return reduce(Leading.__mul__, parts, Leading(form.number))

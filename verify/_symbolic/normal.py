@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import sympy as sp
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Stuck
 from verify._symbolic.ring import Polynomial, Ring
 
 # Past this, factoring is slow and only the common monomial is taken out.
@@ -115,7 +115,7 @@ def coefficients(expr: Expr, x: Expr) -> list[Expr] | None:
             return None
         found[int(n)] = coefficient
     if max(found, default=0) > 1000:
-        raise Stuck("the degree is too high")
+        raise Unsupported("the degree is too high")
     return [found.get(n, sp.S.Zero) for n in range(max(found, default=0) + 1)]
 
 

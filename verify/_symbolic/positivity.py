@@ -7,10 +7,10 @@ from typing import Any
 import sympy as sp
 
 from verify._core.build import ONE
+from verify._semantics.budget import Unsupported
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import RECORDS, Expr
 from verify._symbolic.constants import enclosure
-from verify._symbolic.effort import Stuck
 from verify._symbolic.region import NEGATIVE, POSITIVE, Region
 from verify._symbolic.ring import Polynomial, Quotient, Ring, product
 
@@ -28,7 +28,7 @@ def sign_by_coefficients(
     """
     try:
         return _sign(region, expr, intervals)
-    except Stuck:
+    except Unsupported:
         return None
 
 
@@ -54,7 +54,7 @@ def _oriented(region: Region, ring: Ring, expr: Expr) -> Quotient:
     """The expression as a quotient whose bottom is positive."""
     top, bottom = ring.quotient(expr)
     if not (sign := region.knowledge(ring.expression(bottom)).sign):
-        raise Stuck("a sign is not known")
+        raise Unsupported("a sign is not known")
     return sign * top, sign * bottom
 
 
@@ -65,7 +65,7 @@ def _values(region: Region, atom: Expr) -> tuple[Expr, Expr]:
         if slack:
             return sp.Rational(ends[0]) - slack, sp.Rational(ends[1]) + slack
     if not (sign := region.knowledge(atom).sign):
-        raise Stuck("a sign is not known")
+        raise Unsupported("a sign is not known")
     size: tuple[Expr, Expr] = sp.S.Zero, sp.oo
     f = RECORDS.get(atom.func)
     is_small = f and f.bound == ONE and f.increasing and f.domain == "line"
@@ -87,7 +87,7 @@ def _onto_half_line(region: Region, ring: Ring, index: int, lower: Expr, upper: 
             return a * d + c * b * s, b * d * (1 + s)
         case [(a, b)]:
             return (a + b * s if is_finite(lower) else a - b * s), b
-    raise Stuck("the interval is the whole line")
+    raise Unsupported("the interval is the whole line")
 
 
 def _composed(ring: Ring, polynomial: Polynomial, index: int, value: Quotient) -> Polynomial:

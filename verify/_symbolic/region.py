@@ -9,14 +9,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial, reduce
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
 from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
 
+from verify._semantics.budget import Budget, Unsupported
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Effort, Obstacle, Stuck
 from verify._symbolic.normal import factored, length
 
 Signs: TypeAlias = frozenset[int]
@@ -32,18 +32,44 @@ RELATIONS = {"<": POSITIVE, "<=": NOT_NEGATIVE, "==": ZERO, "!=": NOT_ZERO}
 """The signs of `right - left` for which each comparison is true."""
 
 
-class Split(Obstacle):
+@dataclass
+class Effort(Budget):
+    """The budget of one computation, and what its results so far rest on.
+
+    `patient` allows `sympy.integrate`. Its definite integrals can't be checked by differentiation,
+    so using one clears `trusted`. No proof is patient.
+    """
+
+    patient: bool = False
+    trusted: bool = True
+    depth: int = 0
+    queries: dict[str, None] = field(default_factory=dict)
+
+    @cached_property
+    def solver_context(self) -> Any:
+        """A context of its own, so that the solver's answers don't depend on earlier work."""
+        import z3
+
+        return z3.Context()
+
+
+class Split(Exception):
     """Divide the region by the sign of an expression."""
 
     def __init__(self, region: Region, expr: Expr, signs: Signs) -> None:
         self.region, self.expr, self.signs = region, expr, signs
 
 
-class Cut(Obstacle):
+class Cut(Exception):
     """Divide an interval at a point that lies strictly inside it."""
 
     def __init__(self, region: Region, point: Expr) -> None:
         self.region, self.point = region, point
+
+
+Obstacle: TypeAlias = Split | Cut | Unsupported
+"""Why a question has no single answer that is known to hold all over a region."""
+OBSTACLES = (Split, Cut, Unsupported)
 
 
 @dataclass(frozen=True)
@@ -77,7 +103,7 @@ class Knowledge:
         reasons = self.reasons + other.reasons
         if len(signs) == 1:
             return Knowledge(signs, reasons=reasons)
-        stuck = isinstance(self.obstacle, Stuck) and other.obstacle is not None
+        stuck = isinstance(self.obstacle, Unsupported) and other.obstacle is not None
         course = self if self.changes else other
         obstacle = other.obstacle if stuck else self.obstacle
         return Knowledge(signs, obstacle, course.changes, course.along, reasons)
@@ -92,7 +118,7 @@ class Knowledge:
                 changes = tuple(fixed.sign * sign for sign in varying.changes)
                 return replace(varying, signs=signs, changes=changes, reasons=reasons)
         # Dividing may yet give a factor that is zero, or leave just one that changes sign.
-        obstacle = other.obstacle if isinstance(self.obstacle, Stuck) else self.obstacle
+        obstacle = other.obstacle if isinstance(self.obstacle, Unsupported) else self.obstacle
         return Knowledge(signs, obstacle, reasons=reasons)
 
     def __pow__(self, n: int) -> Knowledge:
@@ -106,8 +132,8 @@ class Knowledge:
 def attempt(method: Callable[[], Knowledge | None]) -> Knowledge:
     """What a method finds, with any obstacle that it meets kept for when the sign is needed."""
     try:
-        return method() or Knowledge(obstacle=Stuck("a sign is not known"))
-    except Obstacle as obstacle:
+        return method() or Knowledge(obstacle=Unsupported("a sign is not known"))
+    except OBSTACLES as obstacle:
         return Knowledge(obstacle=obstacle)
 
 
@@ -159,7 +185,7 @@ class Region(ABC):
         known = self.knowledge(expr)
         if known.signs <= allowed or known.signs.isdisjoint(allowed):
             return known.signs <= allowed
-        raise (known.obstacle or Stuck("a sign is not known")).with_traceback(None)
+        raise (known.obstacle or Unsupported("a sign is not known")).with_traceback(None)
 
     def sign(self, expr: Expr) -> int:
         return 1 if self.holds(expr, POSITIVE) else -1 if self.holds(expr, NEGATIVE) else 0
@@ -203,7 +229,7 @@ class Region(ABC):
                 return found
         self.charge(expr)
         # An argument that comes round to its own question finds this.
-        self._known[expr] = Knowledge(obstacle=Stuck("a sign is not known"))
+        self._known[expr] = Knowledge(obstacle=Unsupported("a sign is not known"))
         method = self.examine if irreducible else self._by_factors
         found = self._known[expr] = attempt(partial(method, expr))
         return found

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 import sympy as sp
 from flint import fmpq, fmpq_mpoly_ctx
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import Expr
-from verify._symbolic.effort import Stuck
 
 Polynomial: TypeAlias = Any
 Quotient: TypeAlias = tuple[Polynomial, Polynomial]
@@ -95,18 +95,18 @@ def _times(left: Quotient, right: Quotient) -> Quotient:
 
 def product(left: Polynomial, right: Polynomial) -> Polynomial:
     if len(left) * len(right) > 100 * _MOST_TERMS or len(result := left * right) > _MOST_TERMS:
-        raise Stuck("the formula is too long")
+        raise Unsupported("the formula is too long")
     return result
 
 
 def _raised(quotient: Quotient, n: int) -> Quotient:
     top, bottom = quotient if n >= 0 else reversed(quotient)
     if bottom.is_zero():
-        raise Stuck("a division by zero")
+        raise Unsupported("a division by zero")
     if len(top) <= 1 and len(bottom) == 1:
         return top ** abs(n), bottom ** abs(n)
     if abs(n) > _HIGHEST_POWER:
-        raise Stuck("the degree is too high")
+        raise Unsupported("the degree is too high")
     return reduce(_times, [(top, bottom)] * abs(n), (top**0, top**0))
 
 
@@ -118,7 +118,7 @@ def _leaves(expr: Expr) -> Iterator[Expr]:
         yield from _leaves(expr.base)
     elif not expr.is_Rational:
         if expr in (sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
-            raise Stuck("a value is not a finite real")
+            raise Unsupported("a value is not a finite real")
         yield expr
         if expr.is_Pow:
             yield from _leaves(expr.base)
@@ -169,7 +169,7 @@ def _powers(leaf: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
 def primes(number: Expr) -> dict[Expr, int]:
     """A positive rational as powers of integers, which are prime unless they are large."""
     if number <= 0:
-        raise Stuck("a fractional power of a negative number")
+        raise Unsupported("a fractional power of a negative number")
     return {sp.Integer(p): int(n) for p, n in sp.factorrat(number, limit=1000).items()}
 
 
@@ -184,7 +184,7 @@ def _gammas(calls: list[Expr]) -> dict[Expr, list[tuple[Expr, int, bool]]]:
         least = 0 if kind.is_Rational else min(shift for shift, _ in members)
         for shift, call in members:
             if shift - least > _HIGHEST_POWER:
-                raise Stuck("the degree is too high")
+                raise Unsupported("the degree is too high")
             rising = prod((kind + n for n in range(least, shift)), start=sp.S.One)
             found[call] = [(sp.gamma(kind + least), 1, True), (rising, 1, False)]
     return found

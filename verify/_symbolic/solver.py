@@ -15,11 +15,11 @@ from verify._core import terms
 from verify._core.build import sub
 from verify._core.functions import X, Y
 from verify._core.tree import walk
+from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import RECORDS, Expr, to_sympy
 from verify._symbolic.constants import enclosure
-from verify._symbolic.effort import Effort, Stuck
 from verify._symbolic.normal import length
-from verify._symbolic.region import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs
+from verify._symbolic.region import ANY, NEGATIVE, POSITIVE, ZERO, Effort, Fact, Signs
 
 _RESOURCE_LIMIT = 150_000
 _RESOURCES_A_STEP = 1500
@@ -142,7 +142,7 @@ class _Query:
                 return f"(and {' '.join(self._fact(part, values) for part in parts)})"
             case terms.Implies(premise, consequence):
                 return f"(=> {self._fact(premise, values)} {self._fact(consequence, values)})"
-        raise Stuck("a fact about a function is not an inequality")
+        raise Unsupported("a fact about a function is not an inequality")
 
     def _of_power(self, atom: Expr, v: str) -> Iterator[str]:
         base, n = self._term(atom.base), atom.exp

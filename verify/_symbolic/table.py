@@ -6,9 +6,9 @@ from dataclasses import replace
 import sympy as sp
 from sympy.simplify.fu import TR8
 
+from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.bridge import RECORDS, Expr
-from verify._symbolic.effort import Stuck
 from verify._symbolic.integrands import Product, products
 from verify._symbolic.intervals import Between
 from verify._symbolic.normal import coefficients, is_zero, line, normal
@@ -19,11 +19,11 @@ _NO_RULE = "no rule of integration fits"
 
 
 def antiderivative(product: Product, interval: Between, depth: int = 0) -> Expr:
-    """Raises `Stuck` if no rule fits."""
+    """Raises `Unsupported` if no rule fits."""
     interval.effort.spend()
     x = interval.x
     if depth > _DEEPEST or (numbers := coefficients(product.polynomial, x)) is None:
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     match product.powers, product.calls, product.exponent == 0:
         case (), (), True:
             return sp.Add(*(c * x ** (n + 1) / (n + 1) for n, c in enumerate(numbers)))
@@ -47,7 +47,7 @@ def antiderivative(product: Product, interval: Between, depth: int = 0) -> Expr:
         case _, calls, _ if len(calls) > 1 and all(isinstance(f, sp.sin | sp.cos) for f in calls):
             waves = TR8(sp.Mul(*calls))
             return _of_sum(product.without_calls().expr * waves, interval, depth + 1)
-    raise Stuck(_NO_RULE)
+    raise Unsupported(_NO_RULE)
 
 
 def _over_slope(product: Product, x: Expr) -> Expr:
@@ -63,7 +63,7 @@ def _of_sum(integrand: Expr, interval: Between, depth: int) -> Expr:
 
 def _line(expr: Expr, interval: Between) -> tuple[Expr, Expr]:
     if (found := line(expr, interval.x)) is None:
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     return found
 
 
@@ -71,7 +71,7 @@ def in_powers_of(polynomial: Expr, x: Expr, slope: Expr, start: Expr) -> list[tu
     """A polynomial's nonzero coefficients in powers of slope*x + start, whose slope isn't 0."""
     numbers = coefficients(polynomial.xreplace({x: (x - start) / slope}), x)
     if numbers is None:
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     return [(n, normal(c)) for n, c in enumerate(numbers) if c != 0]
 
 
@@ -93,11 +93,11 @@ def _substituted(polynomial: Expr, u: Expr, n: Expr, logs: int, interval: Betwee
     x, total = interval.x, sp.S.Zero
     rest = normal(polynomial / u.diff(x))
     if coefficients(u, x) is None or coefficients(rest, x) is None:
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     while rest != 0:
         rest, c = sp.div(rest, u, x)
         if x in c.free_symbols:
-            raise Stuck(_NO_RULE)
+            raise Unsupported(_NO_RULE)
         n += 1
         total += c and c * _monomial(u, n, logs, interval)
     return total
@@ -116,7 +116,7 @@ def _partial_fractions(product: Product, interval: Between, depth: int) -> Expr:
     (u, m), (v, n), *others = product.powers
     (p, q), (r, s) = _line(u, interval), _line(v, interval)
     if not (m.is_Integer and n.is_Integer and interval.sign(p * s - q * r)):
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
 
     def part(scale: Expr, *powers: tuple[Expr, Expr]) -> Expr:
         kept = tuple(power for power in (*powers, *others) if power[1] != 0)
@@ -130,7 +130,7 @@ def _exponential(numbers: Sequence[Expr], exponent: Expr, interval: Between) -> 
     """A polynomial times exp(a*x^2 + b*x + c) gives another, and for a < 0 a multiple of erf."""
     x, rest, total = interval.x, list(numbers), sp.S.Zero
     if not 2 <= len(shape := coefficients(exponent, x) or ()) <= 3:
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     c, b, a = (*shape, sp.S.Zero)[:3]
     if not interval.sign(a) and not interval.sign(b):
         return sp.exp(c) * sp.Add(*(k * x ** (n + 1) / (n + 1) for n, k in enumerate(rest)))
@@ -144,7 +144,7 @@ def _exponential(numbers: Sequence[Expr], exponent: Expr, interval: Between) -> 
     if not bell or is_zero(rest[0]):
         return total
     if not interval.holds(a, NEGATIVE):
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     width = arithmetic.power(interval, -a, sp.S.Half)
     height = sp.exp(c - b**2 / (4 * a)) * sp.sqrt(sp.pi) / (2 * width)
     return total + rest[0] * height * sp.erf(width * (x + b / (2 * a)))
@@ -154,11 +154,11 @@ def _half_power(product: Product, u: Expr, n: Expr, interval: Between) -> Expr:
     """With w = sqrt(u), a polynomial times u^(k - 1/2) * exp(linear) becomes one times a bell."""
     x, (slope, start) = interval.x, _line(u, interval)
     if not interval.sign(slope):
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     back = {x: (x**2 - start) / slope}
     polynomial = product.polynomial.xreplace(back) * 2 * x ** (2 * n + 1) / slope
     if (numbers := coefficients(polynomial, x)) is None:
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     found = _exponential(numbers, product.exponent.xreplace(back), interval)
     return found.xreplace({x: sp.sqrt(u)})
 
@@ -168,7 +168,7 @@ def _wave(polynomial: Expr, exponent: Expr, wave: Expr, interval: Between) -> Ex
     x = interval.x
     a = _line(exponent, interval)[0] if exponent != 0 else sp.S.Zero
     if not interval.sign(b := _line(wave.args[0], interval)[0]):
-        raise Stuck(_NO_RULE)
+        raise Unsupported(_NO_RULE)
     total = sp.S.Zero
     while not is_zero(polynomial):
         wave = normal((a * wave - wave.diff(x)) / (a**2 + b**2))

@@ -7,7 +7,8 @@ from tests.evaluate.drawing import STANDARD_PAIR, given
 from verify._core.evidence import Fails, Flaw, Holds, Undecided
 from verify._core.terms import Num
 from verify._core.tree import instantiate, leading_variables
-from verify._evaluate import balls, flaw
+from verify._evaluate import balls
+from verify._inspect.flaws import flaw
 
 NORMALS = {"a": {"population": "Normal(0.6, 0.2)"}, "b": {"population": "Normal(0.4, 0.2)"}}
 BETAS = {"a": {"population": "Beta(3/2, 1/2)"}, "b": {"population": "Beta(1/2, 1/2)"}}

@@ -8,8 +8,8 @@ from typing import Any
 
 from flint import arb, arb_series, ctx
 
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Exponent, to_fmpq, to_fraction
+from verify._semantics.budget import Unsupported
 
 NAN = arb.nan()
 _MOST_BITS = 1 << 17
@@ -69,7 +69,7 @@ def bounds(ball: arb) -> tuple[Fraction, Fraction]:
 
 def _exact(end: arb, outwards: int) -> Fraction:
     if not abs(end) < arb(2) ** _MOST_BITS:
-        raise Unsettled("a number is too large to write out")
+        raise Unsupported("a number is too large to write out")
     if end.is_zero() or abs(end) > arb(2) ** -_MOST_BITS:
         return to_fraction(end.fmpq())
     return Fraction(outwards, 2**_MOST_BITS) if sign_of(end) == outwards else Fraction(0)

@@ -13,9 +13,9 @@ from verify._evaluate.balls.calculus import bind, differentiate, fresh, shifted,
 from verify._evaluate.balls.cells import Cell, Chart
 from verify._evaluate.balls.constants import constant_sign, guesses
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form, Root, Symbol, to_fmpq
 from verify._evaluate.balls.germs import Germs
+from verify._semantics.budget import Unsupported
 
 _MOST_BOXES = 3000
 _MOST_HALVINGS = 44
@@ -60,7 +60,7 @@ class Bisection:
             else:
                 scales = [(ends[1] - ends[0]).min(arb(1))] * 2
             if not scales[0] > arb(2) ** -70:
-                raise Unsettled("two break points are too close together")
+                raise Unsupported("two break points are too close together")
             first, sign = self._edge(lower, 1, scales[0])
             last, _ = self._edge(upper, -1, scales[1])
         with ctx.workprec(40 if scales[0] > 1e-2 else 160):
@@ -77,13 +77,13 @@ class Bisection:
         for octaves in _EDGE_OCTAVES:
             reach = (scale * arb(2) ** -(octaves + 2)).lower()
             germs = Germs(h, reach, 6, Box(), constant_sign)
-            with suppress(Unsettled):
+            with suppress(Unsupported):
                 if sign := germs.constant_sign(germs.of(near)):
                     step = reach * 0.875
                     point = -side / step if end is None else Box().of(end) + side * step
                     if point.rad() < abs(point if end is None else step) / 16:
                         return point.mid(), sign
-        raise Unsettled("the sign next to an end could not be certified")
+        raise Unsupported("the sign next to an end could not be certified")
 
     def _inside(self, first: arb, last: arb, sign: int) -> Chart | Form:
         """The chart between two points, or else a zero at which bisection stalls."""
@@ -116,7 +116,7 @@ class Bisection:
                 break
             waiting += [(middle, upper, after, depth + 1)]
             waiting += [(lower, middle, sign_of(value), depth + 1)]
-        raise Unsettled("bisection could not tell a quantity from 0")
+        raise Unsupported("bisection could not tell a quantity from 0")
 
     def _sign_at(self, point: arb) -> int | None:
         return sign_of(self._value_at(point))
@@ -135,7 +135,7 @@ class Bisection:
 
     def _known_zero(self, lower: arb, upper: arb) -> Form | None:
         for guess in guesses(lower.union(upper), self.landmarks):
-            with suppress(Unsettled):
+            with suppress(Unsupported):
                 is_inside = all(
                     constant_sign(Form.number(end.fmpq()) - guess) != side
                     for end, side in ((lower, 1), (upper, -1))

@@ -1,7 +1,7 @@
-"""Work is counted in steps, so that an answer never depends on the clock.
+"""The budget in force, and a cache that lasts as long as it does.
 
-Arithmetic on forms pays too, and an operator takes no third argument. So the budget is in force for
-a `with` block, as Arb's precision is.
+Arithmetic on forms pays steps too, and an operator takes no third argument. So a budget is in force
+for a `with` block, as Arb's precision is.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from verify._evaluate.balls.errors import Exhausted
+from verify._semantics.budget import Budget
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,8 +23,7 @@ STEPS_PER_TERM = 1 / 16
 
 
 @dataclass
-class _Budget:
-    steps: float
+class _Budget(Budget):
     results: dict[Hashable, Any]
 
 
@@ -42,10 +41,7 @@ def allowing(steps: int, results: dict[Hashable, Any] | None = None) -> Iterator
 
 
 def spend(steps: float = 1) -> None:
-    budget = _IN_FORCE.get()
-    budget.steps -= steps
-    if budget.steps < 0:
-        raise Exhausted("it takes too many steps")
+    _IN_FORCE.get().spend(steps)
 
 
 def remembered(function: Callable[P, R]) -> Callable[P, R]:

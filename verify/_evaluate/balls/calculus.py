@@ -9,7 +9,6 @@ from math import prod
 from typing import Any, TypeAlias
 
 from verify._evaluate.balls.budget import STEPS_PER_TERM, remembered, spend
-from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
     ZERO,
@@ -39,9 +38,14 @@ from verify._evaluate.balls.functions import (
     power,
     special,
 )
+from verify._semantics.budget import Unsupported
 
 Sign: TypeAlias = Callable[[Form], int]
 """The sign of a form on the cell at hand."""
+
+
+class Singular(Unsupported):
+    """A formula has no value at a point, though it may have a limit there."""
 
 
 def fresh(forms: Iterable[Form], above_zero: bool = True) -> Symbol:
@@ -266,16 +270,16 @@ class _Substitution:
     def root(self, x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
         """On the edge of its cell, a root may have run into an end of its bracket."""
         if x not in body.symbols:
-            raise Unsettled("an equation degenerates")
+            raise Unsupported("an equation degenerates")
         root = bind(Root, x, body, lower, upper)
         if self.sign is None:
             return root
         if not self.bound.isdisjoint(root.symbols):
-            raise Unsettled("a root inside an integral or an equation may leave its bracket")
+            raise Unsupported("a root inside an integral or an equation may leave its bracket")
         ends = [(lower, upper, -1), (upper, lower, 1)]
         reached = [each[0] for each in ends if not _is_short_of(x, body, *each, self.sign)]
         if len(reached) == 2:
-            raise Unsettled("an equation degenerates")
+            raise Unsupported("an equation degenerates")
         return reached[0] if reached else root
 
 
@@ -333,5 +337,5 @@ def _outer_slope(atom: Special) -> Form:
     if atom.name == "polygamma":
         return special("polygamma", atom.argument, atom.order + 1)
     if atom.record.derivative is None:
-        raise Unsettled(f"{atom.name} has no known derivative")
+        raise Unsupported(f"{atom.name} has no known derivative")
     return formula(atom.record.derivative, atom)

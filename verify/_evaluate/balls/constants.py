@@ -13,11 +13,11 @@ from verify._evaluate.balls.arbs import bounds, sign_of
 from verify._evaluate.balls.budget import remembered
 from verify._evaluate.balls.calculus import Sign, opened, replaced, substitute, vanishes
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import ONE, ZERO, Form, Integral, Root, assemble, total
 from verify._evaluate.balls.functions import cleared, factors, reciprocal
 from verify._evaluate.balls.integrals import definite, on_unit_interval
 from verify._evaluate.rationals import simplest
+from verify._semantics.budget import Unsupported
 
 _SMALL_DENOMINATOR = 10**6
 
@@ -32,7 +32,7 @@ def constant_sign(form: Form) -> int:
                 return found
         if precision == 64 and is_tie(form):
             return 0
-    raise Unsettled("two numbers agree to many digits, and could not be shown to be equal")
+    raise Unsupported("two numbers agree to many digits, and could not be shown to be equal")
 
 
 def is_tie(form: Form) -> bool:
@@ -40,10 +40,10 @@ def is_tie(form: Form) -> bool:
     if vanishes(form):
         return True
     for factor, _ in factors(form)[1]:
-        with suppress(Unsettled):
+        with suppress(Unsupported):
             if any(against_root(factor, root, constant_sign) == 0 for root in roots_of(factor)[:1]):
                 return True
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         if (simpler := _with_fewer_roots(form)) is not None:
             return is_tie(simpler)
         return any(map(vanishes, _rewritings(cleared(form)[1])))

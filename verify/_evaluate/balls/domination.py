@@ -5,9 +5,9 @@ from __future__ import annotations
 from flint import arb, ctx
 
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import ONE, Base, Form, Integral, Monomial, Symbol, assemble
 from verify._evaluate.balls.functions import power
+from verify._semantics.budget import Unsupported
 
 
 def require_continuous(atom: Integral, h: Symbol) -> None:
@@ -15,7 +15,7 @@ def require_continuous(atom: Integral, h: Symbol) -> None:
         bounds = (_bound(monomial, atom.dummy, h) for monomial in atom.body.terms)
         if _is_bounded(atom.body, atom, h) or all(_is_bounded(each, atom, h) for each in bounds):
             return
-    raise Unsettled("an integral's singular points meet at an end")
+    raise Unsupported("an integral's singular points meet at an end")
 
 
 def _is_bounded(body: Form, atom: Integral, h: Symbol) -> bool:

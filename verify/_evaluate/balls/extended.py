@@ -10,9 +10,9 @@ from verify._core.functions import FUNCTIONS
 from verify._core.terms import Relation
 from verify._evaluate.balls import functions
 from verify._evaluate.balls.calculus import Sign
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import EXPANDED_DEGREE, ONE, PI, ZERO, Form, total
 from verify._evaluate.balls.limits import Beyond, Quantity, at_infinity
+from verify._semantics.budget import Unsupported
 
 ABOVE, BELOW, UNDEFINED = Beyond.ABOVE, Beyond.BELOW, Beyond.UNDEFINED
 
@@ -78,7 +78,7 @@ def _negative_power(exponent: Quantity, sign: Sign) -> Quantity:
     """A negative number has only whole powers, so the exponent must be seen not to be whole."""
     is_plain = isinstance(exponent, Beyond) or exponent.rational is not None
     if not is_plain and not side(call("sin", multiply([PI, exponent], sign), sign), sign):
-        raise Unsettled("a negative number has an exponent that is whole in disguise")
+        raise Unsupported("a negative number has an exponent that is whole in disguise")
     return UNDEFINED
 
 
@@ -112,7 +112,7 @@ def call(name: str, value: Quantity, sign: Sign) -> Quantity:
             )
             return divide(PI, reflected, sign)
     if not FUNCTIONS[name].is_analytic_on_line:
-        raise Unsettled(f"{name} is not known to be analytic")
+        raise Unsupported(f"{name} is not known to be analytic")
     return functions.special(name, value)
 
 

@@ -20,7 +20,7 @@ from flint import fmpq
 
 from verify._core.functions import FUNCTIONS, Elementary
 from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
-from verify._evaluate.balls.errors import Unsettled
+from verify._semantics.budget import Unsupported
 
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[tuple["Atom", Exponent], ...]
@@ -159,7 +159,7 @@ class Special(Atom):
     def enclosed(self, ball: Any) -> Any:
         """The function of a real or complex ball, or of a series."""
         if (method := getattr(ball, self.record.arb or "", None)) is None:
-            raise Unsettled(f"Arb has no {self.name}")
+            raise Unsupported(f"Arb has no {self.name}")
         return method(self.order) if self.name == "polygamma" else method()
 
 
@@ -334,7 +334,7 @@ class Form:
 def require_writable(bits: int, exponent: Exponent) -> None:
     """Refuse a power of a number of this length before it fills the memory."""
     if (bits - 1) * max(exponent, -exponent) > _MOST_BITS:
-        raise Unsettled("a power is too large to write out")
+        raise Unsupported("a power is too large to write out")
 
 
 def to_fmpq(value: int | Fraction | fmpq) -> fmpq:

@@ -10,7 +10,6 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from verify._core import terms
 from verify._core.functions import FUNCTIONS, X
 from verify._evaluate.balls.budget import remembered
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
     PI,
@@ -30,6 +29,7 @@ from verify._evaluate.balls.forms import (
     to_fraction,
     total,
 )
+from verify._semantics.budget import Unsupported
 
 HALF = Fraction(1, 2)
 _MOST_EXPANDED = 200
@@ -64,7 +64,7 @@ def power(base: Form, exponent: Exponent) -> Form:
         return base if exponent else ONE
     number, common, rest = primitive(base)
     if not rest.terms or rest == -ONE:
-        raise Unsettled("a power's base is not positive")
+        raise Unsupported("a power's base is not positive")
     powers = [(atom, each * exponent) for atom, each in common]
     if rest != ONE:
         powers.append((Base(rest), exponent))
@@ -113,7 +113,7 @@ def log(form: Form) -> Form:
     """The logarithm of a positive form."""
     number, common, rest = primitive(form)
     if not rest.terms or rest == -ONE:
-        raise Unsettled("a logarithm's argument is not positive")
+        raise Unsupported("a logarithm's argument is not positive")
     parts = [_log_atom(atom).scaled(exponent) for atom, exponent in common]
     parts += [_log_atom(Prime(p)).scaled(exponent) for p, exponent in _primes(number)]
     return total(parts if rest == ONE else [*parts, Form.of(Log(rest))])
@@ -166,7 +166,7 @@ def formula(term: terms.Term, atom: Special) -> Form:
             return exp(formula(argument, atom))
         case terms.Call(name, argument) if FUNCTIONS[name].is_analytic_on_line:
             return special(name, formula(argument, atom))
-    raise Unsettled(f"a formula for {atom.name} is not smooth by its shape")
+    raise Unsupported(f"a formula for {atom.name} is not smooth by its shape")
 
 
 def gamma(x: Fraction) -> Form:

@@ -18,7 +18,6 @@ from flint import arb
 from verify._evaluate.balls.arbs import NAN, bounds, raised, sign_of, taylor
 from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
 from verify._evaluate.balls.calculus import Sign, bulk, differentiate, substitute, tamed, vanishes
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     ZERO,
     Atom,
@@ -35,6 +34,7 @@ from verify._evaluate.balls.forms import (
     to_fmpq,
 )
 from verify._evaluate.balls.functions import HALF, formula
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.enclosure import Box
@@ -95,7 +95,7 @@ class Germs:
         if germ and not sign_of(germ[order, logs]):
             # Balls can't show that a leading term cancels. But a form that tends to 0 is ∫f'.
             scaled = form * assemble([(self.h, -order)])
-            with suppress(Unsettled):
+            with suppress(Unsupported):
                 if not logs and not self._algebraic_sign(self._limit(scaled)):
                     return _moved(self._change(scaled), order)
                 if order > 0 and self.sign:
@@ -106,14 +106,14 @@ class Germs:
         terms = tamed(form, self.h, self._algebraic_sign).collect(self.h)
         germ = self._sum(self._term(*each) for each in terms.items())
         if not all(c.is_finite() for c in germ.values()):
-            raise Unsettled(_NO_EXPANSION)
+            raise Unsupported(_NO_EXPANSION)
         return germ
 
     def _change(self, form: Form) -> Germ:
         """The form less its limit at 0."""
         self._patience -= bulk(form)
         if self._patience < 0:
-            raise Unsettled(_NO_EXPANSION)
+            raise Unsupported(_NO_EXPANSION)
         return self._antiderivative(self.of(differentiate(form, self.h)))
 
     def _limit(self, form: Form) -> Form:
@@ -124,7 +124,7 @@ class Germs:
             return self.sign(form)
         found = 0 if vanishes(form) else form.evident_sign or sign_of(self.box.of(form))
         if found is None:
-            raise Unsettled(_NO_EXPANSION)
+            raise Unsupported(_NO_EXPANSION)
         return found
 
     def _term(self, monomial: Monomial, coefficient: Form) -> Germ:
@@ -155,7 +155,7 @@ class Germs:
                 inner, bound = self._termwise(argument), atom.record.bound
                 if bound is None or self._range(inner).is_finite():
                     return self._composed(atom.enclosed, inner)
-                with suppress(Unsettled):
+                with suppress(Unsupported):
                     return self._near_limit(atom, self.constant_sign(inner))
                 return {_CONSTANT: arb(0, 1) * self.box.of(formula(bound, atom))}
             case Integral() if len(atom.moving_ends(self.h)) == 1:
@@ -168,7 +168,7 @@ class Germs:
         """An increasing function whose argument has this sign: its limit, less part of its tail."""
         record = atom.record
         if not (side and record.increasing and record.limits and record.tail):
-            raise Unsettled(_NO_EXPANSION)
+            raise Unsupported(_NO_EXPANSION)
         limit = self.box.of(formula(record.limits[side > 0], atom))
         tail = formula(record.tail, Special(atom.name, atom.argument.scaled(side), 0))
         return self._sum([{_CONSTANT: limit}, _moved(self._termwise(tail), 0, 0, -side * _UNIT)])
@@ -177,10 +177,10 @@ class Germs:
         """A positive germ as its largest term times a germ that starts at 1."""
         order, logs = size = _largest(germ)
         if not germ or not germ[size] > 0:
-            raise Unsettled(_NO_EXPANSION)
+            raise Unsupported(_NO_EXPANSION)
         unit = _moved(germ, -order, -logs, 1 / germ[size]) | {_CONSTANT: arb(1)}
         if not self._range(unit) > 0:
-            raise Unsettled(_NO_EXPANSION)
+            raise Unsupported(_NO_EXPANSION)
         return size, germ[size], unit
 
     def _power(self, germ: Germ, exponent: Exponent) -> Germ:
@@ -200,7 +200,7 @@ class Germs:
         For g >= 0, exp(g) is at least g^2/2, which gives a bound."""
         try:
             return self._exponential(self._termwise(argument))
-        except Unsettled:
+        except Unsupported:
             for monomial, c in argument.collect(self.h).items():
                 g, others = exponentials(monomial)
                 is_taken_away = not others and self._algebraic_sign(c) < 0
@@ -231,7 +231,7 @@ class Germs:
     def _composed(self, function: Callable[[Any], Any], germ: Germ) -> Germ:
         """Taylor's theorem about the constant term, with Lagrange's remainder."""
         if not (everywhere := self._range(germ)).is_finite():
-            raise Unsettled(_NO_EXPANSION)
+            raise Unsupported(_NO_EXPANSION)
         small = {size: c for size, c in germ.items() if size != _CONSTANT}
         count = self.terms if small else 0
         result = {_CONSTANT: taylor(function, everywhere, count + 1)[count]}
@@ -244,7 +244,7 @@ class Germs:
         parts: list[Germ] = []
         for (order, logs), c in germ.items():
             if order <= -1 or logs < 0 or logs.denominator > 1:
-                raise Unsettled(_NO_EXPANSION)
+                raise Unsupported(_NO_EXPANSION)
             for left in range(int(logs), -1, -1):
                 c = c / to_fmpq(order + 1)
                 parts.append({(order + 1, left): c})

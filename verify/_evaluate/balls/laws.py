@@ -12,10 +12,10 @@ from verify._core.model import Mixture, Table
 from verify._core.terms import Mean, Term
 from verify._evaluate.balls import extended, tables
 from verify._evaluate.balls.calculus import differentiate
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import ABOVE, UNDEFINED
 from verify._evaluate.balls.forms import ONE, ZERO, Form
 from verify._evaluate.balls.limits import Quantity
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -114,7 +114,7 @@ def _jumps(scope: Scope, formula: Term) -> list[tuple[Form, Form]]:
     jumps: list[tuple[Form, Form]] = []
     for (cell, _), left, right in zip(pieces, before, after, strict=True):
         if not (isinstance(left, Form) and isinstance(right, Form) and cell.upper):
-            raise Unsettled("a distribution function is unbounded")
+            raise Unsupported("a distribution function is unbounded")
         if scope.sign(right - left):
             jumps.append((cell.upper, right - left))
     return jumps

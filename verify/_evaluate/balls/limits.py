@@ -13,6 +13,7 @@ from verify._core import build
 from verify._core.functions import FUNCTIONS
 from verify._evaluate.balls.calculus import (
     Sign,
+    Singular,
     bulk,
     differentiate,
     fresh,
@@ -21,7 +22,6 @@ from verify._evaluate.balls.calculus import (
     tamed,
 )
 from verify._evaluate.balls.domination import require_continuous
-from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.forms import (
     ONE,
     ZERO,
@@ -39,6 +39,7 @@ from verify._evaluate.balls.forms import (
     total,
 )
 from verify._evaluate.balls.functions import exp, formula, log, power, reciprocal
+from verify._semantics.budget import Unsupported
 
 _MOST_STEPS = 24
 _NO_LIMIT = "the limit at an end could not be found"
@@ -59,7 +60,7 @@ _BEYOND = {build.neg(build.OO): -1, build.UNDEFINED: 0, build.OO: 1}
 def at_infinity(name: str, side: int) -> Quantity:
     """An elementary function's value at oo, if side is 1, or at -oo."""
     if (limits := FUNCTIONS[name].limits) is None:
-        raise Unsettled(f"{name} has no known value at infinity")
+        raise Unsupported(f"{name} has no known value at infinity")
     limit = limits[side > 0]
     return Beyond(_BEYOND[limit]) if limit in _BEYOND else formula(limit, Special(name, ZERO, 0))
 
@@ -99,7 +100,7 @@ class Approach:
             return 0
         near, self._patience = self._near(form), _MOST_STEPS
         # Terms that are each integrable need not be weighed against each other.
-        with suppress(Unsettled):
+        with suppress(Unsupported):
             if not any(self._divergence(self._majorant(each)) for each in near.collect(self.h)):
                 return 0
         self._patience = _MOST_STEPS
@@ -169,7 +170,7 @@ class Approach:
     def _spend(self, steps: int) -> None:
         self._patience -= steps
         if self._patience < 0:
-            raise Unsettled(_NO_LIMIT)
+            raise Unsupported(_NO_LIMIT)
 
     def _growth(self, lead: Lead) -> int:
         """1 if the term tends to infinity, -1 if to 0, and 0 if to its coefficient."""
@@ -209,7 +210,7 @@ class Approach:
     def _vanishing(self, form: Form, cancelled: Lead) -> Lead | None:
         """A form whose largest terms cancel tends to 0 if they stay finite."""
         if self._growth(cancelled) > 0:
-            raise Unsettled(_NO_LIMIT)
+            raise Unsupported(_NO_LIMIT)
         return self._from_slope(form)
 
     def _from_slope(self, form: Form) -> Lead | None:
@@ -222,7 +223,7 @@ class Approach:
         if side := self.sign(order):
             return Lead(slope.coefficient * reciprocal(order, side), order, slope.logs)
         if slope.logs == -1:
-            raise Unsettled(_NO_LIMIT)
+            raise Unsupported(_NO_LIMIT)
         logs = slope.logs + 1
         return Lead(slope.coefficient.scaled(-1 / Fraction(logs)), ZERO, logs)
 
@@ -234,7 +235,7 @@ class Approach:
                 return first if first.rank < second.rank else second
             if first.rank:
                 if self.sign(first.coefficient) != self.sign(second.coefficient):
-                    raise Unsettled(_NO_LIMIT)
+                    raise Unsupported(_NO_LIMIT)
                 return first
             if ahead := self.sign(second.order - first.order) or first.logs - second.logs:
                 return first if ahead > 0 else second
@@ -251,7 +252,7 @@ class Approach:
             lead = self._atom_lead(atom)
             rank = lead.rank if exponent > 0 else -lead.rank
             if rank * result.rank < 0:
-                raise Unsettled(_NO_LIMIT)
+                raise Unsupported(_NO_LIMIT)
             c = lead.coefficient
             result = Lead(
                 result.coefficient * (power(c, exponent) if atom.positive else c ** int(exponent)),
@@ -270,7 +271,7 @@ class Approach:
         if lead.rank or self.sign(lead.order) or lead.logs > 1:
             return Lead(ONE, rank=-self.sign(lead.coefficient))
         if lead.logs < 1:
-            raise Unsettled(_NO_LIMIT)
+            raise Unsupported(_NO_LIMIT)
         self._spend(1)
         rest = argument + lead.coefficient * log(Form.of(self.h))
         factor = self._exponential_lead(rest)
@@ -295,7 +296,7 @@ class Approach:
                 is_zero = not self.sign(limit)
                 found = self._from_slope(Form.of(atom)) if is_zero else Lead(limit)
         if found is None:
-            raise Unsettled(_NO_LIMIT)
+            raise Unsupported(_NO_LIMIT)
         return found
 
     def _log_lead(self, argument: Form) -> Lead | None:

@@ -7,8 +7,8 @@ from functools import reduce
 from typing import TYPE_CHECKING, TypeAlias
 
 from verify._core.shapes.goals import Goal, bounds
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -20,7 +20,7 @@ def meets(scope: Scope, goal: Goal, point: Point) -> bool:
     """Whether the point certainly meets the goal."""
     for name, value in point.items():
         scope = scope.bound(name, value)
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         return not scope.has(False, goal.conditions)
     return False
 
@@ -29,7 +29,7 @@ def hull(scope: Scope, goal: Goal) -> tuple[Form | None, Form | None]:
     """A closed interval that holds all the goal's variables."""
     lower, upper = _hull(scope, goal, -1), _hull(scope, goal, 1)
     if lower and upper and scope.sign(upper - lower) <= 0:
-        raise Unsettled("a range has no room in it")
+        raise Unsupported("a range has no room in it")
     return lower, upper
 
 

@@ -14,7 +14,6 @@ from verify._core.terms import Term
 from verify._evaluate.balls.arbs import bounds
 from verify._evaluate.balls.constants import is_tie
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     Atom,
     Base,
@@ -30,6 +29,7 @@ from verify._evaluate.balls.forms import (
 )
 from verify._evaluate.balls.functions import is_high
 from verify._evaluate.rationals import simplest
+from verify._semantics.budget import Unsupported
 
 _BITS_PER_DIGIT = 3.33
 _DOUBLINGS = 5
@@ -52,7 +52,7 @@ def enclosed(form: Form, digits: int) -> Value:
                 return Value(*bounds(ball), exact)
         if attempt and not ball.is_finite() and form.height:
             break
-    raise Unsettled(f"no enclosure with {digits} digits was reached")
+    raise Unsupported(f"no enclosure with {digits} digits was reached")
 
 
 def _is_huge(form: Form) -> bool:
@@ -110,13 +110,13 @@ def _atom(atom: Atom) -> Term:
 def between(lower: Form | None, upper: Form | None) -> tuple[Extended, Extended]:
     """Rationals lower <= a < b <= upper that leave out little of the interval."""
     if any(end.symbols for end in (lower, upper) if end):
-        raise Unsettled("an interval's ends depend on other variables")
+        raise Unsupported("an interval's ends depend on other variables")
     for digits in (15, 60, 240):
         a = enclosed(lower, digits).upper if lower else -inf
         b = enclosed(upper, digits).lower if upper else inf
         if a < b:
             return a, b
-    raise Unsettled("an interval is too short to find a fraction in")
+    raise Unsupported("an interval is too short to find a fraction in")
 
 
 def fractions(lower: Extended, upper: Extended, count: int) -> list[Fraction]:

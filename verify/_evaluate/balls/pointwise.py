@@ -22,7 +22,7 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import free, rewrite, substitute
-from verify._evaluate.balls.errors import Unsettled
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -109,7 +109,7 @@ def _order(
     Where either is undefined nothing is asked, as such points have no mass in a finite mean.
     """
     names = tuple(each.name for each in variables)
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         for way in (1, -1):
             wrong = compare("<", *(second, first)[::way])
             if scope.truth(Forall(names, all_of(limits), negate(wrong))):

@@ -11,7 +11,6 @@ from flint import acb, acb_poly, arb, ctx
 from verify._evaluate.balls.arbs import NAN, is_wide, sign_of
 from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
 from verify._evaluate.balls.calculus import differentiate, fresh, shifted, tamed
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     EXPANDED_DEGREE,
     ZERO,
@@ -31,6 +30,7 @@ from verify._evaluate.balls.forms import (
 )
 from verify._evaluate.balls.functions import HALF, is_high
 from verify._evaluate.balls.germs import Germs
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.enclosure import Box
@@ -122,7 +122,7 @@ class _Integrand:
             try:
                 germs = Germs(self.x, cut, terms, self.box)
                 tail = germs.area(germs.of(self.body))
-            except Unsettled:
+            except Unsupported:
                 tail = NAN
             allowed = (abs(inner) + abs(tail)).mid() * self.tolerance * 16 + inner.rad() * 4
             if not inner.is_finite() or (tail.is_finite() and tail.rad() <= allowed):
@@ -253,7 +253,7 @@ class _Continuation:
                 return lambda z: atom.enclosed(_off_the_cuts(inner(z), height))
             case Integral() if atom.body.symbols <= {atom.dummy}:
                 return self.nested(atom)
-        raise Unsettled("an integrand depends on its variable through an equation or an integral")
+        raise Unsupported("an integrand depends on its variable through an equation or an integral")
 
     def nested(self, atom: Integral) -> Analytic:
         """An integral with moving ends: its value at a real point, and the mean value theorem."""

@@ -16,10 +16,10 @@ from verify._core.tree import free
 from verify._evaluate.balls import runs, turns
 from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.cells import Cell
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.limits import Beyond, Quantity
 from verify._evaluate.balls.lines import Point
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -35,18 +35,18 @@ def counterexample(scope: Scope, statement: Statement) -> Region | None:
     return _first(_attempt(partial(_solve, scope, goal)) for goal in refutations(statement))
 
 
-def _attempt(compute: Callable[[], R]) -> R | Unsettled:
+def _attempt(compute: Callable[[], R]) -> R | Unsupported:
     try:
         return compute()
-    except Unsettled as failure:
+    except Unsupported as failure:
         return failure
 
 
-def _first(attempts: Iterator[Region | Unsettled | None]) -> Region | None:
+def _first(attempts: Iterator[Region | Unsupported | None]) -> Region | None:
     """One region is an answer whatever else is unsettled, but none is only if nothing is."""
-    failure: Unsettled | None = None
+    failure: Unsupported | None = None
     for found in attempts:
-        if isinstance(found, Unsettled):
+        if isinstance(found, Unsupported):
             failure = failure or found
         elif found is not None:
             return found
@@ -58,12 +58,12 @@ def _first(attempts: Iterator[Region | Unsettled | None]) -> Region | None:
 def _solve(scope: Scope, goal: Goal) -> Region | None:
     if len(goal.variables) < 2:
         return _search(scope, goal)
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         if shape := trend(goal, goal.variables):
             return _region(runs.solve(scope, shape))
         if bend := turn(goal):
             return _region(turns.solve(scope, goal, bend))
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         return _search(scope, goal)
     # Formulas are inverted and differentiated in the innermost variable, so the order matters.
     return _search(scope, replace(goal, variables=goal.variables[::-1]))
@@ -83,10 +83,10 @@ def _search(scope: Scope, goal: Goal) -> Region | None:
     name = goal.variables[0]
     rest = goal.without([name], ready)
 
-    def inner(at: Scope, x: Form) -> Region | Unsettled | None:
+    def inner(at: Scope, x: Form) -> Region | Unsupported | None:
         return _attempt(partial(_search, at.bound(name, x), rest))
 
-    def attempts() -> Iterator[Region | Unsettled | None]:
+    def attempts() -> Iterator[Region | Unsupported | None]:
         # Intervals come before points, since they are sure to hold a fraction.
         cuts: list[Form] = []
         for cell, found in scope.sweep(None, None, inner):

@@ -15,7 +15,6 @@ from verify._core.tree import instantiate, leading_variables
 from verify._evaluate.balls.budget import allowing
 from verify._evaluate.balls.calculus import substitute
 from verify._evaluate.balls.cells import Cell
-from verify._evaluate.balls.errors import Exhausted, Unsettled
 from verify._evaluate.balls.extended import UNDEFINED
 from verify._evaluate.balls.forms import Form, Symbol
 from verify._evaluate.balls.limits import Beyond, Quantity
@@ -24,12 +23,13 @@ from verify._evaluate.balls.quantifiers import Region, counterexample
 from verify._evaluate.balls.sampling import sample
 from verify._evaluate.balls.scope import Scope
 from verify._evaluate.rationals import simplest
+from verify._semantics.budget import GaveUp
 
 _STEPS, _QUICK_STEPS = 60_000, 3_000
 _SAMPLES, _QUICK_SAMPLES = 1500, 120
 _STEPS_PER_ROW = 400
 _DIGITS_PER_BUDGET = 20
-_GIVING_UP = (Unsettled, Exhausted, RecursionError)
+_GIVING_UP = (GaveUp, RecursionError)
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def _point(region: Region) -> dict[str, Form]:
     """The simplest point of a region, as far as one can be found."""
     point: dict[str, Form] = {}
     symbols: dict[Symbol, Form] = {}
-    with suppress(Unsettled, Exhausted):
+    with suppress(GaveUp):
         for name, place in region:
             if isinstance(place, Cell):
                 ends = (end and substitute(end, symbols) for end in (place.lower, place.upper))

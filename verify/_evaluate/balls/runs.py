@@ -13,19 +13,19 @@ from flint import arb
 
 from verify._core.shapes.monotone import Trend
 from verify._core.tree import free
-from verify._evaluate import placements
+from verify._evaluate import order_automaton
 from verify._evaluate.balls.arbs import sign_of
 from verify._evaluate.balls.calculus import differentiate, substitute
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import UNDEFINED
 from verify._evaluate.balls.forms import Binder, Form, to_fmpq
 from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import between, fractions
 from verify._evaluate.balls.pointwise import direction
-from verify._evaluate.placements import MIXED, Behaviour
+from verify._evaluate.order_automaton import MIXED, Behaviour
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -45,25 +45,25 @@ class _Run:
 
 def solve(scope: Scope, trend: Trend) -> Point | None:
     """A point that meets the goal, or None if there is none."""
-    with suppress(placements.Perhaps):
-        if (seen := placements.can_meet(trend, _behaviours(scope, trend))) is None:
+    with suppress(order_automaton.Perhaps):
+        if (seen := order_automaton.can_meet(trend, _behaviours(scope, trend))) is None:
             return None
         places = [run.place for run, _ in seen]
         awkward = (i for i, x in enumerate(places) if isinstance(x, Form) and x.rational is None)
-        placed = placements.placement(trend, tuple(how for _, how in seen), frozenset(awkward))
+        placed = order_automaton.placement(trend, tuple(how for _, how in seen), frozenset(awkward))
         for closeness in _CLOSENESS:
             values = list(_values(places, placed, closeness))
             point = {x: values[i] for x, i in zip(trend.goal.variables, placed.ranks, strict=True)}
             if meets(scope, trend.goal, point):
                 return point
-    raise Unsettled("the answer depends on more than where functions rise and fall")
+    raise Unsupported("the answer depends on more than where functions rise and fall")
 
 
 def _behaviours(scope: Scope, trend: Trend) -> Iterator[tuple[_Run, Behaviour]]:
     latest: dict[int, _Run] = {}
     for run in _runs(scope, trend):
         if trend.subtracted and not all(isinstance(each, Form) for each in run.values):
-            raise Unsettled("it takes differences of values that are not finite")
+            raise Unsupported("it takes differences of values that are not finite")
         defined = tuple(each is not UNDEFINED for each in run.values)
         jumps = tuple(
             _jump(scope, trend, i, latest[i], run) if is_defined and i in latest else 0
@@ -136,7 +136,7 @@ def _jump(scope: Scope, trend: Trend, index: int, before: _Run, after: _Run) -> 
             and run.slopes[index] == _way(scope, trend, index, form)
         ):
             return 0
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         start, stop = (
             scope.approach(run.place, side).limit(form) if isinstance(run.place, Cell) else form
             for run, form, side in ((before, left, -1), (after, right, 1))
@@ -146,7 +146,7 @@ def _jump(scope: Scope, trend: Trend, index: int, before: _Run, after: _Run) -> 
 
 
 def _values(
-    places: Sequence[Form | Cell], placed: placements.Placement, closeness: int
+    places: Sequence[Form | Cell], placed: order_automaton.Placement, closeness: int
 ) -> Iterator[Form]:
     """A number for each rank. Those near an end of a cell get nearer as `closeness` grows."""
     far = 2**2**closeness

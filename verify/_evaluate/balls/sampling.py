@@ -11,11 +11,11 @@ from verify._core.shapes.goals import Goal, refutations
 from verify._core.terms import Mean, Node, Statement
 from verify._core.tree import binding, children, free
 from verify._evaluate.balls.budget import spend
-from verify._evaluate.balls.errors import Exhausted, Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.points import enclosed
 from verify._evaluate.balls.scope import Scope
 from verify._evaluate.rationals import intricacy, simplest
+from verify._semantics.budget import Exhausted, GaveUp, Unsupported
 
 _MOST_BREAKS = 12
 _CLOSER = (2, 3, 4, 6, 9)
@@ -30,7 +30,7 @@ def sample(scope: Scope, statement: Statement, most: int) -> dict[str, Form] | i
         with suppress(Exhausted):
             for values in islice(_tuples(scope, goal, points), most):
                 at = scope.formula(**values)
-                with suppress(Unsettled):
+                with suppress(Unsupported):
                     if not at.has(False, goal.conditions):
                         return values
                     held[-1] += 1
@@ -55,7 +55,7 @@ def _points(scope: Scope, statement: Statement) -> list[Fraction]:
     """The most telling first: the ends, break points, points between them, then near them."""
     lo, hi = scope.model.span
     found: set[Fraction] = set()
-    with suppress(Unsettled, Exhausted):
+    with suppress(GaveUp):
         for mean in dict.fromkeys(_means(statement)):
             for cut in _breaks(scope, mean, *free(mean)):
                 value = enclosed(cut, 12)
@@ -92,7 +92,7 @@ def _tuples(scope: Scope, goal: Goal, points: Sequence[Fraction]) -> Iterator[di
             if newest in indices:
                 spend()
                 values = dict(zip(goal.variables, (forms[i] for i in indices), strict=True))
-                with suppress(Unsettled):
+                with suppress(Unsupported):
                     if not scope.formula(**values).has(False, ranges):
                         yield values
 

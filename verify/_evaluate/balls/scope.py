@@ -14,12 +14,12 @@ from verify._core.tree import free
 from verify._evaluate.balls import extended, laws, quantifiers, smoothness, tables
 from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.cells import Cell, sweep
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import ABOVE, UNDEFINED
 from verify._evaluate.balls.forms import PI, ZERO, Form
 from verify._evaluate.balls.integrals import definite
 from verify._evaluate.balls.limits import Approach, Beyond, Quantity
 from verify._evaluate.balls.signs import sign
+from verify._semantics.budget import Unsupported
 
 R = TypeVar("R")
 
@@ -107,7 +107,7 @@ class Scope:
     def real(self, term: Term) -> Form:
         """A term that a model in the class makes finite."""
         if not isinstance(value := self.term(term), Form):
-            raise Unsettled("a constant or an argument is not a finite number")
+            raise Unsupported("a constant or an argument is not a finite number")
         return value
 
     def term(self, term: Term) -> Quantity:
@@ -199,7 +199,7 @@ class Scope:
             return smoothness.limit(here, formula, name, here.variables[name], side) is ABOVE
 
         ends = not self.sign(l - lo), not self.sign(hi - t)
-        return ABOVE if is_pole(tends_to_infinity, *ends, Unsettled) else UNDEFINED
+        return ABOVE if is_pole(tends_to_infinity, *ends, Unsupported) else UNDEFINED
 
     def truth(self, statement: Statement) -> bool:
         match statement:
@@ -233,12 +233,12 @@ class Scope:
 
     def has(self, wanted: bool, statements: Iterable[Statement]) -> bool:
         """Whether one of them has this truth value. One that has settles it, whatever the rest."""
-        failure: Unsettled | None = None
+        failure: Unsupported | None = None
         for statement in statements:
             try:
                 if self.truth(statement) == wanted:
                     return True
-            except Unsettled as unsettled:
+            except Unsupported as unsettled:
                 failure = unsettled
         if failure:
             raise failure

@@ -19,7 +19,6 @@ from verify._evaluate.balls.calculus import bind, differentiate, substitute, van
 from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
 from verify._evaluate.balls.constants import against_root, constant_sign, named, roots_of
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import (
     ZERO,
     Base,
@@ -34,6 +33,7 @@ from verify._evaluate.balls.forms import (
 )
 from verify._evaluate.balls.functions import HALF, cleared, exp, factors, log, power, reciprocal
 from verify._evaluate.balls.limits import Approach
+from verify._semantics.budget import Unsupported
 
 _MOST_DERIVATIVES = 3
 _MOST_BOXES = 40
@@ -69,7 +69,7 @@ def _of_long_sum(form: Form, cell: Cell) -> int | None:
         return found
     denominators = sum(isinstance(atom, Base) and e < 0 for atom, e in form.least_powers())
     if denominators > _MOST_DENOMINATORS and form.symbols == {cell.symbol} and cell.has_fixed_ends:
-        with suppress(Unsettled):
+        with suppress(Unsupported):
             return _obey(form, Bisection(form, cell).chart(cell.lower, cell.upper), cell)
     return None
 
@@ -79,7 +79,7 @@ def _as_written(form: Form, cell: Cell, patience: int) -> int | None:
     x, powers = cell.symbol, (each for monomial in form.terms for each in monomial)
     if len(form.symbols) < 2 or not any(isinstance(a, Base) and not 0 < e < 1 for a, e in powers):
         return None
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         if found := _by_inverting(form, cell, patience):
             return found
         slope = differentiate(form, x)
@@ -211,7 +211,7 @@ def _on_line(form: Form, cell: Cell, patience: int) -> Chart:
     ]
     if slope.evident_sign is not None or _intricacy(slope, x) < _intricacy(form, x):
         methods.reverse()
-    with suppress(Unsettled):
+    with suppress(Unsupported):
         return methods[0]()
     return methods[1]()
 
@@ -225,7 +225,7 @@ def _intricacy(form: Form, x: Symbol) -> tuple[int, int]:
 def _by_rolle(form: Form, cell: Cell, patience: int) -> Chart:
     """Between the zeros of its slope a form is monotone, so the signs at the ends tell all."""
     if not patience:
-        raise Unsettled("the sign of a formula could not be certified")
+        raise Unsupported("the sign of a formula could not be certified")
     x, slope = cell.symbol, differentiate(form, cell.symbol)
     whole = cell.narrowed(cell.lower, cell.upper)
     zeros, signs = list[Form](), list[int]()
@@ -248,19 +248,19 @@ def _monotone_chart(form: Form, cell: Cell, direction: int) -> Chart:
     x, lower, upper = cell.symbol, cell.lower, cell.upper
     if not direction:
         return Chart((), (sign(substitute(form, {x: cell.point(HALF)}), cell),))
-    failure: Unsettled | None = None
+    failure: Unsupported | None = None
     ends = [(lower, 1), (upper, -1)]
     for end, side in sorted(ends, key=lambda each: len(list((each[0] or ZERO).walk()))):
         try:
             limit = Approach(x, end, side, partial(sign, cell=cell)).limit(form)
             at_end = sign(limit, cell) if isinstance(limit, Form) else limit.value
-        except Unsettled as unsettled:
+        except Unsupported as unsettled:
             failure = unsettled
         else:
             if at_end * direction * side >= 0:
                 return Chart((), (direction * side,))
     if failure or lower is None or upper is None:
-        raise failure or Unsettled("a zero could not be bracketed")
+        raise failure or Unsupported("a zero could not be bracketed")
     return Chart((bind(Root, x, form.scaled(direction), lower, upper),), (-direction, direction))
 
 

@@ -17,11 +17,11 @@ from verify._core.model import Model
 from verify._core.terms import Term
 from verify._evaluate.balls.budget import allowing
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.errors import Exhausted, Unsettled
 from verify._evaluate.balls.forms import Form, Symbol, to_fmpq
 from verify._evaluate.balls.limits import Quantity
 from verify._evaluate.balls.points import enclosed
 from verify._evaluate.balls.scope import Scope
+from verify._semantics.budget import GaveUp
 
 _STEPS, _STEPS_A_POINT = 2_000_000, 20_000
 _BITS = 22
@@ -41,7 +41,7 @@ class Sketch:
 
     def at_break(self, index: int) -> float:
         """The value at a break point, which need not be rational."""
-        with suppress(Unsettled, Exhausted), allowing(_STEPS_A_POINT, self.results):
+        with suppress(GaveUp), allowing(_STEPS_A_POINT, self.results):
             return _float(self.scope.bound(self.variable, self.cuts[index]).term(self.term), {})
         return nan
 
@@ -49,7 +49,7 @@ class Sketch:
         """The value between break points, or nan if it is not finite or was not found."""
         index = bisect_right(self.breaks, x, key=lambda cut: Fraction(cut.upper)) - 1
         symbol, form = self.pieces[index]
-        with suppress(Unsettled, Exhausted), allowing(_STEPS_A_POINT, self.results):
+        with suppress(GaveUp), allowing(_STEPS_A_POINT, self.results):
             return _float(form, {symbol: x})
         return nan
 
@@ -68,7 +68,7 @@ def _float(form: Quantity, point: dict[Symbol, Fraction]) -> float:
 def sketch(term: Term, variable: str, model: Model) -> Sketch | None:
     """None if the term's break points could not be found."""
     results: dict[Hashable, Any] = {}
-    with suppress(Unsettled, Exhausted), allowing(_STEPS, results):
+    with suppress(GaveUp), allowing(_STEPS, results):
         scope = Scope.of(model)
         cells = list(scope.sweep(*scope.span, lambda at, x: at.bound(variable, x).term(term)))
         cuts = (scope.span[0], *(cell.upper for cell, _ in cells if cell.upper))

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from verify._core.terms import Continuous, Derivative, Term
 from verify._core.tree import free
-from verify._evaluate.balls.calculus import differentiate, substitute
+from verify._evaluate.balls.calculus import Singular, differentiate, substitute
 from verify._evaluate.balls.cells import Cell, Split
-from verify._evaluate.balls.errors import Singular, Unsettled
 from verify._evaluate.balls.extended import UNDEFINED
 from verify._evaluate.balls.forms import ONE, Form, Symbol
 from verify._evaluate.balls.limits import Quantity
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -174,4 +174,4 @@ def _joint_limit(scope: Scope, form: Form, point: dict[Symbol, Form]) -> Form:
     if not any(atom.height and atom.symbols for atom in form.atoms):
         with suppress(Singular):
             return substitute(form, point, scope.sign)
-    raise Unsettled("a formula is singular on the edge of a piece, where its limit is unknown")
+    raise Unsupported("a formula is singular on the edge of a piece, where its limit is unknown")

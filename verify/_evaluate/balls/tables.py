@@ -20,10 +20,10 @@ from verify._evaluate.balls import extended
 from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import substitute
 from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.extended import UNDEFINED
 from verify._evaluate.balls.forms import ONE, ZERO, Form, Symbol
 from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -133,7 +133,7 @@ def _widest_profile(scope: Scope, node: Mean, name: str, rows: list[_Row], cell:
     outermost = cell.home(())
     wide = outermost.inside(Form.number(ends[0]), Form.number(ends[1]), above_zero)
     if _covers(scope, wide, cell):
-        with suppress(Unsettled):
+        with suppress(Unsupported):
             return _profile(scope.on(wide), node, name, rows)
     return _profile(
         scope.on(outermost.inside(cell.lower, cell.upper, above_zero)), node, name, rows

@@ -13,11 +13,11 @@ from verify._core.shapes.convex import Turn
 from verify._core.shapes.goals import Goal
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.cells import Cell
-from verify._evaluate.balls.errors import Unsettled
 from verify._evaluate.balls.forms import Form
 from verify._evaluate.balls.functions import power
 from verify._evaluate.balls.lines import Point, hull, meets
 from verify._evaluate.balls.points import spread
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.balls.scope import Scope
@@ -57,9 +57,9 @@ def solve(scope: Scope, goal: Goal, shape: Turn) -> Point | None:
                 for form, value in zip(position, curve(scope, end), strict=True) if end else ():
                     is_clear &= scope.order(scope.approach(cell, side).limit(form), value) == 0
     if not is_clear:
-        raise Unsettled(_UNCLEAR)
+        raise Unsupported(_UNCLEAR)
     for (before, first), (after, second) in pairwise(slopes):
         limits = scope.approach(before, -1).limit(first), scope.approach(after, 1).limit(second)
         if scope.order(*limits) not in (-1, 0):
-            raise Unsettled(_UNCLEAR)
+            raise Unsupported(_UNCLEAR)
     return None

@@ -1,4 +1,4 @@
-"""Exact values and decisions in piecewise algebraic models. Anything else raises `Inexact`.
+"""Exact values and decisions in piecewise algebraic models. Anything else raises `Unsupported`.
 
 `interpreter` is the one evaluator of the tree, and `space` sweeps its variables through the
 cells on which it gives one formula. `plans` chooses how to settle a quantifier from its shape, and
@@ -18,15 +18,15 @@ from verify._evaluate.exact import constants, laws, quantifiers, termwise, witne
 from verify._evaluate.exact.algebraic import Real, Surd
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.interpreter import Interpreter
-from verify._evaluate.exact.limits import Inexact, TooHard
 from verify._evaluate.exact.margins import Gauge
 from verify._evaluate.exact.sampling import Sampler
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.sketches import Sketch
 from verify._evaluate.exact.space import Segment
-from verify._evaluate.memory import Memory
+from verify._evaluate.submodels import Memory
+from verify._semantics.budget import Exhausted, GaveUp
 
-__all__ = ["Inexact", "decide", "is_density", "is_quick", "margin", "sketch", "value", "where"]
+__all__ = ["decide", "is_density", "is_quick", "margin", "sketch", "value", "where"]
 
 _STEPS, _QUICK_STEPS, _FEW_STEPS = 40_000, 2_000, 16
 _LINES, _QUICK_LINES = 150, 12
@@ -49,7 +49,7 @@ def decide(statement: Statement, model: Model, *, quick: bool = False) -> Holds 
         try:
             witness = quantifiers.find(setting.start(), goal, {})
             point = witness() if witness else None
-        except TooHard as reason:
+        except Exhausted as reason:
             sampler = Sampler(setting, goal, _QUICK_LINES if quick else _LINES)
             point = sampler.search()
             doubts.append(Undecided(str(reason), sampler.samples))
@@ -64,7 +64,7 @@ def is_quick(statement: Statement, model: Model) -> bool:
     try:
         for goal in refutations(statement):
             quantifiers.find(setting.start(), goal, {})
-    except Inexact:
+    except GaveUp:
         return False
     return True
 
@@ -104,7 +104,7 @@ def margin(statement: Statement, model: Model) -> float | None:
 
 def is_density(formula: Term, model: Model) -> bool:
     """A quick test that most polynomial densities pass. One that fails it may still be sound."""
-    with suppress(Inexact):
+    with suppress(GaveUp):
         return laws.is_density(_setting(model, quick=True).start(), formula)
     return False
 

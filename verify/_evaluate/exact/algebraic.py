@@ -15,9 +15,9 @@ from typing import TypeAlias
 from flint import arb, ctx, fmpq
 
 from verify._evaluate.exact import ring
-from verify._evaluate.exact.limits import Budget, TooHard
 from verify._evaluate.exact.ring import GENERATORS, UNIT, UNKNOWN, Poly
 from verify._evaluate.exact.roots import Root
+from verify._semantics.budget import Budget, Exhausted
 
 _ORIGIN = [ring.ZERO] * len(GENERATORS)
 
@@ -92,7 +92,7 @@ def _together(first: Surd, second: Surd) -> tuple[Surd, Surd]:
         return first, second
     distinct = {root.name: root for root in (*first.roots, *second.roots)}
     if len(distinct) > UNKNOWN:
-        raise TooHard("it has too many different algebraic numbers")
+        raise Exhausted("it has too many different algebraic numbers")
     roots = tuple(sorted(distinct.values(), key=lambda root: root.parent is None))
     return _over(first, roots), _over(second, roots)
 
@@ -187,7 +187,7 @@ def resultant_steps(first: Poly, second: Poly, slot: int) -> int:
 
 def precisions() -> Iterator[int]:
     yield from (64 << doubling for doubling in range(10))
-    raise TooHard("two of its algebraic numbers are too close to tell apart")
+    raise Exhausted("two of its algebraic numbers are too close to tell apart")
 
 
 def ball(value: Surd, point: Sequence[fmpq], precision: int) -> arb:

@@ -7,8 +7,8 @@ from flint import fmpq
 
 from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, plain, quotient
-from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.space import Space
+from verify._semantics.budget import Unsupported
 
 _LARGEST_POWER = 5000
 _LARGEST_RADICAL = 4
@@ -57,10 +57,10 @@ def power(space: Space, base: Quantity, exponent: Quantity) -> Quantity:
     if is_undefined(base) or is_undefined(exponent):
         return nan
     if isinstance(exponent, float) or not isinstance(exponent := plain(exponent), fmpq):
-        raise Inexact("it has a power whose exponent is not a rational constant")
+        raise Unsupported("it has a power whose exponent is not a rational constant")
     top, bottom = int(exponent.p), int(exponent.q)
     if abs(top) > _LARGEST_POWER:
-        raise Inexact("it has a very high power")
+        raise Unsupported("it has a very high power")
     if bottom > 1:
         if (sign := space.sign(base)) < 0:
             return nan
@@ -72,5 +72,5 @@ def power(space: Space, base: Quantity, exponent: Quantity) -> Quantity:
 
 def _radical(space: Space, base: Real, degree: int) -> Real:
     if degree > _LARGEST_RADICAL:
-        raise Inexact("it has a power whose exponent is not a simple fraction")
+        raise Unsupported("it has a power whose exponent is not a simple fraction")
     return calculus.solve(space, ring.GENERATORS[ring.UNKNOWN] ** degree - base)[-1]

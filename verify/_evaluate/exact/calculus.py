@@ -20,10 +20,10 @@ from verify._evaluate.exact.algebraic import (
     surd,
     variables,
 )
-from verify._evaluate.exact.limits import Inexact, TooHard
 from verify._evaluate.exact.ring import GENERATORS, UNIT, UNKNOWN, Poly
 from verify._evaluate.exact.roots import Root
 from verify._evaluate.exact.space import Cell, Space
+from verify._semantics.budget import Exhausted, Unsupported
 
 
 def solve(space: Space, equation: Real) -> list[Real]:
@@ -43,7 +43,7 @@ def solve(space: Space, equation: Real) -> list[Real]:
 def _candidates(space: Space, equation: Real) -> list[Real]:
     norm = algebraic.norm(as_surd(equation).top, as_surd(equation).roots, space.budget)
     if norm.degrees()[UNKNOWN] < 1:
-        raise TooHard("one of its equations degenerates")
+        raise Exhausted("one of its equations degenerates")
     return space.in_order(space.roots(norm, UNKNOWN))
 
 
@@ -128,7 +128,7 @@ def limit(space: Space, formula: Quantity, cell: Cell[Any], end: int, tries: int
     if space.sign(top):
         return inf * _sign_near(space, formula, cell, end)
     if not tries:
-        raise TooHard("one of its limits is 0/0")
+        raise Exhausted("one of its limits is 0/0")
     slopes = [_chain_rule(part, formula.roots, slot) for part in (formula.top, formula.bottom)]
     return limit(space, quotient(*slopes), cell, end, tries - 1)  # l'Hôpital's rule
 
@@ -143,7 +143,7 @@ def _limit_at_infinity(space: Space, formula: Real, cell: Cell[Any], end: int) -
     if slot not in variables(formula):
         return formula
     if ratio.roots:
-        raise TooHard("it has an algebraic function on an unbounded range")
+        raise Exhausted("it has an algebraic function on an unbounded range")
     top, bottom = (ring.coefficients(part, slot) for part in (ratio.top, ratio.bottom))
     space.sign(top[-1] * bottom[-1])  # The degrees must not drop.
     if len(top) > len(bottom):
@@ -164,7 +164,7 @@ def _root_limit(space: Space, root: Root, cell: Cell[Any], end: int, point: Real
             return candidates[passed - 1]
     elif len(candidates) == 1 and space.sign(_put(leading, slot, point)):
         return candidates[0]
-    raise TooHard("one of its algebraic functions is singular at an end")
+    raise Exhausted("one of its algebraic functions is singular at an end")
 
 
 def powers(formula: Real, slot: int) -> list[Real] | None:
@@ -186,9 +186,9 @@ def integral(space: Space, formula: Real, cell: Cell[Any]) -> Quantity:
     if not ratio.top:
         return ring.ZERO
     if any(slot in root.variables for root in ratio.roots):
-        raise Inexact("it integrates an algebraic function")
+        raise Unsupported("it integrates an algebraic function")
     if isinstance(cell.lower, float) or isinstance(cell.upper, float):
-        raise Inexact("it has an integral over an unbounded range")
+        raise Unsupported("it has an integral over an unbounded range")
     if not (order := int(ratio.bottom.degrees()[slot])):
         antiderivative = surd(ratio.top.integral(slot), ratio.bottom, ratio.roots)
     else:
@@ -205,6 +205,6 @@ def _laurent_antiderivative(formula: Real, slot: int, order: int) -> Real:
     symbol = GENERATORS[slot]
     terms = powers(formula * symbol**order, slot)
     if terms is None or any(as_surd(each).top for each in terms[order - 1 : order]):
-        raise Inexact("it has an integral that needs a logarithm or the like")
+        raise Unsupported("it has an integral that needs a logarithm or the like")
     raised = [each * fmpq(1, k - order + 1 or 1) for k, each in enumerate(terms)]
     return quotient(horner(raised, symbol) * symbol, symbol**order)

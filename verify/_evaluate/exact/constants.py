@@ -11,10 +11,10 @@ from verify._core.evidence import Value
 from verify._core.terms import Num, Sup, Term, Var
 from verify._evaluate.exact import algebraic, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, plain
-from verify._evaluate.exact.limits import TooHard
 from verify._evaluate.exact.ring import GENERATORS, UNKNOWN
 from verify._evaluate.exact.space import Space
 from verify._evaluate.rationals import simplest
+from verify._semantics.budget import Exhausted
 
 _X = Var("x")
 
@@ -24,7 +24,7 @@ def enclosed(space: Space, number: Quantity, digits: int = 15) -> Value:
     if isinstance(number, float):
         return Value(number, number, build.OO if number > 0 else build.neg(build.OO))
     exact = None
-    with suppress(TooHard):
+    with suppress(Exhausted):
         exact = written(space, number) if space.sign(number) else build.ZERO
     if isinstance(exact, Num):
         return Value(exact.value, exact.value, exact)
@@ -66,7 +66,7 @@ def _minimal(space: Space, number: Surd) -> tuple[fmpq_poly, int]:
         GENERATORS[UNKNOWN] * number.bottom - number.top, number.roots, space.budget
     )
     if not norm:
-        raise TooHard("a conjugate of one of its numbers is 0/0")
+        raise Exhausted("a conjugate of one of its numbers is 0/0")
     factors = [factor for factor, _ in ring.univariate(norm, UNKNOWN).factor()[1]]
     for precision in algebraic.precisions():
         ball = algebraic.ball(number, space.point, precision)

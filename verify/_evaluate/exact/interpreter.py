@@ -54,10 +54,10 @@ from verify._core.tree import free
 from verify._evaluate.exact import calculus, means, quantifiers, ring, smoothness, tables
 from verify._evaluate.exact.algebraic import Quantity, Real, plain
 from verify._evaluate.exact.arithmetic import divide, is_undefined, power, product, total
-from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.profiles import Profile, profile
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Space
+from verify._semantics.budget import GaveUp, Unsupported
 
 Env: TypeAlias = Mapping[str, Quantity]
 """The bound variables. Parameters are looked up in the model."""
@@ -114,7 +114,7 @@ class Interpreter:
                 return inf
             case Undefined():
                 return nan
-        raise Inexact("it is not piecewise algebraic")
+        raise Unsupported("it is not piecewise algebraic")
 
     def truth(self, statement: Statement, env: Env) -> bool:
         match statement:
@@ -232,4 +232,4 @@ class Interpreter:
             return isinstance(limit, float) and limit > 0
 
         ends = space.compare(l, lo) == 0, space.compare(t, hi) == 0
-        return inf if is_pole(tends_to_infinity, *ends, Inexact) else nan
+        return inf if is_pole(tends_to_infinity, *ends, GaveUp) else nan

@@ -16,10 +16,10 @@ from verify._core.model import Mixture, Population
 from verify._core.terms import Compare, If, Num, Statement, Term, Var
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Quantity, plain
-from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.measures import NOTHING, Mass, Measure, Multiple, Piece
 from verify._evaluate.exact.polynomials import X, polynomial
 from verify._evaluate.exact.ring import ONE, ZERO
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Interpreter
@@ -78,7 +78,7 @@ def _shape(run: Interpreter, shape: Shape) -> tuple[list[Mass], list[Piece]]:
             ]
             slopes = [(start, stop, poly.derivative()) for start, stop, poly in pieces]
             return [(at, mass) for at, mass in jumps if mass], slopes
-    raise Inexact("one of its laws is not piecewise polynomial")
+    raise Unsupported("one of its laws is not piecewise polynomial")
 
 
 def _mass(atoms: list[Mass], pieces: list[Piece]) -> fmpq:
@@ -114,7 +114,7 @@ def _divided(overlapping: list[Piece], rates: list[Piece]) -> list[Piece]:
         pieces.append((start, stop, density // rate))
         is_polynomial = is_polynomial and left_over.degree() == 0
     if not is_polynomial:
-        raise Inexact("the population behind its positives is not piecewise polynomial")
+        raise Unsupported("the population behind its positives is not piecewise polynomial")
     return pieces
 
 
@@ -169,5 +169,5 @@ def _at(run: Interpreter, formula: Term, l: fmpq) -> fmpq:
 
 def _rational(value: Quantity) -> fmpq:
     if isinstance(value, float) or not isinstance(value := plain(value), fmpq):
-        raise Inexact("one of its laws is not piecewise polynomial with rational break points")
+        raise Unsupported("one of its laws is not piecewise polynomial with rational break points")
     return value

@@ -16,7 +16,7 @@ from verify._evaluate.exact.algebraic import Quantity
 from verify._evaluate.exact.constants import roughly
 from verify._evaluate.exact.interpreter import Interpreter
 from verify._evaluate.exact.splines import NotSpline
-from verify._evaluate.memory import Memory, context, mentions
+from verify._evaluate.submodels import Memory, context, mentions
 
 _GRID = [fmpq(2, 11), fmpq(5, 13), fmpq(4, 7), fmpq(7, 9), fmpq(16, 17), fmpq(1)]
 _MOST_VARIABLES = 3

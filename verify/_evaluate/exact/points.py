@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify._evaluate import placements
+from verify._evaluate import order_automaton
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Real, plain
 from verify._evaluate.exact.space import Cell, Space
@@ -25,7 +25,7 @@ def simplest_in(space: Space, cell: Cell[Any]) -> Real:
 
 
 def placed_points(
-    space: Space, seen: list[Stretch], placed: placements.Placement, closeness: int
+    space: Space, seen: list[Stretch], placed: order_automaton.Placement, closeness: int
 ) -> Iterator[Real]:
     """A point for each place, in order. Those near an end get nearer as `closeness` grows."""
     for (index, site), same in groupby(placed.places):

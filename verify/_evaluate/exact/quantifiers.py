@@ -15,11 +15,10 @@ from verify._core.build import compare
 from verify._core.shapes.goals import Bound, Goal, conditions, refutations
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
-from verify._evaluate import placements
+from verify._evaluate import order_automaton
 from verify._evaluate.exact import constants, piecewise, plans, ring, turns
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, enclosures, plain
 from verify._evaluate.exact.arithmetic import is_undefined
-from verify._evaluate.exact.limits import TooHard
 from verify._evaluate.exact.points import placed_points, simplest_in
 from verify._evaluate.exact.space import Cell, Segment, Space
 from verify._evaluate.exact.splines import NotSpline
@@ -31,6 +30,7 @@ from verify._evaluate.exact.stretches import (
     spline_stretches,
     stretches,
 )
+from verify._semantics.budget import Exhausted
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Env, Interpreter
@@ -65,7 +65,7 @@ def find(run: Interpreter, goal: Goal, env: Env) -> Witness | None:
             for rough in (True, False) if len(goal.variables) == 2 and not env else (False,):
                 try:
                     return _follow(run, plan, env, rough)
-                except placements.Perhaps:
+                except order_automaton.Perhaps:
                     continue
         case plans.Steer():
             with suppress(turns.Unbounded):
@@ -245,7 +245,7 @@ def _contains(space: Space, cell: Cell[Any], point: Quantity) -> bool:
 def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witness | None:
     trend, span = plan.trend, span_of(run, plan.range, env)
     along = _along(run, span, trend.goal.point, trend.labels, trend.functions, env, rough)
-    seen = placements.can_meet(trend, map(_finite, along) if trend.subtracted else along)
+    seen = order_automaton.can_meet(trend, map(_finite, along) if trend.subtracted else along)
     if seen is None:
         return None
 
@@ -254,14 +254,14 @@ def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witn
             i for i, (c, _) in enumerate(seen) if c.is_point and isinstance(c.lower, Surd)
         )
         behaviours = tuple(behaviour for _, behaviour in seen)
-        placed = placements.placement(trend, behaviours, frozenset(irrational))
+        placed = order_automaton.placement(trend, behaviours, frozenset(irrational))
         is_anywhere = not any(site for _, site in placed.places)
         for closeness in range(1, 12):
             points = list(placed_points(run.space, seen, placed, closeness))
             at = dict(zip(trend.goal.variables, (points[r] for r in placed.ranks), strict=True))
             if is_anywhere or all(run.truth(each, {**env, **at}) for each in trend.goal.conditions):
                 return at
-        raise TooHard("it fails only extremely near a jump")
+        raise Exhausted("it fails only extremely near a jump")
 
     return witness
 
@@ -296,5 +296,5 @@ def _near(
 
 def _finite(stretch: Stretch) -> Stretch:
     if any(isinstance(formula, float) for formula in stretch[0].result):
-        raise placements.Perhaps
+        raise order_automaton.Perhaps
     return stretch

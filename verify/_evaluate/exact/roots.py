@@ -10,7 +10,7 @@ from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.ring import UNKNOWN, Poly
-from verify._evaluate.memory import Memory
+from verify._evaluate.submodels import Memory
 
 _BALLS_KEPT = 16
 

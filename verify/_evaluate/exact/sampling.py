@@ -13,9 +13,9 @@ from verify._core.tree import free, walk
 from verify._evaluate.exact import plans, quantifiers
 from verify._evaluate.exact.algebraic import Real
 from verify._evaluate.exact.interpreter import Env, Interpreter
-from verify._evaluate.exact.limits import Budget, Inexact
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Space
+from verify._semantics.budget import Budget, GaveUp
 
 _STEPS_A_LINE = 300
 _LINES_TO_GIVE_UP = 3
@@ -53,7 +53,7 @@ class Sampler:
                     return {**at, **witness()}
                 self.samples += 1
                 return None
-            except Inexact:
+            except GaveUp:
                 self._failures += 1
         if goal.variables and self._has_patience:
             plan = plans.sweep(goal, goal.variables[0])
@@ -65,7 +65,7 @@ class Sampler:
 
     def _points(self, plan: plans.Sweep, env: Env, breaks: list[fmpq], count: int) -> list[Real]:
         run = self.setting.start()
-        with suppress(Inexact):
+        with suppress(GaveUp):
             span = quantifiers.span_of(run, plan.range, env)
             if (order := run.space.compare(span.lower, span.upper)) > 0:
                 return []
@@ -93,7 +93,7 @@ class Sampler:
 
     def _knots(self, term: Term) -> list[fmpq]:
         names = free(term) - self.setting.model.values.keys()
-        with suppress(Inexact):
+        with suppress(GaveUp):
             if len(names) == 1:
                 return list(self.setting.start().profile(term, *names).near)
         return []

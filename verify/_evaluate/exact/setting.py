@@ -11,10 +11,10 @@ from verify._core.terms import Mean, Term
 from verify._core.tree import free
 from verify._evaluate.exact import laws, ring, tables
 from verify._evaluate.exact.algebraic import Real
-from verify._evaluate.exact.limits import Budget, Inexact
 from verify._evaluate.exact.measures import Multiple
 from verify._evaluate.exact.space import Space
-from verify._evaluate.memory import Memory, context, names_in
+from verify._evaluate.submodels import Memory, context, names_in
+from verify._semantics.budget import Budget, GaveUp, Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Interpreter
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _STEPS_A_SCORE = 40
-_MEASURES: Memory[Multiple | Inexact] = Memory(1024)
+_MEASURES: Memory[Multiple | GaveUp] = Memory(1024)
 
 
 @dataclass(eq=False)
@@ -57,7 +57,7 @@ class Setting:
         was asked before makes no difference to an answer."""
         if (found := self._results.get(key)) is None:
             found = self._results[key] = self._attempt(compute)
-        if isinstance(found, Inexact):
+        if isinstance(found, GaveUp):
             raise type(found)(*found.args)
         result: T = found
         return result
@@ -70,14 +70,14 @@ class Setting:
             integrals = tables.summands(population.law, model.span, node, split)
             return [((ring.ONE, measure), body) for measure, body in integrals]
         if self.varied and not self.varied.keys().isdisjoint(self._parameters_of(population)):
-            raise Inexact("it has a derivative in a parameter of a law")
+            raise Unsupported("it has a derivative in a parameter of a law")
         is_plain = not (model.values or model.functions)
         law = population if is_plain else context(model, costs=False, laws=[node.law])
         found = _MEASURES.get(
             (law, node.positives, self.steps, self.span_key),
             lambda: self._attempt(lambda run: laws.measure(run, population, node.positives)),
         )
-        if isinstance(found, Inexact):
+        if isinstance(found, GaveUp):
             raise type(found)(*found.args)
         return [(found, node.body)]
 
@@ -85,8 +85,8 @@ class Setting:
         bodies = (each.body for each in self.model.functions.values() if each.body)
         return names_in(population).union(*map(free, bodies))
 
-    def _attempt(self, compute: Callable[[Interpreter], T]) -> T | Inexact:
+    def _attempt(self, compute: Callable[[Interpreter], T]) -> T | GaveUp:
         try:
             return compute(replace(self, varied={}).start() if self.varied else self.start())
-        except Inexact as error:
+        except GaveUp as error:
             return error.with_traceback(None)

@@ -21,13 +21,13 @@ from verify._core.tree import free
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd
 from verify._evaluate.exact.edges import Edge
-from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.measures import NOTHING, Measure, Multiple
 from verify._evaluate.exact.ring import OUTERMOST, UNIT
 from verify._evaluate.exact.space import Cell, Segment
 from verify._evaluate.exact.splines import NotSpline, Spline
 from verify._evaluate.exact.summands import Summand, summands
-from verify._evaluate.memory import Memory, context, mentions
+from verify._evaluate.submodels import Memory, context, mentions
+from verify._semantics.budget import GaveUp
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.setting import Setting
@@ -108,7 +108,7 @@ def _sheet(setting: Setting, body: Term, l: str, t: str) -> list[Edge] | None:
         for strip in run.space.pieces(whole, across):
             for edge in _changes(strip):
                 _extend(edges, edge)
-    except Inexact:
+    except GaveUp:
         return None
     return [
         replace(each, key=f"{each.start} {each.stop} {each.closed} {each.line}") for each in edges

@@ -8,9 +8,9 @@ from flint import fmpq
 
 from verify._evaluate.exact import algebraic, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd
-from verify._evaluate.exact.limits import Budget
 from verify._evaluate.exact.ring import GENERATORS, OUTERMOST, UNKNOWN, Poly
 from verify._evaluate.exact.roots import Root
+from verify._semantics.budget import Budget
 
 
 @dataclass(slots=True)

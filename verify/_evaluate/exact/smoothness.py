@@ -11,8 +11,8 @@ from verify._core.terms import Continuous, Derivative
 from verify._core.tree import free
 from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, surd, variables
-from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.space import Cell, Segment, Space
+from verify._semantics.budget import Unsupported
 
 if TYPE_CHECKING:
     from verify._evaluate.exact.interpreter import Env, Interpreter
@@ -71,7 +71,7 @@ def continuous(run: Interpreter, node: Continuous, env: Env) -> bool:
     for strip in space.cells(lo, hi, lambda t: list(space.cells(lo, hi, lambda l: body(l, t)))):
         for cell in strip.result:
             if isinstance(cell.result, Surd) and not _is_tame(run, cell.result, strip, cell):
-                raise Inexact("it may be discontinuous at a corner")
+                raise Unsupported("it may be discontinuous at a corner")
     return True
 
 

@@ -22,11 +22,11 @@ from flint import fmpq
 
 from verify._evaluate.exact import algebraic, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, plain
-from verify._evaluate.exact.limits import TooHard
 from verify._evaluate.exact.ring import GENERATORS, UNKNOWN, Poly
 from verify._evaluate.exact.roots import Factor, constant_roots, factors
 from verify._evaluate.exact.signs import Frame, OnBoundary, Signs
 from verify._evaluate.rationals import simplest
+from verify._semantics.budget import Exhausted
 
 T = TypeVar("T")
 
@@ -134,7 +134,7 @@ class Space(Signs):
         self, lower: Quantity, upper: Quantity, whole: Frame, compute: Callable[[Real], T]
     ) -> Cell[T]:
         if (slot := self.slot) == UNKNOWN:
-            raise TooHard("it has too many variables to settle exactly")
+            raise Exhausted("it has too many variables to settle exactly")
         symbol = GENERATORS[slot]
         floor, ceiling = self._hull(lower, 0, whole.floor), self._hull(upper, 1, whole.ceiling)
         for sample in self._samples(lower, upper):

@@ -11,14 +11,14 @@ from typing import Any
 from flint import fmpq, fmpq_poly
 
 from verify._evaluate.exact import ring
-from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.measures import NOTHING, union
 from verify._evaluate.exact.ring import ONE, ZERO
+from verify._semantics.budget import Unsupported
 
 _UNIT = NOTHING + 1
 
 
-class NotSpline(Inexact):
+class NotSpline(Unsupported):
     """The general interpreter is needed."""
 
 

@@ -14,7 +14,7 @@ from verify._evaluate.exact.algebraic import Quantity, Real
 from verify._evaluate.exact.arithmetic import is_undefined
 from verify._evaluate.exact.space import Cell, Segment, Space
 from verify._evaluate.exact.splines import Spline, aligned
-from verify._evaluate.placements import MIXED, Behaviour
+from verify._evaluate.order_automaton import MIXED, Behaviour
 
 _HALVINGS = 12
 T = TypeVar("T")

@@ -17,10 +17,10 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import canonical, free
-from verify._evaluate.exact.limits import Inexact
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.summands import summands
-from verify._evaluate.memory import Memory
+from verify._evaluate.submodels import Memory
+from verify._semantics.budget import GaveUp
 
 _HELD: Memory[bool] = Memory(2048)
 # The same for every question, so that what is known of a term serves them all.
@@ -46,7 +46,7 @@ def holds(setting: Setting, statement: Statement) -> bool:
         def test() -> bool:
             try:
                 return setting.alone(linear.owner, term, _STEPS).start().truth(condition, {})
-            except Inexact:
+            except GaveUp:
                 return False
 
         return _HELD.get((condition, term, setting.span_key), test)

@@ -12,10 +12,10 @@ from verify._core.shapes.goals import Goal
 from verify._evaluate.exact import quantifiers, ring
 from verify._evaluate.exact.algebraic import Real
 from verify._evaluate.exact.interpreter import Interpreter
-from verify._evaluate.exact.limits import Budget, Inexact
 from verify._evaluate.exact.setting import Setting
 from verify._evaluate.exact.space import Space
 from verify._evaluate.rationals import intricacy
+from verify._semantics.budget import Budget, GaveUp
 
 _ROUNDS = 2
 _STEPS_A_VARIABLE = 500
@@ -26,7 +26,7 @@ def simplified(setting: Setting, goal: Goal, point: dict[str, Real]) -> dict[str
     point = _one_by_one(setting, goal, point)
     if len(point) > 1:
         run, worst = setting.start(), max(_intricacy(value)[0] for value in point.values())
-        with suppress(Inexact):
+        with suppress(GaveUp):
             for values in islice(_plainer(len(point), worst), _MOST_TRIED):
                 at = dict(zip(goal.variables, values, strict=True))
                 if all(run.truth(each, at) for each in goal.conditions):
@@ -42,7 +42,7 @@ def _one_by_one(setting: Setting, goal: Goal, point: dict[str, Real]) -> dict[st
         if _intricacy(point[name])[0] > 2:
             others = {other: value for other, value in point.items() if other != name}
             run = Interpreter(setting, Space(Budget(_STEPS_A_VARIABLE)))
-            with suppress(Inexact):
+            with suppress(GaveUp):
                 for found in quantifiers.rational_members(run, name, statement, others):
                     point = {**point, name: min(point[name], found, key=_intricacy)}
     return point

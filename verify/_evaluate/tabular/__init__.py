@@ -4,7 +4,7 @@ The interpreters find every break point and a formula between each two, which ta
 the break points are irrational or the formulas have a term for each row. Here they are asked only
 about the cost, such as whether it rises with the threshold, and the rows are handled as arrays.
 Accuracy and the distribution functions are then step functions (`crossings`, `steps`), and burdens
-are differences of rising functions (`burdens`). Whatever has another shape raises `Declined`.
+are differences of rising functions (`burdens`). Whatever has another shape raises `Unsupported`.
 """
 
 from __future__ import annotations
@@ -39,12 +39,13 @@ from verify._core.terms import (
 )
 from verify._core.tree import children, instantiate, leading_variables, rebuild, substitute
 from verify._evaluate.exact import ring
-from verify._evaluate.memory import Memory, mentions
+from verify._evaluate.submodels import Memory, mentions
 from verify._evaluate.tabular import search, steps
 from verify._evaluate.tabular.formulas import Balls, Floats, compiled, needs_summing
-from verify._evaluate.tabular.rows import Declined, Sample
+from verify._evaluate.tabular.rows import Sample
+from verify._semantics.budget import Unsupported
 
-__all__ = ["Declined", "decide", "heights", "is_exact", "reduced", "value", "where"]
+__all__ = ["decide", "heights", "is_exact", "reduced", "value", "where"]
 
 _N = TypeVar("_N", Term, Statement)
 _BITS = 128
@@ -57,7 +58,7 @@ def _sample(model: Model, bits: int = _BITS) -> Iterator[Sample]:
     tables = tuple((x, each.law) for x, each in model.populations.items())
     only = tuple((name, law) for name, law in tables if isinstance(law, Table))
     if only != tables:
-        raise Declined
+        raise Unsupported
     with ctx.workprec(bits), np.errstate(all="ignore"):
         # A sample keeps its model alive, so no other model can have this id while it is remembered.
         yield _SAMPLES.get(id(model), lambda: Sample(model, only))
@@ -65,7 +66,7 @@ def _sample(model: Model, bits: int = _BITS) -> Iterator[Sample]:
 
 def is_exact(node: Node, model: Model) -> bool:
     """Whether no enclosure stands in for an algebraic number in an answer about it."""
-    with suppress(Declined), _sample(model) as sample:
+    with suppress(Unsupported), _sample(model) as sample:
         return not (sample.is_transcendental(node) or needs_summing(sample, node))
     return True
 
@@ -74,7 +75,7 @@ def value(term: Term, model: Model, digits: int) -> Value:
     """A constant with a mean that has to be summed row by row."""
     with _sample(model, _BITS + 4 * digits) as sample:
         if not needs_summing(sample, term):
-            raise Declined
+            raise Unsupported
         return sample.remembered((value, term, digits), lambda: _summed(sample, term, digits))
 
 
@@ -82,11 +83,11 @@ def _summed(sample: Sample, term: Term, digits: int) -> Value:
     try:
         found = compiled(term, Balls(sample, digits + 25), summing=True)({})
     except ArithmeticError:
-        raise Declined from None
+        raise Unsupported from None
     if isinstance(found, fmpq):
         return Value(exact := ring.fraction(found), exact, Num(exact))
     if not isinstance(found, arb) or found.rel_accuracy_bits() < 4 * digits + 8:
-        raise Declined
+        raise Unsupported
     lower, upper = map(ring.fraction, ring.ends(found))
     return Value(lower, upper)
 
@@ -95,12 +96,12 @@ def decide(statement: Statement, model: Model) -> Holds | Fails:
     with _sample(model) as sample:
         for goal in refutations(statement):
             if not goal.variables:
-                raise Declined
+                raise Unsupported
             if (point := search.find(sample, goal)) is not None:
                 at = {name: point[name] for name in leading_variables(statement) if name in point}
                 # An inner variable may hide an outer one of the same name.
                 if at and sample.truth(instantiate(statement, at)):
-                    raise Declined
+                    raise Unsupported
                 return Fails(at)
     return Holds()
 
@@ -108,7 +109,7 @@ def decide(statement: Statement, model: Model) -> Holds | Fails:
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...]:
     with _sample(model) as sample:
         if variable in model.values:
-            raise Declined
+            raise Unsupported
         search.require_span(sample, Goal((variable,), conditions(statement)))
         cells, mask = search.members(sample, substitute(statement, {variable: T}))
         return tuple(
@@ -122,7 +123,7 @@ def heights(term: Term, variable: str, model: Model, xs: list[float]) -> list[fl
     with _sample(model) as sample:
         has_steps = len(sample.rows.tops) <= _MOST_STEPS and not needs_summing(sample, term)
         if has_steps or variable in model.values:
-            raise Declined
+            raise Unsupported
         height = compiled(term, Floats(sample), summing=True)
         return [float(height({variable: np.float64(x)})) for x in xs]
 
@@ -130,7 +131,7 @@ def heights(term: Term, variable: str, model: Model, xs: list[float]) -> list[fl
 def reduced(node: _N, model: Model) -> _N:
     """The same, with the inner bounds, quantifiers and comparisons that can be settled here
     replaced by ones that don't speak of the rows."""
-    with suppress(Declined), _sample(model) as sample:
+    with suppress(Unsupported), _sample(model) as sample:
         return cast(_N, _reduced(sample, node))
     return node
 
@@ -142,7 +143,7 @@ def _reduced(sample: Sample, node: Node) -> Node:
 
     def compute() -> Node:
         inner = rebuild(node, [_reduced(sample, each) for each in children(node)])
-        with suppress(Declined):
+        with suppress(Unsupported):
             match inner, bool(sample.variables(inner)):
                 case _ if not mentions(inner)[1]:
                     pass
@@ -174,14 +175,14 @@ def _is_true(sample: Sample, statement: Compare | Defined) -> bool:
     sides = [_evaluate.value(x, sample.model) for x in children(statement) if isinstance(x, Term)]
     left, right = sides[0], sides[-1]
     if not (isinstance(left, Value) and isinstance(right, Value)):
-        raise Declined
+        raise Unsupported
     if isinstance(statement, Defined):
         return True
     if left.upper < right.lower or right.upper < left.lower:
         return bool(build.RELATIONS[statement.relation](left.lower, right.lower))
     if left.lower == left.upper == right.lower == right.upper or statement.left == statement.right:
         return bool(build.RELATIONS[statement.relation](0, 0))
-    raise Declined
+    raise Unsupported
 
 
 def _against_extreme(sample: Sample, statement: Statement) -> Statement:
@@ -191,15 +192,15 @@ def _against_extreme(sample: Sample, statement: Statement) -> Statement:
             limits, is_denied = build.all_of(others), isinstance(last, Not)
             test = last.statement if isinstance(last, Not) else last
         case _:
-            raise Declined
+            raise Unsupported
     if not isinstance(test, Compare) or test.relation not in ("<", "<="):
-        raise Declined
+        raise Unsupported
     side = 1 if name in sample.variables(test.left) else -1
     function, level = (test.left, test.right)[::side]
     if name in sample.variables(level) or sample.variables(limits) | sample.variables(function) != {
         name
     }:
-        raise Declined
+        raise Unsupported
     search.require_span(sample, Goal((name,), tuple(others)))
     function = substitute(function, {name: T})
     cells, mask = search.members(sample, substitute(limits, {name: T}), function)

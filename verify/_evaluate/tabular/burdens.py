@@ -24,9 +24,10 @@ from verify._core import build
 from verify._core.build import compare
 from verify._core.terms import Add, Div, Mean, Mul, Num, Term
 from verify._core.tree import substitute
-from verify._evaluate.memory import mentions
-from verify._evaluate.placements import MIXED
-from verify._evaluate.tabular.rows import Declined, Integers, K, Sample, U
+from verify._evaluate.order_automaton import MIXED
+from verify._evaluate.submodels import mentions
+from verify._evaluate.tabular.rows import Integers, K, Sample, U
+from verify._semantics.budget import Unsupported
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +46,18 @@ class Burdens:
         sample.value(constant)
         means = tuple((k, x) for k, x in parts if isinstance(x, Mean) and sample.variables(x))
         if not means or len(means) < sum(bool(sample.variables(x)) for _, x in parts):
-            raise Declined
+            raise Unsupported
         found = Burdens(sample, constant, means)
         for g in found._masses:
             if mentions(g)[1]:
-                raise Declined
+                raise Unsupported
             rises = compare("<", g, substitute(g, {"t": U}))
             if not (
                 sample.always("t <= l", compare("==", g, build.ZERO))
                 and sample.always("l <= t < @u", rises)
                 and sample.always("l", compare("<", substitute(g, {"t": sample.span[1]}), build.OO))
             ):
-                raise Declined
+                raise Unsupported
         return found
 
     def part(self, sign: int) -> Term:
@@ -72,7 +73,7 @@ class Burdens:
             for body, counts in sample.rows.by_outcome(node):
                 for k, g in _summands(sample, body, Fraction(1)) if body != build.ZERO else ():
                     if k < 0:
-                        raise Declined
+                        raise Unsupported
                     parts.append((g, counts, times * k / whole))
         bottom, masses = lcm(*(k.denominator for _, _, k in parts)), dict[Term, Integers]()
         for g, counts, k in parts:

@@ -28,7 +28,8 @@ from verify._core.tree import free, rewrite, substitute
 from verify._evaluate.exact.ring import rational
 from verify._evaluate.rationals import simplest
 from verify._evaluate.tabular.formulas import Balls, Compiled, Floats, as_terms, compiled, order
-from verify._evaluate.tabular.rows import Declined, K, Sample, U
+from verify._evaluate.tabular.rows import K, Sample, U
+from verify._semantics.budget import Unsupported
 
 _HALVINGS = 55
 _MANY = 1000
@@ -103,7 +104,7 @@ def crossing(sample: Sample, test: Compare) -> tuple[Crossing, int]:
         key = Crossing, rising, falling
         if found := sample.remembered(key, partial(_crossing, sample, rising, falling)):
             return found, side
-    raise Declined
+    raise Unsupported
 
 
 def _first_owner(sample: Sample, node: Node) -> Node:
@@ -144,7 +145,7 @@ def _asked(sample: Sample, left: Term, right: Term) -> int:
     asked = sample.remembered(_asked, set)
     asked.add((left, right))
     if len(asked) > _MOST_TIES:
-        raise Declined
+        raise Unsupported
     if sample.truth(build.compare("==", left, right)):
         return 0
     return -1 if sample.truth(build.compare("<", left, right)) else 1
@@ -186,7 +187,7 @@ class Axis:
         if first == last and first % 2 == 0:
             return [lower.exact] if lower.exact else []
         if not lower.upper < upper.lower:
-            raise Declined
+            raise Unsupported
         start, step = Fraction(lower.upper), Fraction(upper.lower - lower.upper) / count
         return [Num(simplest(start + k * step, start + (k + 1) * step)) for k in range(count)]
 

@@ -21,7 +21,8 @@ from verify._core.functions import FUNCTIONS
 from verify._core.terms import Mean, Node, Relation, Term, Var
 from verify._core.tree import rewrite, substitute, walk
 from verify._evaluate.exact.ring import rational
-from verify._evaluate.tabular.rows import Declined, Sample
+from verify._evaluate.tabular.rows import Sample
+from verify._semantics.budget import Unsupported
 
 Env: TypeAlias = Mapping[str, Any]
 Compiled: TypeAlias = Callable[[Env], Any]
@@ -49,7 +50,7 @@ class Floats:
 
     def call(self, name: str, argument: Any) -> Any:
         if (known := FUNCTIONS[name].math) is None:
-            raise Declined
+            raise Unsupported
         return (getattr(np, known, None) or np.vectorize(getattr(math, known)))(argument)
 
     def compare(self, relation: Relation, left: Any, right: Any) -> Any:
@@ -102,7 +103,7 @@ class Balls:
         if name == "abs" and isinstance(argument, fmpq):
             return max(argument, -argument)
         if (method := FUNCTIONS[name].arb) is None:
-            raise Declined
+            raise Unsupported
         return self.finite(getattr(arb(argument), method)())
 
     def compare(self, relation: Relation, left: Ball, right: Ball) -> bool:
@@ -127,7 +128,7 @@ class Balls:
                     value = body(person)
                 except ArithmeticError:
                     if (asked := asked + 1) > _MOST_ASKED:
-                        raise Declined from None
+                        raise Unsupported from None
                     value = self.constant(substitute(own, as_terms(person)))
                 total = total + value * counts[row]
                 if isinstance(total, fmpq) and total.height_bits() > _LONGEST_SUM:
@@ -156,7 +157,7 @@ def as_terms(env: Mapping[str, fmpq]) -> dict[str, Term]:
 def _with_own_rate(node: Mean) -> Term:
     own = terms.Rate(node.law, Var(node.variable))
     if sum(isinstance(each, Mean) for each in walk(node)) > 1 and own in walk(node):
-        raise Declined  # An inner mean may bind the same name.
+        raise Unsupported  # An inner mean may bind the same name.
     return rewrite(node.body, lambda part: Var(_RATE) if part == own else part)
 
 
@@ -217,7 +218,7 @@ def compiled(node: Node, numbers: Floats | Balls, *, summing: bool = False) -> C
         case terms.Derivative(x, body, at, True) if isinstance(numbers, Floats):
             if x not in sample.model.values:
                 return _slope(sample, x, of(body), of(at))
-    raise Declined
+    raise Unsupported
 
 
 def needs_summing(sample: Sample, node: Node) -> bool:

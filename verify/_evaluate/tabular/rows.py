@@ -35,16 +35,13 @@ from verify._core.terms import (
 )
 from verify._core.tree import children, free, substitute
 from verify._evaluate.exact.tables import by_outcome
+from verify._semantics.budget import Unsupported
 
 R = TypeVar("R")
 Integers: TypeAlias = NDArray[Any]
 """Python's integers, which can't overflow."""
 K, U = Var("@k"), Var("@u")
 """A second score and a second threshold, under names that no claim can have."""
-
-
-class Declined(Exception):
-    """The question has another shape, or can't be settled here. The interpreters take it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +68,7 @@ class Rows:
         """The weights by which a mean is taken."""
         counts = (self.positives if node.positives else self.weights)[node.law]
         if not counts.any():
-            raise Declined
+            raise Unsupported
         return counts
 
     def by_outcome(self, node: Mean) -> list[tuple[Term, Integers]]:
@@ -124,7 +121,7 @@ class Sample:
 
     def truth(self, statement: Statement) -> bool:
         if isinstance(found := _evaluate.decide(statement, self.model), Undecided):
-            raise Declined
+            raise Unsupported
         return isinstance(found, Holds)
 
     def always(self, chains: str, statement: Statement) -> bool:
@@ -144,14 +141,14 @@ class Sample:
             (Value, term, digits), lambda: _evaluate.value(term, self.model, digits=digits)
         )
         if not isinstance(found, Value) or float in (type(found.lower), type(found.upper)):
-            raise Declined
+            raise Unsupported
         return found
 
     def rational(self, term: Term) -> Fraction:
         if isinstance(term, Num):
             return term.value
         if self.variables(term) or (found := self.value(term)).lower != found.upper:
-            raise Declined
+            raise Unsupported
         return Fraction(found.lower)
 
     def is_transcendental(self, node: Node) -> bool:

@@ -17,15 +17,16 @@ from verify._core.shapes.goals import Goal, bounds
 from verify._core.shapes.monotone import Trend, trend
 from verify._core.terms import Compare, Not, Num, Statement, Term
 from verify._core.tree import substitute
-from verify._evaluate import placements
-from verify._evaluate.placements import MIXED, Behaviour
+from verify._evaluate import order_automaton
+from verify._evaluate.order_automaton import MIXED, Behaviour
 from verify._evaluate.rationals import simplest
 from verify._evaluate.tabular import steps
 from verify._evaluate.tabular.burdens import Burdens
 from verify._evaluate.tabular.crossings import Axis, Crossing, axis
 from verify._evaluate.tabular.formulas import Floats, compiled, needs_summing
-from verify._evaluate.tabular.rows import Declined, Sample
+from verify._evaluate.tabular.rows import Sample
 from verify._evaluate.tabular.steps import Mask
+from verify._semantics.budget import Unsupported
 
 S = TypeVar("S")
 Point: TypeAlias = dict[str, Term]
@@ -42,14 +43,14 @@ def find(sample: Sample, goal: Goal) -> Point | None:
         found = _one_point(sample, [substitute(each, {name: T}) for each in goal.conditions])
         return None if found is None else _checked(sample, goal, {name: found})
     if not (shape := trend(goal, goal.variables)):
-        raise Declined
+        raise Unsupported
     functions = [substitute(each, {goal.point: T}) for each in shape.functions]
     labels = [substitute(each, {goal.point: T}) for each in shape.labels]
     try:
         return _follow(sample, shape, functions, labels)
-    except placements.Perhaps:
+    except order_automaton.Perhaps:
         if not any(needs_summing(sample, each) for each in functions):
-            raise Declined from None
+            raise Unsupported from None
     return _probe(sample, shape, functions, labels)
 
 
@@ -59,7 +60,7 @@ def require_span(sample: Sample, goal: Goal) -> None:
         for side, end in zip((-1, 1), sample.span, strict=True):
             limits = (x.term for x in bounds(goal, name, side) if not sample.variables(x.term))
             if not any(sample.truth(build.compare("<=", *(x, end)[::side])) for x in limits):
-                raise Declined
+                raise Unsupported
 
 
 def members(sample: Sample, statement: Statement, *others: Term) -> tuple[Axis, Mask]:
@@ -78,7 +79,7 @@ def runs(mask: Mask) -> list[tuple[int, int]]:
 
 def _checked(sample: Sample, goal: Goal, point: Point) -> Point:
     if not sample.truth(substitute(build.all_of(goal.conditions), point)):
-        raise Declined
+        raise Unsupported
     return point
 
 
@@ -89,12 +90,12 @@ def _within(cells: Axis, mask: Mask) -> Term | None:
 
 
 def _one_point(sample: Sample, conditions: Sequence[Statement]) -> Term | None:
-    with suppress(Declined):
+    with suppress(Unsupported):
         return _within(*members(sample, build.all_of(conditions)))
     *others, last = conditions
     comparison = last.statement if isinstance(last, Not) else last
     if not isinstance(comparison, Compare):
-        raise Declined
+        raise Unsupported
     # Both sides are finite if their difference is.
     excess = Burdens.of(sample, build.sub(comparison.left, comparison.right))
     holds, is_denied = build.RELATIONS[comparison.relation], isinstance(last, Not)
@@ -109,7 +110,7 @@ def _one_point(sample: Sample, conditions: Sequence[Statement]) -> Term | None:
     if not len(rest := np.flatnonzero(inside & (signs == MIXED))):
         return None
     if not needs_summing(sample, comparison):
-        raise Declined
+        raise Unsupported
     ends = Fraction(cells.end(rest[0], -1).lower), Fraction(cells.end(rest[-1], 1).upper)
     return _bisect(excess, wanted, limits, *ends)
 
@@ -142,7 +143,7 @@ def _bisect(
             pending += [(start, middle), (middle, stop)]
         if not pending:
             return None
-    raise Declined
+    raise Unsupported
 
 
 def _changes(sample: Sample, after: NDArray[np.intp]) -> tuple[Crossing, NDArray[np.intp]]:
@@ -164,7 +165,7 @@ def _follow(
     for each in functions:
         try:
             needed += list(steps.crossings(sample, each))
-        except Declined:
+        except Unsupported:
             slopes[each] = _changes(sample, Burdens.of(sample, each).slopes)
     cells = axis(sample, [*needed, *(scores for scores, _ in slopes.values())])
     still = np.zeros(cells.size, np.intp)
@@ -177,8 +178,8 @@ def _follow(
     at = {name: points[rank] for name, rank in zip(shape.goal.variables, placed[0], strict=True)}
     try:
         return _checked(sample, shape.goal, at)
-    except Declined:
-        raise placements.Perhaps from None  # The points had to be nearer to a knot.
+    except Unsupported:
+        raise order_automaton.Perhaps from None  # The points had to be nearer to a knot.
 
 
 def _jumps(cells: Axis, function: Term) -> NDArray[np.intp]:
@@ -215,16 +216,16 @@ def _placed(
     shape: Trend, along: Iterator[tuple[S, Behaviour]]
 ) -> tuple[tuple[int, ...], list[S]] | None:
     """The rank of each variable, and the stretch of each rank, if the points can meet the goal."""
-    if (seen := placements.can_meet(shape, along)) is None:
+    if (seen := order_automaton.can_meet(shape, along)) is None:
         return None
     # Placing the points is slow, and the last few stretches nearly always hold them all.
     for count in (8**power for power in range(1, 9)):
-        with suppress(placements.Perhaps):
-            if placements.can_meet(shape, tail := seen[-count:]) is not None:
+        with suppress(order_automaton.Perhaps):
+            if order_automaton.can_meet(shape, tail := seen[-count:]) is not None:
                 break
     behaviours = tuple(behaviour for _, behaviour in tail)
     knots = frozenset(index for index, each in enumerate(behaviours) if each.slopes is None)
-    found = placements.placement(shape, behaviours, knots)
+    found = order_automaton.placement(shape, behaviours, knots)
     return found.ranks, [tail[index][0] for index, _ in found.places]
 
 
@@ -250,8 +251,8 @@ def _probe(
             yield x, Behaviour(truths, (True,) * len(jumps), tuple(map(int, jumps)), None)
 
     for points in (sorted(x for x in probes if x.denominator < 1000), sorted(probes)):
-        with suppress(placements.Perhaps, Declined):
+        with suppress(order_automaton.Perhaps, Unsupported):
             if placed := _placed(shape, along(points)):
                 ranks = zip(shape.goal.variables, placed[0], strict=True)
                 return _checked(sample, shape.goal, {x: Num(placed[1][rank]) for x, rank in ranks})
-    raise Declined
+    raise Unsupported

@@ -22,7 +22,8 @@ from verify._core.build import L
 from verify._core.terms import Compare, Mean, Node, Statement, Term
 from verify._core.tree import binding, children, rebuild, substitute, walk
 from verify._evaluate.tabular.crossings import Axis, Crossing, crossing
-from verify._evaluate.tabular.rows import Declined, Integers, Sample
+from verify._evaluate.tabular.rows import Integers, Sample
+from verify._semantics.budget import Unsupported
 
 Mask: TypeAlias = NDArray[np.bool_]
 _MOST_COMPARISONS = 4
@@ -64,9 +65,9 @@ def crossings(sample: Sample, node: Node) -> Iterator[Crossing]:
         case Compare() if not _has_mean(sample, node):
             yield crossing(sample, node)[0]
         case terms.Var() | terms.Cost() | terms.Rate():
-            raise Declined
+            raise Unsupported
         case _ if binding(node)[0]:
-            raise Declined
+            raise Unsupported
         case _:
             for part in children(node):
                 yield from crossings(sample, part)
@@ -87,7 +88,7 @@ def _tests(sample: Sample, node: Node) -> Iterator[Compare]:
     if isinstance(node, Compare) and not _has_mean(sample, node):
         yield node
     elif isinstance(node, terms.Var) or binding(node)[0]:
-        raise Declined
+        raise Unsupported
     else:
         for part in children(node):
             yield from _tests(sample, part)
@@ -118,7 +119,7 @@ def values(axis: Axis, term: Term) -> Steps:
                 return values(axis, then if chosen[0] else otherwise)
             branches = values(axis, then), values(axis, otherwise)
             return _combined(lambda one, other: np.where(chosen, one, other), *branches)
-    raise Declined
+    raise Unsupported
 
 
 def truths(axis: Axis, statement: Statement) -> Mask:
@@ -146,7 +147,7 @@ def truths(axis: Axis, statement: Statement) -> Mask:
             return ~truths(axis, premise) | truths(axis, consequence)
         case terms.Iff(one, other):
             return np.asarray(truths(axis, one) == truths(axis, other))
-    raise Declined
+    raise Unsupported
 
 
 def _mean(axis: Axis, node: Mean) -> Steps:
@@ -156,7 +157,7 @@ def _mean(axis: Axis, node: Mean) -> Steps:
     running = [np.concatenate([np.zeros(1, object), np.cumsum(each)]) for _, each in parts]
     runs = {found: _runs(axis, found, len(counts)) for found, _ in tests.values()}
     if len(runs) > _MOST_COMPARISONS:
-        raise Declined
+        raise Unsupported
     total = Steps(np.zeros(axis.size, object), 1)
     for signs in product((1, 0, -1), repeat=len(runs)):
         sign_of = dict(zip(runs, signs, strict=True))

@@ -12,8 +12,8 @@ from verify._prove.family.continuity import is_continuous
 from verify._prove.family.monotonicity import is_curved, is_monotone, is_unimodal
 from verify._prove.family.notes import NoteTaker, sign_parts
 from verify._prove.family.shapes import Curved, Monotone, Unimodal, shape_of
+from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
-from verify._symbolic.effort import Stuck
 from verify._symbolic.region import RELATIONS
 
 
@@ -33,7 +33,7 @@ class Argument(NoteTaker):
             case Forall(names, limits, Implies(premise, consequence)):
                 return self.truth(Forall(names, build.all_of([limits, premise]), consequence))
             case Forall():
-                with suppress(Stuck):
+                with suppress(Unsupported):
                     match shape_of(statement):
                         case Monotone() as shape:
                             return is_monotone(self, shape)

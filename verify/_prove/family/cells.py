@@ -10,13 +10,12 @@ from verify._core.terms import Continuous, Exists, Forall, Statement
 from verify._core.tree import free, walk
 from verify._prove.family.argument import Argument
 from verify._prove.family.notes import Notebook
+from verify._semantics.budget import Unsupported, outcome, settled
 from verify._symbolic.bridge import Expr
 from verify._symbolic.domain import Domain
-from verify._symbolic.effort import Effort, Stuck
+from verify._symbolic.interpreter import scope_on
 from verify._symbolic.intervals import Piece, along
-from verify._symbolic.quantifiers import outcome, settled
-from verify._symbolic.region import Region
-from verify._symbolic.setting import scope_on
+from verify._symbolic.region import Effort, Region
 
 STEPS = 12_000
 
@@ -26,7 +25,7 @@ class Cell:
     """A nonempty piece for each open parameter in turn, whose ends depend on the earlier ones."""
 
     pieces: tuple[Piece[object], ...]
-    holds: bool | Stuck
+    holds: bool | Unsupported
 
 
 def cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> list[Cell]:
@@ -44,7 +43,7 @@ def cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> 
             later = [limit for limit in limits if limit not in now]
             try:
                 return below(scope.within(region, names[0], x), names[1:], later)
-            except Stuck as stuck:
+            except Unsupported as stuck:
                 return [Cell((), stuck)]
 
         pieces = along(scope.region, names[0], inner)

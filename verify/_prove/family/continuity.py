@@ -10,11 +10,10 @@ from verify._core.model import Model
 from verify._core.terms import Continuous, Node, Statement, Term, Var
 from verify._core.tree import children, free, rewrite, substitute
 from verify._prove.family.notes import NoteTaker
+from verify._semantics.budget import Unsupported
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr
-from verify._symbolic.calculus import are_equal, junctions
-from verify._symbolic.effort import Stuck
-from verify._symbolic.intervals import along
+from verify._symbolic.intervals import along, are_equal, junctions
 from verify._symbolic.region import Region
 
 _MAY_BREAK = "the cost may have a jump or a pole"
@@ -29,7 +28,7 @@ def is_continuous(scope: NoteTaker, statement: Continuous) -> bool:
             found = _of_cost(scope, owner)
             how = "its formula is built from continuous parts, and is 0 on the diagonal"
         case _:
-            raise Stuck("continuity in two variables is known only of costs")
+            raise Unsupported("continuity in two variables is known only of costs")
     if found:
         scope.note("continuity", statement, f": {how}")
     return found
@@ -54,7 +53,7 @@ def _of_cost(scope: NoteTaker, owner: str) -> bool:
     formula = _formula(scope.model, owner)
     triangle = all_of([compare("<", lo, L), compare("<=", L, T), compare("<=", T, hi)])
     if not plain.truth(terms.Forall(("l", "t"), triangle, all_of(_conditions(formula)))):
-        raise Stuck(_MAY_BREAK)
+        raise Unsupported(_MAY_BREAK)
     inside = all_of([compare("<", lo, L), compare("<", L, hi)])
     return plain.truth(
         terms.Forall(("l",), inside, compare("==", substitute(formula, {"t": L}), ZERO))
@@ -70,7 +69,7 @@ def _formula(model: Model, owner: str) -> Term:
         return node
 
     if (formula := model.costs[owner]) is None:
-        raise Stuck("a cost is unknown")
+        raise Unsupported("a cost is unknown")
     return rewrite(formula, written_out)
 
 
@@ -98,7 +97,7 @@ def _conditions(term: Term) -> Iterator[Statement]:
         case _ if isinstance(term, terms.Constant):
             pass
         case _ if isinstance(term, terms.If | terms.Cost | terms.Apply | terms.Rate | terms.Binder):
-            raise Stuck(_MAY_BREAK)
+            raise Unsupported(_MAY_BREAK)
         case _:
             assert_never(term)
     for part in children(term):

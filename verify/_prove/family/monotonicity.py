@@ -7,13 +7,11 @@ from typing import TypeVar
 
 from verify._prove.family.notes import NoteTaker, sign_parts
 from verify._prove.family.shapes import Curved, Graph, Monotone, Unimodal
+from verify._semantics.budget import Unsupported, outcome, settled
 from verify._symbolic import arithmetic
 from verify._symbolic.bridge import Expr
-from verify._symbolic.calculus import junctions
-from verify._symbolic.effort import Stuck
-from verify._symbolic.intervals import Between, Piece, along
+from verify._symbolic.intervals import Between, Piece, along, junctions
 from verify._symbolic.normal import normal
-from verify._symbolic.quantifiers import outcome, settled
 from verify._symbolic.region import NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Region
 
 R = TypeVar("R")
@@ -22,7 +20,7 @@ R = TypeVar("R")
 def is_monotone(scope: NoteTaker, shape: Monotone) -> bool:
     """Exactly when it is so on each piece and no jump goes the other way."""
 
-    def test(inner: NoteTaker, interval: Between, slope: Expr) -> bool | Stuck:
+    def test(inner: NoteTaker, interval: Between, slope: Expr) -> bool | Unsupported:
         _note_slope(inner, interval, slope, "derivative")
         return outcome(partial(_rises, inner, interval, shape.direction * slope, shape.strictly))
 
@@ -59,7 +57,7 @@ def is_curved(scope: NoteTaker, shape: Curved) -> bool:
     """Convex exactly when the slope never falls, and the only jumps are upwards at a closed end."""
     graph, sign = shape.graph, shape.direction
 
-    def test(inner: NoteTaker, interval: Between, slope: Expr) -> bool | Stuck:
+    def test(inner: NoteTaker, interval: Between, slope: Expr) -> bool | Unsupported:
         bend = normal(slope.diff(interval.x))
         _note_slope(inner, interval, bend, "second derivative")
         return outcome(partial(_rises, inner, interval, sign * bend, shape.strictly))
@@ -77,7 +75,7 @@ def is_curved(scope: NoteTaker, shape: Curved) -> bool:
     for point, before, after in junctions(slopes):
         kink = arithmetic.gap(before, after)
         if arithmetic.is_infinite(before) and before is after:
-            raise Stuck("the slope is infinite at a break")
+            raise Unsupported("the slope is infinite at a break")
         verdicts.append(outcome(partial(scope.require, sign * kink, NOT_NEGATIVE)))
         parts = sign_parts(kink, scope.region.knowledge(kink))
         scope.note("kink", f"at {graph.variable} = ", point, " its slope changes by ", *parts)
@@ -116,7 +114,7 @@ def _survey(
         if not inner.truth(graph.limits):
             return None
         if not arithmetic.is_finite(value := inner.value(graph.term)):
-            raise Stuck("the function is not finite")
+            raise Unsupported("the function is not finite")
         if region is scope.region:
             return value, []
         assert isinstance(region, Between)

@@ -10,11 +10,11 @@ from verify._core.claim import Claim
 from verify._core.evidence import Step
 from verify._core.terms import Node, Term
 from verify._core.text import show
+from verify._semantics.budget import Unsupported
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, Inexpressible
 from verify._symbolic.domain import Domain
-from verify._symbolic.effort import Stuck
-from verify._symbolic.interpreter import Scope
+from verify._symbolic.interpreter import SymbolicInterpreter
 from verify._symbolic.intervals import Between
 from verify._symbolic.region import ANY, Fact, Knowledge, Region, Signs
 from verify._symbolic.writing import condition, written
@@ -44,19 +44,19 @@ class Notebook:
 
 
 @dataclass(frozen=True)
-class NoteTaker(Scope):
+class NoteTaker(SymbolicInterpreter):
     """An interpreter that records what it establishes in its region."""
 
     notebook: Notebook
 
     @classmethod
-    def on(cls, scope: Scope, notebook: Notebook) -> Self:
+    def on(cls, scope: SymbolicInterpreter, notebook: Notebook) -> Self:
         return cls(scope.model, scope.parameters, scope.region, scope.names, notebook)
 
     @property
-    def plain(self) -> Scope:
+    def plain(self) -> SymbolicInterpreter:
         """The same scope, for work that the reader needn't see."""
-        return Scope(self.model, self.parameters, self.region, self.names)
+        return SymbolicInterpreter(self.model, self.parameters, self.region, self.names)
 
     def note(self, rule: str, *parts: object) -> None:
         self.notebook.notes.append(Note(rule, self.region, self.names, parts))
@@ -65,7 +65,7 @@ class NoteTaker(Scope):
         """Whether the sign is an allowed one. If that isn't known, it is a place to look."""
         try:
             return self.region.holds(expr, allowed)
-        except Stuck:
+        except Unsupported:
             self.notebook.doubts.append([*self.region.facts(), (expr, ANY - allowed)])
             raise
 

@@ -15,9 +15,10 @@ from verify._core.tree import substitute
 from verify._prove.family.argument import Argument
 from verify._prove.family.cells import STEPS, cells, follows
 from verify._prove.family.notes import Notebook, steps_of
+from verify._semantics.budget import Exhausted, Unsupported
 from verify._symbolic.domain import Domain, explore
-from verify._symbolic.effort import Effort, Exhausted, Stuck
-from verify._symbolic.setting import domain_of, scope_on
+from verify._symbolic.interpreter import domain_of, scope_on
+from verify._symbolic.region import Effort
 
 Method: TypeAlias = Callable[[Claim, Statement, Effort, Notebook], bool]
 """A way of dividing into cases. It is true only if the statement follows in each of them."""
@@ -59,7 +60,7 @@ def attempt(claim: Claim, conclusion: Named, method: Method, budget: int) -> Pro
     try:
         if not method(claim, conclusion.statement, effort, notebook):
             return None
-    except (Stuck, Exhausted):
+    except (Unsupported, Exhausted):
         return None
     queries, effort.steps = tuple(effort.queries), 10 * STEPS
     steps = list(steps_of(notebook.notes, claim))
@@ -108,7 +109,7 @@ def _everywhere(
     def require(domain: Domain) -> None:
         scope = Argument.on(scope_on(domain, claim), notebook)
         if scope.plain.truth(limits) and not follows(scope, claim, goal):
-            raise Stuck("the conclusion fails in a case that may be empty")
+            raise Unsupported("the conclusion fails in a case that may be empty")
 
     explore(domain_of((*claim.open_parameters, *variables), limits, claim, effort), require)
     return True

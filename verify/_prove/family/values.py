@@ -15,12 +15,14 @@ from verify._core.terms import Cost, Mean, Term
 from verify._core.text import show
 from verify._core.tree import substitute, walk
 from verify._evaluate.rationals import simplest
+from verify._inspect.flaws import flaw
 from verify._prove.family.cells import STEPS, Cell, cells
 from verify._prove.family.notes import Notebook
+from verify._semantics.budget import Exhausted, Unsupported
 from verify._symbolic.bridge import Expr, Inexpressible
 from verify._symbolic.constants import NO_MODEL
-from verify._symbolic.effort import Effort, Exhausted, Stuck
 from verify._symbolic.intervals import Piece
+from verify._symbolic.region import Effort
 from verify._symbolic.solver import guess
 from verify._symbolic.writing import written
 
@@ -37,23 +39,25 @@ def holding_set(claim: Claim) -> tuple[Interval, ...] | None:
     conclusions. None unless each value is decided."""
     if len(claim.open_parameters) != 1:
         return None
-    with suppress(Stuck, Exhausted, Inexpressible):
+    with suppress(Unsupported, Exhausted, Inexpressible):
         found = _cells(claim, Notebook())
-        if not any(isinstance(cell.holds, Stuck) or _leaves_class(claim, cell) for cell in found):
+        if not any(
+            isinstance(cell.holds, Unsupported) or _leaves_class(claim, cell) for cell in found
+        ):
             return _joined([cell.pieces[0] for cell in found if cell.holds])
     return None
 
 
 def fails_somewhere(claim: Claim) -> bool:
     """Whether some values of the parameters certainly meet the assumptions and not the rest."""
-    with suppress(Stuck, Exhausted):
+    with suppress(Unsupported, Exhausted):
         return any(cell.holds is False for cell in _cells(claim, Notebook()))
     return False
 
 
 def count_of_values(claim: Claim) -> int | None:
     """How many values of the parameters meet the assumptions, if certainly only finitely many."""
-    with suppress(Stuck, Exhausted):
+    with suppress(Unsupported, Exhausted):
         found = cells(claim, build.FALSE, Effort(STEPS), Notebook())
         left = [cell for cell in found if cell.holds is not True]
         size = len(claim.open_parameters)
@@ -75,7 +79,7 @@ def _leaves_class(claim: Claim, cell: Cell) -> bool:
         at = sample(names, cell, {name: side * _AT_THE_END})
         model = replace(claim.model, values={**claim.model.values, **at})
         allowed = at and isinstance(_evaluate.decide(plain, model), Holds)
-        if allowed and isinstance(_evaluate.flaw(model), Flaw):
+        if allowed and isinstance(flaw(model), Flaw):
             return True
     return False
 
@@ -103,7 +107,7 @@ def _value(expr: Expr, at: Mapping[str, Term] | None = None) -> Value:
     term = substitute(written(expr), at or {})
     found = _evaluate.value(term, NO_MODEL, digits=_DIGITS)
     if not isinstance(found, Value):
-        raise Stuck("the end of an interval has no value")
+        raise Unsupported("the end of an interval has no value")
     return Value(found.lower, found.upper, found.exact if found.lower == found.upper else term)
 
 
@@ -123,8 +127,8 @@ def _candidates(claim: Claim) -> Iterator[Mapping[str, Term]]:
     try:
         found = _cells(claim, notebook)
         false = [cell for cell in found if cell.holds is False]
-        undecided = [cell for cell in found if isinstance(cell.holds, Stuck)]
-    except (Stuck, Exhausted):
+        undecided = [cell for cell in found if isinstance(cell.holds, Unsupported)]
+    except (Unsupported, Exhausted):
         false, undecided = [], _cells(replace(claim, assumptions=(), conclusions=()), Notebook())
     samples = [sample(names, cell, {}) for cell in false]
     yield from sorted(samples, key=lambda values: sum(len(show(v)) for v in values.values()))
@@ -137,7 +141,7 @@ def _candidates(claim: Claim) -> Iterator[Mapping[str, Term]]:
 def sample(names: Sequence[str], cell: Cell, pushed: Mapping[str, int]) -> dict[str, Term]:
     """The simplest point of the cell, with some parameters pushed towards one end."""
     at: dict[str, Term] = {}
-    with suppress(Stuck, Inexpressible):
+    with suppress(Unsupported, Inexpressible):
         for name, piece in zip(names, cell.pieces, strict=False):
             lower, upper = _value(piece.lower, at), _value(piece.upper, at)
             if piece.region is None and lower.exact:

@@ -3,7 +3,7 @@
 from verify._core.build import num
 from verify._core.claim import Claim
 from verify._core.model import Table
-from verify._evaluate import Arc
+from verify._inspect.curves import Arc
 from verify._language import revised, with_values
 from verify._report.plots import standard
 from verify._report.plots.chart import Chart, Panel, Series

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from verify._evaluate import Arc
+from verify._inspect.curves import Arc
 from verify._report.typeset.inline import Line
 
 

@@ -14,7 +14,8 @@ from verify._core.notation import symbol
 from verify._core.spelling import suggestion
 from verify._core.terms import Term
 from verify._core.tree import free, substitute
-from verify._evaluate import Arc, curve, value
+from verify._evaluate import value
+from verify._inspect.curves import Arc, curve
 from verify._language import expression
 from verify._report.plots.chart import Series
 from verify._report.typeset import core, surface

@@ -10,7 +10,7 @@ from verify._core.errors import InputError, Place
 from verify._core.notation import symbol
 from verify._core.text import with_group
 from verify._core.tree import substitute
-from verify._evaluate import Arc
+from verify._inspect.curves import Arc
 from verify._report.plots.chart import Chart, Mark, Panel, Series
 from verify._report.plots.curves import Sweep, function, has_scores, models, number, series, written
 from verify._report.typeset.inline import Line, Math, joined, spans

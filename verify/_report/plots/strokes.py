@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from verify._evaluate import Arc
+from verify._inspect.curves import Arc
 from verify._report.plots.chart import Panel
 
 Point = tuple[float, float]

@@ -24,7 +24,7 @@ from verify._core.terms import Cost, Exists, Forall, Inf, Statement, Term, Var
 from verify._core.text import show, with_key
 from verify._core.tree import free, substitute
 from verify._evaluate.exact import is_density
-from verify._evaluate.memory import Memory, context
+from verify._evaluate.submodels import Memory, context
 
 _U = Var("u?")
 _FOUND: Memory[Flaw | Undecided | None] = Memory(1024)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import pairwise
+from math import inf, isnan
 
 from verify import _evaluate
 from verify._core import build
+from verify._core.build import all_of, compare, num
 from verify._core.evidence import Fails, Failure, Holds, NoValue, Reading, Undecided, Value
 from verify._core.model import Model
 from verify._core.terms import (
@@ -18,15 +22,19 @@ from verify._core.terms import (
     Iff,
     Implies,
     Inf,
+    Max,
+    Min,
     Not,
     Or,
     Statement,
     Sup,
     Term,
+    Var,
 )
-from verify._core.tree import instantiate
-from verify._evaluate.jumps import across_a_jump
+from verify._core.tree import free, fresh, instantiate, substitute
+from verify._inspect.curves import Sketch, sketch_of
 
+_MOST_TRIED = 4
 _DIGITS = (15, 40, 120)
 
 
@@ -55,7 +63,7 @@ def _readings(statement: Statement, truth: bool, model: Model) -> Iterator[Readi
             yield from _reading(statement, truth, model)
         case Defined(term) if not truth:
             yield from _reading(Compare("==", term, term), False, model)
-        case Continuous() if not truth and (sides := across_a_jump(statement, model)):
+        case Continuous() if not truth and (sides := _across_a_jump(statement, model)):
             if _truth(level := Compare("==", *sides), model) is False:
                 yield from _reading(level, False, model)
         case Not(inner):
@@ -117,3 +125,66 @@ def _is_clear(left: Value | NoValue, right: Value | NoValue) -> bool:
         return True
     is_same = left.exact is not None and left.exact == right.exact
     return is_same or left.upper < right.lower or right.upper < left.lower
+
+
+_STEP = Fraction(1, 10**6)
+
+
+def _across_a_jump(node: Continuous, model: Model) -> tuple[Term, Term] | None:
+    """The body at the two ends of a very short stretch on which it is certainly not continuous.
+
+    Floats propose places, and the evaluator confirms one.
+    """
+    for name, body in _broken_lines(node, model):
+        if (sketch := sketch_of(body, name, model)) is None:
+            continue
+        is_open = len(node.variables) == 2 and name == node.variables[0]
+        steps = (each for each in _steps(sketch) if not (is_open and each[1] == num(model.span.lo)))
+        for _, start, stop in sorted(steps, key=lambda step: -step[0])[:_MOST_TRIED]:
+            there = substitute(body, {name: Max(start, Min(Var(name), stop))})
+            if isinstance(_evaluate.decide(Continuous((name,), there), model), Fails):
+                return substitute(body, {name: start}), substitute(body, {name: stop})
+    return None
+
+
+def _broken_lines(node: Continuous, model: Model) -> Iterator[tuple[str, Term]]:
+    """The body as a function of one variable, with any other fixed where that is not continuous."""
+    if len(node.variables) == 1:
+        yield node.variables[0], node.body
+        return
+    (l, t), (lo, hi) = node.variables, model.span.ends
+    k = fresh("k", {l, t, *free(node.body), *model.values})
+    person = [compare("<", lo, Var(k)), compare("<=", Var(k), hi)]
+    threshold = [compare("<=", lo, Var(t)), compare("<=", Var(t), hi)]
+    along_t = Continuous((t,), substitute(node.body, {l: Var(k)}))
+    if at := _quick_witness(Forall((k,), all_of(person), along_t), model).get(k):
+        yield t, substitute(node.body, {l: at})
+    # A likelihood never reaches `lo`, so a line of them stops at some k above it.
+    along_l = Continuous((l,), substitute(node.body, {l: Max(Var(l), Var(k))}))
+    if at := _quick_witness(Forall((t, k), all_of(threshold + person), along_l), model).get(t):
+        yield l, substitute(node.body, {t: at})
+
+
+def _quick_witness(statement: Forall, model: Model) -> Mapping[str, Term]:
+    decision = _evaluate.decide(statement, model, quick=True)
+    return decision.at if isinstance(decision, Fails) else {}
+
+
+def _steps(sketch: Sketch) -> Iterator[tuple[float, Term, Term]]:
+    """Short stretches at the break points, each with how much the term changes on it."""
+    breaks = sketch.breaks
+    for index, cut in enumerate(breaks):
+        lower, upper = Fraction(cut.lower), Fraction(cut.upper)
+        before, after = (round(lower / _STEP) - 1) * _STEP, (round(upper / _STEP) + 1) * _STEP
+        points: list[tuple[Term, float]] = []
+        if breaks[0].upper < before:
+            points.append((num(before), sketch.height(before)))
+        if cut.exact is not None:
+            points.append((cut.exact, sketch.at_break(index)))
+        if after < breaks[-1].lower:
+            points.append((num(after), sketch.height(after)))
+        for (start, first), (stop, second) in pairwise(points):
+            if isnan(first) or isnan(second):
+                yield (0 if isnan(first) and isnan(second) else inf), start, stop
+            else:
+                yield abs(second - first), start, stop

@@ -16,7 +16,8 @@ from verify._core.model import Model
 from verify._core.terms import Num, Term
 from verify._core.tree import substitute
 from verify._evaluate import exact
-from verify._evaluate.memory import has_many_scores
+from verify._evaluate.submodels import has_many_scores
+from verify._semantics.budget import GaveUp, Unsupported
 
 # A limit is read this share of the span from a break point, and a smaller step than this share of
 # the curve's height is no jump.
@@ -47,7 +48,7 @@ class Sketch(Protocol):
 
 def sketch_of(term: Term, variable: str, model: Model) -> Sketch | None:
     """None if the term's break points could not be found."""
-    with suppress(exact.Inexact):
+    with suppress(GaveUp):
         return exact.sketch(term, variable, model)
     from verify._evaluate import balls
 
@@ -63,7 +64,7 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
     if has_many_scores(term, model):
         from verify._evaluate import tabular
 
-        with suppress(tabular.Declined):
+        with suppress(Unsupported):
             xs = _grid(float(model.span.lo), float(model.span.hi), 4 * points)
             ys = tabular.heights(tabular.reduced(term, model), variable, model, xs)
             return tuple(_finite_parts(Arc(tuple(xs), tuple(ys), True, True)))
