@@ -67,11 +67,11 @@ class Draw(Random):
         self.context = new_context(claim_of(cost) if sees_cost else GENERAL)
 
     def _population(self):
-        def skeleton():
+        def shape():
             atom = f"Atom({self.choice(QUARTERS[1:])})"
             return atom if self.random() < 1 / 3 else self.choice(DENSITIES)
 
-        return skeleton() if self.random() < 1 / 2 else f"1/3*{skeleton()} + 2/3*{skeleton()}"
+        return shape() if self.random() < 1 / 2 else f"1/3*{shape()} + 2/3*{shape()}"
 
     def filled(self, pattern, depth=0, forms=PIECEWISE_POLYNOMIAL):
         """The pattern with a quarter for each `#`, and a term in x for each `@`."""
