@@ -9,22 +9,11 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 
+from verify._core import terms
 from verify._core.build import ONE, L, T, conjuncts, div, num, power, sub
 from verify._core.claim import Claim, Hints, Named
 from verify._core.errors import InputError
-from verify._core.terms import (
-    Compare,
-    Cost,
-    Exists,
-    Forall,
-    Inf,
-    Mean,
-    Node,
-    Num,
-    Relation,
-    Statement,
-    Sup,
-)
+from verify._core.terms import Node, Relation, Statement
 from verify._core.text import show
 from verify._core.tree import children, rebuild, rewrite
 from verify._language import from_document
@@ -86,49 +75,51 @@ def _mutations(claim: Claim) -> Iterator[tuple[str, Claim]]:
 def _once(node: Node, change: Change, *, ranges: bool = True) -> Iterator[Node]:
     """Each tree that one application of `change` makes. Integrands are left as they are."""
     yield from change(node)
-    parts = () if isinstance(node, Mean | Sup | Inf) else children(node)
-    skipped = isinstance(node, Forall | Exists) and not ranges
+    parts = () if isinstance(node, terms.Mean | terms.Sup | terms.Inf) else children(node)
+    skipped = isinstance(node, terms.Forall | terms.Exists) and not ranges
     for index, part in enumerate(parts):
         for changed in () if skipped and not index else _once(part, change, ranges=ranges):
             yield rebuild(node, [*parts[:index], changed, *parts[index + 1 :]])
 
 
 def _flipped(node: Node) -> Iterator[Node]:
-    if isinstance(node, Forall):
+    if isinstance(node, terms.Forall):
         for body in _once(node.body, _reversed, ranges=False):
             yield rebuild(node, [node.range, body])
 
 
 def _reversed(node: Node) -> Iterator[Node]:
-    if isinstance(node, Compare) and node.relation in ("<", "<="):
-        yield Compare(node.relation, node.right, node.left)
+    if isinstance(node, terms.Compare) and node.relation in ("<", "<="):
+        yield terms.Compare(node.relation, node.right, node.left)
 
 
 def _tightened(node: Node) -> Iterator[Node]:
     """In a range, `<` to `<=` closes it; in a body, `<=` to `<` asks for more."""
-    if isinstance(node, Compare):
-        yield from (Compare(each, node.left, node.right) for each in _NEIGHBOURS[node.relation])
+    if isinstance(node, terms.Compare):
+        yield from (
+            terms.Compare(each, node.left, node.right) for each in _NEIGHBOURS[node.relation]
+        )
 
 
 def _weakened(node: Node) -> Iterator[Node]:
-    if isinstance(node, Compare) and node.relation == "<":
-        yield Compare("<=", node.left, node.right)
+    if isinstance(node, terms.Compare) and node.relation == "<":
+        yield terms.Compare("<=", node.left, node.right)
 
 
 def _moved(node: Node) -> Iterator[Node]:
-    if isinstance(node, Compare):
+    if isinstance(node, terms.Compare):
         for step in (Fraction(-1, 10), Fraction(1, 10)):
-            if isinstance(node.left, Num):
-                yield replace(node, left=Num(node.left.value + step))
-            if isinstance(node.right, Num):
-                yield replace(node, right=Num(node.right.value + step))
+            if isinstance(node.left, terms.Num):
+                yield replace(node, left=terms.Num(node.left.value + step))
+            if isinstance(node.right, terms.Num):
+                yield replace(node, right=terms.Num(node.right.value + step))
 
 
 def _swapped(claim: Claim, node: Node) -> Node:
     other = {"a": "b", "b": "a"}
-    if isinstance(node, Mean) and other.get(node.law) in claim.model.populations:
+    if isinstance(node, terms.Mean) and other.get(node.law) in claim.model.populations:
         return replace(node, law=other[node.law])
-    if isinstance(node, Cost) and other.get(node.owner) in claim.model.costs:
+    if isinstance(node, terms.Cost) and other.get(node.owner) in claim.model.costs:
         return replace(node, owner=other[node.owner])
     return node
 

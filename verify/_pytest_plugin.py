@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from verify._core.errors import InputError
-from verify._language import finding, load
+from verify._language import discovery, load
 
 
 def claims_among(paths: list[str]) -> list[str]:
-    return [path for path in paths if finding.is_claim(Path(path))]
+    return [path for path in paths if discovery.is_claim(Path(path))]
 
 
 def checked(path: str, options: dict[str, Any]) -> dict[str, Any]:

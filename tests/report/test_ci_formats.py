@@ -9,7 +9,7 @@ from verify._check.settings import Settings
 from verify._core.verdict import Unknown
 from verify._language import loads
 from verify._report import junit, summary
-from verify._report.run import Run, Unfinished
+from verify._report.run import CheckRun, Unfinished
 
 MODEL = 'cost = "4*(t - l)"\npopulation = "Uniform(0, 1)"\n[conclude]\n'
 ODD = "<script>a|b & $x$ ``` ]]>"
@@ -27,7 +27,7 @@ def results():
 
 
 def test_junit_counts_and_explains_each_outcome(results):
-    [suite] = ElementTree.fromstring(junit.render(Run(results)).encode())
+    [suite] = ElementTree.fromstring(junit.render(CheckRun(results)).encode())
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["3", "1", "1"]
     assert [case[0].tag for case in suite] == ["system-out", "error", "failure"]
     assert "proved" in suite[0][0].text
@@ -36,7 +36,7 @@ def test_junit_counts_and_explains_each_outcome(results):
 
 
 def test_the_summary_puts_surprises_first_and_keeps_text_as_text(results):
-    page = MarkdownIt().enable("table").render(summary.render(Run(results)))
+    page = MarkdownIt().enable("table").render(summary.render(CheckRun(results)))
     body = page[page.index("<tbody>") :]
     assert body.index("refuted") < body.index("unknown") < body.index("proved")
     assert body.count("<td>") == 15
@@ -45,14 +45,14 @@ def test_the_summary_puts_surprises_first_and_keeps_text_as_text(results):
 
 
 def test_a_long_summary_stays_within_githubs_limit(results):
-    text = summary.render(Run([replace(results[1], verdict=Unknown("x" * 5000))] * 1000))
+    text = summary.render(CheckRun([replace(results[1], verdict=Unknown("x" * 5000))] * 1000))
     assert len(text.encode()) < 2**20
     assert "700 more claims" in text
 
 
 def test_no_results_still_give_valid_files():
-    assert ElementTree.fromstring(junit.render(Run()).encode()).get("tests") == "0"
-    assert "0 claims" in summary.render(Run())
+    assert ElementTree.fromstring(junit.render(CheckRun()).encode()).get("tests") == "0"
+    assert "0 claims" in summary.render(CheckRun())
 
 
 def test_junit_has_only_the_attributes_that_its_schema_allows(results):
@@ -65,12 +65,14 @@ def test_junit_has_only_the_attributes_that_its_schema_allows(results):
         "error": {"message", "type"},
         "system-out": set(),
     }
-    text = junit.render(Run(results, (Unfinished(f"{ODD}\x00", "x.toml", f"{ODD}\x1b"),)))
+    text = junit.render(CheckRun(results, (Unfinished(f"{ODD}\x00", "x.toml", f"{ODD}\x1b"),)))
     root = ElementTree.fromstring(text.encode())
     assert {each.tag: set(each.attrib) for each in root.iter()} == allowed
     assert (root.get("tests"), root.get("errors")) == ("4", "2")
 
 
 def test_the_summary_says_what_is_unfinished_and_why():
-    page = summary.render(Run((), (Unfinished("slip", "slip.toml", "a typo"),), error="SIGTERM"))
+    page = summary.render(
+        CheckRun((), (Unfinished("slip", "slip.toml", "a typo"),), error="SIGTERM")
+    )
     assert all(each in page for each in ("0 of 1 claim", "slip has no verdict: a typo", "SIGTERM"))

@@ -12,7 +12,7 @@ from math_core import LatexToMathML
 from tests.report import samples
 from verify._core.verdict import Verdict
 from verify._report.document import formats
-from verify._report.document.model import Document, Items, Paragraph, Table
+from verify._report.document.markup import Document, Items, Paragraph, Table
 from verify._report.typeset.inline import Code, Math
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])

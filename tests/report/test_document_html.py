@@ -6,7 +6,7 @@ import pytest
 
 from tests.report import samples
 from verify._report.document import formats, html
-from verify._report.document.model import Formula
+from verify._report.document.markup import Formula
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

@@ -9,7 +9,7 @@ import pytest
 from tests.report import samples
 from verify._report import saving
 from verify._report.document import formats
-from verify._report.document.latex_text import escape
+from verify._report.document.latex import escape
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex isn't on the PATH")
 

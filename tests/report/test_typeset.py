@@ -7,7 +7,7 @@ from verify._core import library
 from verify._core.notation import clauses, symbol, unbroken
 from verify._language import expression, load, loads
 from verify._language.parser import parse
-from verify._report.document.reading import Reader
+from verify._report.document.statements import StatementWriter
 from verify._report.typeset import core, surface
 from verify._report.typeset.inline import Math, spans
 
@@ -85,14 +85,14 @@ def test_a_lowered_tree_says_its_names_again(text, latex):
 
 def test_a_claims_own_name_gets_no_built_in_sign():
     claim = loads('define = ["P(x) = x", "B(x) = 2"]\n[conclude]\nc1 = "P(1) < B(1)"')
-    reader = Reader.of(claim)
+    reader = StatementWriter.of(claim)
     assert squeezed(reader.latex(parse("P(1)"))) == "P(1)"
     assert reader.meaning("B") is None
 
 
 def test_default_payoffs_are_written_in_and_set_ones_are_not():
     def accuracy(keys):
-        reader = Reader.of(loads(f'{keys}\n[conclude]\nc1 = "U(1) <= 1"'))
+        reader = StatementWriter.of(loads(f'{keys}\n[conclude]\nc1 = "U(1) <= 1"'))
         return squeezed(reader.definition(reader.definitions["U"]))
 
     assert r"y&\text{if}c(l,t)\leq1\\1-y&" in accuracy("")
@@ -100,7 +100,9 @@ def test_default_payoffs_are_written_in_and_set_ones_are_not():
 
 
 def test_a_statement_in_words():
-    words = Reader.of(CLAIM).words(parse("continuous(c) and atomless implies increasing(G)"))
+    words = StatementWriter.of(CLAIM).words(
+        parse("continuous(c) and atomless implies increasing(G)")
+    )
     text = "".join(f"${x.latex}$" if isinstance(x, Math) else x for x in spans(words))
     assert text == (
         "if the cost $c$ is continuous and the population has no atoms, "
@@ -111,7 +113,7 @@ def test_a_statement_in_words():
 def test_every_piece_of_the_library_is_a_formula_of_its_own():
     converter, count = LatexToMathML(), 0
     for claim in map(load, list(library.entries())[::3]):
-        reader = Reader.of(claim)
+        reader = StatementWriter.of(claim)
         formulas = [reader.definition(each) for each in reader.definitions.values()]
         for each in (*claim.assumptions, *claim.conclusions):
             formulas += [reader.latex(parse(each.text)), core.latex(each.statement, claim.labels)]

@@ -64,7 +64,7 @@ class Derivation:
         """The names of those that any step used."""
         return self._found.assumptions
 
-    def _of(self, formula: private.Formula) -> sympy.Expr:
+    def _of(self, formula: private.Printed) -> sympy.Expr:
         return in_symbols(formula.expression, self._symbols)
 
     def __repr__(self) -> str:

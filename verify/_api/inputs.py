@@ -16,7 +16,7 @@ from sympy.core.function import AppliedUndef
 
 from verify._core.errors import InputError, Place
 from verify._core.text import show
-from verify._language.document import Frame
+from verify._language.document import FrameText
 from verify._symbolic.bridge import from_sympy, statement_from_sympy
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ _SIGNS = {
 
 
 def as_text(value: object, key: str) -> str:
-    """A float is the decimal that it prints as, so 0.1 is 1/10."""
+    """A value as a formula. A float is the decimal that it prints as, so 0.1 is 1/10."""
     if isinstance(value, str):
         return value
     if isinstance(value, sp.Basic):
@@ -65,7 +65,7 @@ def _entry(value: object, key: str) -> Any:
     if key == "data" and is_frame(value):
         from verify._language.tables.files import frame_text
 
-        return Frame.of(frame_text(value, Frame.NAME))
+        return FrameText.of(frame_text(value, FrameText.NAME))
     match value:
         case Mapping():
             return as_document(value, f"{key}.")
@@ -79,7 +79,7 @@ def _entry(value: object, key: str) -> Any:
 
 
 def is_frame(value: object) -> TypeGuard[DataFrame]:
-    """Whoever holds a DataFrame has imported pandas, which is slow to import."""
+    """Whether the value is a DataFrame. It doesn't import pandas, which is slow."""
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
@@ -126,7 +126,7 @@ def _sympy_text(expr: Any, key: str) -> str:
 
 
 def _require_real_range(symbol: Any, place: Place) -> None:
-    """Names range over real numbers, so an assumption such as `integer=True` would be dropped."""
+    """Refuse a sympy assumption such as `integer=True`, since names range over the reals."""
     known = symbol.assumptions0 if symbol.is_Symbol else symbol.func.default_assumptions
     signs = {sign: True for sign in _SIGNS if known.get(sign)}
     meant = sp.Symbol("x", real=True, **signs).assumptions0

@@ -12,8 +12,7 @@ from typing import Any, Self, TypeVar
 from verify import _language
 from verify._api.inputs import Expression, as_document, as_values, is_frame, symbols_in
 from verify._core import claim as core
-from verify._core.errors import InputError, Place
-from verify._core.spelling import suggestion
+from verify._core.errors import InputError, Place, suggestion
 from verify._language.document import KEYS, TABLE_SUFFIXES
 from verify._language.dump import toml_text
 from verify._language.syntax import spelt
@@ -173,7 +172,7 @@ class Claim(Model):
         return wrapped(type(self), applied, {**self._symbols, **model._symbols})
 
     def _with_assumptions(self, assume: Mapping[str, Expression]) -> Self:
-        """What was expected of the old claim, and its witness, say nothing of the new one."""
+        """A copy with these assumptions, and without the old claim's `expect` and witness."""
         return self.replace(assume=assume or None, expect=None, witness=None, repairs=None)
 
 

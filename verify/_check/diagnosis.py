@@ -24,7 +24,7 @@ from verify._language import applied, load
 from verify._language.claims import setting_of
 from verify._language.document import MODEL_KEYS, Section
 from verify._language.tables import Data
-from verify._language.tables.trend import remedy
+from verify._language.tables.monotonicity import remedy
 from verify._semantics.budget import Unsupported
 
 # How many scores stand for all, by the number of an assumption's variables.
@@ -43,7 +43,7 @@ def diagnose(result: Result) -> Diagnosis:
         weaker,
         None
         if any(weaker.values())
-        else remedy(data.tallies.values(), data.scores, data.provenance),
+        else remedy(data.counts_by_group.values(), data.scores, data.provenance),
     )
 
 

@@ -7,11 +7,11 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verify._cli import endings, options
+from verify._cli import interruptions, options
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.verdict import Result
-from verify._report.run import Run, Unfinished
+from verify._report.run import CheckRun, Unfinished
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -37,16 +37,17 @@ def _add_records(parser: argparse.ArgumentParser) -> None:
 
 
 def misused(words: Sequence[str], cause: str) -> None:
-    """A command line that can't be read still leaves no earlier run's results behind."""
+    """Record a usage error in the JUnit and JSON outputs, so that no earlier results remain
+    there."""
     parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
     _add_records(parser)
     parser.set_defaults(seed=0, smt=None)
     with suppress(argparse.ArgumentError, InputError):
-        _record(Run(error=cause), parser.parse_known_args(words)[0])
+        _record(CheckRun(error=cause), parser.parse_known_args(words)[0])
 
 
 class _Ledger:
-    """What is known so far. Each outcome goes by its claim's position."""
+    """The claims of a run, and each one's outcome so far, by its position."""
 
     def __init__(self) -> None:
         self.found = options.Found()
@@ -58,14 +59,14 @@ class _Ledger:
         bad = [(c.name, c.source.file, x) for c, x in late if isinstance(x, InputError)]
         return [*self.found.refused, *bad]
 
-    def as_run(self, error: str | None) -> Run:
+    def as_run(self, error: str | None) -> CheckRun:
         left = (claim for i, claim in enumerate(self.found.claims) if i not in self.outcomes)
         unfinished = (
             *(Unfinished(name, file, str(cause)) for name, file, cause in self.refused),
             *(Unfinished(claim.name, claim.source.file, error or _UNENDED) for claim in left),
         )
         results = tuple(each for each in self.outcomes.values() if isinstance(each, Result))
-        return Run(results, unfinished, tuple(self.found.passed_over), error)
+        return CheckRun(results, unfinished, tuple(self.found.passed_over), error)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -73,12 +74,12 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         _check(ledger, arguments)
     except BaseException as stop:
-        ended = ledger.as_run(endings.cause(stop))
-        if isinstance(stop, endings.OutputError) and ended.unfinished:
+        ended = ledger.as_run(interruptions.cause(stop))
+        if isinstance(stop, interruptions.OutputError) and ended.unfinished:
             print(f"stopped after {len(ended.results)} of {ended.total} claims", file=sys.stderr)
         try:
             _record(ended, arguments)
-        except (InputError, endings.OutputError) as error:
+        except (InputError, interruptions.OutputError) as error:
             if str(error) != str(stop):
                 print(f"error: {error}", file=sys.stderr)
         raise
@@ -142,8 +143,8 @@ def _shown(
             yield terminal.plain("")
 
 
-def _record(ended: Run, arguments: argparse.Namespace) -> None:
-    """Each record is tried even if another can't be written."""
+def _record(ended: CheckRun, arguments: argparse.Namespace) -> None:
+    """Write every output that was asked for, even if one of them fails."""
     from verify._cli import outputs
 
     with ExitStack() as last_first:
@@ -154,7 +155,7 @@ def _record(ended: Run, arguments: argparse.Namespace) -> None:
         outputs.save_junit(ended, arguments.junit, arguments.force)
 
 
-def _print(ended: Run, arguments: argparse.Namespace) -> None:
+def _print(ended: CheckRun, arguments: argparse.Namespace) -> None:
     from verify._cli import screen
     from verify._report import as_json, summary, terminal
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from verify._cli import endings
+from verify._cli import interruptions
 from verify._core.errors import InputError
 from verify._core.version import __version__
 from verify._report.typeset.inline import defused
@@ -52,7 +52,7 @@ def main(words: Sequence[str] | None = None) -> int:
     sys.set_int_max_str_digits(0)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    with endings.watched_output(), endings.signals_as_interrupts():
+    with interruptions.watched_output(), interruptions.signals_as_interrupts():
         return _exit_code(words, own_process)
 
 
@@ -67,8 +67,8 @@ def _exit_code(words: list[str], own_process: bool) -> int:
         return BAD_INPUT
     except KeyboardInterrupt as stop:
         print("interrupted", file=sys.stderr)
-        return BY_SIGNAL + endings.signal_of(stop)
-    except endings.OutputError as error:
+        return BY_SIGNAL + interruptions.signal_of(stop)
+    except interruptions.OutputError as error:
         if error.pipe_closed:  # As by `head`, which is no fault.
             return BY_SIGNAL + signal.SIGPIPE
         print(f"error: {error}", file=sys.stderr)

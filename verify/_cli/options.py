@@ -170,7 +170,7 @@ def gather(targets: Sequence[str], arguments: argparse.Namespace, found: Found) 
 
 
 def _files(targets: Sequence[str], found: Found) -> Iterator[str]:
-    from verify._language.finding import is_claim, toml_files
+    from verify._language.discovery import is_claim, toml_files
 
     for target in targets or library.entries():
         if not os.path.isdir(target):

@@ -11,7 +11,7 @@ from verify._core.errors import InputError, Place
 from verify._core.verdict import Exhibited, Refuted, Result
 from verify._language import dump
 from verify._report import saving
-from verify._report.run import Run
+from verify._report.run import CheckRun
 
 
 def require_folder(folder: Path | None) -> None:
@@ -58,7 +58,7 @@ def _queries(results: Sequence[Result], folder: Path) -> Iterator[tuple[Path, by
                 yield folder / f"{stem}-{number}.smt2", text.encode()
 
 
-def save_junit(run: Run, path: Path | None, force: bool) -> None:
+def save_junit(run: CheckRun, path: Path | None, force: bool) -> None:
     if path:
         from verify._report import junit
 
@@ -66,7 +66,7 @@ def save_junit(run: Run, path: Path | None, force: bool) -> None:
         saving.write(path, junit.render(run).encode())
 
 
-def save_step_summary(run: Run) -> None:
+def save_step_summary(run: CheckRun) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         from verify._report import summary
 

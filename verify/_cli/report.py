@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     from verify._check.batch import check_all
     from verify._cli import screen
     from verify._report import saving, terminal
-    from verify._report.document import formats, gather, report
+    from verify._report.document import contents, formats, report
 
     form = formats.format_of(arguments.out)
     saving.require_replaceable(arguments.out, force=arguments.force)
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         for result in check_all(claims, settings):
             results.append(result)
             progress("checking", len(results), len(claims))
-        entries = gather.entries(results, settings, needs=not arguments.no_why, progress=progress)
+        entries = contents.entries(results, settings, needs=not arguments.no_why, progress=progress)
         bar.counter("writing", None)
         document = report.build(entries, settings, _command(arguments, form))
         files = formats.files(document, arguments.out)
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _command(arguments: argparse.Namespace, form: str) -> str:
-    """The command, without what leaves the report as it is: its own name, and who did the work."""
+    """The command that reproduces the report, without the options that can't change it."""
     words = ["verify", "report", *map(_portable, arguments.claims), "--seed", str(arguments.seed)]
     default = Settings()
     if arguments.examples != default.examples:

@@ -18,7 +18,7 @@ def print_json(contents: Any) -> None:
 
 
 def say(*parts: RenderableType) -> None:
-    """A line of text is never broken; tables fit the terminal, and carry no trailing blanks."""
+    """Print the parts. A line of text is never broken, and a table fits the terminal."""
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = _PIPED_WIDTH

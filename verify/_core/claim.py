@@ -20,10 +20,10 @@ Domain: TypeAlias = Literal["[lo, hi]", "[0, oo)", "(-oo, oo)"]
 
 @dataclass(frozen=True)
 class Range:
-    """Variables that a statement binds, and the limits that they were understood to have."""
+    """The variables that a statement binds, and the bounds that they were read as having."""
 
     variables: tuple[str, ...]
-    limits: Statement
+    bounds: Statement
 
 
 @dataclass(frozen=True)
@@ -111,9 +111,10 @@ class Claim:
     parameter's name, except in a derivative with respect to that parameter, which also reaches the
     parameter inside the model's costs and laws.
 
-    `standing` is what the claim assumes by silence, and `in_class` that the formulas which have
-    blanks stay in the class. Each model of a search meets both, and a proof may lean on whatever is
-    not `withheld`. `inherited` is what `source.general` assumed by silence and a model may break.
+    `standing` holds the assumptions that the claim leaves implicit, and `in_class` says that the
+    formulas which have blanks stay in the class. Each model of a search meets both, and a proof may
+    use any that is not `withheld`. `inherited` holds the implicit assumptions of `source.general`,
+    which the applied model may break.
 
     `standard` has the built-in conditions on each given cost and law, for a prover to try: in each
     tuple the strongest comes first. `names` are those that the claim declares or defines.

@@ -1,6 +1,8 @@
-"""The one error that a user can cause."""
+"""The one error that a user can cause, and suggestions for a mistyped word."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 
 @dataclass(frozen=True)
@@ -30,3 +32,11 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}" if str(self.place) else self.cause
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or nothing."""
+    by_case = {each.lower(): each for each in known if not each.startswith("_")}
+    alike = [each for each in by_case if len(word) > 5 and each[:6] == word[:6].lower()]
+    nearest = get_close_matches(word.lower(), alike or by_case, n=1, cutoff=0 if alike else 0.6)
+    return f" Did you mean {by_case[nearest[0]]}?" if nearest else ""

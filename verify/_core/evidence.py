@@ -159,8 +159,8 @@ class Proof:
 
 @dataclass(frozen=True)
 class Breach:
-    """How far a table is from meeting an assumption: the most by which its comparison is off, and
-    the share of people at whose scores it fails. Unless `is_exact`, both come from a few scores."""
+    """How far a table is from meeting an assumption: the largest error in its comparison, and the
+    share of people at whose scores it fails. Unless `is_exact`, both come from a few scores."""
 
     name: str
     worst: Value

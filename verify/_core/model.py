@@ -104,7 +104,7 @@ class Function(Interned):
     body: Term | None = None
 
     def at(self, arguments: Sequence[Term]) -> Term:
-        """The body of one that is given, with these arguments written in."""
+        """The body of a given function, with these arguments written in."""
         assert self.body is not None
         return substitute(self.body, dict(zip(self.arguments, arguments, strict=True)))
 

@@ -1,10 +1,11 @@
 """Which of a model's blanks the value of a tree can depend on."""
 
 from collections.abc import Collection
+from typing import assert_never
 
 from verify._core.build import ZERO
 from verify._core.model import Model
-from verify._core.terms import Apply, Cost, Mean, Node, Rate, Term
+from verify._core.terms import Apply, Cost, Mean, Node, Rate, Reference, Term
 from verify._core.tree import free, walk
 
 VALUES, COSTS, LAWS = "values", "costs", "laws"
@@ -15,28 +16,30 @@ def function_blank(name: str) -> str:
 
 
 def scores(model: Model) -> list[str]:
-    """The unknown functions of one argument, through which one of several may see its own."""
+    """The unknown functions of one argument. A search may build an unknown function of several
+    arguments on top of one of them."""
     functions = model.functions.items()
     return sorted(name for name, f in functions if f.body is None and len(f.arguments) == 1)
 
 
 def needs(tree: Node, model: Model, parameters: Collection[str] = ()) -> frozenset[str]:
-    """Looks through the given costs, laws and functions to what they are written in."""
+    """The blanks that the tree's value can depend on, directly or through the model's formulas."""
     found: set[str] = set()
     seen, waiting = {tree}, [tree]
     while waiting:
         current = waiting.pop()
         if not free(current).isdisjoint(parameters):
             found.add(VALUES)
-        for node in walk(current):
-            blank, formulas = _behind(node, model)
+        for node in (each for each in walk(current) if isinstance(each, Reference)):
+            blank, formulas = _referred_to(node, model)
             found.update([blank] if None in formulas else [])
             waiting += [each for each in formulas if each is not None and each not in seen]
             seen.update(waiting)
     return frozenset(found)
 
 
-def _behind(node: Node, model: Model) -> tuple[str, list[Term | None]]:
+def _referred_to(node: Reference, model: Model) -> tuple[str, list[Term | None]]:
+    """The blank that a node refers to, and that part's formulas, with None if it is unknown."""
     match node:
         case Cost(owner):
             return COSTS, [model.costs[owner]]
@@ -51,9 +54,9 @@ def _behind(node: Node, model: Model) -> tuple[str, list[Term | None]]:
                 return LAWS, [*Model({}, {name: population}).formulas()]
             # An unknown law may be built from the other group's given one.
             return LAWS, [None, *Model({}, model.populations).formulas()]
-    return "", []
+    assert_never(node)
 
 
 def is_self_contained(tree: Node) -> bool:
     """Whether the tree can be evaluated without a model."""
-    return not any(isinstance(node, Cost | Apply | Mean | Rate) for node in walk(tree))
+    return not any(isinstance(node, Reference) for node in walk(tree))

@@ -17,12 +17,8 @@ from typing import Literal, TypeAlias
 from verify._core.interning import Interned, interned
 
 
-class _Node(Interned):
-    pass
-
-
 @interned
-class Num(_Node):
+class Num(Interned):
     value: Fraction
 
     def __new__(cls, value: Fraction) -> Num:
@@ -32,41 +28,41 @@ class Num(_Node):
 
 
 @interned
-class Pi(_Node):
+class Pi(Interned):
     pass
 
 
 @interned
-class Infinity(_Node):
+class Infinity(Interned):
     """`oo`. Its negative is `Mul((Num(-1), Infinity()))`."""
 
 
 @interned
-class Undefined(_Node):
+class Undefined(Interned):
     pass
 
 
 @interned
-class Var(_Node):
+class Var(Interned):
     """A parameter, a bound variable or a free variable of an expression."""
 
     name: str
 
 
 @interned
-class Add(_Node):
+class Add(Interned):
     """A sum. `a - b` is `a + (-1)*b`."""
 
     terms: tuple[Term, ...]
 
 
 @interned
-class Mul(_Node):
+class Mul(Interned):
     factors: tuple[Term, ...]
 
 
 @interned
-class Div(_Node):
+class Div(Interned):
     """A quotient. It is never cancelled, since the bottom may be 0 or infinite."""
 
     top: Term
@@ -74,7 +70,7 @@ class Div(_Node):
 
 
 @interned
-class Pow(_Node):
+class Pow(Interned):
     """A power. `sqrt(x)` is `x^(1/2)`."""
 
     base: Term
@@ -82,7 +78,7 @@ class Pow(_Node):
 
 
 @interned
-class Call(_Node):
+class Call(Interned):
     """The elementary function `functions.FUNCTIONS[function]`."""
 
     function: str
@@ -90,7 +86,7 @@ class Call(_Node):
 
 
 @interned
-class Min(_Node):
+class Min(Interned):
     """Undefined if either side is, unlike the `If` that it resembles."""
 
     left: Term
@@ -98,13 +94,13 @@ class Min(_Node):
 
 
 @interned
-class Max(_Node):
+class Max(Interned):
     left: Term
     right: Term
 
 
 @interned
-class If(_Node):
+class If(Interned):
     """Only the chosen branch is evaluated."""
 
     test: Statement
@@ -113,7 +109,7 @@ class If(_Node):
 
 
 @interned
-class Cost(_Node):
+class Cost(Interned):
     """The cost `Model.costs[owner]`, where the owner is "" (the top-level cost), "a" or "b".
 
     It is undefined unless both arguments lie in the closed span, 0 for `l >= t`, and `oo` where
@@ -126,7 +122,7 @@ class Cost(_Node):
 
 
 @interned
-class Apply(_Node):
+class Apply(Interned):
     """The function `Model.functions[name]`, which a claim may leave unknown."""
 
     name: str
@@ -134,7 +130,7 @@ class Apply(_Node):
 
 
 @interned
-class Rate(_Node):
+class Rate(Interned):
     """The share of positives at a listed score of a table. Other laws' rates are written out."""
 
     law: str
@@ -142,7 +138,7 @@ class Rate(_Node):
 
 
 @interned
-class Mean(_Node):
+class Mean(Interned):
     """The mean of `body` with `variable` drawn from `Model.populations[law]`, or its positives.
 
     Points of no mass are ignored. It is undefined if the body is undefined on a set with mass, or
@@ -156,7 +152,7 @@ class Mean(_Node):
 
 
 @interned
-class Integral(_Node):
+class Integral(Interned):
     """A signed integral that ignores finitely many undefined points. The ends are not in scope."""
 
     variable: str
@@ -166,7 +162,7 @@ class Integral(_Node):
 
 
 @interned
-class Derivative(_Node):
+class Derivative(Interned):
     """The derivative of `body` in `variable`, taken at `at`, which is not in its scope.
 
     It is undefined unless it exists and is finite. It is one-sided at either end of the span when
@@ -180,7 +176,7 @@ class Derivative(_Node):
 
 
 @interned
-class Sup(_Node):
+class Sup(Interned):
     """The least upper bound of the reals that meet the condition; `-oo` if none does."""
 
     variable: str
@@ -188,13 +184,13 @@ class Sup(_Node):
 
 
 @interned
-class Inf(_Node):
+class Inf(Interned):
     variable: str
     condition: Statement
 
 
 @interned
-class Truth(_Node):
+class Truth(Interned):
     value: bool
 
 
@@ -202,7 +198,7 @@ Relation: TypeAlias = Literal["<", "<=", "==", "!="]
 
 
 @interned
-class Compare(_Node):
+class Compare(Interned):
     """`a > b` is stored as `b < a`. `oo == oo` is true; `!=` too is false on an undefined side."""
 
     relation: Relation
@@ -211,14 +207,14 @@ class Compare(_Node):
 
 
 @interned
-class Defined(_Node):
+class Defined(Interned):
     """The term is not undefined. Lowering puts it in a range for each derivative in the body."""
 
     term: Term
 
 
 @interned
-class Continuous(_Node):
+class Continuous(Interned):
     """The body is finite and continuous: in one variable on [lo, hi], or jointly in two, (l, t),
     on lo < l <= hi, lo <= t <= hi."""
 
@@ -227,34 +223,34 @@ class Continuous(_Node):
 
 
 @interned
-class Not(_Node):
+class Not(Interned):
     statement: Statement
 
 
 @interned
-class And(_Node):
+class And(Interned):
     parts: tuple[Statement, ...]
 
 
 @interned
-class Or(_Node):
+class Or(Interned):
     parts: tuple[Statement, ...]
 
 
 @interned
-class Implies(_Node):
+class Implies(Interned):
     premise: Statement
     consequence: Statement
 
 
 @interned
-class Iff(_Node):
+class Iff(Interned):
     left: Statement
     right: Statement
 
 
 @interned
-class Forall(_Node):
+class Forall(Interned):
     """Over the finite reals that meet `range`, a conjunction that need not bound them."""
 
     variables: tuple[str, ...]
@@ -263,19 +259,23 @@ class Forall(_Node):
 
 
 @interned
-class Exists(_Node):
+class Exists(Interned):
     variables: tuple[str, ...]
     range: Statement
     body: Statement
 
 
-Term: TypeAlias = (
-    Num | Pi | Infinity | Undefined | Var | Add | Mul | Div | Pow | Call | Min | Max | If
-    | Cost | Apply | Rate | Mean | Integral | Derivative | Sup | Inf
-)  # fmt: skip
-Statement: TypeAlias = (
-    Truth | Compare | Defined | Continuous | Not | And | Or | Implies | Iff | Forall | Exists
-)
-Node: TypeAlias = Term | Statement
+# Every node is of one of these kinds. A match over the tree ends in `assert_never`, so mypy lists
+# the places that a new node has to be taught to.
 Constant: TypeAlias = Num | Pi | Infinity | Undefined
+Operation: TypeAlias = Add | Mul | Div | Pow | Call | Min | Max | If
+"""A term whose value follows from those of its children."""
+Reference: TypeAlias = Cost | Apply | Rate | Mean
+"""A term whose value depends on a part of the model."""
 Binder: TypeAlias = Mean | Integral | Derivative | Sup | Inf
+"""A term that binds its `variable` in its first child."""
+Connective: TypeAlias = Not | And | Or | Implies | Iff
+
+Term: TypeAlias = Constant | Var | Operation | Reference | Binder
+Statement: TypeAlias = Truth | Compare | Defined | Continuous | Connective | Forall | Exists
+Node: TypeAlias = Term | Statement

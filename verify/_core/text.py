@@ -4,50 +4,16 @@ from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
+from typing import TypeAlias, assert_never
 
+from verify._core import terms
 from verify._core.build import HALF, ONE, TRUE, conjuncts, mul, neg, num
 from verify._core.claim import GROUPS, Label
 from verify._core.folding import fold
 from verify._core.laws import Shape
 from verify._core.model import Mixture
 from verify._core.notation import Level
-from verify._core.terms import (
-    Add,
-    And,
-    Apply,
-    Call,
-    Compare,
-    Continuous,
-    Cost,
-    Defined,
-    Derivative,
-    Div,
-    Exists,
-    Forall,
-    If,
-    Iff,
-    Implies,
-    Inf,
-    Infinity,
-    Integral,
-    Max,
-    Mean,
-    Min,
-    Mul,
-    Node,
-    Not,
-    Num,
-    Or,
-    Pi,
-    Pow,
-    Rate,
-    Statement,
-    Sup,
-    Term,
-    Truth,
-    Undefined,
-    Var,
-)
+from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute
 
 _LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = Level
@@ -88,48 +54,63 @@ def split_group(name: str) -> tuple[str, str]:
     return (name[:-2], name[-1]) if name[-2:-1] == "_" and name[-1] in GROUPS else (name, "")
 
 
+AlwaysCalled: TypeAlias = (
+    terms.Var
+    | terms.Pi
+    | terms.Infinity
+    | terms.Call
+    | terms.Min
+    | terms.Max
+    | terms.Cost
+    | terms.Apply
+    | terms.Rate
+    | terms.Defined
+)
+"""The nodes that `as_call` always answers for."""
+
+
 def as_call(node: Node) -> tuple[str, tuple[Term, ...]] | None:
     """The name and arguments of a node that every notation writes as a name or a call."""
     match node:
-        case Var(name):
+        case terms.Var(name):
             return name, ()
-        case Pi():
+        case terms.Pi():
             return "pi", ()
-        case Infinity():
+        case terms.Infinity():
             return "oo", ()
-        case Pow(base, exponent) if exponent == HALF:
+        case terms.Pow(base, exponent) if exponent == HALF:
             return "sqrt", (base,)
-        case Call(function, argument):
+        case terms.Call(function, argument):
             return function, (argument,)
-        case Min(left, right) | Max(left, right):
+        case terms.Min(left, right) | terms.Max(left, right):
             return type(node).__name__.lower(), (left, right)
-        case Cost(owner, l, t):
+        case terms.Cost(owner, l, t):
             return with_group("c", owner), (l, t)
-        case Apply(name, arguments):
+        case terms.Apply(name, arguments):
             return name, arguments
-        case Rate(law, at):
+        case terms.Rate(law, at):
             return with_group("rate", law), (at,)
-        case Defined(term):
+        case terms.Defined(term):
             return "defined", (term,)
-        case Continuous(variables, Cost() | Apply() as body) if (
+        case terms.Continuous(variables, terms.Cost() | terms.Apply() as body) if (
             called := as_call(body)
-        ) and called[1] == tuple(map(Var, variables)):
-            return "continuous", (Var(called[0]),)
+        ) and called[1] == tuple(map(terms.Var, variables)):
+            return "continuous", (terms.Var(called[0]),)
     return None
 
 
 def is_negative(term: Term) -> bool:
     """Whether the term is written with a minus sign in front."""
-    lead = term.factors[0] if isinstance(term, Mul) else term
-    return isinstance(lead, Num) and lead.value < 0
+    lead = term.factors[0] if isinstance(term, terms.Mul) else term
+    return isinstance(lead, terms.Num) and lead.value < 0
 
 
-def chains(parts: Sequence[Statement]) -> list[tuple[Statement, list[Compare]]]:
+def chains(parts: Sequence[Statement]) -> list[tuple[Statement, list[terms.Compare]]]:
     """Each part with the comparisons that continue it, as `b < c` does `a < b`."""
-    runs: list[tuple[Statement, list[Compare]]] = []
+    runs: list[tuple[Statement, list[terms.Compare]]] = []
     for pair in pairwise([TRUE, *parts]):
         match pair:
-            case Compare("<" | "<=", _, x), Compare("<" | "<=", y, _) as link if x == y:
+            case terms.Compare("<" | "<=", _, x), terms.Compare("<" | "<=", y, _) as link if x == y:
                 runs[-1][1].append(link)
             case _, part:
                 runs.append((part, []))
@@ -148,63 +129,71 @@ def _call(name: str, *arguments: Node) -> str:
 
 
 def _term(term: Term) -> tuple[str, Level]:
+    assert not isinstance(term, AlwaysCalled)
+    if isinstance(term, terms.Binder):
+        return _binder(term), _ATOM
     match term:
-        case Num(value):
+        case terms.Num(value):
             level = _SUM if value < 0 else _ATOM if value.denominator == 1 else _PRODUCT
             return show_fraction(value), level
-        case Undefined():
+        case terms.Undefined():
             return "0/0", _PRODUCT
-        case Add((first, *rest)):
+        case terms.Add(parts):
             signed = (
                 f" - {_text(neg(each), _PRODUCT)}"
                 if is_negative(each)
                 else f" + {_text(each, _SUM)}"
-                for each in rest
+                for each in parts[1:]
             )
-            return _text(first, _SUM) + "".join(signed), _SUM
-        case Mul() if is_negative(term):
+            return _text(parts[0], _SUM) + "".join(signed), _SUM
+        case terms.Mul() if is_negative(term):
             return f"-{_text(neg(term), _PRODUCT)}", _SUM
-        case Mul((Num(Fraction(numerator=1, denominator=bottom)), *rest)) if bottom > 1:
-            return _term(Div(mul(*rest), num(bottom)))
-        case Mul((first, *rest)):
+        case terms.Mul((terms.Num(Fraction(numerator=1, denominator=bottom)), *rest)) if bottom > 1:
+            return _term(terms.Div(mul(*rest), num(bottom)))
+        case terms.Mul(factors):
+            first, *rest = factors
             return "*".join([_text(first, _PRODUCT), *(_text(f, _POWER) for f in rest)]), _PRODUCT
-        case Div(top, bottom):
+        case terms.Div(top, bottom):
             return f"{_text(top, _PRODUCT)}/{_text(bottom, _POWER)}", _PRODUCT
-        case Pow(base, exponent):
+        case terms.Pow(base, exponent):
             return f"{_text(base, _ATOM)}^{_text(exponent, _ATOM)}", _POWER
-        case If(test, then, otherwise):
+        case terms.If(test, then, otherwise):
             return f"{_text(then, _SUM)} if {_text(test, _IFF)} else {_text(otherwise)}", _LOOSE
-    return _binder(term), _ATOM
+    assert_never(term)
 
 
-def _binder(term: Term) -> str:
+def _binder(term: terms.Binder) -> str:
     match term:
-        case Mean(law, positives, variable, body):
+        case terms.Mean(law, positives, variable, body):
             name = with_group("E_pos" if positives else "E", law)
             if "l" in free(term):
                 return f"{name}({variable}: {_text(body)})"
-            return _call(name, substitute(body, {variable: Var("l")}))
-        case Integral(variable, body, lower, upper):
-            return _call("integral", body, Var(variable), lower, upper)
-        case Derivative(variable, Apply(name, (Var(argument),)), at) if argument == variable:
+            return _call(name, substitute(body, {variable: terms.Var("l")}))
+        case terms.Integral(variable, body, lower, upper):
+            return _call("integral", body, terms.Var(variable), lower, upper)
+        case terms.Derivative(variable, terms.Apply(name, (terms.Var(argument),)), at) if (
+            argument == variable
+        ):
             return _call(f"{name}'", at)
-        case Derivative(variable, body, Var(name)) if name == variable or name not in free(body):
-            return _call("diff", substitute(body, {variable: Var(name)}), Var(name))
-        case Derivative(variable, body, at):
+        case terms.Derivative(variable, body, terms.Var(name)) if (
+            name == variable or name not in free(body)
+        ):
+            return _call("diff", substitute(body, {variable: terms.Var(name)}), terms.Var(name))
+        case terms.Derivative(variable, body, at):
             return f"(diff({_text(body)}, {variable}) at {variable} = {_text(at, _SUM)})"
-        case Sup(variable, condition) | Inf(variable, condition):
+        case terms.Sup(variable, condition) | terms.Inf(variable, condition):
             parts = conjuncts(condition)
-            limits = [part for part in parts[:2] if _limits(part, variable)]
-            rest = And(tuple(part for part in parts if part not in limits))
-            head = _ranges(limits) or f"-oo < {variable} < oo"
+            bounds = [part for part in parts[:2] if _is_bound_on(part, variable)]
+            rest = terms.And(tuple(part for part in parts if part not in bounds))
+            head = _ranges(bounds) or f"-oo < {variable} < oo"
             return f"{type(term).__name__.lower()}({head}: {_text(rest if rest.parts else TRUE)})"
-    raise AssertionError(term)
+    assert_never(term)
 
 
-def _limits(statement: Statement, variable: str) -> bool:
+def _is_bound_on(statement: Statement, variable: str) -> bool:
     match statement:
-        case Compare("<" | "<=", left, right):
-            return Var(variable) in (left, right)
+        case terms.Compare("<" | "<=", left, right):
+            return terms.Var(variable) in (left, right)
     return False
 
 
@@ -216,29 +205,32 @@ def _chains(parts: Sequence[Statement], at_least: Level) -> list[str]:
 
 
 def _ranges(parts: Sequence[Statement]) -> str:
-    return ", ".join(_chains([part for part in parts if not isinstance(part, Defined)], _COMPARE))
+    return ", ".join(
+        _chains([part for part in parts if not isinstance(part, terms.Defined)], _COMPARE)
+    )
 
 
 def _statement(statement: Statement) -> tuple[str, Level]:
+    assert not isinstance(statement, AlwaysCalled)
     match statement:
-        case Truth(value):
+        case terms.Truth(value):
             return "0 == 0" if value else "0 == 1", _COMPARE
-        case Compare(relation, left, right):
+        case terms.Compare(relation, left, right):
             return f"{_text(left, _SUM)} {relation} {_text(right, _SUM)}", _COMPARE
-        case Continuous(variables, body):
+        case terms.Continuous(variables, body):
             return f"continuous({', '.join(variables)}: {_text(body)})", _ATOM
-        case Not(inner):
+        case terms.Not(inner):
             return f"not {_text(inner, _ATOM)}", _NOT
-        case And(parts):
+        case terms.And(parts):
             return " and ".join(_chains(parts, _NOT)), _AND
-        case Or(parts):
+        case terms.Or(parts):
             return " or ".join(_text(part, _AND) for part in parts), _OR
-        case Implies(premise, consequence):
+        case terms.Implies(premise, consequence):
             return f"{_text(premise, _OR)} implies {_text(consequence, _IMPLIES)}", _IMPLIES
-        case Iff(left, right):
+        case terms.Iff(left, right):
             return f"{_text(left, _IMPLIES)} iff {_text(right, _IMPLIES)}", _IFF
-        case Forall(variables, limits, body) | Exists(variables, limits, body):
-            unlimited = [f"-oo < {name} < oo" for name in variables if name not in free(limits)]
-            head = ", ".join(filter(None, [*unlimited, _ranges(conjuncts(limits))]))
+        case terms.Forall(variables, bounds, body) | terms.Exists(variables, bounds, body):
+            unlimited = [f"-oo < {name} < oo" for name in variables if name not in free(bounds)]
+            head = ", ".join(filter(None, [*unlimited, _ranges(conjuncts(bounds))]))
             return f"{type(statement).__name__.lower()} {head}: {_text(body)}", _LOOSE
-    raise AssertionError(statement)
+    assert_never(statement)

@@ -2,58 +2,40 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar, assert_never
 
-from verify._core import build
-from verify._core.terms import (
-    Add,
-    And,
-    Compare,
-    Continuous,
-    Cost,
-    Derivative,
-    Div,
-    Exists,
-    Forall,
-    If,
-    Implies,
-    Inf,
-    Integral,
-    Mean,
-    Mul,
-    Node,
-    Not,
-    Or,
-    Pow,
-    Statement,
-    Sup,
-    Term,
-    Var,
-    _Node,
-)
+from verify._core import build, terms
+from verify._core.interning import Interned
+from verify._core.terms import Node, Statement, Term
 
 N = TypeVar("N", Term, Statement, Node)
+_BindsNothing: TypeAlias = (
+    terms.Constant | terms.Var | terms.Operation | terms.Cost | terms.Apply | terms.Rate
+    | terms.Truth | terms.Compare | terms.Defined | terms.Connective
+)  # fmt: skip
 
 
 def children(node: Node) -> tuple[Node, ...]:
     found: tuple[Node, ...] | None = node.__dict__.get("_children")
     if found is None:
         fields = (field if isinstance(field, tuple) else (field,) for field in node.fields)
-        nodes: list[Any] = [each for field in fields for each in field if isinstance(each, _Node)]
+        nodes: list[Any] = [x for field in fields for x in field if isinstance(x, Interned)]
         found = node.__dict__["_children"] = tuple(nodes)
     return found
 
 
 def binding(node: Node) -> tuple[tuple[str, ...], int]:
     """The names that a node binds, and how many of its first children are in their scope."""
+    if isinstance(node, _BindsNothing):
+        return (), 0
     match node:
-        case Mean() | Integral() | Derivative() | Sup() | Inf():
+        case terms.Mean() | terms.Integral() | terms.Derivative() | terms.Sup() | terms.Inf():
             return (node.variable,), 1
-        case Continuous(variables):
+        case terms.Continuous(variables):
             return variables, 1
-        case Forall(variables) | Exists(variables):
+        case terms.Forall(variables) | terms.Exists(variables):
             return variables, 2
-    return (), 0
+    assert_never(node)
 
 
 def rebuild(node: N, parts: Sequence[Any], names: Sequence[str] | None = None) -> N:
@@ -69,21 +51,21 @@ def rebuild(node: N, parts: Sequence[Any], names: Sequence[str] | None = None) -
         elif isinstance(field, tuple):
             fields.append(tuple(next(supply) for _ in field))
         else:
-            fields.append(next(supply) if isinstance(field, _Node) else field)
+            fields.append(next(supply) if isinstance(field, Interned) else field)
     return type(node)(*fields)
 
 
 _FOLDING: dict[type, Callable[[Any, Sequence[Any]], Any]] = {
-    Add: lambda _, parts: build.add(*parts),
-    Mul: lambda _, parts: build.mul(*parts),
-    Div: lambda _, parts: build.div(*parts),
-    Pow: lambda _, parts: build.power(*parts),
-    If: lambda _, parts: build.choose(*parts),
-    Compare: lambda node, parts: build.compare(node.relation, *parts),
-    Not: lambda _, parts: build.negate(*parts),
-    And: lambda _, parts: build.all_of(parts),
-    Or: lambda _, parts: build.any_of(parts),
-    Implies: lambda _, parts: build.implies(*parts),
+    terms.Add: lambda _, parts: build.add(*parts),
+    terms.Mul: lambda _, parts: build.mul(*parts),
+    terms.Div: lambda _, parts: build.div(*parts),
+    terms.Pow: lambda _, parts: build.power(*parts),
+    terms.If: lambda _, parts: build.choose(*parts),
+    terms.Compare: lambda node, parts: build.compare(node.relation, *parts),
+    terms.Not: lambda _, parts: build.negate(*parts),
+    terms.And: lambda _, parts: build.all_of(parts),
+    terms.Or: lambda _, parts: build.any_of(parts),
+    terms.Implies: lambda _, parts: build.implies(*parts),
 }
 
 
@@ -105,7 +87,9 @@ def free(node: Node) -> frozenset[str]:
         names, scope = binding(node)
         parts = [free(part) for part in children(node)]
         inner = frozenset().union(*parts[:scope]).difference(names)
-        found = frozenset([node.name]) if isinstance(node, Var) else inner.union(*parts[scope:])
+        found = (
+            frozenset([node.name]) if isinstance(node, terms.Var) else inner.union(*parts[scope:])
+        )
         node.__dict__["_free"] = found
     return found
 
@@ -129,8 +113,8 @@ def substitute(node: N, values: Mapping[str, Term]) -> N:
     values = {name: values[name] for name in free(node) if name in values}
     if not values:
         return node
-    if isinstance(node, Var):
-        return values[node.name]  # type: ignore[return-value]
+    if isinstance(node, terms.Var):
+        return values[node.name]
     names, scope = binding(node)
     parts = children(node)
     inner = {name: value for name, value in values.items() if name not in names}
@@ -140,7 +124,7 @@ def substitute(node: N, values: Mapping[str, Term]) -> N:
         for index, name in enumerate(names):
             if name in incoming:
                 renamed[index] = fresh(name, incoming.union(free(node), names, renamed))
-                inner[name] = Var(renamed[index])
+                inner[name] = terms.Var(renamed[index])
     changed = [substitute(part, inner if i < scope else values) for i, part in enumerate(parts)]
     return rebuild(node, changed, renamed)
 
@@ -172,7 +156,7 @@ def _numbered(node: N, depth: int) -> N:
     if not (parts := children(node)):
         return node
     numbered = [f"#{depth + index}" for index in range(len(names))]
-    renaming = {name: Var(number) for name, number in zip(names, numbered, strict=True)}
+    renaming = {name: terms.Var(number) for name, number in zip(names, numbered, strict=True)}
     keys: list[Node] = []
     for index, part in enumerate(parts):
         inside = index < scope
@@ -181,23 +165,27 @@ def _numbered(node: N, depth: int) -> N:
 
 
 def varied_parameters(node: Node, parameters: Collection[str]) -> set[str]:
-    """Those in which the tree takes a derivative."""
-    return {each.variable for each in walk(node) if isinstance(each, Derivative)} & {*parameters}
+    """The parameters in which the tree takes a derivative."""
+    return {each.variable for each in walk(node) if isinstance(each, terms.Derivative)} & {
+        *parameters
+    }
 
 
 def thresholds_in(node: Node, parameters: Collection[str]) -> list[str]:
     """The free variables that are taken to lie in the span: `l`, `t`, and a cost's arguments."""
-    priced = {each for cost in walk(node) if isinstance(cost, Cost) for each in (cost.l, cost.t)}
+    priced = {
+        each for cost in walk(node) if isinstance(cost, terms.Cost) for each in (cost.l, cost.t)
+    }
     names = sorted(free(node).difference(parameters))
-    return [name for name in names if Var(name) in {*priced, build.L, build.T}]
+    return [name for name in names if terms.Var(name) in {*priced, build.L, build.T}]
 
 
 def leading_variables(statement: Statement) -> tuple[str, ...]:
     """The variables of a statement's leading `forall`s, looking through `and`."""
     match statement:
-        case Forall(variables, _, body):
+        case terms.Forall(variables, _, body):
             return tuple(dict.fromkeys([*variables, *leading_variables(body)]))
-        case And(parts):
+        case terms.And(parts):
             return tuple(dict.fromkeys(name for part in parts for name in leading_variables(part)))
     return ()
 
@@ -205,11 +193,11 @@ def leading_variables(statement: Statement) -> tuple[str, ...]:
 def instantiate(statement: Statement, at: Mapping[str, Term]) -> Statement:
     """Fix some leading variables. If the values are finite and this is false, so is the whole."""
     match statement:
-        case Forall(variables, limits, body):
+        case terms.Forall(variables, bounds, body):
             fixed = {name: at[name] for name in variables if name in at}
-            limits, body = substitute(limits, fixed), instantiate(substitute(body, fixed), at)
+            bounds, body = substitute(bounds, fixed), instantiate(substitute(body, fixed), at)
             rest = tuple(name for name in variables if name not in at)
-            return Forall(rest, limits, body) if rest else build.implies(limits, body)
-        case And(parts):
+            return terms.Forall(rest, bounds, body) if rest else build.implies(bounds, body)
+        case terms.And(parts):
             return build.all_of(instantiate(part, at) for part in parts)
     return statement

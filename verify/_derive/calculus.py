@@ -5,6 +5,7 @@ from typing import Literal
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
+from sympy.printing.latex import LatexPrinter
 
 from verify._symbolic.bridge import RECORDS, Expr
 
@@ -20,7 +21,7 @@ class OneSided(sp.Limit):  # type: ignore[misc]
     is_extended_real = True
 
     def doit(self, **hints: object) -> Expr:
-        """sympy would take an unknown function to be continuous, and misjudges a jump."""
+        """Leave unevaluated what sympy gets wrong: limits of unknown functions, and at jumps."""
         return self if self.args[0].has(AppliedUndef, sp.Piecewise) else super().doit(**hints)
 
 
@@ -41,9 +42,12 @@ class Indicator(sp.Expr):  # type: ignore[misc]
     def _eval_derivative(self, _variable: Expr) -> Expr:
         return sp.S.Zero
 
+    def _latex(self, printer: LatexPrinter) -> str:
+        return rf"\mathbf{{1}}\left[{printer._print(self.args[0])}\right]"
+
 
 class _RealAbs(sp.Function):  # type: ignore[misc]
-    """sympy's `Abs` has a complex derivative unless it can tell that the argument is real."""
+    """`Abs` with a real derivative. sympy's is complex unless it knows the argument to be real."""
 
     is_extended_real = True
 
@@ -52,7 +56,7 @@ class _RealAbs(sp.Function):  # type: ignore[misc]
 
 
 class _FlatSign(sp.Function):  # type: ignore[misc]
-    """sympy's `sign` has a Dirac delta for its derivative."""
+    """`sign` with the derivative 0. sympy's has a Dirac delta."""
 
     is_extended_real = True
 
@@ -77,11 +81,6 @@ class _OverPeople(sp.Expr):  # type: ignore[misc]
     def free_symbols(self) -> set[Expr]:
         return set().union(*(each.free_symbols for each in self.args)) - {self.variable}
 
-    def _latex(self, _printer: object) -> str:
-        from verify._derive.printing import formula
-
-        return formula(self).latex
-
 
 class Stieltjes(_OverPeople):
     """`Stieltjes(h, l, a, b, F(l), a_included, b_included)` is the integral of h dF from a to b."""
@@ -95,6 +94,11 @@ class Stieltjes(_OverPeople):
         constant, rest = constant_factor(body, self.variable)
         return constant * Stieltjes(rest, *self.args[1:])
 
+    def _latex(self, printer: LatexPrinter) -> str:
+        body, lower, upper, law = map(printer._print, (self.body, *self.args[2:5]))
+        opening, closing = "[" if self.lower_closed else "(", "]" if self.upper_closed else ")"
+        return rf"\int_{{{opening}{lower}, {upper}{closing}}} \left({body}\right)\,d{law}"
+
     def against(self, cdf: Expr) -> Expr:
         return Stieltjes(*self.args[:4], cdf(self.variable), *self.args[5:])
 
@@ -103,6 +107,10 @@ class Jumps(_OverPeople):
     """`Jumps(e, x, a, b, h(x))` is the sum of e over the points a < x < b at which h jumps."""
 
     jumping = property(lambda self: self.args[4])
+
+    def _latex(self, printer: LatexPrinter) -> str:
+        body, x, lower, upper = map(printer._print, self.args[:4])
+        return rf"\sum_{{\text{{jumps}}\;{lower} < {x} < {upper}}} \left({body}\right)"
 
 
 def constant_factor(body: Expr, variable: Expr) -> tuple[Expr, Expr]:
@@ -179,7 +187,7 @@ def one_sided(
 
 
 def _operands(expr: Expr, variable: Expr) -> list[Expr]:
-    """What the expression is a continuous function of, wherever it is finite, if anything."""
+    """The arguments of which the expression is a continuous function wherever it is finite."""
     if isinstance(expr, sp.Piecewise) and not any(test.has(variable) for _, test in expr.args):
         return [value for value, _ in expr.args]
     return list(expr.args) if isinstance(expr, _CONTINUOUS_WHERE_FINITE) else []
@@ -235,5 +243,5 @@ def sources_of_jumps(expr: Expr, person: Expr) -> set[Expr]:
 
 
 def in_order(exprs: Collection[Expr]) -> list[Expr]:
-    """An order that is the same in every process."""
+    """The expressions in an order that is the same in every process."""
     return sorted(exprs, key=sp.default_sort_key)

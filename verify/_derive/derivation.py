@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Formula:
+class Printed:
     """A sympy expression with its printed forms.
 
     `text_parts` and `latex_parts` are its summands, each after the first with its sign in front,
@@ -33,7 +33,7 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Step:
+class Equation:
     """One equation, named for the rule that gave it.
 
     `assumptions` names those of the claim that the step used. `provisos` are further conditions
@@ -42,8 +42,8 @@ class Step:
     """
 
     rule: str
-    left: Formula
-    right: Formula
+    left: Printed
+    right: Printed
     assumptions: tuple[str, ...] = ()
     remark: str = ""
     provisos: tuple[str, ...] = ()
@@ -54,11 +54,11 @@ class Derivation:
     """A chain of equations. `notation` pairs each symbol that it brings in with its meaning."""
 
     title: str
-    steps: tuple[Step, ...]
-    notation: tuple[tuple[Formula, str], ...] = ()
+    steps: tuple[Equation, ...]
+    notation: tuple[tuple[Printed, str], ...] = ()
 
     @property
-    def result(self) -> Formula:
+    def result(self) -> Printed:
         return self.steps[-1].right
 
     @property

@@ -90,7 +90,7 @@ def _continuous_function(statement: Statement) -> Iterator[str]:
 
 
 def _falling_cost(statement: Statement, claim: Claim) -> Iterator[str]:
-    """forall lo < k < l < t <= hi: c(l, t) < c(k, t)"""
+    """The cost's owner, if the statement is `forall lo < k < l < t <= hi: c(l, t) < c(k, t)`."""
     lo, hi = claim.model.span.ends
     match statement:
         case Forall(names, limits, Compare("<", Cost(owner), _) as body) if len(names) == 3:
@@ -102,7 +102,8 @@ def _falling_cost(statement: Statement, claim: Claim) -> Iterator[str]:
 
 
 def _atomless_laws(statement: Statement, claim: Claim) -> list[str]:
-    """A positive combination of distribution functions is continuous only if each of them is."""
+    """The laws that the statement shows to have no atom. A positive combination of distribution
+    functions is continuous only if each of them is."""
     match statement:
         case Continuous((x,), body):
             weights = _weights_of_cdfs(substitute(body, {x: Var("#x")}), "#x", claim)

@@ -13,8 +13,7 @@ from sympy.core.function import AppliedUndef
 from verify._core import notation
 from verify._core.notation import Level, Tex
 from verify._derive.calculus import Indicator, Jumps, Stieltjes
-from verify._derive.derivation import Formula
-from verify._derive.ordering import factors, is_negative, summands, without_leading_minus
+from verify._derive.derivation import Printed
 from verify._symbolic.bridge import Expr
 
 _COSTS = ("c", "c_a", "c_b")
@@ -29,7 +28,7 @@ _CONSTANTS = {
 
 
 @dataclass(frozen=True)
-class _Both:
+class _Rendered:
     """The two forms. `level` is how tightly the text's outermost operator binds."""
 
     text: str
@@ -40,7 +39,7 @@ class _Both:
         return self.text if self.level >= level else f"({self.text})"
 
 
-def formula(expr: Expr) -> Formula:
+def formula(expr: Expr) -> Printed:
     whole = _print(expr)
     if expr.is_Add:
         first, rest = _signed(expr)
@@ -50,33 +49,35 @@ def formula(expr: Expr) -> Formula:
     else:
         cases = isinstance(expr, sp.Piecewise) and not _is_indicator(expr)
         texts, latex = _case_lines(expr) if cases else [whole.text], [whole.tex.latex]
-    return Formula(expr, tuple(texts), tuple(latex))
+    return Printed(expr, tuple(texts), tuple(latex))
 
 
 def text(expr: Expr) -> str:
     return _print(expr).text
 
 
-def _print(expr: Expr) -> _Both:
+def _print(expr: Expr) -> _Rendered:
     if expr in _CONSTANTS:
-        return _Both(_CONSTANTS[expr][0], Tex(_CONSTANTS[expr][1]))
+        return _Rendered(_CONSTANTS[expr][0], Tex(_CONSTANTS[expr][1]))
     if not isinstance(expr, sp.Expr):
         return _condition(expr)
     if is_negative(expr):
         if (turned := without_leading_minus(expr)) is not None:
             return _print(turned)
         size = _print(-expr)
-        return _Both(f"−{size.within(Level.PRODUCT)}", notation.negative(size.tex), Level.SUM)
+        return _Rendered(f"−{size.within(Level.PRODUCT)}", notation.negative(size.tex), Level.SUM)
     match expr:
         case sp.Rational():
             level = Level.ATOM if expr.is_Integer else Level.PRODUCT
-            return _Both(str(expr), notation.number(Fraction(expr.p, expr.q)), level)
+            return _Rendered(str(expr), notation.number(Fraction(expr.p, expr.q)), level)
         case sp.Symbol():
-            return _Both(expr.name, notation.name(expr.name))
+            return _Rendered(expr.name, notation.name(expr.name))
         case sp.Add():
             first, rest = _signed(expr)
             line = " ".join([first.within(Level.SUM), *(_joined(*each) for each in rest)])
-            return _Both(line, notation.total(first.tex, [(s, x.tex) for s, x in rest]), Level.SUM)
+            return _Rendered(
+                line, notation.total(first.tex, [(s, x.tex) for s, x in rest]), Level.SUM
+            )
         case sp.Mul() | sp.Pow():
             return _quotient(expr)
         case sp.Piecewise():
@@ -92,69 +93,71 @@ def _print(expr: Expr) -> _Both:
     return _applied(expr, [_print(each) for each in expr.args])
 
 
-def _signed(total: Expr) -> tuple[_Both, list[tuple[str, _Both]]]:
+def _signed(total: Expr) -> tuple[_Rendered, list[tuple[str, _Rendered]]]:
     first, *rest = summands(total)
     return _print(first), [("-", _print(-x)) if is_negative(x) else ("+", _print(x)) for x in rest]
 
 
-def _joined(sign: str, term: _Both) -> str:
+def _joined(sign: str, term: _Rendered) -> str:
     return f"{sign.replace('-', '−')} {term.within(Level.PRODUCT)}"
 
 
-def _quotient(expr: Expr) -> _Both:
+def _quotient(expr: Expr) -> _Rendered:
     top, bottom, operators = factors(expr)
     parts = [_power(each) for each in top]
     if bottom:
         over, under = _product(parts), _product([_power(each) for each in bottom])
         line = f"{over.within(Level.PRODUCT)}/{under.within(Level.POWER)}"
-        parts = [_Both(line, notation.quotient(over.tex, under.tex), Level.PRODUCT)]
+        parts = [_Rendered(line, notation.quotient(over.tex, under.tex), Level.PRODUCT)]
     return _product([*parts, *map(_print, operators)])
 
 
-def _product(parts: Sequence[_Both]) -> _Both:
+def _product(parts: Sequence[_Rendered]) -> _Rendered:
     if len(parts) < 2:
         return parts[0] if parts else _print(sp.S.One)
     line = "·".join(part.within(Level.PRODUCT) for part in parts)
-    return _Both(line, notation.product([part.tex for part in parts]), Level.PRODUCT)
+    return _Rendered(line, notation.product([part.tex for part in parts]), Level.PRODUCT)
 
 
-def _power(expr: Expr) -> _Both:
+def _power(expr: Expr) -> _Rendered:
     if not expr.is_Pow:
         return _print(expr)
     base, exponent = _print(expr.base), _print(expr.exp)
     if expr.exp == sp.S.Half:
-        return _Both(f"sqrt({base.text})", notation.call("sqrt", [base.tex]))
+        return _Rendered(f"sqrt({base.text})", notation.call("sqrt", [base.tex]))
     line = f"{base.within(Level.ATOM)}^{exponent.within(Level.ATOM)}"
-    return _Both(line, notation.power(base.tex, exponent.tex), Level.POWER)
+    return _Rendered(line, notation.power(base.tex, exponent.tex), Level.POWER)
 
 
-def _applied(expr: Expr, arguments: Sequence[_Both], primes: int = 0, name: str = "") -> _Both:
+def _applied(
+    expr: Expr, arguments: Sequence[_Rendered], primes: int = 0, name: str = ""
+) -> _Rendered:
     name = name or expr.func.__name__
     if not isinstance(expr, AppliedUndef):
         name = name.lower()
     if isinstance(expr, sp.Min | sp.Max):
         arguments = sorted(arguments, key=lambda each: each.text[0].isdigit())
     if hasattr(expr, "bare"):
-        return _Both(name + "′" * primes, notation.name(name, primes))
+        return _Rendered(name + "′" * primes, notation.name(name, primes))
     line = f"{name}{'′' * primes}({', '.join(each.text for each in arguments)})"
     if notation.is_mean(name) and len(arguments) == 1:
-        return _Both(line, notation.mean(name, arguments[0].tex))
-    return _Both(line, notation.call(name, [each.tex for each in arguments], primes))
+        return _Rendered(line, notation.mean(name, arguments[0].tex))
+    return _Rendered(line, notation.call(name, [each.tex for each in arguments], primes))
 
 
-def _limit(limit: Expr) -> _Both:
+def _limit(limit: Expr) -> _Rendered:
     """`c(t⁻, t)` where the variable is one argument of a function, and else in full."""
     body, variable, point, side = limit.args
     place, mark = _print(point), "⁺" if str(side) == "+" else "⁻"
-    near = _Both(place.within(Level.ATOM) + mark, notation.power(place.tex, Tex(str(side))))
+    near = _Rendered(place.within(Level.ATOM) + mark, notation.power(place.tex, Tex(str(side))))
     if (call := _call_with(body, {variable: near})) is not None:
         return call
     inside, name = _print(body), _print(variable)
     latex = rf"\lim_{{{name.tex.latex} \to {near.tex.latex}}} {inside.tex.within(Level.PRODUCT)}"
-    return _Both(f"lim[{name.text} → {near.text}]({inside.text})", Tex(notation.fenced(latex)))
+    return _Rendered(f"lim[{name.text} → {near.text}]({inside.text})", Tex(notation.fenced(latex)))
 
 
-def _call_with(expr: Expr, values: Mapping[Expr, _Both]) -> _Both | None:
+def _call_with(expr: Expr, values: Mapping[Expr, _Rendered]) -> _Rendered | None:
     """A function or one of its derivatives, if each variable is just one of its arguments."""
     call, varied = (expr.expr, expr.variables) if isinstance(expr, sp.Derivative) else (expr, ())
     if not isinstance(call, AppliedUndef):
@@ -171,7 +174,7 @@ def _call_with(expr: Expr, values: Mapping[Expr, _Both]) -> _Both | None:
     return _applied(call, arguments, name=f"{name}_{letters}")
 
 
-def _derivative(expr: Expr) -> _Both:
+def _derivative(expr: Expr) -> _Rendered:
     if isinstance(expr, sp.Subs):
         points = dict(zip(expr.variables, map(_print, expr.point), strict=True))
         if call := _call_with(expr.expr, points):
@@ -181,24 +184,24 @@ def _derivative(expr: Expr) -> _Both:
         below = ", ".join(place.tex.latex for place in places)
         latex = notation.unbroken(rf"\left. {inside.tex.latex} \right\rvert_{{{below}}}")
         line = f"({inside.text} at {', '.join(place.text for place in places)})"
-        return _Both(line, Tex(latex, Level.POWER))
+        return _Rendered(line, Tex(latex, Level.POWER))
     if call := _call_with(expr, {}):
         return call
     result = _print(expr.expr)
     for variable in expr.variables:
         line = f"∂/∂{text(variable)} {result.within(Level.ATOM)}"
-        result = _Both(line, notation.derivative(result.tex, text(variable)), Level.SUM)
+        result = _Rendered(line, notation.derivative(result.tex, text(variable)), Level.SUM)
     return result
 
 
-def _over_people(expr: Expr) -> _Both:
+def _over_people(expr: Expr) -> _Rendered:
     variable, *ends = expr.limits[0] if isinstance(expr, sp.Integral) else expr.args[1:4]
     body, name, (lower, upper) = _print(expr.args[0]), text(variable), map(_print, ends)
     if isinstance(expr, Jumps):
         stretch = notation.chain(lower.tex, [("<", notation.name(name)), ("<", upper.tex)])
         head = rf"\sum_{{\text{{jumps}}\;{notation.unbroken(stretch.latex)}}}"
         line = f"Σ[jumps {lower.text} < {name} < {upper.text}]({body.text})"
-        return _Both(line, Tex(f"{head} {body.tex.within(Level.PRODUCT)}", Level.PRODUCT))
+        return _Rendered(line, Tex(f"{head} {body.tex.within(Level.PRODUCT)}", Level.PRODUCT))
     brackets, against = "()", _print(variable)
     if isinstance(expr, Stieltjes):
         brackets = "(["[expr.lower_closed] + ")]"[expr.upper_closed]
@@ -211,18 +214,18 @@ def _over_people(expr: Expr) -> _Both:
         tex = notation.integral(body.tex, name, lower.tex, upper.tex)
     stretch_text = f"{brackets[0]}{lower.text}, {upper.text}{brackets[1]}"
     line = f"∫{stretch_text} {body.within(Level.PRODUCT)} d{against.text}"
-    return _Both(line, tex, Level.PRODUCT)
+    return _Rendered(line, tex, Level.PRODUCT)
 
 
-def _indicator(test: _Both) -> _Both:
-    return _Both(f"1[{test.text}]", notation.cases([(Tex("1"), test.tex)], Tex("0")))
+def _indicator(test: _Rendered) -> _Rendered:
+    return _Rendered(f"1[{test.text}]", notation.cases([(Tex("1"), test.tex)], Tex("0")))
 
 
 def _is_indicator(cases: Expr) -> bool:
     return [value for value, _ in cases.args] == [1, 0] and cases.args[1].cond is sp.true
 
 
-def _rows(cases: Expr) -> tuple[list[tuple[_Both, _Both]], _Both]:
+def _rows(cases: Expr) -> tuple[list[tuple[_Rendered, _Rendered]], _Rendered]:
     rows = [(_print(value), _print(test)) for value, test in cases.args if test is not sp.true]
     otherwise = cases.args[-1].expr if len(rows) < len(cases.args) else sp.nan
     if isinstance(otherwise, sp.Piecewise):
@@ -237,26 +240,91 @@ def _case_lines(cases: Expr) -> list[str]:
     return [lines[0], *(f"else {line}" for line in [*lines[1:], otherwise.text])]
 
 
-def _cases(cases: Expr) -> _Both:
+def _cases(cases: Expr) -> _Rendered:
     rows, otherwise = _rows(cases)
     if _is_indicator(cases):
         return _indicator(rows[0][1])
     tex = notation.cases([(value.tex, test.tex) for value, test in rows], otherwise.tex)
-    return _Both(" ".join(_case_lines(cases)), tex, Level.LOOSE)
+    return _Rendered(" ".join(_case_lines(cases)), tex, Level.LOOSE)
 
 
-def _condition(test: Expr) -> _Both:
+def _condition(test: Expr) -> _Rendered:
     match test:
         case sp.Gt() | sp.Ge():
             return _condition(test.reversed)
         case sp.Rel():
             left, right = _print(test.lhs), _print(test.rhs)
             line = f"{left.within(Level.SUM)} {_RELATIONS[test.rel_op]} {right.within(Level.SUM)}"
-            return _Both(line, notation.chain(left.tex, [(test.rel_op, right.tex)]), Level.COMPARE)
+            return _Rendered(
+                line, notation.chain(left.tex, [(test.rel_op, right.tex)]), Level.COMPARE
+            )
         case sp.And() | sp.Or():
             level = Level.AND if isinstance(test, sp.And) else Level.OR
             parts = [_condition(each) for each in test.args]
             line = f" {level.name.lower()} ".join(part.within(level) for part in parts)
-            return _Both(line, notation.connected(level, [part.tex for part in parts]), level)
+            return _Rendered(line, notation.connected(level, [part.tex for part in parts]), level)
     # What is left is a negation, an equivalence or a choice between conditions.
     return _condition(test.to_nnf(simplify=False))
+
+
+_OPERATORS = (Stieltjes, sp.Integral, Jumps)
+
+
+def is_negative(term: Expr) -> bool:
+    """Whether the term is written with a minus sign in front."""
+    return bool(term.as_coeff_Mul()[0].is_extended_negative)
+
+
+def summands(total: Expr) -> list[Expr]:
+    """A sum's terms in order: boundary terms, integrals from left to right, then jumps. A positive
+    term leads, as in `t − l`."""
+    terms = sorted(total.as_ordered_terms(), key=_term_order)
+    alike = [term for term in terms if _term_order(term) == _term_order(terms[0])]
+    lead = next((term for term in alike if not is_negative(term)), terms[0])
+    return [lead, *(term for term in terms if term != lead)]
+
+
+def without_leading_minus(product: Expr) -> Expr | None:
+    """`(2m − 1)·x` for `−(1 − 2m)·x`, if some factor is a difference."""
+    for factor in sp.Mul.make_args(product):
+        if factor.is_Add and any(map(is_negative, factor.args)):
+            rest = (each for each in sp.Mul.make_args(-product) if each != factor)
+            return sp.Mul(-factor, *rest, evaluate=False) if factor in (-product).args else None
+    return None
+
+
+def factors(product: Expr) -> tuple[list[Expr], list[Expr], list[Expr]]:
+    """A product's numerator, its denominator, and the integrals and sums that follow."""
+    top, bottom, operators = [], [], []
+    for factor in sorted(product.as_ordered_factors(), key=_factor_order):
+        if factor.is_Rational:
+            top += [sp.Integer(factor.p)] * (factor.p != 1)
+            bottom += [sp.Integer(factor.q)] * (factor.q != 1)
+        elif factor.is_Pow and is_negative(factor.exp):
+            bottom.append(factor.base**-factor.exp)
+        elif isinstance(factor, _OPERATORS):
+            operators.append(factor)
+        else:
+            top.append(factor)
+    if any(each.has(*_OPERATORS) for each in bottom):
+        return [*top, *operators], bottom, []
+    return top, bottom, operators
+
+
+def _term_order(term: Expr) -> tuple[object, ...]:
+    starts = [each.lower for each in term.atoms(Stieltjes)]
+    starts += [each.limits[0][1] for each in term.atoms(sp.Integral)]
+    at_bottom = any(str(x.args[3]) == "+" and x.args[2].is_number for x in term.atoms(sp.Limit))
+    further_up = not all(start.is_number for start in starts)
+    subtracted = is_negative(term) and term.has(sp.Limit, *_OPERATORS)
+    # The terms of G(u) stay together, and come before those of G(t).
+    names = [x.name for each in term.atoms(Stieltjes) for x in each.free_symbols]
+    threshold = [-ord(letter) for letter in max(names, default="")]
+    return term.has(Jumps), bool(starts), further_up, at_bottom, threshold, subtracted
+
+
+def _factor_order(factor: Expr) -> tuple[bool, bool, bool, bool]:
+    """Numbers, then plain formulas, then costs, and distribution functions last."""
+    calls = [each for each in factor.atoms(AppliedUndef) if not hasattr(each, "bare")]
+    of_law = any(hasattr(each, "of_law") for each in calls)
+    return not factor.is_number, of_law, bool(calls), bool(calls) and not factor.is_Pow

@@ -11,7 +11,7 @@ from verify import _evaluate
 from verify._core.build import all_of, conjuncts, num
 from verify._core.evidence import Interval, Undecided
 from verify._core.tree import free
-from verify._derive.scope import Scope
+from verify._derive.symbols import Symbols
 from verify._symbolic.constants import NO_MODEL
 
 Point: TypeAlias = Mapping[str, Fraction]
@@ -22,26 +22,26 @@ _DRAWS = 40
 _GRID = 1009
 
 
-def sample_points(scope: Scope) -> Iterator[Point]:
+def sample_points(symbols: Symbols) -> Iterator[Point]:
     """Parameters in their ranges, and variables in the span."""
-    claim, random = scope.claim, Random(0)
-    variables = sorted(free(scope.term) - set(claim.parameters))
+    claim, random = symbols.claim, Random(0)
+    variables = sorted(free(symbols.term) - set(claim.parameters))
     lo, hi = claim.model.span
     for _ in range(_DRAWS if variables or claim.open_parameters else 1):
         at = {name: lo + (hi - lo) * _share(random) for name in variables}
         for name in claim.open_parameters:
-            if not (ranges := _ranges(name, at, scope)):
+            if not (ranges := _ranges(name, at, symbols)):
                 break
             at[name] = _inside(random.choice(ranges), random)
         else:
             yield at
 
 
-def _ranges(name: str, at: Point, scope: Scope) -> Sequence[Interval]:
+def _ranges(name: str, at: Point, symbols: Symbols) -> Sequence[Interval]:
     """The values that a parameter may take, given those that have been chosen."""
-    values = {**scope.claim.model.values, **{x: num(value) for x, value in at.items()}}
+    values = {**symbols.claim.model.values, **{x: num(value) for x, value in at.items()}}
     model = replace(NO_MODEL, values=values)
-    known = (each for each in conjuncts(scope.claim.ranges) if free(each) <= {name, *values})
+    known = (each for each in conjuncts(symbols.claim.ranges) if free(each) <= {name, *values})
     found = _evaluate.where(all_of(known), name, model)
     return () if isinstance(found, Undecided) else found
 

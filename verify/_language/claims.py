@@ -1,4 +1,4 @@
-"""A claim file's document to a lowered claim."""
+"""Lowering the document of a claim file to a `Claim`."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -7,48 +7,34 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from verify._core.claim import (
-    GROUPS,
-    Claim,
-    Domain,
-    Expectation,
-    Hints,
-    Named,
-    Source,
-    Witness,
-)
-from verify._core.errors import InputError, Place
+from verify._core.claim import GROUPS, Claim, Domain, Expectation, Hints, Named, Source, Witness
+from verify._core.errors import InputError, Place, suggestion
 from verify._core.model import Model, Population
-from verify._core.spelling import suggestion
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, leading_variables
-from verify._language import domains, features, forms, lower, syntax
+from verify._language import domains, features, lower, prelowered, syntax
 from verify._language.context import Context
 from verify._language.data_keys import data_of
 from verify._language.document import KEYS, Section, top_level
-from verify._language.parser import parse
-from verify._language.parts import formula, rate
-from verify._language.scope import (
-    Group,
-    Hole,
-    NeedsGroupsError,
-    Scope,
-    Setting,
-)
-from verify._language.setup import Setup, set_up
-from verify._language.slips import (
+from verify._language.likely_mistakes import (
     cost_owners,
     refuse_hidden_keys,
     refuse_outside_span,
     refuse_unpaid_cost,
 )
+from verify._language.model_formulas import formula, rate
+from verify._language.model_setup import Setup, set_up
+from verify._language.parser import parse
+from verify._language.scope import Group, Hole, NeedsGroupsError, Scope, Setting
 from verify._language.standing import required, with_standing
 
 
 def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim:
-    """How many groups there are, and each function's domain, show only once a claim is lowered.
-    Where that changes what it means, it is lowered again. A source that was lowered before keeps
-    the table that it read."""
+    """The claim that a source describes.
+
+    The number of groups and each function's domain are known only after lowering, so the claim is
+    lowered again if they turn out otherwise. A source that was lowered before keeps its table.
+    """
     file = top_level(source.document, source.file)
     groups = GROUPS if any(each in file for each in GROUPS) else groups
     known: Mapping[str, Domain] | None = None
@@ -78,7 +64,7 @@ def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim
 
 
 def _trees(setup: Setup, stated: Iterable[Named]) -> Iterator[tuple[Node, Context]]:
-    """Everything in which a declared function may be called."""
+    """Every tree in which a declared function may be called, with its context."""
     setting, model, context = setup.setting, setup.model, setup.setting.context
     yield from ((each.statement, context) for each in stated)
     yield from ((each, context.in_cost()) for each in model.costs.values() if each)
@@ -115,8 +101,8 @@ def _claim(
         groups=setting.named_groups,
         existential=file.choice("models", ("all", "some")) == "some",
         expect=cast(Expectation, file.choice("expect", ("holds", "proved", "refuted", "vacuous"))),
-        labels=forms.Lazy(forms.labels, setting),
-        standard=forms.Lazy(forms.standard_conditions, setting),
+        labels=prelowered.Lazy(prelowered.labels, setting),
+        standard=prelowered.Lazy(prelowered.standard_conditions, setting),
         names=frozenset([*setting.parameters, *setup.model.functions, *setting.definitions]),
         title=file.text("title"),
         citation=file.text("source"),
@@ -152,7 +138,7 @@ def _statements(section: Section, setup: Setup) -> Iterator[Named]:
 
 
 def _check_definitions(setting: Setting) -> None:
-    """Lower each definition that nothing uses, so that a slip in it is still an error."""
+    """Lower each definition that nothing uses, so that a mistake in it is still an error."""
     groups = {name: setting.groups.get(name, Group()) for name in ("", *GROUPS)}
     trial = replace(setting.scratch(), groups=setting.groups if setting.data else groups)
     if not setting.data and setting.features is None:
@@ -162,7 +148,7 @@ def _check_definitions(setting: Setting) -> None:
     for name, definition in setting.definitions.items():
         if definition.place.text not in {*setting.used, *trial.used}:
             with suppress(NeedsGroupsError):
-                forms.applied(trial, name, "", [Hole(each) for each in definition.arguments])
+                prelowered.applied(trial, name, "", [Hole(each) for each in definition.arguments])
 
 
 def _own_cost_warnings(claim: Claim) -> Iterator[str]:

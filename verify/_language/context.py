@@ -1,6 +1,7 @@
-"""What the ranges and tests around a term say of its size, read off its shape.
+"""Range analysis: bounds on a term, from the ranges and tests that enclose it.
 
-Every answer is sufficient and none is necessary: "no" only means that the shape doesn't show it.
+Every answer is sufficient and none is necessary: "no" only means that the term's shape doesn't show
+it.
 """
 
 from __future__ import annotations
@@ -28,12 +29,15 @@ _CHAINED, _ROUNDS = 2, 8
 
 @dataclass(frozen=True)
 class Context:
-    """`facts` are inequalities between polynomials that hold here, and `extents` are bounds on each
-    variable. `chances` names the unknown functions whose values lie in (0, 1]. With `only_finite`,
-    the infinite bound of an empty set is left out of account."""
+    """What is known at one place in a formula.
+
+    `facts` are inequalities between polynomials, and `extents` are bounds on each variable.
+    `probabilities` names the unknown functions whose values lie in (0, 1]. With `only_finite`, the
+    infinite bound of an empty set is ignored.
+    """
 
     model: Model
-    chances: frozenset[str] = frozenset()
+    probabilities: frozenset[str] = frozenset()
     only_finite: bool = False
     facts: tuple[Compare, ...] = ()
     extents: Mapping[str, Extent] = field(default_factory=dict)
@@ -73,7 +77,7 @@ class Context:
         return self.binding(name).assuming(self.model.span.has_people_at(Var(name)))
 
     def in_cost(self) -> Context:
-        """Where a cost's formula applies, `l = lo` included."""
+        """The context inside a cost's formula, `l = lo` included."""
         return self.binding("l", self.span).binding("t", self.span).assuming(_MOVES)
 
     def parts(self, node: Node) -> Iterator[tuple[Node, Context]]:
@@ -87,8 +91,8 @@ class Context:
             case terms.And(parts) | terms.Or(parts):
                 holding = parts if isinstance(node, terms.And) else [*map(build.negate, parts)]
                 contexts = [self.assuming(build.all_of(holding[:i])) for i in range(len(parts))]
-            case terms.Forall(_, limits) | terms.Exists(_, limits):
-                contexts = [inner, inner.assuming(limits)]
+            case terms.Forall(_, bounds) | terms.Exists(_, bounds):
+                contexts = [inner, inner.assuming(bounds)]
             case terms.Mean(_, _, variable):
                 contexts = [self.with_person(variable)]
             case terms.Integral(variable, _, lower, upper):
@@ -149,7 +153,7 @@ class Context:
             case terms.Pow(base, terms.Num()):
                 return self.is_positive(base) and self.is_finite(base)
             case terms.Apply(name):
-                return name in self.chances
+                return name in self.probabilities
             case terms.Mean(_, _, variable, body):
                 return self.with_person(variable).is_positive(body)
         return False
@@ -162,7 +166,8 @@ class Context:
         return self._finite[key]
 
     def may_be_infinite(self, term: Term) -> bool:
-        """Arithmetic on finite values gives a finite one or none."""
+        """Whether the term may be `oo` or `-oo`. Arithmetic on finite values is finite or
+        undefined."""
         match term:
             case terms.Infinity() | terms.Sup() | terms.Inf():
                 return True
@@ -171,7 +176,11 @@ class Context:
                 return bool(formula and not self.in_cost().is_finite(formula, {L.name, T.name}))
             case terms.Mean() | terms.Integral():
                 return not self.is_finite(term)
-        return any(self.may_be_infinite(x) for x in children(term) if isinstance(x, Term))
+            case Num() | terms.Pi() | terms.Undefined() | Var():
+                return False
+        if isinstance(term, terms.Operation | terms.Apply | terms.Rate | terms.Derivative):
+            return any(self.may_be_infinite(x) for x in children(term) if isinstance(x, Term))
+        assert_never(term)
 
     def extent(self, term: Term) -> Extent:
         """A closed interval that holds the term wherever it is defined."""
@@ -226,7 +235,7 @@ class Context:
             case terms.Apply(name, arguments) if written := self._written_out(name, arguments):
                 return self.extent(written)
             case terms.Apply(name):
-                return UNIT if name in self.chances else ANYWHERE
+                return UNIT if name in self.probabilities else ANYWHERE
             case terms.Rate():
                 return UNIT
             case terms.Sup(variable, condition) | terms.Inf(variable, condition):
@@ -306,7 +315,7 @@ _MOVES = compare("<", L, T)
 
 @lru_cache(maxsize=1024)
 def _image(function: str, argument: Extent) -> Extent:
-    """An elementary function's extent, from those facts whose premises its argument's shows."""
+    """Bounds on an elementary function's value, from the facts that apply to this argument."""
     known = Context(Model({}, {})).binding(X.name, argument)
 
     def is_shown(premise: Statement) -> bool:
@@ -331,7 +340,8 @@ def _slack(fact: Compare) -> Mapping[Term, Fraction]:
 
 
 def _inequalities(statement: Statement) -> Iterator[Compare]:
-    """A negation gives one only between polynomials, which always have values."""
+    """The inequalities that a statement asserts. A negated one counts only between polynomials,
+    which are never undefined."""
     for part in build.conjuncts(statement):
         match part:
             case Compare("==", left, right):

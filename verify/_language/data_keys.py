@@ -4,7 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verify._language.document import DATA_KEYS, LAW_KEYS, Frame, Section
+from verify._language.document import DATA_KEYS, LAW_KEYS, FrameText, Section
 
 if TYPE_CHECKING:
     from verify._language.tables import Data
@@ -28,12 +28,12 @@ def data_of(file: Section, groups: dict[str, Section], folder: Path) -> "Data | 
         if name is None:
             raise section.error("name", 'with data, [a] and [b] each pick their rows: name = "..."')
     source = file.text("data")
-    if source == Frame.NAME and not isinstance(source, Frame):
+    if source == FrameText.NAME and not isinstance(source, FrameText):
         raise file.error("data", "it was a DataFrame: save that with to_csv, and name the file")
     from verify._language.tables import read  # pandas is slow to import
 
     return read(
-        source if isinstance(source, Frame) else folder / source,
+        source if isinstance(source, FrameText) else folder / source,
         groups=[name for name in names if name is not None],
         columns=_columns(file.table("columns")),
         positive=file.label("positive"),
@@ -54,7 +54,7 @@ def _columns(columns: Section) -> dict[str, str | None]:
 
 
 def _step(file: Section) -> Fraction:
-    from verify._language.tables.numbers import number
+    from verify._language.tables.rationals import number
 
     step = number(file.formula("score_step").text, ".")
     if step is None or step <= 0:

@@ -8,10 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from verify._core.claim import GROUPS
-from verify._core.errors import InputError, Place
-from verify._core.spelling import suggestion
-from verify._language import limits
+from verify._core.claim import GROUPS, Claim
+from verify._core.errors import InputError, Place, suggestion
+from verify._language import size_limits
 from verify._language.parser import backslash
 
 FORMAT = 1
@@ -28,7 +27,7 @@ KEYS = (
     "format", "title", "source", "notes", "repairs", "expect", "models", "parameters", "functions",
     "domains", "define", *MODEL_KEYS, "assume", "conclude", "hints", "witness",
 )  # fmt: skip
-_PROSE = ("title", "source", "notes")
+PROSE_KEYS = ("title", "source", "notes")
 _TABLES = {
     "a": ("name", *LAW_KEYS, "rate", "cost", "share"),
     "b": ("name", *LAW_KEYS, "rate", "cost", "share"),
@@ -39,14 +38,14 @@ _TABLES = {
 }
 
 
-class Frame(str):
+class FrameText(str):
     """The value of `data` for a DataFrame. It prints as a name, and carries the table as text."""
 
     NAME = "<DataFrame>"
     text: str
 
     @classmethod
-    def of(cls, text: str) -> "Frame":
+    def of(cls, text: str) -> "FrameText":
         frame = cls(cls.NAME)
         frame.text = text
         return frame
@@ -71,14 +70,14 @@ def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             # No character takes more than four bytes, so a longer file is still seen to be.
-            return decoded(file.read(4 * limits.FILE_BYTES + 8), place)
+            return decoded(file.read(4 * size_limits.FILE_BYTES + 8), place)
     except OSError as error:
         raise InputError(f"it can't be read: {error.strerror}", place) from None
 
 
 def parse_toml(text: str, file: str) -> dict[str, Any]:
-    if len(text) > limits.FILE_BYTES:
-        cause = f"the file is too large: the limit is {limits.FILE_BYTES // 1024} KiB"
+    if len(text) > size_limits.FILE_BYTES:
+        cause = f"the file is too large: the limit is {size_limits.FILE_BYTES // 1024} KiB"
         raise InputError(cause, Place(file))
     try:
         # Decimal keeps 0.1 exact.
@@ -87,17 +86,17 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
         advice = _toml_advice(text, str(error))
         raise InputError(f"it isn't valid TOML: {error}. {advice}", Place(file)) from None
     except RecursionError:
-        raise limits.too_deep(Place(file)) from None
+        raise size_limits.too_deep(Place(file)) from None
     except (ValueError, ArithmeticError):
         raise InputError("a number is too large: put it in quotes", Place(file)) from None
     return _without_latex(document, text, file)
 
 
 def _without_latex(document: dict[str, Any], text: str, file: str) -> dict[str, Any]:
-    """Once read, "\\nu" is a new line and a `u`, so only the file's own text can show the slip."""
+    """Refuse a LaTeX command that TOML took for a line break. Only the file's own text shows it."""
     for command in re.findall(r"(?<!\\)\\n(?:u|eq?|eg|abla)\b", text):
         for key, value in document.items():
-            if key not in _PROSE and re.search(rf"(?<!\\){re.escape(command)}\b", repr(value)):
+            if key not in PROSE_KEYS and re.search(rf"(?<!\\){re.escape(command)}\b", repr(value)):
                 raise InputError(backslash(command), Place(file, key))
     return document
 
@@ -123,6 +122,11 @@ class Section:
     file: str
     items: Mapping[str, Any]
     prefix: str = ""
+
+    @staticmethod
+    def of(claim: Claim) -> "Section":
+        """The top level of the claim's file."""
+        return Section(claim.source.file, claim.source.document)
 
     def __contains__(self, key: str) -> bool:
         return key in self.items

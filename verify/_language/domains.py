@@ -1,4 +1,4 @@
-"""A declared function's domain: where `convex(phi)` and the like speak of it.
+"""The domain of a declared function, over which `convex(phi)` and the like are asserted.
 
 It is the narrowest of three that holds every argument with which the claim can call the function.
 """
@@ -7,33 +7,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from verify._core import build
+from verify._core import build, terms
 from verify._core.build import OO, ZERO, add, compare, mul, sub
 from verify._core.claim import Claim, Domain
-from verify._core.terms import (
-    Apply,
-    Continuous,
-    Cost,
-    Derivative,
-    Forall,
-    Mean,
-    Node,
-    Statement,
-    Term,
-    Var,
-)
+from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute, walk
 from verify._language.context import Context
 from verify._language.document import Section
 from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, Extent, inside
-from verify._language.scope import Function, Meaning, Scope, Setting
+from verify._language.scope import Callee, Meaning, Scope, Setting
 
 DOMAINS: tuple[Domain, ...] = get_args(Domain)
 SPAN, HALF_LINE, LINE = DOMAINS
 
 
 def stated(setting: Setting, table: Section) -> dict[str, Domain]:
-    """The domains that a file keeps, as a counterexample keeps its claim's."""
+    """The domains under a file's `domains` key, where a counterexample keeps its claim's."""
     spellings = {each.replace(" ", ""): each for each in DOMAINS}
     found: dict[str, Domain] = {}
     for name in table.only(list(setting.functions)).items:
@@ -54,11 +43,11 @@ def needed(setting: Setting, trees: Iterable[tuple[Node, Context]]) -> dict[str,
     calls: dict[str, list[Extent]] = {name: [] for name in setting.functions}
 
     def is_call(node: Node) -> bool:
-        return isinstance(node, Apply) and node.name in calls
+        return isinstance(node, terms.Apply) and node.name in calls
 
     for tree, context in trees:
         for call, there in replace(context, only_finite=True).occurrences(tree, is_call, shapes):
-            assert isinstance(call, Apply)
+            assert isinstance(call, terms.Apply)
             calls[call.name] += map(there.extent, call.arguments)
     return {
         name: next(x for x in DOMAINS if all(inside(each, extent(setting, x)) for each in seen))
@@ -71,7 +60,7 @@ def extent(setting: Setting, domain: Domain) -> Extent:
 
 
 def of(scope: Scope, function: Meaning) -> Domain:
-    if isinstance(function, Function) and function.is_declared:
+    if isinstance(function, Callee) and function.is_declared:
         return scope.setting.domains.get(function.name, SPAN)
     return SPAN
 
@@ -82,14 +71,15 @@ def ends(scope: Scope, domain: Domain) -> tuple[Term, Term]:
 
 
 def noted(scope: Scope, arguments: Sequence[Meaning], found: Meaning) -> Meaning:
-    """What a built-in says of a declared function is no call of the claim's own."""
+    """Record a built-in statement about a declared function, so that the calls inside it don't
+    widen the function's domain."""
     match arguments:
-        case [Function(name, is_declared=True)] if isinstance(found, Statement):
+        case [Callee(name, is_declared=True)] if isinstance(found, Statement):
             scope.setting.shapes.setdefault(name, set()).update(build.conjuncts(found))
     return found
 
 
-def continuous(scope: Scope, function: Function, on_span: Continuous) -> Statement:
+def continuous(scope: Scope, function: Callee, on_span: terms.Continuous) -> Statement:
     """Continuity beyond the span is continuity on it of the function stretched by any factor.
 
     With two arguments `on_span` leaves out l = lo, as it should for a cost, so the function is also
@@ -98,10 +88,10 @@ def continuous(scope: Scope, function: Function, on_span: Continuous) -> Stateme
     if not function.is_declared:
         return on_span
     domain, (lo, hi) = of(scope, function), scope.setting.span.ends
-    xs = [Var(each) for each in on_span.variables]
-    k = Var(replace(scope, local={x.name: x for x in xs}).bind("k")[1])
+    xs = [terms.Var(each) for each in on_span.variables]
+    k = terms.Var(replace(scope, local={x.name: x for x in xs}).bind("k")[1])
 
-    def moved(place: Callable[[Var], Term]) -> Continuous:
+    def moved(place: Callable[[terms.Var], Term]) -> terms.Continuous:
         return replace(on_span, body=substitute(on_span.body, {x.name: place(x) for x in xs}))
 
     if domain == SPAN:
@@ -109,16 +99,19 @@ def continuous(scope: Scope, function: Function, on_span: Continuous) -> Stateme
         return build.all_of([on_span, turned]) if xs[1:] else on_span
     centre = hi if domain == HALF_LINE else mul(build.HALF, add(lo, hi))
     stretched = moved(lambda x: mul(k, sub(centre, x)))
-    beyond = Forall((k.name,), compare("<", ZERO, k), stretched)
+    beyond = terms.Forall((k.name,), compare("<", ZERO, k), stretched)
     return build.all_of([on_span, beyond]) if domain == LINE or lo.value >= 0 else beyond
 
 
 def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
-    """It is one-sided at the ends of the span, or of the domain of the functions that it is of."""
-    setting, slope = scope.setting, Derivative(variable, body, at)
+    """A derivative that is one-sided at the ends of the span, or of the domain of the declared
+    functions in its body."""
+    setting, slope = scope.setting, terms.Derivative(variable, body, at)
     moving = [each for each in walk(body) if variable in free(each)]
-    names = {each.name for each in moving if isinstance(each, Apply)} & setting.functions.keys()
-    if not names or any(isinstance(each, Cost | Mean) for each in moving):
+    names = {
+        each.name for each in moving if isinstance(each, terms.Apply)
+    } & setting.functions.keys()
+    if not names or any(isinstance(each, terms.Cost | terms.Mean) for each in moving):
         return slope
     for name in names:
         setting.shapes.setdefault(name, set())
@@ -129,13 +122,13 @@ def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
     inner_ends = (end for end in (lo, hi) if domain == LINE or end != ZERO)
     found = build.choose(
         build.any_of(compare("==", at, end) for end in inner_ends),
-        Derivative(variable, body, at, one_sided=False),
+        terms.Derivative(variable, body, at, one_sided=False),
         slope,
     )
     if domain == LINE or lo == ZERO:
         return found
-    shifted = substitute(body, {variable: sub(Var(variable), lo)})
-    return build.choose(compare("==", at, ZERO), Derivative(variable, shifted, lo), found)
+    shifted = substitute(body, {variable: sub(terms.Var(variable), lo)})
+    return build.choose(compare("==", at, ZERO), terms.Derivative(variable, shifted, lo), found)
 
 
 def _narrowest(domains: Mapping[str, Domain], names: Iterable[str]) -> Domain:

@@ -54,7 +54,7 @@ def parameter_values(claim: Claim, model: Model) -> dict[str, str]:
 
 def model_keys(claim: Claim, model: Model) -> dict[str, Any]:
     """The keys that describe a model of the claim. Given ones stay word for word."""
-    file = Section(claim.source.file, claim.source.document)
+    file = Section.of(claim)
     keys: dict[str, Any] = {}
     if "functions" in file:
         texts = (place.text for place in file.formulas("functions"))

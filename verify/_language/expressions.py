@@ -4,29 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from verify._core.claim import (
-    GROUPS,
-    Claim,
-)
-from verify._core.errors import InputError, Place
-from verify._core.spelling import suggestion
+from verify._core.claim import GROUPS, Claim
+from verify._core.errors import InputError, Place, suggestion
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, thresholds_in
 from verify._language import features, lower, syntax
+from verify._language.binders import refuse_near_miss
 from verify._language.claims import lowered, setting_of
 from verify._language.intervals import ANYWHERE
+from verify._language.likely_mistakes import refuse_outside_span
 from verify._language.parser import parse
-from verify._language.ranges import refuse_near_miss
-from verify._language.scope import (
-    Function,
-    NeedsGroupsError,
-    Point,
-    Scope,
-    Setting,
-)
-from verify._language.slips import (
-    refuse_outside_span,
-)
+from verify._language.scope import Callee, NeedsGroupsError, Point, Scope, Setting
 
 _V = TypeVar("_V")
 
@@ -55,7 +43,7 @@ def _expression(
         found = lower.meaning(scope, tree)
     except NeedsGroupsError:
         raise scope.error(f"it needs two groups, and {claim.source.file} has one") from None
-    if isinstance(found, Function) and found.arity == 1:
+    if isinstance(found, Callee) and found.arity == 1:
         return expression(claim, f"{text}(t)", values)
     found = found.label if isinstance(found, Point) else found
     node = found if isinstance(found, Node) else lower.as_term(scope, found, tree)

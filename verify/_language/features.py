@@ -36,14 +36,14 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import N, rewrite, substitute
-from verify._language import limits, lower
+from verify._language import lower, size_limits
 from verify._language.document import DATA_KEYS, LAW_KEYS, Section
+from verify._language.feature_points import POINT_NUMBER, label
+from verify._language.model_formulas import rate
 from verify._language.parser import parse
-from verify._language.parts import rate
-from verify._language.points import POINT_NUMBER, label
 from verify._language.primitives import extreme, fixed, function
-from verify._language.scope import Function as Callee
 from verify._language.scope import (
+    Callee,
     Meaning,
     Primitive,
     Scope,
@@ -109,8 +109,8 @@ def _read(setting: Setting, table: Section) -> FeatureSpace:
         if not isinstance(table.items.get(key), list | tuple) or not table.items[key]:
             raise table.error(key, f"a feature space needs a list of {key}")
     count = len(table.items["likelihoods"])
-    if count > limits.FEATURES:
-        raise table.error("likelihoods", f"too many points: the limit is {limits.FEATURES}")
+    if count > size_limits.FEATURES:
+        raise table.error("likelihoods", f"too many points: the limit is {size_limits.FEATURES}")
 
     def numbers(section: Section, key: str, rule: str, holds: Callable[[Fraction], bool]) -> Any:
         places = list(section.formulas(key))
@@ -230,8 +230,8 @@ def written_out(node: N, given: Model) -> N:
                 return extreme(type(node), left, right)
             case Mean(_, positives, variable, body):
                 pairs = zip(_weights(space, positives), points, strict=True)
-                terms = ((w, substitute(body, {variable: point})) for w, point in pairs if w)
-                return build.add(*(build.mul(num(w), again(term)) for w, term in terms))
+                summands = ((w, substitute(body, {variable: point})) for w, point in pairs if w)
+                return build.add(*(build.mul(num(w), again(term)) for w, term in summands))
             case Exists(variables, limit, body) if cases := instances(variables, limit, body):
                 return build.any_of(map(build.all_of, cases))
             case Inf(level, condition) | Sup(level, condition):

@@ -6,34 +6,15 @@ only in the comparison that holds the derivative. `exists`, `sup` and `inf` can'
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from typing import assert_never
 
-from verify._core import build
+from verify._core import build, terms
 from verify._core.build import TRUE, all_of, any_of, compare, implies, negate, num
-from verify._core.terms import (
-    And,
-    Compare,
-    Defined,
-    Derivative,
-    Exists,
-    Forall,
-    If,
-    Iff,
-    Implies,
-    Inf,
-    Integral,
-    Mean,
-    Node,
-    Not,
-    Or,
-    Statement,
-    Sup,
-    Term,
-    Var,
-)
+from verify._core.terms import Node, Statement, Term
 from verify._core.tree import binding, children, free, fresh, rebuild, rewrite, substitute, walk
 from verify._language.context import Context, linear
 from verify._language.intervals import ANYWHERE, Extent, inside
-from verify._language.partials import held_slope
+from verify._language.partial_derivatives import held_slope
 
 
 @dataclass(frozen=True)
@@ -45,7 +26,7 @@ class _Slope:
 
     @property
     def exists(self) -> Statement:
-        return implies(self.when, Defined(self.term))
+        return implies(self.when, terms.Defined(self.term))
 
 
 def differentiable(node: Node, variables: Sequence[str]) -> Statement:
@@ -54,36 +35,38 @@ def differentiable(node: Node, variables: Sequence[str]) -> Statement:
 
 
 def forall(
-    context: Context, variables: tuple[str, ...], limits: Statement, body: Statement
+    context: Context, variables: tuple[str, ...], bounds: Statement, body: Statement
 ) -> Statement:
-    """The context is that inside the range."""
+    """A `forall` that skips isolated kinks. `context` is the one inside its range."""
     if not _has_derivative(body):
-        return Forall(variables, limits, body)
+        return terms.Forall(variables, bounds, body)
     # A plain comparison keeps its derivatives in the range, where the engines look for them.
-    by_limits: dict[Statement, list[Statement]] = {}
+    by_bounds: dict[Statement, list[Statement]] = {}
     for part in build.conjuncts(body):
-        if isinstance(part, Compare):
+        if isinstance(part, terms.Compare):
             slopes = _passable(part, set(variables))
-            by_limits.setdefault(all_of([limits, *(x.exists for x in slopes)]), []).append(part)
+            by_bounds.setdefault(all_of([bounds, *(x.exists for x in slopes)]), []).append(part)
             rest = all_of(_if_missing_then_isolated(context, each, variables) for each in slopes)
         else:
             rest = _passed_over(context, part, variables, wanted=True, universal=True)
         if rest != TRUE:
-            by_limits.setdefault(limits, []).append(rest)
-    return all_of(Forall(variables, each, all_of(parts)) for each, parts in by_limits.items())
+            by_bounds.setdefault(bounds, []).append(rest)
+    return all_of(terms.Forall(variables, each, all_of(parts)) for each, parts in by_bounds.items())
 
 
 def witnessed(context: Context, variables: Sequence[str], body: Statement) -> tuple[Statement, ...]:
-    """What `exists`, `sup` and `inf` add to their range, and their body."""
+    """The conditions that `exists`, `sup` and `inf` add to their range, and their new body."""
     if not _has_derivative(body):
         return TRUE, body
     parts = build.conjuncts(body)
-    needs = all_of(differentiable(each, variables) for each in parts if isinstance(each, Compare))
+    needs = all_of(
+        differentiable(each, variables) for each in parts if isinstance(each, terms.Compare)
+    )
     return needs, _passed_over(context, body, variables, wanted=True, universal=False)
 
 
 def _has_derivative(node: Node) -> bool:
-    return any(isinstance(each, Derivative) for each in walk(node))
+    return any(isinstance(each, terms.Derivative) for each in walk(node))
 
 
 def _passed_over(
@@ -95,9 +78,9 @@ def _passed_over(
     universal: bool,
     inner: Set[str] = frozenset(),
 ) -> Statement:
-    """A comparison without its derivative is false. At an isolated point this makes it true
-    instead, where that helps a `forall` or hinders an `exists`. `wanted` is whether its being true
-    helps the whole."""
+    """The statement with its comparisons made true at isolated kinks, where that helps a `forall`
+    or hinders an `exists`. Elsewhere a comparison with an undefined derivative is false. `wanted`
+    is the polarity of the node."""
 
     def again(part: Node, helps: bool = wanted, at: Context = context) -> Statement:
         assert isinstance(part, Statement)
@@ -107,31 +90,34 @@ def _passed_over(
     match node:
         case _ if not _has_derivative(node):
             return node
-        case Compare() if wanted == universal:
+        case terms.Compare() if wanted == universal:
             # Those that vary with an inner quantifier's variables are that quantifier's business.
             slopes = [x for x in _passable(node, set(variables)) if not free(x.term) & inner]
             isolated = (_if_missing_then_isolated(context, each, variables) for each in slopes)
             there = implies(all_of(each.exists for each in slopes), node)
             return all_of([there, *isolated])
-        case Not(part):
+        case terms.Not(part):
             return negate(again(part, not wanted))
-        case Implies(premise, consequence):
+        case terms.Implies(premise, consequence):
             return implies(again(premise, not wanted), again(consequence))
-        case Iff(left, right):
-            return again(And((Implies(left, right), Implies(right, left))))
-        case And(parts) | Or(parts):
+        case terms.Iff(left, right):
+            return again(terms.And((terms.Implies(left, right), terms.Implies(right, left))))
+        case terms.And(parts) | terms.Or(parts):
             return rebuild(node, [again(each) for each in parts])
-        case Forall(_, limits, body) | Exists(_, limits, body):
-            return rebuild(node, [limits, again(body, at=[*context.parts(node)][1][1])])
-    return node
+        case terms.Forall(_, bounds, body) | terms.Exists(_, bounds, body):
+            return rebuild(node, [bounds, again(body, at=[*context.parts(node)][1][1])])
+        case terms.Truth() | terms.Compare() | terms.Defined() | terms.Continuous():
+            return node
+    assert_never(node)
 
 
-def _passable(comparison: Compare, variables: Set[str]) -> list[_Slope]:
-    """A derivative at a fixed point is missing for all values of the variables or for many."""
+def _passable(comparison: terms.Compare, variables: Set[str]) -> list[_Slope]:
+    """The derivatives whose kinks may be skipped. One at a fixed point is not among them, since it
+    is undefined for many values of the variables if for any."""
     return [
         each
         for each in _slopes(comparison, variables)
-        if not isinstance(x := each.term, Derivative) or free(x.at) or held_slope(x)
+        if not isinstance(x := each.term, terms.Derivative) or free(x.at) or held_slope(x)
     ]
 
 
@@ -139,14 +125,15 @@ def _slopes(node: Node, variables: Set[str], when: Statement = TRUE) -> Iterator
     if not free(node) & variables or not _has_derivative(node):
         return
     match node:
-        case Derivative() | Mean():
+        case terms.Derivative() | terms.Mean():
             yield _Slope(node, when)
-        case If(test, then, otherwise):
+        case terms.If(test, then, otherwise):
             yield from _slopes(test, variables, when)
             yield from _slopes(then, variables, all_of([when, test]))
             yield from _slopes(otherwise, variables, all_of([when, negate(test)]))
-        case Integral(variable, body) if any(
-            isinstance(each, Derivative) and variable not in free(each.at) for each in walk(body)
+        case terms.Integral(variable, body) if any(
+            isinstance(each, terms.Derivative) and variable not in free(each.at)
+            for each in walk(body)
         ):
             yield _Slope(node, when)
         case _:
@@ -164,53 +151,53 @@ def _if_missing_then_isolated(context: Context, slope: _Slope, along: Sequence[s
 
 def _isolated(context: Context, term: Term, variables: Sequence[str]) -> Statement:
     """That the term has a value at all other points near this one."""
-    z = Var(fresh("z", {*free(term), *variables, *context.extents}))
+    z = terms.Var(fresh("z", {*free(term), *variables, *context.extents}))
     along = [name for name in variables if name in free(term)]
     match term:
-        case Mean() if _has_few_kinks(context, term):
+        case terms.Mean() if _has_few_kinks(context, term):
             return TRUE
-        case Derivative() if held := held_slope(term):
+        case terms.Derivative() if held := held_slope(term):
             return rebuild(held[0], [held[0].range, _isolated(context, held[1], variables)])
-        case Derivative(variable, body, at, one_sided) if _moves_past(term):
+        case terms.Derivative(variable, body, at, one_sided) if _moves_past(term):
             if _is_piecewise_smooth(context, term):
                 return TRUE
-            there = Derivative(variable, body, z, one_sided)
+            there = terms.Derivative(variable, body, z, one_sided)
             return _alone(context, at, z, there, one_sided=one_sided)
-        case Derivative(_, _, at):
+        case terms.Derivative(_, _, at):
             # The point may stay on a kink, or the kink move with it.
             along = [name for name in along if name in free(at)]
-    moved = ((Var(name), substitute(term, {name: z})) for name in along)
+    moved = ((terms.Var(name), substitute(term, {name: z})) for name in along)
     return any_of(_alone(context, x, z, there, one_sided=True) for x, there in moved)
 
 
-def _moves_past(slope: Derivative) -> bool:
+def _moves_past(slope: terms.Derivative) -> bool:
     """Whether some variable moves the point steadily, and leaves the function as it is."""
     still = free(slope.at) - (free(slope.body) - {slope.variable})
     weights = linear(slope.at)
-    others = {name for part in weights if not isinstance(part, Var) for name in free(part)}
-    return any(Var(name) in weights for name in still - others)
+    others = {name for part in weights if not isinstance(part, terms.Var) for name in free(part)}
+    return any(terms.Var(name) in weights for name in still - others)
 
 
-def _is_piecewise_smooth(context: Context, slope: Derivative) -> bool:
-    """In the class of models, what is finite all along a line has finitely many kinks on it."""
+def _is_piecewise_smooth(context: Context, slope: terms.Derivative) -> bool:
+    """Whether the body is finite along the whole line, and so has finitely many kinks on it."""
     span, known = context.span, context.extent(slope.at)
-    if slope.at != Var(slope.variable) or slope.one_sided:
+    if slope.at != terms.Var(slope.variable) or slope.one_sided:
         is_confined = slope.one_sided and inside(known, span)
         context = context.binding(slope.variable, span if is_confined else ANYWHERE)
     elif not all(map(context.is_positive, _margins(slope.at, known))):
         context = context.binding(slope.variable)
-    if isinstance(slope.body, Derivative):
+    if isinstance(slope.body, terms.Derivative):
         return _is_piecewise_smooth(context, slope.body)
     return context.is_finite(slope.at) and context.is_finite(slope.body)
 
 
-def _has_few_kinks(context: Context, mean: Mean) -> bool:
+def _has_few_kinks(context: Context, mean: terms.Mean) -> bool:
     """Whether it is a mean of slopes at one point for everyone, each of which has few kinks."""
     person = context.with_person(mean.variable)
-    slopes = [each for each in walk(mean) if isinstance(each, Derivative)]
+    slopes = [each for each in walk(mean) if isinstance(each, terms.Derivative)]
     bound = {name for each in walk(mean) if each not in slopes for name in binding(each)[0]}
-    any_number = Var(fresh("slope", {*bound, *context.extents}))
-    rest = rewrite(mean, lambda node: any_number if isinstance(node, Derivative) else node)
+    any_number = terms.Var(fresh("slope", {*bound, *context.extents}))
+    rest = rewrite(mean, lambda node: any_number if isinstance(node, terms.Derivative) else node)
     return context.is_finite(rest) and all(
         _moves_past(each) and not free(each.at) & bound and _is_piecewise_smooth(person, each)
         for each in slopes
@@ -224,12 +211,12 @@ def _margins(x: Term, known: Extent) -> Iterator[Term]:
             yield build.mul(num(sign), build.sub(x, num(end)))
 
 
-def _alone(context: Context, x: Term, z: Var, there: Term, *, one_sided: bool) -> Statement:
+def _alone(context: Context, x: Term, z: terms.Var, there: Term, *, one_sided: bool) -> Statement:
     """That no points at which `there` is missing come arbitrarily close to x."""
     lo, hi = context.model.span.ends
-    missing = negate(Defined(there))
-    below = compare("<", Sup(z.name, all_of([compare("<", z, x), missing])), x)
-    above = compare("<", x, Inf(z.name, all_of([compare("<", x, z), missing])))
+    missing = negate(terms.Defined(there))
+    below = compare("<", terms.Sup(z.name, all_of([compare("<", z, x), missing])), x)
+    above = compare("<", x, terms.Inf(z.name, all_of([compare("<", x, z), missing])))
     if one_sided:
         below, above = any_of([compare("==", x, lo), below]), any_of([compare("==", x, hi), above])
     return all_of([below, above])

@@ -8,8 +8,7 @@ from typing import Any
 from verify._core import library
 from verify._core.build import all_of
 from verify._core.claim import Claim, Source
-from verify._core.errors import InputError, Place
-from verify._core.spelling import suggestion
+from verify._core.errors import InputError, Place, suggestion
 from verify._core.text import show, with_key
 from verify._core.tree import free, varied_parameters
 from verify._language.claims import constant, lowered
@@ -64,7 +63,7 @@ def applied(claim: Claim, model: Claim) -> Claim:
 
 
 def _refuse_lost_parameter(claim: Claim, both: Claim, file: str) -> None:
-    """A model's cost stands for the claim's, so a derivative would no longer reach a parameter."""
+    """Refuse a model that replaces a cost in whose parameter the claim takes a derivative."""
     stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
     for owner, cost in claim.model.costs.items():
         for name in varied_parameters(stated, claim.parameters) if cost else ():
@@ -101,16 +100,12 @@ def _load(target: Path | str, users: tuple[Path, ...]) -> Claim:
 
 
 def _with_lemmas(claim: Claim, users: tuple[Path, ...]) -> Claim:
-    lemmas = []
-    for place in (
-        Section(claim.source.file, claim.source.document).table("hints").formulas("weaker")
-    ):
+    lemmas, hints = [], Section.of(claim).table("hints")
+    for place in hints.formulas("weaker"):
         if place.text not in library.entries():
             advice = suggestion(place.text, library.entries())
             raise InputError(f"{place.text} is no library entry.{advice}", place)
-    for place in (
-        Section(claim.source.file, claim.source.document).table("hints").formulas("lemmas")
-    ):
+    for place in hints.formulas("lemmas"):
         beside = Path(claim.source.folder, place.text)
         if not beside.is_file() and place.text not in library.entries():
             advice = suggestion(place.text, library.entries())

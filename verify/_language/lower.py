@@ -1,28 +1,28 @@
-"""The surface tree to the core: names are resolved and definitions expanded."""
+"""Lowering a formula: from the surface tree to core terms, with names and definitions resolved."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import cast
+from typing import assert_never, cast
 
 from verify._core import build
+from verify._core.errors import suggestion
 from verify._core.needs import VALUES, needs
-from verify._core.spelling import suggestion
 from verify._core.terms import Apply, Call, Iff, Node, Relation, Statement, Term, Var
 from verify._core.text import split_group, with_group
 from verify._core.tree import free
-from verify._language import domains, limits, points, syntax
+from verify._language import domains, feature_points, size_limits, syntax
 from verify._language.intervals import ANYWHERE, inside
 from verify._language.scope import (
-    Form,
-    Function,
+    Callee,
     Hole,
     Meaning,
     NeedsGroupsError,
     Point,
     Scope,
     Setting,
+    SpecialForm,
 )
 from verify._language.syntax import Definition, Syntax
 
@@ -42,10 +42,10 @@ def as_term(scope: Scope, found: Meaning, node: Syntax | None = None) -> Term:
     match found:
         case Hole(name):
             return Var(name)
-        case Function(name) | Form(name):
+        case Callee(name) | SpecialForm(name):
             raise scope.error(f"{name} is a function: give it arguments, as in {name}(...)", node)
         case Point():
-            raise scope.error(points.NO_NUMBER, node)
+            raise scope.error(feature_points.NO_NUMBER, node)
     if isinstance(found, Statement):
         raise scope.error("a number is needed here, but this is a statement", node)
     return found
@@ -63,19 +63,20 @@ def statement(scope: Scope, node: Syntax) -> Statement:
 
 def meaning(scope: Scope, node: Syntax) -> Meaning:
     scope.setting.steps += 1
-    if scope.setting.steps > limits.EXPANDED_SIZE:
-        raise limits.too_long(scope.at(node))
+    if scope.setting.steps > size_limits.EXPANDED_SIZE:
+        raise size_limits.too_long(scope.at(node))
     if isinstance(node, syntax.Number):
         return build.num(node.value)
-    if scope.depth > limits.EXPANDED_NESTING:
-        raise limits.too_deep(scope.at(node), limits.EXPANDED_NESTING)
+    if scope.depth > size_limits.EXPANDED_NESTING:
+        raise size_limits.too_deep(scope.at(node), size_limits.EXPANDED_NESTING)
     found = _lowered(replace(scope, depth=scope.depth + 1), node)
     if isinstance(found, Node):
-        limits.checked(found, scope.at(node))
+        size_limits.checked(found, scope.at(node))
     return found
 
 
 def _lowered(scope: Scope, node: Syntax) -> Meaning:
+    assert not isinstance(node, syntax.Number)
     match node:
         case syntax.Name():
             return _named(scope, node)
@@ -97,19 +98,21 @@ def _lowered(scope: Scope, node: Syntax) -> Meaning:
                 product = (build.mul if operator == "*" else build.div)(
                     product, term(scope, operand)
                 )
-                limits.checked(product, scope.at(operand))
+                size_limits.checked(product, scope.at(operand))
             return product
         case syntax.Power(_, base, exponent):
             return build.power(term(scope, base), term(scope, exponent))
         case syntax.Chain(_, operands, operators):
-            sides = points.comparable(scope, node, [meaning(scope, each) for each in operands])
+            sides = feature_points.comparable(
+                scope, node, [meaning(scope, each) for each in operands]
+            )
             pairs = pairwise(map(partial(as_term, scope), sides, operands))
             return build.all_of(map(_compared, operators, pairs))
         case syntax.Logic(_, operator, parts):
             return _connected(operator, [statement(scope, part) for part in parts])
         case syntax.Conditional():
             return _conditional(scope, node)
-    raise AssertionError(node)
+    assert_never(node)
 
 
 def _compared(operator: str, sides: tuple[Term, Term]) -> Statement:
@@ -141,14 +144,14 @@ def _conditional(scope: Scope, node: syntax.Conditional) -> Meaning:
         cause = "one branch is a statement and the other a number: if ... else needs brackets here"
         raise scope.error(cause, node)
     if isinstance(then, Point) or isinstance(otherwise, Point):
-        labels = (points.label(scope, each, node) for each in (then, otherwise))
+        labels = (feature_points.label(scope, each, node) for each in (then, otherwise))
         return Point(build.choose(test, *labels))
     return build.choose(test, as_term(scope, then, node), as_term(scope, otherwise, node.otherwise))
 
 
 def _called(scope: Scope, node: syntax.Call) -> Meaning:
     called = _named(scope, node)
-    if isinstance(called, Form) and not node.primes:
+    if isinstance(called, SpecialForm) and not node.primes:
         return called.apply(scope, node)
     function = as_function(scope, called, node)
     arguments = [meaning(scope, each) for each in node.arguments]
@@ -161,7 +164,7 @@ def _called(scope: Scope, node: syntax.Call) -> Meaning:
     body = as_term(scope, call(inner, function, [Var(variable)], node), node)
     for _ in range(node.primes - 1):
         body = domains.derivative(inner, variable, body, Var(variable))
-        limits.checked(body, scope.at(node))
+        size_limits.checked(body, scope.at(node))
     return domains.derivative(scope, variable, body, at)
 
 
@@ -174,20 +177,20 @@ def near(scope: Scope, name: str, at: Term) -> tuple[Scope, str]:
     return inner.about(scope.whose([at]), [variable]), variable
 
 
-def as_function(scope: Scope, found: Meaning, node: Syntax | None) -> Function:
+def as_function(scope: Scope, found: Meaning, node: Syntax | None) -> Callee:
     match found:
-        case Function():
+        case Callee():
             return found
         case Hole(name):
-            return Function(name, None, lambda _scope, _arguments: Hole(name))
-        case Form(name):
+            return Callee(name, None, lambda _scope, _arguments: Hole(name))
+        case SpecialForm(name):
             raise scope.error(f"{name} can't be used as a function of a number", node)
     what = node.name if isinstance(node, syntax.Name | syntax.Call) else "this"
     raise scope.error(f"a function is needed here, and {what} isn't one (products need a *)", node)
 
 
 def call(
-    scope: Scope, function: Function, arguments: Sequence[Meaning], node: Syntax | None = None
+    scope: Scope, function: Callee, arguments: Sequence[Meaning], node: Syntax | None = None
 ) -> Meaning:
     if function.arity not in (None, len(arguments)):
         plural = "" if function.arity == 1 else "s"
@@ -196,9 +199,11 @@ def call(
     return function.apply(replace(scope, place=scope.at(node)), arguments)
 
 
-def declared(name: str, arity: int) -> Function:
+def declared(name: str, arity: int) -> Callee:
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Term:
-        given = [as_term(scope, points.as_argument(scope, name, each)) for each in arguments]
+        given = [
+            as_term(scope, feature_points.as_argument(scope, name, each)) for each in arguments
+        ]
         if scope.setting.functions[name].body is not None:
             return Apply(name, tuple(given))
         # An unknown function has a value at every real number, and nowhere else.
@@ -206,7 +211,7 @@ def declared(name: str, arity: int) -> Function:
         is_real = build.all_of(build.compare("<", Call("abs", x), build.OO) for x in doubtful)
         return build.choose(is_real, Apply(name, tuple(given)), build.UNDEFINED)
 
-    return Function(name, arity, apply, is_declared=True)
+    return Callee(name, arity, apply, is_declared=True)
 
 
 def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
@@ -287,7 +292,7 @@ def lookup(scope: Scope, name: str, group: str = "", own: bool = False) -> Meani
         return found if own else domains.noted(caller, arguments, found)
 
     arity = len(definition.arguments)
-    return Function(name, arity, apply) if arity else apply(scope, ())
+    return Callee(name, arity, apply) if arity else apply(scope, ())
 
 
 def _expanded(
@@ -313,12 +318,13 @@ def _expanded(
     assert definition.body is not None
     if hiding := [name for name in like_parameters if name in inner.local]:
         apart = {k: Var(f"{k}?") for k, v in inner.local.items() if isinstance(v, Term)}
-        refuse_unmoved(inner, hiding, meaning(inner.let(apart), definition.body))
+        refuse_shadowed_parameter(inner, hiding, meaning(inner.let(apart), definition.body))
     return meaning(inner, definition.body)
 
 
-def refuse_unmoved(scope: Scope, variables: Sequence[str], body: Meaning) -> None:
-    """A variable with a parameter's name looks as if it moved the model, and doesn't."""
+def refuse_shadowed_parameter(scope: Scope, variables: Sequence[str], body: Meaning) -> None:
+    """Refuse a variable named like a parameter that the body depends on. It would seem to vary the
+    model, and would not."""
     model = scope.setting.context.model
     for name in variables if isinstance(body, Node) else ():
         assert isinstance(body, Node)

@@ -6,18 +6,7 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from verify._core import build
-from verify._core.build import (
-    FALSE,
-    ONE,
-    UNDEFINED,
-    ZERO,
-    add,
-    choose,
-    compare,
-    div,
-    mul,
-    sub,
-)
+from verify._core.build import FALSE, ONE, UNDEFINED, ZERO, add, choose, compare, div, mul, sub
 from verify._core.terms import (
     Add,
     And,
@@ -39,16 +28,16 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import children, free, substitute, walk
-from verify._language import lower, parts, syntax
+from verify._language import lower, model_formulas, syntax
 from verify._language.context import Context
 from verify._language.intervals import ANYWHERE, UNIT, inside
-from verify._language.scope import Form, Point, Primitive, Scope
+from verify._language.scope import Point, Primitive, Scope, SpecialForm
 
 Among: TypeAlias = Literal["everyone", "positives", "negatives"]
 
 
 @dataclass(frozen=True)
-class Integrand:
+class _MeanBody:
     """A formula about one person of a group, for each outcome."""
 
     group: str
@@ -58,7 +47,7 @@ class Integrand:
 
 
 def primitive(name: str, among: Among, *, probability: bool = False) -> Primitive:
-    def form(outer: Scope, ending: str) -> Form:
+    def form(outer: Scope, ending: str) -> SpecialForm:
         def apply(scope: Scope, node: syntax.Call) -> Term:
             if len(node.arguments) != 1:
                 raise scope.error(f"{name} takes 1 argument, not {len(node.arguments)}", node)
@@ -71,7 +60,7 @@ def primitive(name: str, among: Among, *, probability: bool = False) -> Primitiv
             located = replace(scope, place=scope.at(node))
             return _pooled(located, ending or outer.population, among, body)
 
-        return Form(name, apply)
+        return SpecialForm(name, apply)
 
     return Primitive(form, has_group_forms=True)
 
@@ -79,7 +68,7 @@ def primitive(name: str, among: Among, *, probability: bool = False) -> Primitiv
 def rate_at(scope: Scope, group: str, at: Term) -> Term:
     if scope.setting.data:
         return Rate(scope.setting.groups[group].law, at)
-    return substitute(parts.rate(scope.setting, group), {"l": at})
+    return substitute(model_formulas.rate(scope.setting, group), {"l": at})
 
 
 def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope], Term]) -> Term:
@@ -90,10 +79,10 @@ def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope],
         shares = {"a": setting.share, "b": sub(ONE, setting.share)}
     integrands = [_integrand(scope, group, among, body) for group in shares]
 
-    def total(mean: Callable[[Integrand], Term]) -> Term:
+    def total(mean: Callable[[_MeanBody], Term]) -> Term:
         return add(*(mul(shares[each.group], mean(each)) for each in integrands))
 
-    def mass(each: Integrand, positive: Term, negative: Term) -> Term:
+    def mass(each: _MeanBody, positive: Term, negative: Term) -> Term:
         return _everyone(scope, replace(each, positive=positive, negative=negative))
 
     if among == "everyone":
@@ -110,7 +99,7 @@ def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope],
     return div(top, total(lambda each: mass(each, ONE, ZERO)))
 
 
-def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], Term]) -> Integrand:
+def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], Term]) -> _MeanBody:
     own = ("l", "y") if scope.setting.features is None else ("l", "y", "person")
     captured = frozenset(name for name in own if name in scope.local) - scope.of_person
     inner, variable = scope.bind("l")
@@ -131,10 +120,10 @@ def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], T
         scope.setting.keys_relied_on.add("rate")
     positive = ZERO if among == "negatives" else substitute(formula, {outcome: ONE})
     negative = ZERO if among == "positives" else substitute(formula, {outcome: ZERO})
-    return Integrand(group, variable, positive, negative)
+    return _MeanBody(group, variable, positive, negative)
 
 
-def _everyone(scope: Scope, integrand: Integrand) -> Term:
+def _everyone(scope: Scope, integrand: _MeanBody) -> Term:
     person = Var(integrand.variable)
     rate = rate_at(scope, integrand.group, person)
     context = scope.context.with_person(integrand.variable)
@@ -145,7 +134,7 @@ def _everyone(scope: Scope, integrand: Integrand) -> Term:
     return _weighted(scope, integrand, False, weight, body)
 
 
-def _positives(scope: Scope, integrand: Integrand) -> Term:
+def _positives(scope: Scope, integrand: _MeanBody) -> Term:
     if scope.setting.groups[integrand.group].same == "population" and _differs(scope):
         weight = rate_at(scope, integrand.group, Var(integrand.variable))
         return _weighted(scope, integrand, False, weight, integrand.positive)
@@ -153,10 +142,10 @@ def _positives(scope: Scope, integrand: Integrand) -> Term:
 
 
 def _differs(scope: Scope) -> bool:
-    return parts.rate(scope.setting, "a") != parts.rate(scope.setting, "b")
+    return model_formulas.rate(scope.setting, "a") != model_formulas.rate(scope.setting, "b")
 
 
-def _weighted(scope: Scope, of: Integrand, positives: bool, weight: Term, body: Term) -> Term:
+def _weighted(scope: Scope, of: _MeanBody, positives: bool, weight: Term, body: Term) -> Term:
     law = scope.setting.groups[of.group].law
     mean = _in_range(scope, Mean(law, positives, of.variable, mul(weight, body)))
     return mean if weight == ONE else div(mean, Mean(law, positives, of.variable, weight))
@@ -169,8 +158,8 @@ def _mixed(context: Context, rate: Term, positive: Term, negative: Term) -> Term
         case _ if positive == negative:
             return positive
         case Num(), Num():
-            terms = [negative, mul(sub(positive, negative), rate)]
-            return add(*(terms[::-1] if negative.value < 0 else terms))
+            summands = [negative, mul(sub(positive, negative), rate)]
+            return add(*(summands[::-1] if negative.value < 0 else summands))
         case If(test, a, b), If(other, c, d) if test == other:
             return choose(test, again(a, c), again(b, d))
         case If(test, a, b), Num():
@@ -212,7 +201,7 @@ def _is_zero(term: Term) -> bool:
 
 
 def _in_range(scope: Scope, mean: Mean) -> Term:
-    """The mean, undefined where it prices everyone at a threshold outside the span.
+    """The mean, made undefined where its threshold is outside the span.
 
     That follows anyway, except for a built-in measure such as `U`, which only compares the cost.
     """
@@ -235,7 +224,8 @@ def _in_range(scope: Scope, mean: Mean) -> Term:
 
 
 def _unconditional(node: Node, *, tests: bool) -> Iterator[Node]:
-    """The parts without whose value the whole has none, and perhaps those of the outer tests."""
+    """The subterms that the node is undefined without, and with `tests` those of its outer
+    tests."""
     yield node
     strict = Add | Mul | Div | Pow | Call | Min | Max | Cost | Apply
     if isinstance(node, strict) or (tests and isinstance(node, If | And | Compare)):
@@ -244,7 +234,7 @@ def _unconditional(node: Node, *, tests: bool) -> Iterator[Node]:
 
 
 def refuse_outside_data(scope: Scope, threshold: Term) -> None:
-    """On a table's scale, a number or a range beyond its scores is a slip, not a refutation."""
+    """Refuse a number or a range that lies beyond a table's scores."""
     if scope.setting.data and isinstance(threshold, Num | Var):
         known, span = scope.context.extent(threshold), scope.context.span
         if known != ANYWHERE and not inside(known, span):

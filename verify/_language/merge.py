@@ -76,8 +76,8 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
 
 
 def _common_cost(claim: Claim, model: Claim, theirs: Section) -> dict[str, Any]:
-    """A model in which each group has a cost of its own has no top-level one. For the claim, that
-    is the cost of the first group that pays it."""
+    """The top-level cost for a model in which each group has its own: that of the first group for
+    which the claim uses the top-level cost."""
     costs = model.model.costs
     own = [costs.get(group) for group in GROUPS]
     if claim.model.costs[""] or costs[""] or not all(own):
@@ -89,8 +89,8 @@ def _common_cost(claim: Claim, model: Claim, theirs: Section) -> dict[str, Any]:
 
 
 def _refuse_hidden(claim: Claim, other: Claim) -> None:
-    """In one document, a name of the other's would hide a built-in one from the claim too."""
-    file = Section(other.source.file, other.source.document)
+    """Refuse a name of the other file's that would hide a built-in one which the claim uses."""
+    file = Section.of(other)
     for written in sorted(setting_of(claim).built_ins_named):
         # With benefit = "benefit", the parameter and the built-in are the same number.
         if (name := _owner(setting_of(other), written)) and not file.says(name, name):
@@ -128,7 +128,8 @@ def _apart(claim: Claim, other: Claim) -> Section:
 
 
 def _handed_down(ours: Section, theirs: Section) -> Section:
-    """What the claim gives at the top, it also says of a group to which the model gives its own."""
+    """The claim's file, with its top-level cost and rate copied into each group to which the model
+    gives its own."""
     items = dict(ours.items)
     for group, key in product(GROUPS, ("cost", "rate")):
         if ours.gives(key) and key in theirs.table(group):
@@ -137,7 +138,7 @@ def _handed_down(ours: Section, theirs: Section) -> Section:
 
 
 def _left_open(table: Mapping[str, Any], *keys: str) -> dict[str, str]:
-    """Those keys that say "any". Left out, they would have a default and so say less."""
+    """The keys that say "any". They must be kept, since leaving one out gives it a default."""
     return {key: "any" for key in keys if Section("", table).says(key, "any")}
 
 
@@ -146,7 +147,7 @@ def _given(section: Section) -> dict[str, Any]:
 
 
 def _as_group_a(top: dict[str, Any], ours: Section, theirs: Section) -> Section:
-    """A one-group model fits a claim in which b has a's law."""
+    """A one-group model's law as that of group a, for a claim in which b has a's law."""
     laws = {key: top.pop(key) for key in LAW_KEYS if key in top}
     shared = any(ours.table("b").says(key, "same") for key in LAW_KEYS)
     if "data" in top or (laws and not shared):

@@ -10,7 +10,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
 from verify._core.errors import InputError, Place
-from verify._language import limits, syntax
+from verify._language import size_limits, syntax
 from verify._language.syntax import Definition, Syntax, spelt
 
 _PLAIN = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*"}
@@ -59,8 +59,8 @@ def _parsed(text: str, start: str, place: Place) -> Any:
         command = f"\\{_ESCAPES[escaped[0][0]]}{escaped[0][1:]}"
         raise InputError(backslash(command), Place(place.file, place.key))
     brackets = accumulate((character == "(") - (character == ")") for character in text)
-    if max(brackets, default=0) > limits.NESTING:
-        raise limits.too_deep(place)
+    if max(brackets, default=0) > size_limits.NESTING:
+        raise size_limits.too_deep(place)
     try:
         return _tree(text, start)
     except UnexpectedInput as error:
@@ -86,10 +86,10 @@ def _explained(error: UnexpectedInput, text: str, place: Place) -> InputError:
 
 def _shallow(tree: Syntax, place: Place) -> Syntax:
     level = [tree]
-    for _ in range(limits.NESTING):
+    for _ in range(size_limits.NESTING):
         level = [part for node in level for part in syntax.parts(node)]
     if level:
-        raise limits.too_deep(place)
+        raise size_limits.too_deep(place)
     return tree
 
 
@@ -125,8 +125,8 @@ class _Builder(Transformer[Token, Any]):
 
     def number(self, token: Token) -> Syntax:
         digits, _, exponent = token.lower().partition("e")
-        if len(exponent) > 7 or len(digits) + abs(int(exponent or 0)) > limits.DIGITS:
-            raise limits.too_large(Place(column=_column(token)))
+        if len(exponent) > 7 or len(digits) + abs(int(exponent or 0)) > size_limits.DIGITS:
+            raise size_limits.too_large(Place(column=_column(token)))
         return syntax.Number(_column(token), Fraction(Decimal(str(token))), str(token))
 
     def name(self, token: Token) -> Syntax:

@@ -4,68 +4,65 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
-from verify._core import build
+from verify._core import build, terms
 from verify._core.build import ONE, num
 from verify._core.functions import FUNCTIONS
-from verify._core.terms import (
-    Call,
-    Continuous,
-    Cost,
-    Forall,
-    Integral,
-    Max,
-    Min,
-    Node,
-    Num,
-    Pi,
-    Statement,
-    Term,
-    Truth,
-    Var,
-)
+from verify._core.terms import Node, Statement, Term
 from verify._core.tree import substitute
-from verify._language import domains, limits, lower, means, parts, syntax, unmoved
+from verify._language import (
+    domains,
+    lower,
+    means,
+    model_formulas,
+    nonstrategic_threshold,
+    size_limits,
+    syntax,
+)
 from verify._language.document import PAYOFFS
 from verify._language.intervals import hull
-from verify._language.partials import in_parameter
-from verify._language.scope import Form, Function, Hole, Meaning, Primitive, Scope
+from verify._language.partial_derivatives import in_parameter
+from verify._language.scope import Callee, Hole, Meaning, Primitive, Scope, SpecialForm
 
 
-def function(name: str, arity: int | None, formula: Callable[..., Node]) -> Function:
+def function(name: str, arity: int | None, formula: Callable[..., Node]) -> Callee:
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Node:
         return formula(*(lower.as_term(scope, each) for each in arguments))
 
-    return Function(name, arity, apply)
+    return Callee(name, arity, apply)
 
 
 def fixed(meaning: Meaning) -> Primitive:
     return Primitive(lambda _scope, _ending: meaning)
 
 
-def extreme(kind: type[Min] | type[Max], *terms: Term) -> Term:
-    if all(isinstance(each, Num) for each in terms):
-        return num((min if kind is Min else max)(t.value for t in terms if isinstance(t, Num)))
-    return reduce(kind, terms)
+def extreme(kind: type[terms.Min] | type[terms.Max], *operands: Term) -> Term:
+    if all(isinstance(each, terms.Num) for each in operands):
+        return num(
+            (min if kind is terms.Min else max)(
+                t.value for t in operands if isinstance(t, terms.Num)
+            )
+        )
+    return reduce(kind, operands)
 
 
-def _cost(outer: Scope, ending: str) -> Function:
+def _cost(outer: Scope, ending: str) -> Callee:
     owner = outer.setting.groups[ending or outer.person].owner
 
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Term:
         l, t = (lower.as_term(scope, each) for each in arguments)
         means.refuse_outside_data(scope, l)
         means.refuse_outside_data(scope, t)
-        return Cost(owner, l, t)
+        return terms.Cost(owner, l, t)
 
-    return Function("c", 2, apply)
+    return Callee("c", 2, apply)
 
 
-def _rate(scope: Scope, ending: str) -> Function:
+def _rate(scope: Scope, ending: str) -> Callee:
     group = ending or scope.person
     if (
         scope.setting.named_groups
         and not group
-        and (scope.setting.data or parts.rates(scope.setting, "")[1:])
+        and (scope.setting.data or model_formulas.rates(scope.setting, "")[1:])
     ):
         raise scope.error("the groups have different rates: write rate_a or rate_b")
     return function("rate", 1, partial(means.rate_at, scope, group or _any_group(scope)))
@@ -94,8 +91,8 @@ def _integral(scope: Scope, node: syntax.Call) -> Term:
     inner, variable = scope.bind(_variable(scope, name), between)
     integrand = lower.term(inner.about(scope.whose([start, stop]), [variable]), body)
     if (written := _variable(scope, name)) in scope.setting.parameters:
-        lower.refuse_unmoved(replace(scope, place=scope.at(name)), [written], integrand)
-    return Integral(variable, integrand, start, stop)
+        lower.refuse_shadowed_parameter(replace(scope, place=scope.at(name)), [written], integrand)
+    return terms.Integral(variable, integrand, start, stop)
 
 
 def _diff(scope: Scope, node: syntax.Call) -> Term:
@@ -117,25 +114,26 @@ def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
     for name in ("l", "t") if given.arity == 2 else ("t",):
         inner, variable = inner.bind(name, scope.context.span)
         variables.append(variable)
-    body = lower.as_term(scope, lower.call(inner, given, [Var(each) for each in variables]))
-    whole = Continuous(tuple(variables), body)
+    body = lower.as_term(scope, lower.call(inner, given, [terms.Var(each) for each in variables]))
+    whole = terms.Continuous(tuple(variables), body)
     if given.arity == 2 and scope.setting.data and not given.is_declared:
         return build.all_of([whole, *_up_to_lowest_score(scope, whole)])
     return domains.noted(scope, [given], domains.continuous(scope, given, whole))
 
 
-def _up_to_lowest_score(scope: Scope, whole: Continuous) -> list[Statement]:
-    """A cost never falls in t, so continuity in each variable alone is joint continuity."""
+def _up_to_lowest_score(scope: Scope, whole: terms.Continuous) -> list[Statement]:
+    """A cost's continuity at a table's lowest score. Since a cost never falls in t, continuity in
+    each variable alone is joint continuity."""
     (l, t), cost, (lo, hi) = whole.variables, whole.body, scope.setting.span.ends
-    along_l = Forall((t,), build.between(lo, Var(t), hi), Continuous((l,), cost))
-    return [Continuous((t,), substitute(cost, {l: lo})), along_l]
+    along_l = terms.Forall((t,), build.between(lo, terms.Var(t), hi), terms.Continuous((l,), cost))
+    return [terms.Continuous((t,), substitute(cost, {l: lo})), along_l]
 
 
 def _end(index: int) -> Primitive:
     def apply(scope: Scope, arguments: Sequence[Meaning]) -> Term:
         return domains.ends(scope, domains.of(scope, arguments[0]))[index]
 
-    return fixed(Function("end", 1, apply))
+    return fixed(Callee("end", 1, apply))
 
 
 def _iterate(scope: Scope, arguments: Sequence[Meaning]) -> Term:
@@ -143,38 +141,40 @@ def _iterate(scope: Scope, arguments: Sequence[Meaning]) -> Term:
     point, times = lower.as_term(scope, arguments[1]), arguments[2]
     if isinstance(times, Hole):
         times = ONE
-    if not isinstance(times, Num) or times.value not in range(limits.ITERATIONS + 1):
-        raise scope.error(f"iterate(f, x, n) needs a whole number n from 0 to {limits.ITERATIONS}")
+    if not isinstance(times, terms.Num) or times.value not in range(size_limits.ITERATIONS + 1):
+        raise scope.error(
+            f"iterate(f, x, n) needs a whole number n from 0 to {size_limits.ITERATIONS}"
+        )
     for _ in range(int(times.value)):
         point = lower.as_term(scope, lower.call(scope, step, [point]))
-        limits.checked(point, scope.place)
+        size_limits.checked(point, scope.place)
     return point
 
 
 def _payoff(name: str) -> Primitive:
-    return Primitive(lambda scope, _: parts.payoff(scope.setting, name))
+    return Primitive(lambda scope, _: model_formulas.payoff(scope.setting, name))
 
 
 PRIMITIVES = {
-    "pi": fixed(Pi()),
+    "pi": fixed(terms.Pi()),
     "oo": fixed(build.OO),
     "lo": Primitive(lambda scope, _: num(scope.setting.span.lo)),
     "hi": Primitive(lambda scope, _: num(scope.setting.span.hi)),
-    "from_data": Primitive(lambda scope, _: Truth(scope.setting.data is not None)),
+    "from_data": Primitive(lambda scope, _: terms.Truth(scope.setting.data is not None)),
     **{name: _payoff(name) for name in PAYOFFS},
-    **{name: fixed(function(name, 1, partial(Call, name))) for name in FUNCTIONS},
+    **{name: fixed(function(name, 1, partial(terms.Call, name))) for name in FUNCTIONS},
     "sqrt": fixed(function("sqrt", 1, lambda x: build.power(x, build.HALF))),
-    "min": fixed(function("min", None, partial(extreme, Min))),
-    "max": fixed(function("max", None, partial(extreme, Max))),
-    "integral": fixed(Form("integral", _integral)),
-    "diff": fixed(Form("diff", _diff)),
-    "continuous": fixed(Function("continuous", 1, _continuous)),
-    "iterate": fixed(Function("iterate", 3, _iterate)),
+    "min": fixed(function("min", None, partial(extreme, terms.Min))),
+    "max": fixed(function("max", None, partial(extreme, terms.Max))),
+    "integral": fixed(SpecialForm("integral", _integral)),
+    "diff": fixed(SpecialForm("diff", _diff)),
+    "continuous": fixed(Callee("continuous", 1, _continuous)),
+    "iterate": fixed(Callee("iterate", 3, _iterate)),
     "c": Primitive(_cost, has_group_forms=True),
     "rate": Primitive(_rate, has_group_forms=True),
-    "tau_0": Primitive(unmoved.tau_0, has_group_forms=True),
-    "_lowest_rate": Primitive(partial(unmoved.extreme_rate, Min)),
-    "_highest_rate": Primitive(partial(unmoved.extreme_rate, Max)),
+    "tau_0": Primitive(nonstrategic_threshold.tau_0, has_group_forms=True),
+    "_lowest_rate": Primitive(partial(nonstrategic_threshold.extreme_rate, terms.Min)),
+    "_highest_rate": Primitive(partial(nonstrategic_threshold.extreme_rate, terms.Max)),
     "_start": _end(0),
     "_stop": _end(1),
     "E": means.primitive("E", "everyone"),

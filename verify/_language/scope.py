@@ -1,4 +1,4 @@
-"""What names mean while a formula is lowered: the claim's setting, and the place within it."""
+"""The environment of lowering: a claim's `Setting`, and the `Scope` of one place in a formula."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class NeedsGroupsError(Exception):
 
 
 @dataclass(frozen=True)
-class Function:
+class Callee:
     """Something that can be called or passed on, such as `B_a`, `c` or `sqrt`."""
 
     name: str
@@ -39,7 +39,7 @@ class Function:
 
 
 @dataclass(frozen=True)
-class Form:
+class SpecialForm:
     """A built-in that binds names in its arguments, and so takes them as they are written."""
 
     name: str
@@ -60,7 +60,7 @@ class Point:
     label: Term
 
 
-Meaning: TypeAlias = Node | Function | Form | Hole | Point
+Meaning: TypeAlias = Node | Callee | SpecialForm | Hole | Point
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Setting:
     steps: int = 0
 
     def scratch(self) -> Setting:
-        """A copy in which to lower more, leaving no trace here."""
+        """A copy in which to lower more without changing this one."""
         named = set(self.built_ins_named)
         blank = replace(self, used={}, keys_relied_on=set(), shapes={}, ranges=[], warnings=[])
         return replace(blank, built_ins_named=named, steps=0)
@@ -209,7 +209,7 @@ class Scope:
         return replace(self, narrowed=self.context.assuming(statement))
 
     def about(self, group: str | None, variables: Iterable[str]) -> Scope:
-        """Variables that are placed by a person's own likelihood involve that person."""
+        """The scope with these variables marked as depending on a person of the group."""
         if group is None:
             return self
         return replace(self, people={**self.people, **dict.fromkeys(variables, group)})

@@ -1,4 +1,4 @@
-"""What a claim assumes by silence, as statements with names."""
+"""A claim's standing assumptions: what it leaves implicit, written out as named statements."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from verify._core.needs import needs
 from verify._core.terms import Apply, Compare, Cost, Forall, Mean, Node, Statement, Term, Var
 from verify._core.text import show, with_group, with_key
 from verify._core.tree import canonical, free, varied_parameters, walk
-from verify._language import domains, lower, parts
+from verify._language import domains, lower, model_formulas
 from verify._language.context import Context
 from verify._language.document import PAYOFFS
 from verify._language.features import MOVE
@@ -34,11 +34,11 @@ def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[N
     if setting.data or not setting.named_groups:
         return
     carried = {L, *(each.rate for each in model.populations.values())}
-    top, a, b = (parts.rate(setting, group) for group in ("", "a", "b"))
+    top, a, b = (model_formulas.rate(setting, group) for group in ("", "a", "b"))
     if top == Apply("rate", (L,)) and top not in {*carried, b}:
-        yield _is_chance("", top)
+        yield _is_probability("", top)
     if b not in carried:
-        yield replace(_is_chance("b", b), gloss="b.rate lies in (0, 1]")
+        yield replace(_is_probability("b", b), gloss="b.rate lies in (0, 1]")
     if setting.groups["b"].same == "positives" and a != b:
         mass = Mean("a", False, L.name, div(a, b))
         if any(canonical(each) == canonical(mass) for each in means):
@@ -46,7 +46,7 @@ def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[N
             yield Named("b.positives", text, compare("<", mass, OO), gloss=gloss)
 
 
-def _is_chance(group: str, rate: Term) -> Named:
+def _is_probability(group: str, rate: Term) -> Named:
     text = f"forall 0 < l <= 1: 0 < {with_group('rate', group)}(l) <= 1"
     name = f"{group}.rate" if group else "top-level rate"
     return Named(name, text, _for_everyone(_in_unit(rate)))
@@ -62,11 +62,11 @@ def _for_everyone(statement: Statement) -> Statement:
 
 def with_standing(claim: Claim, setting: Setting) -> Claim:
     """The claim with its own standing assumptions, and those that a model has put in doubt."""
-    own = tuple(_by_silence(claim, setting, setting))
+    own = tuple(_implicit(claim, setting, setting))
     inherited: tuple[Named, ...] = ()
     if general := claim.source.general:
         assert isinstance(general.source.setting, Setting)
-        theirs = _by_silence(general, general.source.setting, setting)
+        theirs = _implicit(general, general.source.setting, setting)
         inherited = tuple(each for each in theirs if each not in own and each.statement != TRUE)
     standing = tuple(each for each in own if each.name not in {x.name for x in inherited})
     in_class = tuple(_in_class(claim, setting))
@@ -74,7 +74,8 @@ def with_standing(claim: Claim, setting: Setting) -> Claim:
 
 
 def prices_lo(claim: Claim) -> bool:
-    """Whether a statement may ask what a move costs from `lo`, where only a table has people."""
+    """Whether a statement may ask for the cost of a move from `lo`, where only a table has
+    people."""
     context, lo = Context(claim.model).assuming(claim.ranges), num(claim.model.span.lo)
     stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
     costs = context.occurrences(stated, lambda node: isinstance(node, Cost))
@@ -93,35 +94,38 @@ def _reached(claim: Claim) -> list[Node]:
     return found
 
 
-def _by_silence(claim: Claim, silent: Setting, setting: Setting) -> Iterator[Named]:
-    """What the claim, read in `silent`, leaves unsaid, as statements about `setting`'s model."""
+def _implicit(claim: Claim, original: Setting, setting: Setting) -> Iterator[Named]:
+    """The assumptions that the claim leaves implicit in `original`, as statements about the model
+    of `setting`."""
     nodes = _reached(claim)
     owners = {each.owner for each in nodes if isinstance(each, Cost)}
-    yield from _of_costs(claim, silent, setting, owners)
+    yield from _of_costs(claim, original, setting, owners)
     called = {each.name for each in nodes if isinstance(each, Apply)}
     for name, function in claim.model.functions.items():
-        if function.body is None and name in called and name in silent.functions:
+        if function.body is None and name in called and name in original.functions:
             yield _bounded_function(setting, name, function.arguments)
     if MOVE in called and setting.features and not setting.features.likelihoods:
         text = "maximum(feature(x), feature(z): move(x, z)) < oo"
         yield _stated(setting, f"bounded {MOVE}", text, "the cost is bounded")
-    has_rate = "rate" in silent.keys_relied_on or any(isinstance(each, Mean) for each in nodes)
+    has_rate = "rate" in original.keys_relied_on or any(isinstance(each, Mean) for each in nodes)
     if has_rate and not setting.data and setting.features is None:
-        yield from _of_rates(silent, setting)
+        yield from _of_rates(original, setting)
     for key in PAYOFFS:
-        if key in silent.keys_relied_on and key not in silent.parts:
-            yield Named(key, f"{key} == 1", Compare("==", parts.payoff(setting, key), ONE))
+        if key in original.keys_relied_on and key not in original.parts:
+            yield Named(key, f"{key} == 1", Compare("==", model_formulas.payoff(setting, key), ONE))
     stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
     for name in sorted(varied_parameters(stated, claim.parameters)):
         filled = set(setting.context.model.formulas()) - set(claim.model.formulas())
         if any(name in free(each) for each in filled):
             yield Named(f"free of {name}", f"no unknown part depends on {name}", FALSE)
     shares = (claim.source.document.get(group, {}) for group in claim.groups)
-    if claim.groups and not (claim.share or silent.data or any("share" in x for x in shares)):
-        yield Named("share", "each group is half", Compare("==", setting.share, silent.share))
+    if claim.groups and not (claim.share or original.data or any("share" in x for x in shares)):
+        yield Named("share", "each group is half", Compare("==", setting.share, original.share))
 
 
-def _of_costs(claim: Claim, silent: Setting, setting: Setting, owners: set[str]) -> Iterator[Named]:
+def _of_costs(
+    claim: Claim, original: Setting, setting: Setting, owners: set[str]
+) -> Iterator[Named]:
     model = setting.context.model
     for owner, formula in claim.model.costs.items():
         if formula is None and owner in owners:
@@ -134,19 +138,19 @@ def _of_costs(claim: Claim, silent: Setting, setting: Setting, owners: set[str])
             if given is not None and not setting.data and prices_lo(claim):
                 text = f"forall lo < t <= u <= hi: 0 <= {c}(lo, t) <= {c}(lo, u)"
                 yield _stated(setting, with_key("cost at lo", owner), text)
-    payers = [g for g in setting.named_groups if not silent.groups.get(g, Group()).owner]
+    payers = [g for g in setting.named_groups if not original.groups.get(g, Group()).owner]
     if payers and "" in owners:
         sides = " == ".join(f"{with_group('c', group)}(l, t)" for group in ("", *payers))
         text = f"forall lo {'<=' if setting.data or prices_lo(claim) else '<'} l < t <= hi: {sides}"
         yield _stated(setting, "one cost", text)
 
 
-def _of_rates(silent: Setting, setting: Setting) -> Iterator[Named]:
-    sharing = [group for group in setting.named_groups if f"{group}.rate" not in silent.parts]
+def _of_rates(original: Setting, setting: Setting) -> Iterator[Named]:
+    sharing = [group for group in setting.named_groups if f"{group}.rate" not in original.parts]
     sharing += [""] * (len(sharing) < 2)
-    rates = [parts.rate(setting, group) for group in sharing]
+    rates = [model_formulas.rate(setting, group) for group in sharing]
     texts = [f"{with_group('rate', group)}(l)" for group in sharing]
-    if is_default := "rate" not in silent.parts:
+    if is_default := "rate" not in original.parts:
         rates, texts = [*rates, L], [*texts, "l"]
     if rates[1:]:
         same = all_of(compare("==", each, rates[-1]) for each in rates if each != rates[-1])
@@ -184,7 +188,9 @@ def _in_class(claim: Claim, setting: Setting) -> Iterator[Named]:
 
     used = {(x.law, x.positives) for x in _reached(claim) if isinstance(x, Mean)}
     conditions = dict(class_conditions(model))
-    any_rate = [_for_everyone(_in_unit(Apply(name, (L,)))) for name in setting.context.chances]
+    any_rate = [
+        _for_everyone(_in_unit(Apply(name, (L,)))) for name in setting.context.probabilities
+    ]
     for law, population in model.populations.items():
         if population.of_positives and (law, False) in used:
             key, mass = (

@@ -3,19 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from verify._core import verdict as verdicts
 from verify._core.claim import Claim
 from verify._core.evidence import Diagnosis, Failure, Interval, Proof
 from verify._core.text import show
-from verify._core.verdict import (
-    Exhibited,
-    Explanation,
-    Impossible,
-    Proved,
-    Refuted,
-    Result,
-    Unknown,
-    Vacuous,
-)
+from verify._core.verdict import Explanation, Result
 from verify._core.version import JSON_FORMAT, __version__
 from verify._language import dump
 from verify._report import numbers, wording
@@ -30,7 +22,7 @@ def envelope(seed: int, **contents: Any) -> Json:
 def claim_entry(result: Result) -> Json:
     claim, verdict = result.claim, result.verdict
     proofs = {each.conclusion: each for each in result.proofs}
-    found = verdict.counterexample if isinstance(verdict, Refuted) else None
+    found = verdict.counterexample if isinstance(verdict, verdicts.Refuted) else None
     entry: Json = {
         "name": claim.name,
         "verdict": verdict.word,
@@ -86,18 +78,18 @@ def data_entry(claim: Claim) -> Json:
 def _evidence(result: Result) -> Json:
     claim = result.claim
     match result.verdict:
-        case Proved(_, model) | Exhibited(model):
+        case verdicts.Proved(_, model) | verdicts.Exhibited(model):
             return {"model": dict(wording.model_lines(claim, model))}
-        case Refuted(found):
+        case verdicts.Refuted(found):
             return {"failure": failure_entry(found.failure, claim)}
-        case Impossible(proof) | Vacuous(Proof() as proof):
+        case verdicts.Impossible(proof) | verdicts.Vacuous(Proof() as proof):
             return _proof(proof)
-        case Vacuous(tuple() as failures, anyway):
+        case verdicts.Vacuous(tuple() as failures, anyway):
             return {
                 "failed_assumptions": [failure_entry(each, claim) for each in failures],
                 "holds_anyway": {name: each and each is True for name, each in anyway.items()},
             }
-        case Unknown(reason, advice):
+        case verdicts.Unknown(reason, advice):
             return {"reason": reason, "advice": advice}
     return {}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.text import Text
 
-from verify._derive.derivation import Derivation, Formula, Step
+from verify._derive.derivation import Derivation, Equation, Printed
 from verify._report.terminal import plain
 
 _MARGIN = 5
@@ -48,7 +48,7 @@ def _steps(derivation: Derivation, width: int) -> list[Text]:
 
 
 def as_json(derivation: Derivation) -> dict[str, Any]:
-    def both(formula: Formula) -> dict[str, str]:
+    def both(formula: Printed) -> dict[str, str]:
         return {"text": formula.text, "latex": formula.latex}
 
     return {
@@ -68,14 +68,14 @@ def as_json(derivation: Derivation) -> dict[str, Any]:
     }
 
 
-def _heading(number: int, step: Step) -> Text:
+def _heading(number: int, step: Equation) -> Text:
     heading = Text.assemble((f"{number:>{_MARGIN - 2}}. ", "dim"), (step.rule, "cyan"))
     if step.assumptions:
         heading.append(plain(f"  (by {', '.join(step.assumptions)})", "green"))
     return heading
 
 
-def _notes(step: Step, width: int) -> Iterator[Text]:
+def _notes(step: Equation, width: int) -> Iterator[Text]:
     for note in [step.remark, *(f"{_PROVIDED} {each}." for each in step.provisos)]:
         for line in wrap(note, width, initial_indent=_INDENT, subsequent_indent=_INDENT):
             text = Text(line, "dim")
@@ -83,7 +83,7 @@ def _notes(step: Step, width: int) -> Iterator[Text]:
             yield text
 
 
-def _equation(lead: str, formula: Formula, indent: int, width: int) -> Iterator[str]:
+def _equation(lead: str, formula: Printed, indent: int, width: int) -> Iterator[str]:
     """Lines that break between summands, and at each case."""
     if len(lead) >= indent:
         yield lead

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from verify._core.verdict import Result
 from verify._report import terminal
-from verify._report.run import Run
+from verify._report.run import CheckRun
 from verify._report.typeset.inline import printable
 
 # An unsettled claim makes the command fail too, so it must not show as merely skipped.
@@ -20,7 +20,7 @@ _OPENING = re.compile(
 )
 
 
-def render(run: Run) -> str:
+def render(run: CheckRun) -> str:
     cases = list(_cases(run))
     tags = Counter(case[0].tag for case in cases)
     totals = {
@@ -42,7 +42,7 @@ def is_ours(data: bytes) -> bool:
     return bool(_OPENING.match(data)) and not foreign
 
 
-def _cases(run: Run) -> Iterator[Element]:
+def _cases(run: CheckRun) -> Iterator[Element]:
     # CI servers keep one test of each name, so claims that share a name go by their files.
     names = Counter([*(x.claim.name for x in run.results), *(x.name for x in run.unfinished)])
 

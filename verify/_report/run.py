@@ -15,7 +15,7 @@ class Unfinished:
 
 
 @dataclass(frozen=True)
-class Run:
+class CheckRun:
     """`error` says why the run ended early, if it did. `passed_over` has the TOML files in the
     folders that are no claims."""
 

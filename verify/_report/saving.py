@@ -1,4 +1,4 @@
-"""Write files so that a reader sees the old one or the new one, and nobody's own work is lost."""
+"""Writing files atomically, and never over a file that a user wrote or edited."""
 
 import hashlib
 import os
@@ -92,7 +92,7 @@ def save(files: Mapping[Path, bytes], *, force: bool = False) -> None:
 
 
 def _checksum(data: bytes) -> bytes:
-    """It survives what version control does to the ends of lines and of the file."""
+    """A checksum that ignores what version control does to the ends of lines and of the file."""
     plain = data.replace(b"\r\n", b"\n").rstrip()
     return hashlib.sha256(plain).hexdigest()[: len(_BLANK)].encode()
 

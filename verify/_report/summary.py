@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from verify._core.verdict import Result
 from verify._report import terminal, wording
 from verify._report.document import markdown
-from verify._report.document.model import Block, Document, Heading, Items, Listing, Table
-from verify._report.run import Run
+from verify._report.document.markup import Block, Document, Heading, Items, Listing, Table
+from verify._report.run import CheckRun
 from verify._report.typeset.inline import Code, Strong
 
 # GitHub drops a summary of more than 1 MiB.
@@ -15,7 +15,7 @@ _MOST_NAMES = 5
 _MARKS = {"unexpected": "✗", "unsettled": "?", "expected": "✓"}
 
 
-def headline(run: Run) -> str:
+def headline(run: CheckRun) -> str:
     parts = [terminal.summary(run.results, run.total).plain]
     if run.unfinished:
         names = [each.name for each in run.unfinished]
@@ -26,13 +26,13 @@ def headline(run: Run) -> str:
     return "; ".join(parts)
 
 
-def render(run: Run) -> str:
-    """Surprises come first. The text can be appended to an earlier summary."""
+def render(run: CheckRun) -> str:
+    """The summary, unexpected verdicts first. It can be appended to an earlier one."""
     document = Document(f"verify: {headline(run)}", (*_problems(run), *_blocks(run.results)))
     return "\n" + markdown.page(document, keep=lambda figure: figure.name)
 
 
-def _problems(run: Run) -> Iterator[Block]:
+def _problems(run: CheckRun) -> Iterator[Block]:
     own = (f"{x.name} has no verdict: {x.reason}" for x in run.unfinished if x.reason != run.error)
     if notes := [*([f"Ended early: {run.error}"] if run.error else []), *own]:
         yield Items(tuple(each[: 2 * _LONGEST_CELL] for each in notes[:_MOST_ACCOUNTS]))

@@ -10,20 +10,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from verify._core import verdict as verdicts
 from verify._core.claim import Claim
 from verify._core.evidence import Counterexample, Coverage, Failure, Proof, Step
 from verify._core.model import Model
-from verify._core.verdict import (
-    Exhibited,
-    Explanation,
-    Impossible,
-    Proved,
-    Refuted,
-    Result,
-    Tested,
-    Unknown,
-    Vacuous,
-)
+from verify._core.verdict import Explanation, Result
 from verify._report import wording
 from verify._report.typeset.inline import defused
 
@@ -119,25 +110,25 @@ def uncoloured(parts: Iterable[RenderableType]) -> str:
 def _evidence(result: Result) -> Iterator[RenderableType]:
     claim = result.claim
     match result.verdict:
-        case Proved(proofs, model):
+        case verdicts.Proved(proofs, model):
             yield from _proofs(proofs)
             if not claim.is_one_model:
                 yield from _model("A model that meets the assumptions", claim, model)
-        case Exhibited(model):
+        case verdicts.Exhibited(model):
             yield from _model("The model", claim, model)
-        case Tested(coverage, proofs):
+        case verdicts.Tested(coverage, proofs):
             yield from _proofs(proofs)
             yield from _coverage(coverage, claim)
-        case Refuted(found):
+        case verdicts.Refuted(found):
             yield from counterexample("Counterexample", claim, found)
-        case Impossible(proof) | Vacuous(Proof() as proof):
+        case verdicts.Impossible(proof) | verdicts.Vacuous(Proof() as proof):
             yield from _proofs([proof])
-        case Vacuous(tuple() as failures, anyway):
+        case verdicts.Vacuous(tuple() as failures, anyway):
             for each in failures:
                 yield from _failure("The assumption ", claim, claim.model, each)
             rows = ((name, wording.anyway(each, claim.model)) for name, each in anyway.items())
             yield from section("Without the assumptions", rows)
-        case Unknown(_, advice, proofs):
+        case verdicts.Unknown(_, advice, proofs):
             yield from _proofs(proofs)
             yield from section("What to try", [[advice]] if advice else [])
 
@@ -200,16 +191,18 @@ def explanation(found: Explanation) -> Iterator[RenderableType]:
     yield from section("Does the conclusion need the assumption?", rows)
     for need in found.needs:
         match need.without.verdict:
-            case Refuted(example) if need.breaks:
+            case verdicts.Refuted(example) if need.breaks:
                 title = f"Without {need.assumption}"
                 yield from counterexample(title, need.without.claim, example)
     proofs = (
-        need.without.verdict for need in found.needs if isinstance(need.without.verdict, Proved)
+        need.without.verdict
+        for need in found.needs
+        if isinstance(need.without.verdict, verdicts.Proved)
     )
     yield from _proofs(
         {(p.conclusion, p.assumptions): p for each in proofs for p in each.proofs}.values()
     )
-    if isinstance(verdict := found.result.verdict, Refuted):
+    if isinstance(verdict := found.result.verdict, verdicts.Refuted):
         yield from counterexample("Counterexample", found.result.claim, verdict.counterexample)
         repairs = [
             (Text(word := each.result.verdict.word, _COLOURS[word]), " and ".join(each.conditions))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from verify._core import verdict as verdicts
 from verify._core.build import TRUE, L, all_of, conjuncts
 from verify._core.claim import Claim, Named
 from verify._core.evidence import Counterexample, Failure, NoValue, Proof, Reading
@@ -12,17 +13,7 @@ from verify._core.needs import is_self_contained
 from verify._core.terms import Compare, Num, Term, Var
 from verify._core.text import show, show_fraction, show_law
 from verify._core.tree import free
-from verify._core.verdict import (
-    Exhibited,
-    Impossible,
-    Need,
-    Proved,
-    Refuted,
-    Result,
-    Tested,
-    Unknown,
-    Vacuous,
-)
+from verify._core.verdict import Need, Result
 from verify._language import model_keys, parameter_values
 from verify._language.claims import setting_of
 from verify._language.document import PAYOFFS
@@ -56,59 +47,59 @@ def provenance(claim: Claim) -> list[str]:
 
 
 def rests_on(result: Result) -> str:
-    """One line on what the verdict rests on, with what no reader would take for granted."""
+    """One line on what the verdict rests on, naming the standing assumptions that have a gloss."""
     claim = result.claim
     used = {name for proof in result.proofs for name in (*proof.assumptions, *proof.standing)}
     named = (*claim.standing, *claim.in_class, *claim.assumptions)
     glosses = " and ".join(each.gloss for each in named if each.gloss and each.name in used)
-    is_proof = glosses and not isinstance(result.verdict, Unknown)
+    is_proof = glosses and not isinstance(result.verdict, verdicts.Unknown)
     return _grounds(result) + (f", assuming that {glosses}" if is_proof else "")
 
 
 def _grounds(result: Result) -> str:
     claim = result.claim
     match result.verdict:
-        case Proved(proofs) if claim.is_one_model:
+        case verdicts.Proved(proofs) if claim.is_one_model:
             rules = {step.rule for proof in proofs for step in proof.steps}
             direct = sorted(rules) if all(len(proof.steps) == 1 for proof in proofs) else []
             return f"in the given model, by {' and '.join(direct) or _steps(proofs)}"
-        case Proved(proofs):
+        case verdicts.Proved(proofs):
             scope = "all values of the parameters" if claim.model.is_given else "all models"
             return f"for {scope}, by {_steps(proofs)}"
-        case Exhibited():
+        case verdicts.Exhibited():
             return "by a model that meets every statement"
-        case Tested() if claim.is_one_model:
+        case verdicts.Tested() if claim.is_one_model:
             return "no failure at the points of the given model that were evaluated"
-        case Tested(coverage, proofs):
+        case verdicts.Tested(coverage, proofs):
             some = (
                 f"; {', '.join(each.conclusion or '' for each in proofs)} proved" if proofs else ""
             )
             return f"no failure in {plural(coverage.models, 'distinct model')}{some}"
-        case Refuted(Counterexample(model, failure)):
+        case verdicts.Refuted(Counterexample(model, failure)):
             undefined = ", where a value is undefined" if undefined_in(failure) else ""
             text = f"{failure.name} fails{location(failure, model)}{undefined}, {how(failure)}"
             general = claim.source.general
             on_table = general and "data" in claim.source.document.keys() - general.source.document
             return text + ("; this is about this table, with its own rates" if on_table else "")
-        case Impossible(proof):
+        case verdicts.Impossible(proof):
             return f"no such model exists, by {_steps([proof])}"
-        case Vacuous(Proof() as proof):
+        case verdicts.Vacuous(Proof() as proof):
             unmet = ", ".join(proof.assumptions) or "the ranges"
             return f"no model meets {unmet}, by {_steps([proof])}"
-        case Vacuous(tuple() as failures):
+        case verdicts.Vacuous(tuple() as failures):
             first = f"{failures[0].name}{location(failures[0], claim.model)}"
             broken = ", and ".join([first, *(each.name for each in failures[1:])])
             instead = (
                 f"; {x} applies" for x, applies in result.diagnosis.weaker.items() if applies
             )
             return f"the model breaks {broken}{''.join(instead)}"
-        case Unknown(reason):
+        case verdicts.Unknown(reason):
             return reason
     raise AssertionError(result.verdict)
 
 
 def need_rests_on(need: Need) -> str:
-    is_open = isinstance(need.without.verdict, Refuted) and not need.breaks
+    is_open = isinstance(need.without.verdict, verdicts.Refuted) and not need.breaks
     doubt = f"it fails in a model for which {need.assumption} could not be decided"
     return doubt if is_open else rests_on(need.without)
 
@@ -255,13 +246,13 @@ def standing(claim: Claim) -> Iterator[Named]:
 
 
 def with_ranges(named: Named, claim: Claim) -> str:
-    """A statement as it was written, and below it the ranges that don't stand in it as read."""
+    """A statement as it was written, and below it any range that was read differently."""
     return "\n".join([named.text, *(f"  where {each}" for each in ranges_read(named, claim))])
 
 
 def ranges_read(named: Named, claim: Claim) -> Iterator[str]:
     for each in named.ranges if claim.model.features is None else ():
-        links = [x for x in conjuncts(each.limits) if isinstance(x, Compare)]
+        links = [x for x in conjuncts(each.bounds) if isinstance(x, Compare)]
         ends = {"lower": {x.right for x in links}, "upper": {x.left for x in links}}
         unlimited = (
             f"{name} has no {side} limit"
@@ -269,8 +260,8 @@ def ranges_read(named: Named, claim: Claim) -> Iterator[str]:
             for side, limited in ends.items()
             if Var(name) not in limited
         )
-        limits = [show(each.limits, claim.labels)] if links else []
-        if f"{(text := ', and '.join([*limits, *unlimited]))}:" not in named.text:
+        bounds = [show(each.bounds, claim.labels)] if links else []
+        if f"{(text := ', and '.join([*bounds, *unlimited]))}:" not in named.text:
             yield text
 
 

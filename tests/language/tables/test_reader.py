@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from verify._core.errors import InputError
-from verify._language.tables import files, numbers, read, sheet
+from verify._language.tables import delimited, files, rationals, read
 
 CLEAN = """\
 score,label,group,weight
@@ -98,7 +98,7 @@ def test_a_table_reads_the_same_however_it_was_saved(load, form):
 
 @pytest.mark.parametrize("size", [1, 25, 60])
 def test_it_makes_no_difference_where_the_text_is_cut_into_chunks(load, monkeypatch, size):
-    monkeypatch.setattr(sheet, "_CHUNK", size)
+    monkeypatch.setattr(delimited, "_CHUNK", size)
     for form, text in SAVED.items():
         assert atoms(load(text, groups=GROUPS).tables["a"]) == ATOMS["a"], form
     with pytest.raises(InputError, match="line 3: the row has 2 cells"):
@@ -266,7 +266,8 @@ def test_a_missing_table_or_a_folder_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(files, "MOST_BYTES"), (sheet, "MOST_ROWS"), (sheet, "MOST_CELLS")]
+    ("module", "limit"),
+    [(files, "MOST_BYTES"), (delimited, "MOST_ROWS"), (delimited, "MOST_CELLS")],
 )
 def test_a_table_past_a_limit_is_refused(load, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 5)
@@ -275,7 +276,7 @@ def test_a_table_past_a_limit_is_refused(load, monkeypatch, module, limit):
 
 
 def test_a_huge_common_denominator_is_refused(load):
-    rows = "".join(f"{n},1/{n}\n" for n in range(1, 3 * numbers.MOST_DIGITS))
+    rows = "".join(f"{n},1/{n}\n" for n in range(1, 3 * rationals.MOST_DIGITS))
     with pytest.raises(InputError, match="common denominator"):
         load("score,label\n" + rows)
 

@@ -10,11 +10,11 @@ import numpy as np
 from verify._core.claim import Provenance
 from verify._core.model import Table
 from verify._language.tables.integers import Integers, with_room
-from verify._language.tables.numbers import Scaled
+from verify._language.tables.rationals import Scaled
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counts:
     """A group's weight, and the weight of its positives, at each listed score."""
 
     weights: Integers
@@ -35,7 +35,7 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """A table of scores. `tables` and `tallies` have the key "", or "a" and "b".
+    """A table of scores. `tables` and `counts_by_group` have the key "", or "a" and "b".
 
     `scores` lists those of every row that was kept, even one of no weight. The tallies share one
     unit of weight, and the tables are in lowest terms.
@@ -43,7 +43,7 @@ class Data:
 
     tables: Mapping[str, Table]
     scores: Scaled
-    tallies: Mapping[str, Tally]
+    counts_by_group: Mapping[str, Counts]
     provenance: Provenance
     warnings: tuple[str, ...]
 
@@ -54,27 +54,30 @@ class Data:
     @property
     def share(self) -> Fraction | None:
         """Group a's share of the weight, if there are two groups."""
-        if "a" not in self.tallies:
+        if "a" not in self.counts_by_group:
             return None
-        return Fraction(self.tallies["a"].total, sum(each.total for each in self.tallies.values()))
+        return Fraction(
+            self.counts_by_group["a"].total,
+            sum(each.total for each in self.counts_by_group.values()),
+        )
 
     @property
-    def pooled(self) -> Tally:
-        bound = sum(each.total for each in self.tallies.values())
-        return Tally(
-            np.sum([with_room(x.weights, bound) for x in self.tallies.values()], axis=0),
-            np.sum([with_room(x.positives, bound) for x in self.tallies.values()], axis=0),
+    def pooled(self) -> Counts:
+        bound = sum(each.total for each in self.counts_by_group.values())
+        return Counts(
+            np.sum([with_room(x.weights, bound) for x in self.counts_by_group.values()], axis=0),
+            np.sum([with_room(x.positives, bound) for x in self.counts_by_group.values()], axis=0),
         )
 
     def best_threshold(
         self, group: str, false_positive: Fraction, false_negative: Fraction
     ) -> Fraction:
         """The lowest listed score whose threshold has the least penalty when nobody moves."""
-        tally = self.tallies[group] if group else self.pooled
+        counts = self.counts_by_group[group] if group else self.pooled
         on_negatives = false_positive.numerator * false_negative.denominator
         on_positives = false_negative.numerator * false_positive.denominator
-        bound = tally.total * (abs(on_negatives) + abs(on_positives) + 1)
-        weights, positives = with_room(tally.weights, bound), with_room(tally.positives, bound)
+        bound = counts.total * (abs(on_negatives) + abs(on_positives) + 1)
+        weights, positives = with_room(counts.weights, bound), with_room(counts.positives, bound)
         # Raising the threshold past a score rejects its positives and its negatives.
         changes = on_positives * positives - on_negatives * (weights - positives)
         return self.score(int(np.argmin(np.cumsum(changes) - changes)))

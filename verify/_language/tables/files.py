@@ -12,8 +12,8 @@ import pandas as pd
 
 from verify._core.errors import InputError, Place
 from verify._language.document import TABLE_SUFFIXES, decoded
+from verify._language.tables.delimited import refuse_size
 from verify._language.tables.header import folded, has_header, nearest
-from verify._language.tables.sheet import refuse_size
 
 MOST_BYTES = 500_000_000
 

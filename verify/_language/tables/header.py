@@ -120,7 +120,7 @@ def locate(
 
 
 def overlooked_weights(header: Header, positions: Mapping[str, int], file: str) -> Iterator[str]:
-    """Ignoring a column of weights changes every number, and nothing else would show it.
+    """Look for a column of weights that has no role, since ignoring one changes every number.
 
     A usual name for weights is an error, and a name that may be one gets a warning.
     """

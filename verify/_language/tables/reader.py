@@ -10,9 +10,16 @@ from numpy.typing import NDArray
 
 from verify._core.claim import Provenance
 from verify._core.errors import InputError, Place
-from verify._language.document import TABLE_SUFFIXES, Frame
+from verify._language.document import TABLE_SUFFIXES, FrameText
 from verify._language.tables import roles
-from verify._language.tables.data import Data, Tally
+from verify._language.tables.data import Counts, Data
+from verify._language.tables.delimited import (
+    Column,
+    DelimitedText,
+    long_cells,
+    read_columns,
+    with_row_names,
+)
 from verify._language.tables.files import load_text
 from verify._language.tables.header import (
     column_names,
@@ -22,14 +29,13 @@ from verify._language.tables.header import (
     position,
 )
 from verify._language.tables.integers import product, ranked, sums
-from verify._language.tables.numbers import Rationals, Scaled, decimal_mark, exact_cells
-from verify._language.tables.sheet import Column, Sheet, long_cells, read_columns, with_row_names
-from verify._language.tables.trend import fall, remedy
+from verify._language.tables.monotonicity import fall, remedy
+from verify._language.tables.rationals import Rationals, Scaled, decimal_mark, exact_cells
 
 
 @long_cells()
 def read(
-    source: Path | Frame,
+    source: Path | FrameText,
     *,
     groups: Sequence[str] = (),
     columns: Mapping[str, str | None] | None = None,
@@ -72,27 +78,31 @@ def read(
     scores, places = _listed(found["score"], cells, used)
     scores, places = _rescaled(scores, places, step, negated, file)
 
-    tallies, falls = {}, []
+    counts_by_group, falls = {}, []
     for (key, members), name in zip(rows.items(), groups or [""], strict=True):
         kept = np.flatnonzero(members)
         who = f"the group {name!r}" if name else "the table"
         own = Scaled(weights.values[kept], weights.scale), Scaled(shares.values[kept], shares.scale)
-        tallies[key] = _tally(*own, places[kept], len(scores.values))
-        if not tallies[key].total:
+        counts_by_group[key] = _counts(*own, places[kept], len(scores.values))
+        if not counts_by_group[key].total:
             raise InputError(f"every row of {who} has weight 0", Place(file))
-        if not tallies[key].positives.any():
+        if not counts_by_group[key].positives.any():
             warnings.append(f"{who} has no positives, so its burden is undefined")
-        if how := _fall(tallies[key], scores, *own):
+        if how := _fall(counts_by_group[key], scores, *own):
             falls.append(f"in {who} the outcome doesn't rise with the score: {how}")
-    tables = {key: tally.table(scores) for key, tally in tallies.items()}
+    tables = {key: counts.table(scores) for key, counts in counts_by_group.items()}
     headers = {role: table.header.names[at] for role, at in positions.items()}
     name = Path(file).name
     provenance = Provenance(
         name, count, dict(+left_out), headers, len(scores.values), negated, step
     )
     if falls:
-        warnings += [f"{'; '.join(falls)}. Overall {remedy(tallies.values(), scores, provenance)}"]
-    return Data(tables, scores, tallies, provenance, tuple(f"{name}: {x}" for x in warnings))
+        warnings += [
+            f"{'; '.join(falls)}. Overall {remedy(counts_by_group.values(), scores, provenance)}"
+        ]
+    return Data(
+        tables, scores, counts_by_group, provenance, tuple(f"{name}: {x}" for x in warnings)
+    )
 
 
 @long_cells()
@@ -109,15 +119,17 @@ def read_numbers(path: Path, names: Sequence[str]) -> dict[str, list[Fraction]]:
     }
 
 
-def _sheet(source: Path | Frame, names: Sequence[str], sheet: str | None) -> Sheet:
-    if isinstance(source, Frame):
+def _sheet(source: Path | FrameText, names: Sequence[str], sheet: str | None) -> DelimitedText:
+    if isinstance(source, FrameText):
         text, lines = source.text, False
     else:
         text = load_text(source, names, sheet)
         lines = TABLE_SUFFIXES.get(source.suffix.lower()) != "parquet"
     if "\0" in text:
         raise InputError("a cell of the table holds a zero byte", Place(str(source)))
-    return with_row_names(Sheet(str(source), text, find_header(text, names, str(source)), lines))
+    return with_row_names(
+        DelimitedText(str(source), text, find_header(text, names, str(source)), lines)
+    )
 
 
 def _listed(
@@ -155,14 +167,16 @@ def _rescaled(
     return Scaled(values, scale // common), places
 
 
-def _tally(weights: Scaled, shares: Scaled, places: NDArray[np.intp], size: int) -> Tally:
+def _counts(weights: Scaled, shares: Scaled, places: NDArray[np.intp], size: int) -> Counts:
     everyone = product(weights.values, np.array([shares.scale], dtype=object))
     positives = product(weights.values, shares.values)
-    return Tally(sums(everyone, places, size), sums(positives, places, size))
+    return Counts(sums(everyone, places, size), sums(positives, places, size))
 
 
-def _fall(tally: Tally, scores: Scaled, weights: Scaled, shares: Scaled) -> str | None:
+def _fall(counts: Counts, scores: Scaled, weights: Scaled, shares: Scaled) -> str | None:
     # Whole weights count people. Others say nothing of the sample's size.
-    people = min(tally.total // shares.scale, 10**12) if weights.scale == 1 else len(weights.values)
+    people = (
+        min(counts.total // shares.scale, 10**12) if weights.scale == 1 else len(weights.values)
+    )
     summaries = bool(((shares.values > 0) & (shares.values < shares.scale)).any())
-    return fall(tally, scores, people=people, summaries=summaries)
+    return fall(counts, scores, people=people, summaries=summaries)

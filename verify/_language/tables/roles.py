@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify._core.errors import InputError, Place
+from verify._language.tables.delimited import Column
 from verify._language.tables.header import folded, nearest
-from verify._language.tables.numbers import Scaled, exact_cells, number
-from verify._language.tables.sheet import Column
+from verify._language.tables.rationals import Scaled, exact_cells, number
 
 _TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}
 _NAME_IT = '; if it is one of two outcomes, name the positive one with positive = "..."'
@@ -31,7 +31,7 @@ def shares(column: Column, mark: str, positive: str | None) -> Scaled:
 
 
 def _is_positive(column: Column, mark: str, positive: str) -> NDArray[np.int64]:
-    """A third outcome is refused, since counting a typo as a negative would pass unseen."""
+    """Whether each cell is the positive label. A third label is refused, as it may be a typo."""
 
     def outcome(text: str) -> object:
         value = number(text, mark)
@@ -63,7 +63,8 @@ def weights(column: Column, mark: str) -> Scaled:
 
 
 def _group(name: str) -> str:
-    """pandas writes the group 1 as 1.0 once its column has held a missing value."""
+    """A group's name in a standard form. pandas writes 1 as 1.0 in a column with a missing
+    value."""
     return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", folded(name))
 
 
@@ -84,7 +85,8 @@ def members(column: Column, groups: Sequence[str]) -> list[NDArray[np.bool_]]:
 
 
 def misspelt_groups(column: Column, groups: Sequence[str]) -> Iterator[str]:
-    """Other groups' rows are left out, which is wrong for a rare name close to a chosen one."""
+    """A warning for a rare group whose name is close to a chosen one, since its rows are left
+    out."""
     chosen = {_group(group): group for group in groups}
     counts = np.bincount(column.codes)
     for cell in np.flatnonzero(counts <= max(1, len(column.codes) // 100))[:1000]:

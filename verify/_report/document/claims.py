@@ -9,18 +9,17 @@ from verify._language import syntax
 from verify._language.document import Section
 from verify._language.parser import parse
 from verify._report import wording
-from verify._report.document.glossary import MEANS
-from verify._report.document.model import Block, Formula, Heading, Items, Paragraph
+from verify._report.document.markup import Block, Formula, Heading, Items, Paragraph
 from verify._report.document.models import model_blocks
-from verify._report.document.reading import Reader
+from verify._report.document.statements import MEANS, StatementWriter
 from verify._report.typeset.inline import Code, Line, Math, Strong, joined
 
 
 def claim_blocks(claim: Claim) -> list[Block]:
-    reader = Reader.of(claim)
-    blocks: list[Block] = [Heading(2, "Statement"), *_givens(claim, reader), _scope(claim)]
+    writer = StatementWriter.of(claim)
+    blocks: list[Block] = [Heading(2, "Statement"), *_givens(claim, writer), _scope(claim)]
     if claim.assumptions:
-        blocks += [Paragraph(Strong("Assume:")), _in_words(claim.assumptions, reader)]
+        blocks += [Paragraph(Strong("Assume:")), _in_words(claim.assumptions, writer)]
     if silent := list(wording.standing(claim)):
         lines = tuple((Code(each.name), ": ", Code(each.text)) for each in silent)
         blocks += [Paragraph(Strong("Standing assumptions:")), Items(lines)]
@@ -28,9 +27,9 @@ def claim_blocks(claim: Claim) -> list[Block]:
         lead = ("Then" if claim.assumptions else "The claim is that") + (
             ", in some such model:" if claim.existential else ":"
         )
-        blocks += [Paragraph(Strong(lead)), _in_words(claim.conclusions, reader)]
-        blocks += [Paragraph("In symbols:"), *map(Formula, _in_symbols(claim, reader))]
-    return blocks + _definitions(claim, reader)
+        blocks += [Paragraph(Strong(lead)), _in_words(claim.conclusions, writer)]
+        blocks += [Paragraph("In symbols:"), *map(Formula, _in_symbols(claim, writer))]
+    return blocks + _definitions(claim, writer)
 
 
 def _scope(claim: Claim) -> Block:
@@ -51,40 +50,40 @@ def _capital(part: str) -> str:
     return part if "(" in part else part.capitalize()
 
 
-def _givens(claim: Claim, reader: Reader) -> list[Block]:
-    file = Section(claim.source.file, claim.source.document)
+def _givens(claim: Claim, writer: StatementWriter) -> list[Block]:
+    file = Section.of(claim)
     blocks = model_blocks(claim.model, claim)
-    if ranges := [Math(reader.latex(parse(each.text))) for each in file.formulas("parameters")]:
+    if ranges := [Math(writer.latex(parse(each.text))) for each in file.formulas("parameters")]:
         blocks.append(Paragraph(("The parameters' ranges: ", joined(ranges))))
     return blocks
 
 
-def _in_words(statements: Sequence[Named], reader: Reader) -> Block:
+def _in_words(statements: Sequence[Named], writer: StatementWriter) -> Block:
     return Items(
-        tuple((Code(each.name), ": ", reader.words(parse(each.text)), ".") for each in statements)
+        tuple((Code(each.name), ": ", writer.words(parse(each.text)), ".") for each in statements)
     )
 
 
-def _in_symbols(claim: Claim, reader: Reader) -> list[str]:
+def _in_symbols(claim: Claim, writer: StatementWriter) -> list[str]:
     def together(statements: Sequence[Named]) -> str:
         first, *rest = (parse(each.text) for each in statements)
-        return reader.latex(syntax.Logic(0, "and", (first, *rest)) if rest else first)
+        return writer.latex(syntax.Logic(0, "and", (first, *rest)) if rest else first)
 
     if claim.existential or not claim.assumptions:
         return [together([*claim.assumptions, *claim.conclusions])]
     return [together(claim.assumptions), rf"\Longrightarrow\quad {together(claim.conclusions)}"]
 
 
-def _definitions(claim: Claim, reader: Reader) -> list[Block]:
-    given = [each for each in reader.definitions.values() if each.body is not None]
+def _definitions(claim: Claim, writer: StatementWriter) -> list[Block]:
+    given = [each for each in writer.definitions.values() if each.body is not None]
     if not given:
         return []
-    formulas = [reader.definition(each) for each in given]
+    formulas = [writer.definition(each) for each in given]
     bodies = [parse(each.text) for each in (*claim.assumptions, *claim.conclusions)]
     bodies += [each.body for each in given if each.body]
     used = dict.fromkeys(split_group(x)[0] for body in bodies for x in syntax.names(body))
     notes: list[Line] = [
-        (Math(symbol(name)), " is ", meaning) for name in used if (meaning := reader.meaning(name))
+        (Math(symbol(name)), " is ", meaning) for name in used if (meaning := writer.meaning(name))
     ]
     notes += [(Math(sign), " is ", words) for name, (sign, words) in MEANS.items() if name in used]
     if claim.groups:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from verify._core.notation import BREAK
-from verify._derive.derivation import Derivation, Step
-from verify._derive.derivation import Formula as Expression
-from verify._report.document.model import Block, Formula, Heading, Paragraph
+from verify._derive.derivation import Derivation, Equation, Printed
+from verify._report.document.markup import Block, Formula, Heading, Paragraph
 from verify._report.document.phrases import names
 from verify._report.typeset.inline import Line, Math, Strong, joined
 
@@ -26,11 +25,11 @@ def derivation_blocks(derivations: Sequence[Derivation]) -> list[Block]:
     return blocks
 
 
-def _parts(expression: Expression) -> str:
+def _parts(expression: Printed) -> str:
     return BREAK.join(expression.latex_parts)
 
 
-def _reason(step: Step) -> Line:
+def _reason(step: Equation) -> Line:
     using = (", using ", names(step.assumptions)) if step.assumptions else ()
     remark = f" {step.remark}" if step.remark else ""
     provided = f" Provided that {' and '.join(step.provisos)}." if step.provisos else ""

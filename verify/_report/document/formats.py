@@ -5,8 +5,7 @@ from pathlib import Path
 
 from verify._core.errors import InputError, Place
 from verify._report.document import html, latex, markdown
-from verify._report.document.model import Document, Figure
-from verify._report.document.names import slug
+from verify._report.document.markup import Document, Figure, slug
 from verify._report.plots.draw import render
 
 _FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".tex": "tex"}
@@ -20,7 +19,7 @@ def format_of(path: Path) -> str:
 
 
 def files(document: Document, path: Path) -> dict[Path, bytes]:
-    """The report last, after any figures that it needs in a folder beside it."""
+    """The files of a report: any figures, in a folder beside it, and then the report itself."""
     form = format_of(path)
     if form == "html":
         return {path: html.page(document).encode()}

@@ -7,17 +7,8 @@ from html import escape
 from math_core import LatexError, LatexToMathML
 
 from verify._core.notation import clauses, in_text, width
-from verify._report.document.model import (
-    Block,
-    Document,
-    Figure,
-    Formula,
-    Heading,
-    Items,
-    Listing,
-    Paragraph,
-    Table,
-)
+from verify._report.document import markup
+from verify._report.document.markup import Block
 from verify._report.document.templating import fill
 from verify._report.plots.chart import Chart
 from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printable, spans
@@ -26,7 +17,7 @@ _MATHML = LatexToMathML(fancy_error=False)
 _SURELY_FITS = 12
 
 
-def page(document: Document) -> str:
+def page(document: markup.Document) -> str:
     return fill("page.html", title=_text(document.title), body=_blocks(document.blocks))
 
 
@@ -41,25 +32,26 @@ def _blocks(blocks: Iterable[Block]) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(level, text, anchor):
+        case markup.Heading(level, text, anchor):
             target = f' id="{anchor}"' if anchor else ""
             return f"<h{level + 1}{target}>{_text(text)}</h{level + 1}>"
-        case Paragraph(line):
+        case markup.Paragraph(line):
             return f"<p>{_line(line)}</p>"
-        case Formula(latex):
+        case markup.Formula(latex):
             return f'<div class="formula">{_math(latex, display=True)}</div>'
-        case Items(lines):
+        case markup.Items(lines):
             return f"<ul>{''.join(f'<li>{_line(line)}</li>' for line in lines)}</ul>"
-        case Table():
+        case markup.Table():
             return _table(block)
-        case Listing(text):
+        case markup.Listing(text):
             return f"<pre>{escape(text)}</pre>"
-        case Figure():
+        case markup.Figure():
             return _figure(block)
 
 
-def _table(table: Table) -> str:
-    """On a narrow screen a row becomes a list, so each cell carries its column's name."""
+def _table(table: markup.Table) -> str:
+    """A table whose cells carry their column's name, since a narrow screen shows a row as a
+    list."""
     names = [_text(name) for name in table.header]
     head = "".join(f'<th scope="col">{name}</th>' for name in names)
     rows = (
@@ -73,7 +65,7 @@ def _table(table: Table) -> str:
     return f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>"
 
 
-def _figure(figure: Figure) -> str:
+def _figure(figure: markup.Figure) -> str:
     """Each panel is a picture of its own, so that a narrow screen can stack them."""
     from verify._report.plots.draw import render
 

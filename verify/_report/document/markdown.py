@@ -8,17 +8,8 @@ import re
 from collections.abc import Callable
 
 from verify._core.notation import clauses, in_text, unbroken, width
-from verify._report.document.model import (
-    Block,
-    Document,
-    Figure,
-    Formula,
-    Heading,
-    Items,
-    Listing,
-    Paragraph,
-    Table,
-)
+from verify._report.document import markup
+from verify._report.document.markup import Block
 from verify._report.saving import SIGNATURE
 from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printable, spans
 
@@ -26,30 +17,30 @@ _LINE_WIDTH = 70
 _ESCAPES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "$": "<span>$</span>"}
 
 
-def page(document: Document, keep: Callable[[Figure], str]) -> str:
+def page(document: markup.Document, keep: Callable[[markup.Figure], str]) -> str:
     """`keep` stores a figure and gives its address."""
     parts = [f"<!-- {SIGNATURE}. -->", f"# {_text(document.title)}"]
     return "\n\n".join([*parts, *(_block(block, keep) for block in document.blocks)]) + "\n"
 
 
-def _block(block: Block, keep: Callable[[Figure], str]) -> str:
+def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
     match block:
-        case Heading(level, text, anchor):
+        case markup.Heading(level, text, anchor):
             target = f'<a id="{anchor}"></a>\n\n' if anchor else ""
             return f"{target}{'#' * (level + 1)} {_text(text)}"
-        case Paragraph(line):
+        case markup.Paragraph(line):
             return _opening(_line(line))
-        case Formula(latex):
+        case markup.Formula(latex):
             return f"```math\n{_tex(_in_lines(latex))}\n```"
-        case Items(lines):
+        case markup.Items(lines):
             return "\n".join(f"- {_opening(_line(line))}" for line in lines)
-        case Table(header, rows):
+        case markup.Table(header, rows):
             cells = [map(_cell, header), ["---"] * len(header), *(map(_cell, row) for row in rows)]
             return "\n".join(f"| {' | '.join(row)} |" for row in cells)
-        case Listing(text):
+        case markup.Listing(text):
             fence = _backticks(text, at_least=3)
             return f"{fence}\n{text.rstrip()}\n{fence}"
-        case Figure(name, _, caption):
+        case markup.Figure(name, _, caption):
             return f"![Plot: {_text(name)}]({keep(block)})\n\n{_opening(_line(caption))}"
 
 

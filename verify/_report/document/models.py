@@ -8,7 +8,7 @@ from verify._core.model import FeatureSpace, Mixture, Model, Population
 from verify._core.model import Table as Scores
 from verify._core.notation import number, symbol
 from verify._core.text import with_group
-from verify._report.document.model import Block, Paragraph, Table
+from verify._report.document.markup import Block, Paragraph, Table
 from verify._report.document.phrases import assignments, introduced
 from verify._report.typeset import core
 from verify._report.typeset.inline import Line, Math, joined

@@ -6,7 +6,7 @@ from fractions import Fraction
 from verify._core.evidence import Interval, NoValue, Value
 from verify._core.notation import BREAK, symbol, width
 from verify._core.terms import Term
-from verify._report.document.model import Block, Formula, Paragraph
+from verify._report.document.markup import Block, Formula, Paragraph
 from verify._report.numbers import approximate, formula
 from verify._report.typeset import core
 from verify._report.typeset.inline import Code, Line, Math, joined

@@ -12,10 +12,11 @@ from verify._core.verdict import Refuted, Result
 from verify._core.version import __version__
 from verify._report import wording
 from verify._report.document.claims import claim_blocks
+from verify._report.document.contents import Entry
 from verify._report.document.derivations import derivation_blocks
 from verify._report.document.evidence import evidence_blocks, verdict_blocks
-from verify._report.document.gather import Entry
-from verify._report.document.model import (
+from verify._report.document.explanations import explanation_blocks, repair_blocks
+from verify._report.document.markup import (
     Block,
     Document,
     Figure,
@@ -24,10 +25,8 @@ from verify._report.document.model import (
     Listing,
     Paragraph,
     Table,
+    anchors,
 )
-from verify._report.document.names import anchors
-from verify._report.document.needs import explanation_blocks
-from verify._report.document.repairs import repair_blocks
 from verify._report.typeset.inline import Code, Line, Link, Strong, joined, printable
 
 _LIBRARIES = ("python-flint", "z3-solver", "sympy", "hypothesis", "matplotlib")
@@ -41,7 +40,7 @@ _VERDICTS = {
 
 
 def build(entries: Sequence[Entry], settings: Settings, command: str) -> Document:
-    """`command` is what a reader would run to get this report again."""
+    """The report. `command` is what a reader would run to get it again."""
     results = [entry.result for entry in entries]
     names = [result.claim.name for result in results]
     links = list(map(Link, names, anchors(names)))

@@ -7,11 +7,10 @@ from fractions import Fraction
 
 from verify._core.build import num
 from verify._core.claim import Claim
-from verify._core.errors import InputError, Place
+from verify._core.errors import InputError, Place, suggestion
 from verify._core.evidence import Value
 from verify._core.model import Model, Table
 from verify._core.notation import symbol
-from verify._core.spelling import suggestion
 from verify._core.terms import Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value
@@ -23,14 +22,14 @@ from verify._report.typeset.inline import Code, Line, Math, joined, spans
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Variation:
     """A parameter or variable that takes several constant values, with a curve for each."""
 
     name: str
     values: tuple[Term, ...]
 
 
-def models(claim: Claim, sweep: Sweep | None) -> list[Model]:
+def models(claim: Claim, variation: Variation | None) -> list[Model]:
     """The model for each value of the sweep."""
     place = Place(claim.source.file)
     if not claim.model.is_given:
@@ -39,21 +38,22 @@ def models(claim: Claim, sweep: Sweep | None) -> list[Model]:
             "fill them in, or name a file that does with --model",
             place,
         )
-    if unset := [name for name in claim.open_parameters if not sweep or name != sweep.name]:
+    if unset := [name for name in claim.open_parameters if not variation or name != variation.name]:
         raise InputError(f"a plot needs a value for {unset[0]}: try --set {unset[0]}=VALUE", place)
-    if sweep is None or sweep.name not in claim.parameters:
-        return [claim.model] * (len(sweep.values) if sweep else 1)
+    if variation is None or variation.name not in claim.parameters:
+        return [claim.model] * (len(variation.values) if variation else 1)
     return [
-        replace(claim.model, values={**claim.model.values, sweep.name: x}) for x in sweep.values
+        replace(claim.model, values={**claim.model.values, variation.name: x})
+        for x in variation.values
     ]
 
 
-def function(claim: Claim, text: str, sweep: Sweep | None = None) -> tuple[Term, str]:
+def function(claim: Claim, text: str, variation: Variation | None = None) -> tuple[Term, str]:
     """An expression and its one variable, which is `t` if it has none."""
     term, place = expression(claim, text), Place(claim.source.file, text)
     if not isinstance(term, Term):
         raise InputError(f"this is a statement: to plot it, write 1 if {text} else 0", place)
-    variables = sorted(free(term) - {*claim.parameters, *([sweep.name] if sweep else [])})
+    variables = sorted(free(term) - {*claim.parameters, *([variation.name] if variation else [])})
     if len(variables) > 1:
         cause = f"a plot has one variable, not {' and '.join(variables)}: fix the rest with --set"
         raise InputError(cause, place)
@@ -66,19 +66,21 @@ def function(claim: Claim, text: str, sweep: Sweep | None = None) -> tuple[Term,
 
 
 def series(
-    claim: Claim, text: str, sweep: Sweep | None = None, label: Line | None = None
+    claim: Claim, text: str, variation: Variation | None = None, label: Line | None = None
 ) -> tuple[Series, ...]:
     """The expression's curve in each model. With no label given, it is labelled with itself."""
-    chosen = models(claim, sweep)
-    term, variable = function(claim, text, sweep)
+    chosen = models(claim, variation)
+    term, variable = function(claim, text, variation)
     label = written(text) if label is None else label
-    if sweep is None:
+    if variation is None:
         return (Series(label, traced(term, variable, claim.model)),)
     found = []
-    for each, model in zip(sweep.values, chosen, strict=True):
+    for each, model in zip(variation.values, chosen, strict=True):
         # A parameter stays a name, since the expression may differentiate by it.
-        fixed = term if sweep.name in claim.parameters else substitute(term, {sweep.name: each})
-        which = Math(f"{symbol(sweep.name)} = {core.latex(each)}")
+        fixed = (
+            term if variation.name in claim.parameters else substitute(term, {variation.name: each})
+        )
+        which = Math(f"{symbol(variation.name)} = {core.latex(each)}")
         found.append(Series(joined(filter(spans, [label, which])), traced(fixed, variable, model)))
     if spans(label) and found[1:] and len({each.arcs for each in found}) == 1:
         return (Series(label, found[0].arcs),)

@@ -1,9 +1,10 @@
-"""Plot where a statement fails: the functions that it speaks of, marked where it reads them."""
+"""The plot of a failure: the functions in the statement, marked where it evaluates them."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from verify._core import terms
 from verify._core.build import ONE, ZERO, choose, num
 from verify._core.claim import Claim, Label, Named
 from verify._core.errors import InputError
@@ -11,20 +12,7 @@ from verify._core.evidence import Failure
 from verify._core.folding import fold
 from verify._core.model import Model
 from verify._core.notation import symbol, width
-from verify._core.terms import (
-    Apply,
-    Compare,
-    Cost,
-    Derivative,
-    Inf,
-    Integral,
-    Mean,
-    Node,
-    Statement,
-    Sup,
-    Term,
-    Var,
-)
+from verify._core.terms import Node, Statement, Term
 from verify._core.text import show, split_group
 from verify._core.tree import children, free, fresh, rewrite, substitute, walk
 from verify._language import expression, syntax
@@ -52,7 +40,7 @@ class _Probe:
 class _Scene:
     claim: Claim
     at: Mapping[str, Term]
-    axis: Var
+    axis: terms.Var
 
     def is_fixed(self, term: Term, *besides: str) -> bool:
         return free(term) <= {*self.at, *self.claim.model.values, *besides}
@@ -61,7 +49,7 @@ class _Scene:
         labels = {label.name: label for label in self.claim.labels}
 
         def expand(node: Node) -> Node:
-            if not isinstance(node, Apply) or node.name not in labels:
+            if not isinstance(node, terms.Apply) or node.name not in labels:
                 return node
             label = labels[node.name]
             return substitute(label.body, dict(zip(label.arguments, node.arguments, strict=True)))
@@ -81,7 +69,7 @@ def failure_chart(claim: Claim, model: Model, failure: Failure) -> Chart:
     named = next(each for each in stated if each.name == failure.name)
     statement, tests = fold(named.statement, claim.labels), _predicates(claim, named)
     claim = replace(claim, model=model, labels=(*claim.labels, *tests))
-    scene = _Scene(claim, failure.at, Var(fresh("x", {*failure.at, *claim.parameters})))
+    scene = _Scene(claim, failure.at, terms.Var(fresh("x", {*failure.at, *claim.parameters})))
     families: dict[str, list[_Probe]] = {}
     for probe in _probes(scene, tests, statement):
         families.setdefault(_family(probe.term), []).append(probe)
@@ -105,23 +93,25 @@ def _predicates(claim: Claim, named: Named) -> list[Label]:
 
 
 def _probes(scene: _Scene, tests: list[Label], statement: Statement) -> list[_Probe]:
-    """Named functions if it has any; else its means and integrals; else its comparisons' sides."""
-    predicates = [_Probe(Apply(label.name, (scene.axis,)), None) for label in tests]
+    """What to plot: the statement's named functions if it has any, else its comparisons' sides."""
+    predicates = [_Probe(terms.Apply(label.name, (scene.axis,)), None) for label in tests]
     functions = [
         probe
-        for term in _outermost(statement, (Apply, Cost, Derivative, Mean, Integral))
-        if not isinstance(term, Mean | Integral) and (probe := _probe(scene, term))
+        for term in _outermost(
+            statement, (terms.Apply, terms.Cost, terms.Derivative, terms.Mean, terms.Integral)
+        )
+        if not isinstance(term, terms.Mean | terms.Integral) and (probe := _probe(scene, term))
     ]
     if predicates:
-        return predicates + [probe for probe in functions if isinstance(probe.term, Apply)]
+        return predicates + [probe for probe in functions if isinstance(probe.term, terms.Apply)]
     if functions:
         return functions
     sides = (
         side
         for node in walk(statement)
-        if isinstance(node, Compare)
+        if isinstance(node, terms.Compare)
         for side in (node.left, node.right)
-        if not isinstance(side, Var)
+        if not isinstance(side, terms.Var)
     )
     return [probe for side in sides if (probe := _probe(scene, side))]
 
@@ -137,57 +127,58 @@ def _outermost(node: Node, kinds: tuple[type[Term], ...]) -> Iterator[Term]:
 def _probe(scene: _Scene, term: Term) -> _Probe | None:
     x = scene.axis
     match term:
-        case Apply(name, (argument,)):
-            return _Probe(Apply(name, (x,)), argument)
-        case Derivative(variable, body, at, True) if scene.is_fixed(body, variable):
+        case terms.Apply(name, (argument,)):
+            return _Probe(terms.Apply(name, (x,)), argument)
+        case terms.Derivative(variable, body, at, True) if scene.is_fixed(body, variable):
             return _Probe(replace(term, at=x), at)
-        case Cost(owner, l, t):
+        case terms.Cost(owner, l, t):
             middle = num(sum(scene.claim.model.span), 2)
-            return _Probe(Cost(owner, l if scene.is_fixed(l) else middle, x), t)
+            return _Probe(terms.Cost(owner, l if scene.is_fixed(l) else middle, x), t)
     variables = [name for name in scene.at if name in free(term)]
     if not variables or not scene.is_fixed(term):
         return None
-    return _Probe(substitute(term, {variables[-1]: x}), Var(variables[-1]))
+    return _Probe(substitute(term, {variables[-1]: x}), terms.Var(variables[-1]))
 
 
 def _family(term: Term) -> str:
-    """Curves share a panel when they differ only by group."""
+    """The key of a curve's panel. Curves share one when they differ only by group."""
     match term:
-        case Apply(name):
+        case terms.Apply(name):
             return split_group(name)[0]
-        case Derivative(_, body):
+        case terms.Derivative(_, body):
             return f"{_family(body)}'"
-        case Cost():
+        case terms.Cost():
             return "c"
     return ""
 
 
 def _panel(scene: _Scene, probes: list[_Probe], statement: Statement) -> Panel:
     model = scene.claim.model
-    terms = sorted({probe.term for probe in probes}, key=show)[:_MOST_CURVES]
-    alone = len(terms) == 1
+    plotted = sorted({probe.term for probe in probes}, key=show)[:_MOST_CURVES]
+    alone = len(plotted) == 1
     curves = tuple(
         Series(() if alone else _name(term), traced(scene.unfolded(term), scene.axis.name, model))
-        for term in terms
+        for term in plotted
     )
     points = [
         mark
         for probe in dict.fromkeys(probes)
-        if probe.term in terms and (mark := _point(scene, probe))
+        if probe.term in plotted and (mark := _point(scene, probe))
     ]
     labels = {label.name: label.body for label in scene.claim.labels}
     thresholds = [
         node
         for node in walk(statement)
-        if isinstance(node, Apply) and isinstance(labels.get(node.name), Sup | Inf)
+        if isinstance(node, terms.Apply)
+        and isinstance(labels.get(node.name), terms.Sup | terms.Inf)
     ]
-    read = [probe.at for probe in probes if isinstance(probe.at, Var | Apply)]
+    read = [probe.at for probe in probes if isinstance(probe.at, terms.Var | terms.Apply)]
     verticals = [
         Mark(Math(core.latex(term)), x)
-        for term in dict.fromkeys([*(read or map(Var, scene.at)), *thresholds])
+        for term in dict.fromkeys([*(read or map(terms.Var, scene.at)), *thresholds])
         if (x := scene.place(term)) is not None
     ]
-    up = _name(terms[0]) if alone else "Value"
+    up = _name(plotted[0]) if alone else "Value"
     return Panel(Math(symbol(scene.axis.name)), up, curves, (*verticals, *_with_values(points)))
 
 

@@ -1,4 +1,4 @@
-"""From what a user asked for to a chart, refusing a model that is outside the class."""
+"""The chart that a user asked for. A model that is outside the class is refused."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from verify._core.errors import InputError, Place
 from verify._language import constant, settable, with_values
 from verify._report.plots import standard
 from verify._report.plots.chart import Chart
-from verify._report.plots.curves import Sweep, models
+from verify._report.plots.curves import Variation, models
 
 _MOST_VALUES = 12
 
@@ -25,11 +25,13 @@ def chart(
     values = settable(values, [claim], texts)
     fixed = {x: each[0] for x, each in values.items() if len(each) == 1 and x in claim.parameters}
     claim = with_values(claim, fixed)
-    sweep = _sweep(claim, {x: each for x, each in values.items() if x not in fixed})
-    for model in models(claim, sweep):
+    variation = _variation(claim, {x: each for x, each in values.items() if x not in fixed})
+    for model in models(claim, variation):
         validate(replace(claim, model=model))
     found = (
-        standard.expressions(claim, texts, sweep) if texts else standard.KINDS[kind](claim, sweep)
+        standard.expressions(claim, texts, variation)
+        if texts
+        else standard.KINDS[kind](claim, variation)
     )
     arcs = (arc for panel in found.panels for series in panel.series for arc in series.arcs)
     if all(math.isnan(y) for arc in arcs for y in arc.ys):
@@ -37,7 +39,7 @@ def chart(
     return found
 
 
-def _sweep(claim: Claim, values: Mapping[str, Sequence[str]]) -> Sweep | None:
+def _variation(claim: Claim, values: Mapping[str, Sequence[str]]) -> Variation | None:
     if len(values) > 1:
         cause = f"only one name can tell the curves apart, not {' and '.join(values)}"
         raise InputError(cause, Place(key="--set"))
@@ -45,5 +47,5 @@ def _sweep(claim: Claim, values: Mapping[str, Sequence[str]]) -> Sweep | None:
         key = f"the values of {name}"
         if not 0 < len(each) <= _MOST_VALUES:
             raise InputError(f"give from 1 to {_MOST_VALUES} values", Place(key=key))
-        return Sweep(name, tuple(constant(claim, Place(key=key, text=text)) for text in each))
+        return Variation(name, tuple(constant(claim, Place(key=key, text=text)) for text in each))
     return None

@@ -12,7 +12,15 @@ from verify._core.text import with_group
 from verify._core.tree import substitute
 from verify._inspect.curves import Arc
 from verify._report.plots.chart import Chart, Mark, Panel, Series
-from verify._report.plots.curves import Sweep, function, has_scores, models, number, series, written
+from verify._report.plots.curves import (
+    Variation,
+    function,
+    has_scores,
+    models,
+    number,
+    series,
+    written,
+)
 from verify._report.typeset.inline import Line, Math, joined, spans
 
 THRESHOLD: Line = ("Threshold ", Math("t"))
@@ -20,22 +28,24 @@ _ACCURACY: Line = ("Accuracy ", Math("U(t)"))
 _BURDEN: Line = ("Social burden ", Math("B(t)"))
 
 
-def accuracy_and_burden(claim: Claim, sweep: Sweep | None = None) -> Chart:
+def accuracy_and_burden(claim: Claim, variation: Variation | None = None) -> Chart:
     """Both against the threshold, with the thresholds that are the same in every model marked."""
-    accuracy, burden = series(claim, "U(t)", sweep, ()), _by_group(claim, "B", "t", sweep)
-    places = _thresholds(claim, sweep)
+    accuracy, burden = series(claim, "U(t)", variation, ()), _by_group(claim, "B", "t", variation)
+    places = _thresholds(claim, variation)
     marks = tuple(Mark(Math(symbol(name)), x) for name, x in places.items())
     return Chart(
         (Panel(THRESHOLD, _ACCURACY, accuracy, marks), Panel(THRESHOLD, _BURDEN, burden, marks))
     )
 
 
-def trade_off(claim: Claim, sweep: Sweep | None = None) -> Chart:
+def trade_off(claim: Claim, variation: Variation | None = None) -> Chart:
     """Accuracy against burden, as the threshold runs over its range."""
-    pairs = zip(series(claim, "B(t)", sweep, ()), series(claim, "U(t)", sweep, ()), strict=True)
+    pairs = zip(
+        series(claim, "B(t)", variation, ()), series(claim, "U(t)", variation, ()), strict=True
+    )
     curves = tuple(Series(up.label, _against(across.arcs, up.arcs)) for across, up in pairs)
     marks = []
-    for name in _thresholds(claim, None) if sweep is None else ():
+    for name in _thresholds(claim, None) if variation is None else ():
         at = {"t": function(claim, name)[0]}
         burden, accuracy = (substitute(function(claim, text)[0], at) for text in ("B(t)", "U(t)"))
         x, y = number(burden, claim.model), number(accuracy, claim.model)
@@ -44,34 +54,36 @@ def trade_off(claim: Claim, sweep: Sweep | None = None) -> Chart:
     return Chart((Panel(_BURDEN, _ACCURACY, curves, tuple(marks)),))
 
 
-def distributions(claim: Claim, sweep: Sweep | None = None) -> Chart:
+def distributions(claim: Claim, variation: Variation | None = None) -> Chart:
     """The distribution function of each group's positives."""
     across = ("Score " if has_scores(claim.model) else "Likelihood ", Math("x"))
     up = ("Share of positives up to ", Math("x"))
-    return Chart((Panel(across, up, _by_group(claim, "F", "x", sweep)),))
+    return Chart((Panel(across, up, _by_group(claim, "F", "x", variation)),))
 
 
-def gap(claim: Claim, sweep: Sweep | None = None) -> Chart:
+def gap(claim: Claim, variation: Variation | None = None) -> Chart:
     if not claim.groups:
         raise InputError("the gap needs two groups, [a] and [b]", Place(claim.source.file))
     return Chart(
         tuple(
-            Panel(THRESHOLD, (name, written(text)), series(claim, text, sweep, ()))
+            Panel(THRESHOLD, (name, written(text)), series(claim, text, variation, ()))
             for name, text in (("Social gap ", "G(t)"), ("Its derivative ", "G'(t)"))
         )
     )
 
 
-def expressions(claim: Claim, texts: Sequence[str], sweep: Sweep | None = None) -> Chart:
+def expressions(claim: Claim, texts: Sequence[str], variation: Variation | None = None) -> Chart:
     """Expressions in one variable, on the same axes."""
     alone = len(texts) == 1
-    curves = [each for text in texts for each in series(claim, text, sweep, () if alone else None)]
-    variables = list(dict.fromkeys(function(claim, text, sweep)[1] for text in texts))
+    curves = [
+        each for text in texts for each in series(claim, text, variation, () if alone else None)
+    ]
+    variables = list(dict.fromkeys(function(claim, text, variation)[1] for text in texts))
     across = THRESHOLD if variables == ["t"] else Math(", ".join(map(symbol, variables)))
     return Chart((Panel(across, written(texts[0]) if alone else "Value", tuple(curves)),))
 
 
-KINDS: Mapping[str, Callable[[Claim, Sweep | None], Chart]] = {
+KINDS: Mapping[str, Callable[[Claim, Variation | None], Chart]] = {
     "accuracy-and-burden": accuracy_and_burden,
     "trade-off": trade_off,
     "distributions": distributions,
@@ -79,25 +91,28 @@ KINDS: Mapping[str, Callable[[Claim, Sweep | None], Chart]] = {
 }
 
 
-def _by_group(claim: Claim, measure: str, variable: str, sweep: Sweep | None) -> tuple[Series, ...]:
+def _by_group(
+    claim: Claim, measure: str, variable: str, variation: Variation | None
+) -> tuple[Series, ...]:
     if not claim.groups:
-        return series(claim, f"{measure}({variable})", sweep, ())
+        return series(claim, f"{measure}({variable})", variation, ())
     found: list[Series] = []
     for group in claim.groups:
         name = with_group(measure, group)
         given = claim.source.document.get(group, {}).get("name", "")
         label = joined(filter(spans, [Math(symbol(name)), str(given)]), ": ")
-        found += series(claim, f"{name}({variable})", sweep, label)
+        found += series(claim, f"{name}({variable})", variation, label)
     return tuple(found)
 
 
-def _thresholds(claim: Claim, sweep: Sweep | None) -> dict[str, float]:
-    """Groups with costs of their own each have their own best threshold."""
+def _thresholds(claim: Claim, variation: Variation | None) -> dict[str, float]:
+    """The thresholds to mark: those that are the same in every model. A group with its own cost has
+    its own best threshold."""
     shared = set(claim.model.costs) == {""}
     found = {}
     for name in ("tau_0", *(("tau_N", "tau_star") if shared else ("tau_star_a", "tau_star_b"))):
         term = function(claim, name)[0]
-        place, *others = {number(term, model) for model in models(claim, sweep)}
+        place, *others = {number(term, model) for model in models(claim, variation)}
         if place is not None and not others:
             found[name] = place
     return found

@@ -1,4 +1,4 @@
-"""Where the pen goes for a curve: its line, the dots at its jumps, and where it is infinite."""
+"""How a curve is drawn: its line, the dots at its jumps, and the stretches where it is infinite."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _DOTTED_JUMPS = 12
 
 @dataclass(frozen=True)
 class Strokes:
-    """The pen lifts at each NaN. `infinite` has the two ends and the value of each such stretch."""
+    """A NaN breaks the line. `infinite` has the two ends and the value of each infinite stretch."""
 
     xs: tuple[float, ...]
     ys: tuple[float, ...]

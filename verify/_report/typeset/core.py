@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import assert_never
 
 from verify._core import notation as n
 from verify._core import terms as t
@@ -10,7 +11,7 @@ from verify._core.claim import Label
 from verify._core.folding import fold
 from verify._core.model import Mixture
 from verify._core.notation import Level, Tex
-from verify._core.text import as_call, chains, is_negative, with_group
+from verify._core.text import AlwaysCalled, as_call, chains, is_negative, with_group
 from verify._core.tree import free, substitute
 
 
@@ -37,13 +38,16 @@ def _signed(term: t.Term) -> tuple[str, Tex]:
 
 
 def _term(term: t.Term) -> Tex:
+    assert not isinstance(term, AlwaysCalled)
+    if isinstance(term, t.Binder):
+        return _binder(term)
     match term:
         case t.Num(value):
             return n.number(value)
         case t.Undefined():
             return n.name("undefined")
-        case t.Add((first, *rest)):
-            return n.total(_tex(first), map(_signed, rest))
+        case t.Add(parts):
+            return n.total(_tex(parts[0]), map(_signed, parts[1:]))
         case t.Mul() if is_negative(term):
             return n.negative(_tex(neg(term)))
         case t.Mul((t.Num(value), *rest)) if isinstance(over := mul(*rest), t.Div):
@@ -57,7 +61,7 @@ def _term(term: t.Term) -> Tex:
             return n.power(_tex(base), _tex(exponent))
         case t.If():
             return _cases(term)
-    return _binder(term)
+    assert_never(term)
 
 
 def _cases(term: t.Term) -> Tex:
@@ -68,7 +72,7 @@ def _cases(term: t.Term) -> Tex:
     return n.cases(rows, _tex(term))
 
 
-def _binder(term: t.Term) -> Tex:
+def _binder(term: t.Binder) -> Tex:
     match term:
         case t.Mean(law, positives, variable, body):
             name = with_group("E_pos" if positives else "E", law)
@@ -85,7 +89,7 @@ def _binder(term: t.Term) -> Tex:
             return n.derivative(_tex(body), variable, _tex(at))
         case t.Sup(variable, condition) | t.Inf(variable, condition):
             return n.bound(type(term).__name__.lower(), [n.name(variable)], _tex(condition))
-    raise AssertionError(term)
+    assert_never(term)
 
 
 def _chains(parts: Sequence[t.Statement]) -> list[Tex]:
@@ -100,6 +104,7 @@ def _chain(*links: t.Compare) -> Tex:
 
 
 def _statement(statement: t.Statement) -> Tex:
+    assert not isinstance(statement, AlwaysCalled)
     match statement:
         case t.Truth(value):
             return n.name("true" if value else "false")
@@ -119,9 +124,9 @@ def _statement(statement: t.Statement) -> Tex:
             return n.connected(Level.IMPLIES, [_tex(premise), _tex(consequence)])
         case t.Iff(left, right):
             return n.connected(Level.IFF, [_tex(left), _tex(right)])
-        case t.Forall(variables, limits, body) | t.Exists(variables, limits, body):
-            shown = [part for part in conjuncts(limits) if not isinstance(part, t.Defined)]
+        case t.Forall(variables, bounds, body) | t.Exists(variables, bounds, body):
+            shown = [part for part in conjuncts(bounds) if not isinstance(part, t.Defined)]
             bare = [n.name(x) for x in variables if not any(x in free(part) for part in shown)]
             kind = type(statement).__name__.lower()
             return n.quantified(kind, [*bare, *_chains(shown)], _tex(body))
-    raise AssertionError(statement)
+    assert_never(statement)

@@ -1,4 +1,4 @@
-"""How large input may be. Everything is refused as it is met, before it can take time."""
+"""The limits on the size of input. Each is checked as a node is built, before it can take time."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A table's cells, column by column, with a way back from a cell to its line."""
+"""Splitting delimited text into columns, with a way back from each cell to its line."""
 
 import csv
 from collections import Counter
@@ -28,8 +28,8 @@ _FIRST_BYTES = np.array([256**n - 1 for n in range(9)], dtype="<u8")
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """Text with no zero bytes. If its source has no `lines`, a place is a row's position."""
+class DelimitedText:
+    """A table's text, with no zero bytes. Unless `lines`, errors name a row and not a line."""
 
     file: str
     text: str
@@ -95,7 +95,7 @@ class Column:
     role: str
     cells: NDArray[np.bytes_]
     codes: NDArray[np.intp]
-    sheet: Sheet
+    sheet: DelimitedText
 
     def text(self, cell: int) -> str:
         return bytes(self.cells[cell]).decode(errors="replace").strip()
@@ -128,7 +128,7 @@ def refuse_size(rows: int, columns: int, file: str) -> None:
         raise InputError(cause, Place(file))
 
 
-def with_row_names(sheet: Sheet) -> Sheet:
+def with_row_names(sheet: DelimitedText) -> DelimitedText:
     """R's write.table starts each row with a name of its own, for which the header has no cell.
 
     A bare number before a comma may instead be the whole part of a decimal, and is no name.
@@ -148,7 +148,7 @@ def with_row_names(sheet: Sheet) -> Sheet:
 
 
 def read_columns(
-    sheet: Sheet, positions: Mapping[str, int]
+    sheet: DelimitedText, positions: Mapping[str, int]
 ) -> tuple[dict[str, Column], Counter[str]]:
     """The columns that have a role, and how many records were left out for each reason.
 
@@ -171,7 +171,7 @@ def read_columns(
 
 
 def _joined_cells(
-    sheet: Sheet, wanted: Iterable[int], numeric: int, left_out: Counter[str]
+    sheet: DelimitedText, wanted: Iterable[int], numeric: int, left_out: Counter[str]
 ) -> dict[int, list[bytes]]:
     """Each wanted column in pieces, with zero bytes between its cells."""
     pieces: dict[int, list[bytes]] = {at: [] for at in wanted}
@@ -194,7 +194,7 @@ def _joined_cells(
 
 
 def _plain_rows(
-    sheet: Sheet, chunk: str, wanted: Iterable[int], numeric: int
+    sheet: DelimitedText, chunk: str, wanted: Iterable[int], numeric: int
 ) -> dict[int, bytes] | None:
     """The columns, if each line is a full row with a plain number in the numeric one.
 
@@ -216,7 +216,7 @@ def _plain_rows(
 
 
 def _checked_rows(
-    sheet: Sheet, start: int, end: int, numeric: int, left_out: Counter[str]
+    sheet: DelimitedText, start: int, end: int, numeric: int, left_out: Counter[str]
 ) -> tuple[list[list[str]], int]:
     """The rows of data that start between two offsets, and where the last record ends."""
     rows = []
@@ -242,7 +242,7 @@ def _bad_quotation(error: csv.Error, last: int, first: int) -> str:
     )
 
 
-def _misshapen(sheet: Sheet, cells: list[str], numeric: int) -> str | None:
+def _misshapen(sheet: DelimitedText, cells: list[str], numeric: int) -> str | None:
     """A row may differ from the header only by empty cells at the end of either."""
     names, separator = sheet.header.names, sheet.header.separator
     if any(names[len(cells) :]) or "".join(cells[len(names) :]).strip():
@@ -259,7 +259,7 @@ def _misshapen(sheet: Sheet, cells: list[str], numeric: int) -> str | None:
     return None
 
 
-def _wrong_width(sheet: Sheet, cells: list[str]) -> str:
+def _wrong_width(sheet: DelimitedText, cells: list[str]) -> str:
     width, advice = len(sheet.header.names), "each row needs every cell, even an empty one"
     if len(cells) > width:
         advice = f"put quotation marks around a cell that holds a {sheet.header.separator!r}"
@@ -267,7 +267,7 @@ def _wrong_width(sheet: Sheet, cells: list[str]) -> str:
     return f"the row has {len(cells)} cell{plural} and the header has {width}; {advice}"
 
 
-def _column(role: str, pieces: list[bytes], sheet: Sheet) -> Column:
+def _column(role: str, pieces: list[bytes], sheet: DelimitedText) -> Column:
     """Equal cells are found eight bytes at a time, as integers, unless most of them differ."""
     content = np.frombuffer(b"\0".join([*pieces, bytes(LONGEST_CELL)]), np.uint8)
     ends = np.flatnonzero(content[:-LONGEST_CELL] == 0)

@@ -1,20 +1,56 @@
-"""Statements as they were printed, set beside the claims that repair them."""
+"""Which assumptions a claim needs and what would repair it, and printed statements beside their
+repairs."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
 
 from verify._core.claim import Claim
-from verify._core.verdict import Result
+from verify._core.verdict import Explanation, Need, Refuted, Result
 from verify._language.parser import parse
 from verify._report import wording
-from verify._report.document.model import Block, Heading, Paragraph, Table
+from verify._report.document.markup import Block, Heading, Items, Paragraph, Table
 from verify._report.document.models import model_line
-from verify._report.document.reading import Reader
-from verify._report.typeset.inline import Code, Line, Link, Math, Strong, spans
+from verify._report.document.phrases import assignments
+from verify._report.document.statements import StatementWriter
+from verify._report.typeset.inline import Code, Line, Link, Math, Strong, joined, spans
+
+
+def explanation_blocks(explanation: Explanation) -> list[Block]:
+    blocks: list[Block] = []
+    if explanation.needs:
+        rows = [
+            (Code(need.assumption), Code(need.conclusion), Strong(need.answer), _without(need))
+            for need in explanation.needs
+        ]
+        header = ("Assumption", "Conclusion", "Answer", "Without the assumption")
+        blocks += [Heading(2, "Which assumptions are needed"), Table(header, rows, (4, 4, 3, 10))]
+    if explanation.repairs:
+        writer = StatementWriter.of(explanation.result.claim)
+        lines = tuple(
+            (
+                joined((Math(writer.latex(parse(each))) for each in repair.conditions), " and "),
+                f": {repair.result.verdict.word}",
+            )
+            for repair in explanation.repairs
+        )
+        lead = Paragraph("With each line added to its assumptions, the claim gets this verdict.")
+        blocks += [Heading(2, "What would repair it"), lead, Items(lines)]
+    return blocks
+
+
+def _without(need: Need) -> Line:
+    verdict = need.without.verdict
+    if not isinstance(verdict, Refuted):
+        return f"{verdict.word}: {wording.rests_on(need.without)}"
+    if not need.breaks:
+        return wording.need_rests_on(need)
+    found = verdict.counterexample
+    where = (" at ", assignments(found.failure.at)) if found.failure.at else ()
+    return ("It fails", where, " in this model: ", model_line(found.model, need.without.claim), ".")
 
 
 def repair_blocks(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
-    """Nothing, unless some claim's `repairs` names another of these claims."""
+    """A table for each claim whose `repairs` key names another of these claims."""
     positions = {result.claim.name: index for index, result in enumerate(results)}
     blocks: list[Block] = []
     for index, repaired in enumerate(results):
@@ -48,8 +84,8 @@ def _change(old: Line | None, new: Line | None) -> Line:
 
 
 def _parts(claim: Claim) -> dict[tuple[str, str], Line]:
-    reader, model = Reader.of(claim), model_line(claim.model, claim)
+    writer, model = StatementWriter.of(claim), model_line(claim.model, claim)
     parts: dict[tuple[str, str], Line] = {("Model", ""): model} if spans(model) else {}
     for role, statements in (("Assume ", claim.assumptions), ("Conclude ", claim.conclusions)):
-        parts |= {(role, each.name): Math(reader.latex(parse(each.text))) for each in statements}
+        parts |= {(role, each.name): Math(writer.latex(parse(each.text))) for each in statements}
     return parts

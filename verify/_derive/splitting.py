@@ -17,10 +17,10 @@ from verify._derive.calculus import (
     sources_of_jumps,
     value_at,
 )
-from verify._derive.definition import paid, price
 from verify._derive.printing import text
 from verify._derive.sampling import sample_points
-from verify._derive.scope import Move, Root, Scope
+from verify._derive.symbols import Crossing, Rewrite, Symbols
+from verify._derive.translation import paid, price
 from verify._symbolic.bridge import Expr
 
 # Sample values only choose an order for the cuts. The order is then stated as a proviso.
@@ -30,7 +30,7 @@ _SIGNS = {sp.Lt: "<", sp.Le: "≤", sp.Eq: "="}
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Piece:
     """A point, or the open interval between two, with a sample position inside it."""
 
     lower: Expr
@@ -38,31 +38,32 @@ class _Place:
     sample: Expr
 
 
-def split(expr: Expr, scope: Scope) -> Move | None:
-    """None if some integrand is infinite or undefined somewhere, so that no rule is safe."""
+def split(expr: Expr, symbols: Symbols) -> Rewrite | None:
+    """Split each integral into cases. None if an integrand is infinite or undefined somewhere, so
+    that no rule is safe."""
     pieces: dict[Expr, Expr] = {}
     chains: list[list[Expr]] = []
     for integral in in_order(expr.atoms(Stieltjes)):
-        body = _in_likelihoods(integral.body, scope)
-        tests = dict(_cuts(body, scope.person))
-        thresholds = {root.cost.args[1] for m, root in scope.roots.items() if body.has(m)}
-        ranks = _ranks({*tests.values(), *thresholds}, scope)
+        body = _in_likelihoods(integral.body, symbols)
+        tests = dict(_cuts(body, symbols.person))
+        thresholds = {root.cost.args[1] for m, root in symbols.roots.items() if body.has(m)}
+        ranks = _ranks({*tests.values(), *thresholds}, symbols)
         if ranks is None or body.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
             return None
-        pieces[integral] = sp.Add(*_cells(integral, body, tests, ranks, scope))
+        pieces[integral] = sp.Add(*_cells(integral, body, tests, ranks, symbols))
         if not all(cut.is_number for cut in ranks):
-            chains.append(_chain(ranks, pieces[integral], scope))
+            chains.append(_chain(ranks, pieces[integral], symbols))
     assumptions, provisos = [], []
-    for point, root in scope.roots.items():
+    for point, root in symbols.roots.items():
         crossing = f"{text(root.cost)} passes through {text(root.level)}"
-        provisos.append(f"{crossing} at a point {scope.person} = {text(point)}")
-        if name := _why_falling(root.cost, scope):
+        provisos.append(f"{crossing} at a point {symbols.person} = {text(point)}")
+        if name := _why_falling(root.cost, symbols):
             assumptions.append(name)
         else:
-            provisos.append(f"{text(root.cost)} falls strictly as {scope.person} rises")
+            provisos.append(f"{text(root.cost)} falls strictly as {symbols.person} rises")
     costs = {cost.cost_owner for integral in pieces for cost in integral.find(is_cost)}
     remarks = ["Nobody at or above a threshold pays to reach it."] if costs else []
-    if any(scope.model.costs[owner] is not None for owner in costs):
+    if any(symbols.model.costs[owner] is not None for owner in costs):
         remarks.append("Below it, the cost is the claim's formula.")
     result, remark = expr.xreplace(pieces), " ".join(remarks)
     provisos += [
@@ -70,20 +71,20 @@ def split(expr: Expr, scope: Scope) -> Move | None:
         for chain in chains
     ]
     order = tuple(each for chain in chains for each in chain)
-    rests_on = tuple(assumptions), tuple(provisos), tuple(scope.roots), order
-    return Move("Split into cases", result, remark, *rests_on)
+    rests_on = tuple(assumptions), tuple(provisos), tuple(symbols.roots), order
+    return Rewrite("Split into cases", result, remark, *rests_on)
 
 
-def _in_likelihoods(body: Expr, scope: Scope) -> Expr:
+def _in_likelihoods(body: Expr, symbols: Symbols) -> Expr:
     """The body with each cost's cases spelled out, and with c(l, t) <= K read as l >= m."""
     crossings = {}
     for test in in_order(body.atoms(sp.Rel)):
-        for cost in test.find(lambda each: is_own_cost(each, scope.person)):
-            match _solved(test, cost, scope.person):
+        for cost in test.find(lambda each: is_own_cost(each, symbols.person)):
+            match _solved(test, cost, symbols.person):
                 case (sign, level) if not level.is_nonpositive:
-                    root = _root(Root(cost, level), scope)
-                    crossings[test] = test.func(sign * root, sign * scope.person)
-    return body.xreplace(crossings).replace(is_cost, lambda cost: paid(cost, scope))
+                    root = _root(Crossing(cost, level), symbols)
+                    crossings[test] = test.func(sign * root, sign * symbols.person)
+    return body.xreplace(crossings).replace(is_cost, lambda cost: paid(cost, symbols))
 
 
 def _solved(test: Expr, unknown: Expr, person: Expr) -> tuple[Expr, Expr] | None:
@@ -98,25 +99,27 @@ def _solved(test: Expr, unknown: Expr, person: Expr) -> tuple[Expr, Expr] | None
     return sp.sign(rate), sp.expand(-excess.xreplace({x: sp.S.Zero}) / rate)
 
 
-def _root(root: Root, scope: Scope) -> Expr:
-    for point, known in scope.roots.items():
+def _root(root: Crossing, symbols: Symbols) -> Expr:
+    for point, known in symbols.roots.items():
         if known == root:
             return point
-    equation = sp.Tuple(root.cost, root.level, price(root.cost, scope))
-    name, variables = scope.name("m"), in_order(equation.free_symbols & scope.variables)
-    point = sp.Function(name, real=True, bare=True)(*variables) if variables else scope.symbol(name)
-    scope.roots[point] = root
-    defining = sp.Eq(value_at(root.cost, scope.person, point), root.level, evaluate=False)
-    scope.notation[defining] = f"the equation that defines {name}"
+    equation = sp.Tuple(root.cost, root.level, price(root.cost, symbols))
+    name, variables = symbols.name("m"), in_order(equation.free_symbols & symbols.variables)
+    point = (
+        sp.Function(name, real=True, bare=True)(*variables) if variables else symbols.symbol(name)
+    )
+    symbols.roots[point] = root
+    defining = sp.Eq(value_at(root.cost, symbols.person, point), root.level, evaluate=False)
+    symbols.notation[defining] = f"the equation that defines {name}"
     return point
 
 
-def _why_falling(cost: Expr, scope: Scope) -> str | None:
-    factor, rest = price(cost, scope).as_independent(scope.person, as_Add=False)
+def _why_falling(cost: Expr, symbols: Symbols) -> str | None:
+    factor, rest = price(cost, symbols).as_independent(symbols.person, as_Add=False)
     owners = [cost.cost_owner]
-    if factor.is_positive and is_own_cost(rest, scope.person):
+    if factor.is_positive and is_own_cost(rest, symbols.person):
         owners.append(rest.cost_owner)
-    return next((scope.facts.falling[x] for x in owners if x in scope.facts.falling), None)
+    return next((symbols.facts.falling[x] for x in owners if x in symbols.facts.falling), None)
 
 
 def _cuts(body: Expr, person: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -126,47 +129,51 @@ def _cuts(body: Expr, person: Expr) -> Iterator[tuple[Expr, Expr]]:
             yield test, solved[1]
 
 
-def _ranks(cuts: Collection[Expr], scope: Scope) -> dict[Expr, Expr] | None:
+def _ranks(cuts: Collection[Expr], symbols: Symbols) -> dict[Expr, Expr] | None:
     """A number for each cut and each end of the span, inside the span if that is easily had."""
-    width = scope.hi - scope.lo
+    width = symbols.hi - symbols.lo
     nearby = {
         point: root.cost.args[1] - width * (abs(root.level) / (1 + abs(root.level)) + i / 997) / 50
-        for i, (point, root) in enumerate(scope.roots.items())
+        for i, (point, root) in enumerate(symbols.roots.items())
     }
-    formulas = {cut: cut.xreplace(nearby) for cut in [*in_order(cuts), scope.lo, scope.hi]}
+    formulas = {cut: cut.xreplace(nearby) for cut in [*in_order(cuts), symbols.lo, symbols.hi]}
     together = sp.Tuple(*formulas.values())
     unknowns = in_order(together.free_symbols) + in_order(together.atoms(AppliedUndef))
     found = []
     # An order that the parameters' ranges rule out would make every later step empty.
-    parameters = {name: scope.symbol(name) for name in scope.claim.open_parameters}
-    ranged = together.has(*parameters.values()) and list(islice(sample_points(scope), _DRAWS))
+    parameters = {name: symbols.symbol(name) for name in symbols.claim.open_parameters}
+    ranged = together.has(*parameters.values()) and list(islice(sample_points(symbols), _DRAWS))
     for at, scale in product(ranged or [{}], _SAMPLE_SCALES):
         step = scale * width / (len(unknowns) + 1)
-        sample = {x: scope.lo + step * (index + 1) for index, x in enumerate(unknowns)}
+        sample = {x: symbols.lo + step * (index + 1) for index, x in enumerate(unknowns)}
         sample |= {x: sp.Rational(at[name]) for name, x in parameters.items() if name in at}
         values = {cut: formula.xreplace(sample) for cut, formula in formulas.items()}
         if all(value.is_real and value.is_number for value in values.values()):
             found.append({cut: sp.Rational(Fraction(str(x.n(30)))) for cut, x in values.items()})
-    return min(found, key=lambda ranks: len(ranks) - len(_inside(ranks, scope)), default=None)
+    return min(found, key=lambda ranks: len(ranks) - len(_inside(ranks, symbols)), default=None)
 
 
-def _inside(ranks: Mapping[Expr, Expr], scope: Scope) -> dict[Expr, Expr]:
+def _inside(ranks: Mapping[Expr, Expr], symbols: Symbols) -> dict[Expr, Expr]:
     """One point for each rank in the span, in rising order."""
-    low, high = ranks[scope.lo], ranks[scope.hi]
+    low, high = ranks[symbols.lo], ranks[symbols.hi]
     points = {rank: cut for cut, rank in ranks.items() if low < rank < high}
-    return dict(sorted({**points, low: scope.lo, high: scope.hi}.items()))
+    return dict(sorted({**points, low: symbols.lo, high: symbols.hi}.items()))
 
 
 def _cells(
-    integral: Expr, body: Expr, tests: Mapping[Expr, Expr], ranks: Mapping[Expr, Expr], scope: Scope
+    integral: Expr,
+    body: Expr,
+    tests: Mapping[Expr, Expr],
+    ranks: Mapping[Expr, Expr],
+    symbols: Symbols,
 ) -> Iterator[Expr]:
     """An integral for each run of places over which the body has one formula."""
-    person, cdf = scope.person, integral.cdf
-    places = [_Place(scope.lo, scope.lo, ranks[scope.lo])] if integral.lower_closed else []
-    for (low, lower), (high, upper) in pairwise(_inside(ranks, scope).items()):
-        places += [_Place(lower, upper, (low + high) / 2), _Place(upper, upper, high)]
+    person, cdf = symbols.person, integral.cdf
+    places = [_Piece(symbols.lo, symbols.lo, ranks[symbols.lo])] if integral.lower_closed else []
+    for (low, lower), (high, upper) in pairwise(_inside(ranks, symbols).items()):
+        places += [_Piece(lower, upper, (low + high) / 2), _Piece(upper, upper, high)]
 
-    def formula_in(place: _Place) -> Expr:
+    def formula_in(place: _Piece) -> Expr:
         truths = {
             test: test.func(sp.sign((test.lhs - test.rhs).diff(person)) * (place.sample - rank), 0)
             for test, rank in ((test, ranks[cut]) for test, cut in tests.items())
@@ -178,21 +185,21 @@ def _cells(
         last = rest[-1] if rest else first
         lower, upper = first.lower, last.upper
         if lower == upper:
-            mass = scope.up_to(cdf, upper) - scope.below(cdf, upper)
+            mass = symbols.up_to(cdf, upper) - symbols.below(cdf, upper)
             yield value_at(formula, person, upper) * mass
         else:
             closed = first.upper == lower, last.lower == upper
             yield Stieltjes(formula, person, lower, upper, cdf(person), *closed).of(formula)
 
 
-def _chain(ranks: Mapping[Expr, Expr], cells: Expr, scope: Scope) -> list[Expr]:
+def _chain(ranks: Mapping[Expr, Expr], cells: Expr, symbols: Symbols) -> list[Expr]:
     """The order of the cuts: each compared with the next."""
     # The last cell may shrink to nothing if its body is a plain formula.
-    last = [each.body for each in cells.atoms(Stieltjes) if each.upper == scope.hi]
-    plain = not any(sources_of_jumps(body, scope.person) for body in last)
+    last = [each.body for each in cells.atoms(Stieltjes) if each.upper == symbols.hi]
+    plain = not any(sources_of_jumps(body, symbols.person) for body in last)
     chain = []
     for lower, upper in pairwise(sorted(ranks, key=ranks.__getitem__)):
-        relation = sp.Le if upper == scope.hi and plain else sp.Lt
+        relation = sp.Le if upper == symbols.hi and plain else sp.Lt
         relation = sp.Eq if ranks[lower] == ranks[upper] else relation
         chain.append(relation(lower, upper, evaluate=False))
     return chain

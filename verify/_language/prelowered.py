@@ -1,26 +1,18 @@
-"""A claim's measures and the built-in conditions, lowered ahead for printers and provers."""
+"""A claim's measures and the built-in conditions, lowered on demand for printers and provers."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
-from verify._core.claim import (
-    Label,
-)
+from verify._core.claim import Label
 from verify._core.errors import InputError, Place
 from verify._core.terms import Apply, Cost, Mean, Statement, Term, Var
 from verify._core.text import with_group
 from verify._core.tree import walk
 from verify._language import lower, syntax
 from verify._language.parser import parse
-from verify._language.scope import (
-    Function,
-    Meaning,
-    NeedsGroupsError,
-    Scope,
-    Setting,
-)
+from verify._language.scope import Callee, Meaning, NeedsGroupsError, Scope, Setting
 
 _V = TypeVar("_V")
 
@@ -29,13 +21,11 @@ def applied(setting: Setting, name: str, group: str, arguments: Sequence[Meaning
     own = name in setting.definitions
     scope = Scope(setting, setting.definitions[name].place if own else Place())
     found = lower.lookup(scope, name, group, own)
-    return (
-        lower.call(scope, found, arguments) if arguments and isinstance(found, Function) else found
-    )
+    return lower.call(scope, found, arguments) if arguments and isinstance(found, Callee) else found
 
 
 class Lazy(Sequence[_V]):
-    """For what takes longer to lower than most claims do, and is seldom needed."""
+    """A sequence that is lowered on first use, because that is slow and seldom needed."""
 
     def __init__(self, items: Callable[[Setting], Iterable[_V]], setting: Setting) -> None:
         self._items, self._setting = items, setting
@@ -52,6 +42,7 @@ class Lazy(Sequence[_V]):
 
 
 def standard_conditions(setting: Setting) -> Iterator[tuple[Statement, ...]]:
+    """The built-in conditions on each given cost and law: see `Claim.standard`."""
     model = setting.context.model
     options: list[tuple[str, ...]] = []
     for owner in (owner for owner, cost in model.costs.items() if cost is not None):

@@ -1,4 +1,4 @@
-"""Refuse a claim that can be lowered, but can't mean what it would then say."""
+"""Refusing a claim that can be lowered, but almost certainly doesn't say what its author meant."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,8 @@ _KEYED = {"c": ("cost", "(l, t)"), "rate": ("rate", "(l)"), **{key: (key, "") fo
 
 
 def refuse_outside_span(node: Node, context: Context, place: Place) -> None:
-    """A measure that has no value wherever it is asked for would make a comparison false unseen."""
+    """Refuse a cost or a measure that is asked for only outside the span. It is undefined there,
+    which would silently make a comparison false."""
     for cost, there in context.occurrences(node, lambda each: isinstance(each, Cost)):
         assert isinstance(cost, Cost)
         for x in (cost.t, cost.l):
@@ -35,7 +36,8 @@ def refuse_outside_span(node: Node, context: Context, place: Place) -> None:
 
 
 def refuse_hidden_keys(setting: Setting, file: Section) -> None:
-    """A claim's own `c` or `benefit` is not the one that `B` and `U` use, unless a key says so."""
+    """Refuse a claim that defines its own `c` or `benefit` while `B` and `U` still use the
+    built-in."""
     for name, (key, arguments) in _KEYED.items():
         has_no_key = setting.features is not None or (setting.data and key == "rate")
         if name not in setting.keys_relied_on or (has_no_key and key not in PAYOFFS):
@@ -66,7 +68,8 @@ def cost_owners(trees: Iterable[Node | None]) -> set[str]:
 
 
 def refuse_unpaid_cost(claim: Claim, file: Section) -> None:
-    """Where each group has its own cost, `tau_star` and the like speak of one that nobody pays."""
+    """Refuse a statement about the top-level cost when each group has its own, so nobody pays
+    it."""
     costs = claim.model.costs
     if (
         "cost" in file

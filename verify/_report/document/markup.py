@@ -1,6 +1,8 @@
-"""The document that every format is written from. No block knows how it will look."""
+"""The blocks of a document, from which every format is written, and the anchors between them."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -64,3 +66,17 @@ Block: TypeAlias = Heading | Paragraph | Formula | Items | Table | Listing | Fig
 class Document:
     title: str
     blocks: tuple[Block, ...]
+
+
+def slug(text: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:60] or "claim"
+
+
+def anchors(names: Iterable[str]) -> list[str]:
+    """A different anchor for each name, even where names are the same."""
+    seen = Counter[str]()
+    found = []
+    for name in map(slug, names):
+        seen[name] += 1
+        found.append(f"claim-{name}" if seen[name] == 1 else f"claim{seen[name]}-{name}")
+    return found

@@ -9,9 +9,9 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from verify._language.tables.delimited import Column
 from verify._language.tables.header import folded
 from verify._language.tables.integers import Integers, product, with_room
-from verify._language.tables.sheet import Column
 
 MOST_DIGITS = 4000
 MOST_DIGITS_IN_A_COLUMN = 500_000_000

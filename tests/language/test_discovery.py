@@ -1,7 +1,7 @@
 import pytest
 
 from verify._core import library
-from verify._language.finding import is_claim
+from verify._language.discovery import is_claim
 
 MODEL = 'cost = "4*(t - l)"\npopulation = "Uniform(0, 1)"\n'
 CLAIM = MODEL + '[conclude]\nbest = "tau_star == 3/4"\n'

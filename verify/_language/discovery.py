@@ -1,4 +1,4 @@
-"""Telling claim files from models and other programs' TOML, in a folder and for pytest."""
+"""Finding the claim files in a folder, and telling them from models and other programs' TOML."""
 
 import re
 import tomllib
@@ -8,16 +8,16 @@ from functools import cache
 from pathlib import Path
 
 from verify._core.errors import InputError, Place
-from verify._language.document import KEYS
+from verify._language.document import KEYS, PROSE_KEYS
 from verify._language.parser import parse
 from verify._language.scope import builtin_definitions
 
-_PROSE = ("title", "source", "notes")
 _LINE = re.compile(r"""\s*(?:\[+\s*(?P<table>[\w-]+)|(?P<key>[\w-]+)\s*=\s*(?P<value>.*))""")
 
 
 def toml_files(folder: Path) -> Iterator[Path]:
-    """Those in its subfolders too, but for hidden ones and virtual environments."""
+    """The TOML files in a folder and its subfolders, except hidden ones and virtual
+    environments."""
     try:
         for path in sorted(folder.iterdir()):
             if path.name.startswith("."):
@@ -44,7 +44,7 @@ def is_claim(path: Path) -> bool:
         return True
     ours = [key for key in texts if key in concluding or _is_near(key, *KEYS)]
     others = [key for key in texts if key not in ours]
-    if not any(_is_formula(text) for key in ours if key not in _PROSE for text in texts[key]):
+    if not any(_is_formula(text) for key in ours if key not in PROSE_KEYS for text in texts[key]):
         return False
     if concluding:
         return len(others) < len(ours)

@@ -1,4 +1,4 @@
-"""A feature space's points, which may be told apart and passed on, but are no numbers."""
+"""The points of a feature space, which may be compared and passed on, but are not numbers."""
 
 from collections.abc import Sequence
 

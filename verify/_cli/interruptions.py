@@ -45,7 +45,7 @@ def cause(stop: BaseException) -> str:
 
 @contextmanager
 def signals_as_interrupts() -> Iterator[None]:
-    """One that is ignored, as under `nohup`, stays so."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C, unless they are ignored, as under `nohup`."""
     is_main = threading.current_thread() is threading.main_thread()
     wanted = (signal.SIGTERM, signal.SIGHUP) if is_main else ()
     taken = [each for each in wanted if signal.getsignal(each) == signal.SIG_DFL]

@@ -1,12 +1,20 @@
-"""The value of a step's formula at one point of a given model.
+"""Checking each step of a derivation against the evaluator, in a given model.
+
+The rules are untrusted, and take for granted that a cost crosses each level. So a chain ends before
+a step that differs from the measure at a sample point, or whose provisos hold at none.
 
 Whatever the claim language can say goes to the evaluator. The rest is approximated: a one-sided
 limit by a value nearby, and the speed of a root or of a jump by a difference quotient.
 """
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
+from itertools import islice, tee
 from typing import TypeVar
 
 import sympy as sp
@@ -16,13 +24,91 @@ from verify import _evaluate
 from verify._core import build, terms
 from verify._core.build import ONE, ZERO, all_of, choose, compare, num
 from verify._core.evidence import Interval, NoValue, Undecided, Value
-from verify._core.model import Model
+from verify._core.model import Model, Table
 from verify._core.terms import Statement, Term, Var
 from verify._core.tree import substitute
 from verify._derive.calculus import Indicator, Jumps, Stieltjes, is_cost
-from verify._derive.sampling import Point
-from verify._derive.scope import Scope
+from verify._derive.sampling import Point, sample_points
+from verify._derive.symbols import Rewrite, Symbols
 from verify._symbolic.bridge import Expr, Inexpressible, from_sympy
+
+_TRIES, _COMPARISONS = 4, 2
+_MOST_ATOMS = 50
+_NEAR, _TOLERANCE = Fraction(1, 10**12), Fraction(1, 10**7)
+
+
+def agreeing(left: Expr, rewrites: Sequence[Rewrite], symbols: Symbols) -> Iterator[Rewrite]:
+    """The rewrites that may be shown, and then a last one that says why no more are."""
+    evaluator = _Evaluator(symbols, _coarsened(symbols.claim.model), _NEAR)
+    drawn = list(sample_points(symbols))
+    points, shown = iter(drawn), left
+    for rewrite in rewrites:
+        points, copy = tee(filter(partial(_meets, evaluator, rewrite), points))
+        tried = list(islice(copy, _TRIES))
+        found = (
+            (at, same) for at in tried if (same := _agrees(evaluator, rewrite, at)) is not None
+        )
+        compared = list(islice(found, _COMPARISONS))
+        if drawn and not tried:
+            needs = "; ".join(dict.fromkeys(rewrite.provisos))
+            why = f"no sample point of this model meets its provisos: {needs}"
+        elif wrong := [at for at, same in compared if not same]:
+            place = ", ".join(f"{name} = {x}" for name, x in wrong[0].items())
+            why = f"it disagrees with the evaluator{place and ' at '}{place}"
+        else:
+            note = "" if compared else "The evaluator could not check this step."
+            yield replace(rewrite, remark=f"{rewrite.remark} {note}".strip())
+            shown = rewrite.result
+            continue
+        yield Rewrite("No rule applies", shown, f"“{rewrite.rule}” is left out, since {why}.")
+        return
+
+
+def _meets(evaluator: _Evaluator, rewrite: Rewrite, at: Point) -> bool:
+    """Whether the rewrite's provisos on roots and on order may hold."""
+    with suppress(_NoValueFound):
+        if any(evaluator.root(point, at) is None for point in rewrite.roots):
+            return False
+        return all(
+            order.func(evaluator.number(order.lhs - order.rhs, at), 0) for order in rewrite.order
+        )
+    return True
+
+
+def _agrees(evaluator: _Evaluator, rewrite: Rewrite, at: Point) -> bool | None:
+    """Whether the rewrite's result equals the measure at this point. None if either can't be
+    evaluated, or if a limit has not settled."""
+    try:
+        truth = evaluator.value(evaluator.symbols.term, at)
+    except _NoValueFound:
+        return None
+    errors = []
+    for near in _NEAR, _NEAR**2:
+        try:
+            errors.append(replace(evaluator, near=near).number(rewrite.result, at) - truth)
+        except _NoValueFound as error:
+            return False if isinstance(error, _NotFinite) else None
+        if abs(errors[-1]) <= _TOLERANCE * (1 + abs(truth)):
+            return True
+    first, second = errors
+    return False if 100 * abs(second - first) < abs(second) else None
+
+
+def _coarsened(model: Model) -> Model:
+    """The model with a long table's neighbouring scores pooled. No rule looks at a table's rows, so
+    this tests them as well, at a cost that doesn't grow with the table."""
+    populations = dict(model.populations)
+    for name, each in model.populations.items():
+        if isinstance(table := each.law, Table) and len(table.scores) > _MOST_ATOMS:
+            run = len(table.scores) // _MOST_ATOMS + 1
+            weights, positives = (
+                tuple(sum(column[i : i + run]) for i in range(0, len(column), run))
+                for column in (table.weights, table.positives)
+            )
+            table = replace(table, scores=table.scores[::run], weights=weights, positives=positives)
+            populations[name] = replace(each, law=table)
+    return replace(model, populations=populations)
+
 
 N = TypeVar("N", Term, Statement)
 
@@ -30,19 +116,19 @@ _DIGITS = 12
 _SAME = Fraction(1, 10**9)
 
 
-class Unreadable(Exception):
+class _NoValueFound(Exception):
     """No value was found for the formula there."""
 
 
-class NotFinite(Unreadable):
+class _NotFinite(_NoValueFound):
     """The formula is certainly infinite or undefined there."""
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A limit is read at the distance `near`, and so is a difference quotient, but closer still."""
+class _Evaluator:
+    """Evaluates a step's formula at a point. A limit is read at the distance `near`."""
 
-    scope: Scope
+    symbols: Symbols
     model: Model
     near: Fraction
     digits: int = _DIGITS
@@ -55,17 +141,17 @@ class Reading:
 
     def root(self, point: Expr, at: Point) -> Fraction | None:
         """Where the cost falls through its level, or None if it doesn't do so just once."""
-        root, l = self.scope.roots[point], self.scope.person.name
+        root, l = self.symbols.roots[point], self.symbols.person.name
         cost, level, t = (
             self._term(each, at, frozenset([l]))
             for each in (root.cost, root.level, root.cost.args[1])
         )
-        below = _within(num(self.scope.model.span.lo), Var(l), t)
+        below = _within(num(self.symbols.model.span.lo), Var(l), t)
         dearer = self._where(all_of([below, compare("<", level, cost)]), l, at)
         tied = self._solutions(all_of([below, compare("==", level, cost)]), l, at)
         if tied is None or len(tied) != 1 or len(dearer) != 1:
             return None
-        from_the_bottom = dearer[0].lower.lower <= self.scope.model.span.lo
+        from_the_bottom = dearer[0].lower.lower <= self.symbols.model.span.lo
         return (
             tied[0] if from_the_bottom and abs(_middle(dearer[0].upper) - tied[0]) < _SAME else None
         )
@@ -82,21 +168,21 @@ class Reading:
         try:
             plain = from_sympy(expr.xreplace(names))
         except Inexpressible:
-            raise Unreadable from None
+            raise _NoValueFound from None
         return substitute(plain, {names[part].name: term for part, term in holes.items()})
 
     def _special(self, expr: Expr, at: Point, bound: frozenset[str]) -> Term | None:
-        """None for plain arithmetic, which the bridge converts."""
-        scope = self.scope
+        """The term for a part that the bridge can't convert, or None for plain arithmetic."""
+        symbols = self.symbols
 
         def of(part: Expr, *more: Expr) -> Term:
             return self._term(part, at, bound | set(map(_name, more)))
 
         if self._is_approximated(expr):
             if any(_name(each) in bound for each in expr.free_symbols):
-                raise Unreadable
+                raise _NoValueFound
             return num(self._approximation(expr, at))
-        for names in scope.opaque, scope.recognised:
+        for names in symbols.opaque, symbols.recognised:
             if found := [term for term, name in names.items() if name == expr]:
                 return found[0]
         match expr:
@@ -108,17 +194,17 @@ class Reading:
                 return self._mean(expr.cdf, x.name, body, at)
             case sp.Limit():
                 return self._mass(expr.args[0].func, "<", of(expr.args[2]), at)
-            case AppliedUndef() if expr.func in scope.measures:
+            case AppliedUndef() if expr.func in symbols.measures:
                 return self._mass(expr.func, "<=", of(expr.args[0]), at)
             case AppliedUndef() if not is_cost(expr):
-                raise Unreadable
+                raise _NoValueFound
             case sp.Integral():
                 (x, lower, upper), *more = expr.limits
                 if not more:
                     return terms.Integral(x.name, of(expr.function, x), of(lower), of(upper))
             case sp.Derivative():
                 x, inner = _outermost(expr)
-                is_parameter = x.name in scope.claim.parameters
+                is_parameter = x.name in symbols.claim.parameters
                 return terms.Derivative(_name(x), of(inner, x), Var(_name(x)), not is_parameter)
             case sp.Subs():
                 points = zip(expr.variables, expr.point, strict=True)
@@ -135,7 +221,7 @@ class Reading:
                 build.mul(
                     self._term(weight, at, frozenset()), terms.Mean(law, positives, variable, body)
                 )
-                for weight, law, positives in self.scope.measures[cdf].parts
+                for weight, law, positives in self.symbols.measures[cdf].parts
             )
         )
 
@@ -146,8 +232,10 @@ class Reading:
         if isinstance(expr, sp.Derivative | sp.Subs):
             return any(map(self._is_approximated, sp.preorder_traversal(expr.expr)))
         if isinstance(expr, sp.Limit):
-            return not self.scope.is_below(expr) or self._is_approximated(expr.args[2])
-        return isinstance(expr, Jumps) or expr in self.scope.roots or expr.func == self.scope.speed
+            return not self.symbols.is_below(expr) or self._is_approximated(expr.args[2])
+        return (
+            isinstance(expr, Jumps) or expr in self.symbols.roots or expr.func == self.symbols.speed
+        )
 
     def _approximation(self, expr: Expr, at: Point) -> Fraction:
         finer = replace(self, digits=self.digits + 2 * len(str(self.near.denominator)))
@@ -167,10 +255,10 @@ class Reading:
                 return (finer.number(inner, up) - finer.number(inner, down)) / (2 * step)
             case Jumps():
                 return sum((self.number(expr.body, x) for x in finer._jumps(expr, at)), Fraction(0))
-        if expr.func == self.scope.speed:
+        if expr.func == self.symbols.speed:
             return self._of(expr.name, at)
         if (root := self.root(expr, at)) is None:
-            raise Unreadable
+            raise _NoValueFound
         return root
 
     def _jumps(self, expr: Expr, at: Point) -> Iterator[Point]:
@@ -183,25 +271,25 @@ class Reading:
             rough = build.negate(terms.Defined(terms.Derivative(x.name, h, Var(x.name))))
             inside = _within(lower, Var(x.name), upper)
             if (found := self._solutions(all_of([inside, rough]), x.name, at)) is None:
-                raise Unreadable
+                raise _NoValueFound
             return found
 
         here = breaks(at)
-        if not (expr.has(self.scope.speed) and here):
+        if not (expr.has(self.symbols.speed) and here):
             yield from ({**at, x.name: point} for point in here)
             return
-        moving, *others = self.scope.moving
+        moving, *others = self.symbols.moving
         step = self.near / 1000
         there = breaks({**at, moving.name: self._of(moving.name, at) + step})
         if others or len(there) != len(here):
-            raise Unreadable
+            raise _NoValueFound
         for old, new in zip(here, there, strict=True):
             if abs(new - old) > step * _SAME:
-                yield {**at, x.name: old, self.scope.speed.name: (new - old) / step}
+                yield {**at, x.name: old, self.symbols.speed.name: (new - old) / step}
 
     def _of(self, name: str, at: Point) -> Fraction:
         if name not in at:
-            raise Unreadable
+            raise _NoValueFound
         return at[name]
 
     def _where(self, statement: Statement, variable: str, at: Point) -> tuple[Interval, ...]:
@@ -209,7 +297,7 @@ class Reading:
         placed, model = self._placed(statement, others)
         found = _evaluate.where(placed, variable, model)
         if isinstance(found, Undecided):
-            raise Unreadable
+            raise _NoValueFound
         return found
 
     def _solutions(self, statement: Statement, variable: str, at: Point) -> list[Fraction] | None:
@@ -227,7 +315,7 @@ class Reading:
 
     def _placed(self, node: N, at: Point) -> tuple[N, Model]:
         """Parameters go into the model, whose formulas use them too."""
-        claim, given = self.scope.claim, {name: num(x) for name, x in at.items()}
+        claim, given = self.symbols.claim, {name: num(x) for name, x in at.items()}
         values = {name: given.pop(name) for name in claim.parameters if name in given}
         model = replace(self.model, values={**self.model.values, **values})
         return substitute(node, given), model
@@ -268,7 +356,7 @@ def _middle(found: object) -> Fraction:
         case Value(Fraction() as lower, Fraction() as upper):
             return (lower + upper) / 2
         case Value(lower, upper) if lower == upper:
-            raise NotFinite
+            raise _NotFinite
         case NoValue():
-            raise NotFinite
-    raise Unreadable
+            raise _NotFinite
+    raise _NoValueFound

@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 from verify._check.derivations import derive
-from verify._derive import leibniz, parts
+from verify._derive import by_parts, leibniz
 from verify._language import expression, loads
 
 SMOOTH = 'cost = "4*(t - l)"\npopulation = "Beta(2, 2)"'
@@ -68,7 +68,7 @@ def test_a_wrong_step_is_caught_on_a_long_table(tmp_path, monkeypatch):
     (path := tmp_path / "scores.csv").write_text("score,label\n" + rows)
     file = f"cost = '(t - l)^2'\ndata = '{path}'"
     assert doubts(derived(file, "B(t)")) == []
-    monkeypatch.setattr(parts, "_remainder", twice(parts._remainder, sp.Integral))
+    monkeypatch.setattr(by_parts, "_remainder", twice(by_parts._remainder, sp.Integral))
     assert "“Integration by parts” is left out" in doubts(derived(file, "B(t)"))[0]
 
 

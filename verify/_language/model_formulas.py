@@ -1,7 +1,7 @@
-"""The formulas that a model is made of.
+"""Lowering the formulas of a model, and its payoffs and rates.
 
-Any of them may use a payoff or a rate, directly or through `tau_0`. So those are lowered when they
-are first needed, and the order in which keys are read can't show.
+Any formula may use a payoff or a rate, directly or through `tau_0`. So those are lowered when they
+are first needed, and the order of the keys doesn't matter.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from verify._core.terms import Cost, Mean, Rate, Term
 from verify._core.tree import substitute, walk
 from verify._language import lower
 from verify._language.parser import parse
-from verify._language.scope import Function, Meaning, Scope, Setting
+from verify._language.scope import Callee, Meaning, Scope, Setting
 
 
 def formula(
@@ -27,6 +27,7 @@ def formula(
 
 
 def plain(term: Term, place: Place, costs: tuple[str, ...] = ()) -> Term:
+    """The term, after refusing any mean in it and any cost but those given."""
     for node in walk(term):
         if isinstance(node, Mean | Rate):
             raise InputError("a part of the model can't use a mean over the population", place)
@@ -49,7 +50,7 @@ def rate(setting: Setting, group: str) -> Term:
     def top_level(scope: Scope, arguments: Sequence[Meaning]) -> Term:
         return substitute(rate(setting, ""), {"l": lower.as_term(scope, arguments[0])})
 
-    local = {} if setting.own("rate") else {"rate": Function("rate", 1, top_level)}
+    local = {} if setting.own("rate") else {"rate": Callee("rate", 1, top_level)}
     return _lowered(setting, f"{group}.rate", {"l": L, **local})
 
 

@@ -16,8 +16,8 @@ from verify._symbolic.bridge import Expr, symbol, to_sympy
 
 
 @dataclass(frozen=True)
-class Move:
-    """What a rule makes of an expression, and what it rests on.
+class Rewrite:
+    """The result of applying a rule, and what it rests on.
 
     `roots` and `order` repeat those provisos that may fail on a whole range of points: that these
     roots exist, and that these comparisons hold.
@@ -33,7 +33,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Measure:
+class SignedMeasure:
     """A weighted sum of distribution functions, each of a law or of its positives."""
 
     parts: tuple[tuple[Expr, str, bool], ...]
@@ -48,15 +48,15 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Root:
+class Crossing:
     """The likelihood at which `cost`, the price of reaching one threshold, equals `level`."""
 
     cost: Expr
     level: Expr
 
 
-class Scope:
-    """Rules add symbols to it as they need them, under names that the claim doesn't use."""
+class Symbols:
+    """The symbol table of a derivation. Rules add to it, under names that the claim doesn't use."""
 
     def __init__(self, claim: Claim, term: Term) -> None:
         self.claim = claim
@@ -75,8 +75,8 @@ class Scope:
         sign = {"nonnegative": True} if self.lo >= 0 else {"real": True}
         self.person = sp.Symbol(self.name("l"), **sign)
         self.jump, self.speed = symbol(self.name("x")), sp.Function(self.name("v"), real=True)
-        self.measures: dict[Expr, Measure] = {}
-        self.roots: dict[Expr, Root] = {}
+        self.measures: dict[Expr, SignedMeasure] = {}
+        self.roots: dict[Expr, Crossing] = {}
         self.opaque: dict[Term, Expr] = {}
         self.recognised: dict[Term, Expr] = {}
         # The variables in which the speed of a jump is taken.
@@ -96,7 +96,7 @@ class Scope:
         if (law, positives) not in self._cdfs:
             cdf = self._distribution(with_group("F" if positives else "F_all", law))
             self._cdfs[law, positives] = cdf
-            self.measures[cdf] = Measure(((sp.S.One, law, positives),))
+            self.measures[cdf] = SignedMeasure(((sp.S.One, law, positives),))
             people = "the positives" if positives else "everyone"
             group = f" in group {law}" if law else ""
             self.notation[cdf(self.person)] = f"the distribution function of {people}{group}"
@@ -108,7 +108,7 @@ class Scope:
         total = sp.Add(*(weight * cdf(self.person) for weight, cdf in parts))
         if total not in self._cdfs:
             self._cdfs[total] = combination = self._distribution(name)
-            self.measures[combination] = Measure(
+            self.measures[combination] = SignedMeasure(
                 tuple(
                     (weight * share, law, positives)
                     for weight, cdf in parts
@@ -128,7 +128,7 @@ class Scope:
         return self.measures[cdf].mass if point == self.hi else cdf(point)
 
     def below(self, cdf: Expr, point: Expr) -> Expr:
-        """F(point−), which doesn't."""
+        """F(point−), which leaves out an atom there."""
         if point == self.lo:
             return sp.S.Zero
         return OneSided(cdf(self.person), self.person, point, "-")

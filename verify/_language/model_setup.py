@@ -1,4 +1,4 @@
-"""A claim file's model keys and declarations, to the setting that its statements are lowered in."""
+"""Lowering a claim file's declarations and model keys to a `Model` and a `Setting`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -13,19 +13,24 @@ from verify._core.model import UNIT_SPAN, FeatureSpace, Function, Mixture, Model
 from verify._core.terms import Apply, Cost, Mean, Num, Statement, Term, Var
 from verify._core.text import split_group
 from verify._core.tree import fresh, walk
-from verify._language import features, laws, lower, syntax
-from verify._language.binders import BINDERS
+from verify._language import features, lower, syntax
+from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
 from verify._language.context import Context
 from verify._language.document import LAW_KEYS, PAYOFFS, Section
 from verify._language.domains import stated
+from verify._language.model_formulas import formula, payoff, plain, rate
 from verify._language.parser import parse, parse_definition
-from verify._language.parts import formula, payoff, plain, rate
 from verify._language.primitives import PRIMITIVES
-from verify._language.ranges import CONSTANTS, is_chain_of_inequalities
 from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions
 
 if TYPE_CHECKING:
     from verify._language.tables import Data
+
+
+from verify._core.build import div, mul, neg
+from verify._core.errors import suggestion
+from verify._core.laws import LAWS, Cdf, Density, Shape
+from verify._language.syntax import Syntax
 
 
 @dataclass(frozen=True)
@@ -53,9 +58,9 @@ def set_up(
     if "rate" in functions.keys() & unknown_rates:
         raise file.error("rate", "a declared function is called rate too: rename it")
     functions |= dict.fromkeys(unknown_rates, Function((L.name,)))
-    chances = frozenset(unknown_rates if setting.features is None else [features.LIKELIHOOD])
+    probabilities = frozenset(unknown_rates if setting.features is None else [features.LIKELIHOOD])
     model, share = replace(context.model, functions=functions), None
-    setting.context = replace(setting.context, model=model, chances=chances)
+    setting.context = replace(setting.context, model=model, probabilities=probabilities)
     if setting.features is not None:
         model = features.model(setting, functions)
     else:
@@ -219,7 +224,7 @@ def _populations(
 
 
 def _law(setting: Setting, place: Place) -> Mixture:
-    law = laws.mixture(Scope(setting, place), parse(place.text, place))
+    law = _mixture(Scope(setting, place), parse(place.text, place))
     for term in Model({}, {"": Population(law)}).formulas():
         plain(term, place)
     return law
@@ -256,3 +261,52 @@ def _share(
         setting.share = Var(name)
         return name
     return None
+
+
+_WRITTEN = (f"{name}({', '.join(kind.__match_args__)})" for name, kind in LAWS.items())
+_USAGE = f"{', '.join(_WRITTEN)} or a mixture of them"
+
+
+def _mixture(scope: Scope, node: Syntax) -> Mixture:
+    return Mixture(tuple(_weighted(scope, node, ONE)))
+
+
+def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, Shape]]:
+    match node:
+        case syntax.Call(_, name) if name in LAWS and not node.primes:
+            yield weight, _shape(scope, node)
+        case syntax.Sum(_, operands, operators):
+            for sign, operand in zip(["+", *operators], operands, strict=True):
+                yield from _weighted(scope, operand, weight if sign == "+" else neg(weight))
+        case syntax.Product(_, operands, operators):
+            factors = list(zip(["*", *operators], operands, strict=True))
+            laws = [each for each in factors if _laws_in(each[1])]
+            if len(laws) > 1:
+                # In a weight, a claim's own name hides a law's.
+                laws = [each for each in laws if not all(map(scope.setting.own, _laws_in(each[1])))]
+            if len(laws) != 1 or laws[0][0] != "*":
+                raise _not_a_law(scope, node)
+            for operator, operand in factors:
+                if operand is not laws[0][1]:
+                    weight = (mul if operator == "*" else div)(weight, lower.term(scope, operand))
+            yield from _weighted(scope, laws[0][1], weight)
+        case _:
+            raise _not_a_law(scope, node)
+
+
+def _laws_in(node: Syntax) -> set[str]:
+    return LAWS.keys() & syntax.names(node)
+
+
+def _not_a_law(scope: Scope, node: Syntax) -> Exception:
+    unknown = (name for name in syntax.names(node) if name not in LAWS)
+    advice = next(filter(None, (suggestion(name, [*LAWS, "any", "same"]) for name in unknown)), "")
+    return scope.error(f"a law is {_USAGE}.{advice}", node)
+
+
+def _shape(scope: Scope, node: syntax.Call) -> Shape:
+    kind = LAWS[node.name]
+    if len(node.arguments) != len(kind.__match_args__):
+        raise scope.error(f"{node.name} has the wrong number of arguments: a law is {_USAGE}", node)
+    inner = scope.let({"l": L}) if kind in (Density, Cdf) else scope
+    return kind(*(lower.term(inner, each) for each in node.arguments))

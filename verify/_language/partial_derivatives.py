@@ -57,7 +57,7 @@ def _at(slope: Term, values: dict[str, Term], parameters: list[str]) -> Term:
 
 
 def held_slope(term: Derivative) -> tuple[Exists, Derivative] | None:
-    """If `_at` made the term, what holds the arguments, and the slope in the parameter."""
+    """If `_at` made the term, the quantifier that fixes the arguments, and the inner derivative."""
     match term.body:
         case Mul((_, Sup(_, Exists(body=Compare("==", _, Derivative() as slope)) as holder))):
             return holder, slope

@@ -1,6 +1,6 @@
-"""Say where the outcome doesn't rise with the score, and which key would help.
+"""Warning where the outcome doesn't rise with the score, and naming the key that would help.
 
-Floats serve here, since it only warns.
+Floats are enough here, since no verdict depends on it.
 """
 
 import math
@@ -13,9 +13,9 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from verify._core.claim import Provenance
-from verify._language.tables.data import Tally
+from verify._language.tables.data import Counts
 from verify._language.tables.integers import Integers, product
-from verify._language.tables.numbers import Scaled
+from verify._language.tables.rationals import Scaled
 
 # With this few scores each one is a category, and a fall between two of them is worth a word.
 _FEW_SCORES = 12
@@ -33,25 +33,25 @@ class _Band:
     rate: float
 
 
-def fall(tally: Tally, scores: Scaled, *, people: int, summaries: bool) -> str | None:
+def fall(counts: Counts, scores: Scaled, *, people: int, summaries: bool) -> str | None:
     """How the share of positives fails to rise, or None.
 
     Rows that are `summaries` give rates, and every fall counts. Rows that are single `people` make
     a noisy rate, so bands of scores are compared.
     """
-    held = np.flatnonzero(tally.weights)
-    tally = Tally(tally.weights[held], tally.positives[held])
+    held = np.flatnonzero(counts.weights)
+    counts = Counts(counts.weights[held], counts.positives[held])
     scores = Scaled(scores.values[held], scores.scale)
     if len(held) <= (_FEW_SUMMARIES if summaries else _FEW_SCORES):
-        return _falling_steps(tally, scores)
-    return _falling_bands(_bands(tally, people), scores)
+        return _falling_steps(counts, scores)
+    return _falling_bands(_bands(counts, people), scores)
 
 
-def remedy(tallies: Collection[Tally], scores: Scaled, read: Provenance) -> str | None:
+def remedy(counts_by_group: Collection[Counts], scores: Scaled, read: Provenance) -> str | None:
     """The key that makes the outcome rise with the score in every group, if it doesn't."""
-    if not any(len(_falls(each)) for each in tallies):
+    if not any(len(_falls(each)) for each in counts_by_group):
         return None
-    if all(_is_reversed(each) for each in tallies):
+    if all(_is_reversed(each) for each in counts_by_group):
         other = "higher" if read.negated else "lower"
         return (
             f"the outcome falls with the score: if a {other} score is the good one, set "
@@ -66,8 +66,8 @@ def remedy(tallies: Collection[Tally], scores: Scaled, read: Provenance) -> str 
         bins = values * step.denominator // (scores.scale * step.numerator)
         starts = np.flatnonzero(np.concatenate([[True], bins[1:] != bins[:-1]]))
         rounded = (
-            Tally(np.add.reduceat(x.weights, starts), np.add.reduceat(x.positives, starts))
-            for x in tallies
+            Counts(np.add.reduceat(x.weights, starts), np.add.reduceat(x.positives, starts))
+            for x in counts_by_group
         )
         is_coarser = not read.step or (step / read.step).denominator == 1
         if is_coarser and len(starts) > 2 and not any(len(_falls(each)) for each in rounded):
@@ -78,38 +78,40 @@ def remedy(tallies: Collection[Tally], scores: Scaled, read: Provenance) -> str 
     return "the outcome goes up and down with the score; score_step evens out some of that"
 
 
-def _falls(tally: Tally) -> Integers:
+def _falls(counts: Counts) -> Integers:
     """The steps, between scores that have weight, at which the share of positives falls."""
-    held = np.flatnonzero(tally.weights)
-    weights, positives = tally.weights[held], tally.positives[held]
+    held = np.flatnonzero(counts.weights)
+    weights, positives = counts.weights[held], counts.positives[held]
     return np.flatnonzero(
         product(positives[1:], weights[:-1]) < product(positives[:-1], weights[1:])
     )
 
 
-def _is_reversed(tally: Tally) -> bool:
+def _is_reversed(counts: Counts) -> bool:
     """Whether the positives rank below the negatives, more often than not."""
-    negatives = (tally.weights - tally.positives) / tally.total
+    negatives = (counts.weights - counts.positives) / counts.total
     below = np.cumsum(negatives) - negatives / 2
-    return bool((tally.positives / tally.total * (below - negatives.sum() / 2)).sum() < 0)
+    return bool((counts.positives / counts.total * (below - negatives.sum() / 2)).sum() < 0)
 
 
-def _falling_steps(tally: Tally, scores: Scaled) -> str | None:
-    if not len(steps := _falls(tally)):
+def _falling_steps(counts: Counts, scores: Scaled) -> str | None:
+    if not len(steps := _falls(counts)):
         return None
     return (
-        f"it falls at {len(steps)} of {len(tally.weights) - 1} steps, "
+        f"it falls at {len(steps)} of {len(counts.weights) - 1} steps, "
         f"between the scores {_text(scores, steps[0])} and {_text(scores, steps[-1] + 1)}"
     )
 
 
-def _bands(tally: Tally, people: int) -> list[_Band]:
+def _bands(counts: Counts, people: int) -> list[_Band]:
     """Runs of scores with about equal weight."""
-    total, running = tally.total, np.cumsum(tally.weights)
+    total, running = counts.total, np.cumsum(counts.weights)
     cuts = [int(np.searchsorted(running, total * k // _BANDS)) + 1 for k in range(1, _BANDS)]
     bands = []
     for start, end in pairwise(sorted({0, *cuts, len(running)})):
-        weight, positive = (int(each[start:end].sum()) for each in (tally.weights, tally.positives))
+        weight, positive = (
+            int(each[start:end].sum()) for each in (counts.weights, counts.positives)
+        )
         bands.append(_Band(start, end - 1, max(people * weight / total, 1), positive / weight))
     return bands
 

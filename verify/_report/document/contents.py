@@ -1,6 +1,6 @@
-"""Work out what a report shows beside the verdicts, each part under the hard time limit.
+"""Computing what a report shows beside the verdicts: derivations, plots and needed assumptions.
 
-A part that can't be had is `Stopped` with the reason, and never costs the report a verdict.
+Each part runs under the hard time limit. One that fails is `Stopped` with the reason.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -29,7 +29,7 @@ Progress = Callable[[str, int, int], None]
 
 @dataclass(frozen=True)
 class Entry:
-    """`plot` has the name of the statement that fails in it."""
+    """One claim's part of a report. `plot` is paired with the name of the statement that fails."""
 
     result: Result
     derivations: tuple[Derivation, ...] | Stopped = ()
