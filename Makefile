@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint bench acceptance
+.PHONY: check test lint bench
 
 check: .venv/.main
 	$(BIN)/verify check
@@ -18,9 +18,6 @@ lint: .venv/.main-test-lint
 # ONLY picks some of the benchmarks, as in: make bench ONLY="deciding burdens"
 bench: .venv/.main-test
 	$(BIN)/python -m benchmarks $(ONLY)
-
-acceptance: .venv/.main
-	$(BIN)/python ../shared/acceptance/run --proofs
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

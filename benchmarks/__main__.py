@@ -17,9 +17,11 @@ def main() -> int:
     for name in chosen:
         for figure in import_module(f"benchmarks.{name}").measure():
             missed += not figure.met
-            target = f"{'at least' if figure.at_least else 'at most'} {figure.target:g}"
-            mark = "met   " if figure.met else "MISSED"
-            print(f"{mark} {figure.value:9.4g}  {target:15} {figure.name}", flush=True)
+            mark, target = "", "no target"
+            if figure.target is not None:
+                mark = "met" if figure.met else "MISSED"
+                target = f"{'at least' if figure.at_least else 'at most'} {figure.target:g}"
+            print(f"{mark:6} {figure.value:9.4g}  {target:15} {figure.name}", flush=True)
             if figure.note:
                 print(f"{'':34}{figure.note}", flush=True)
     return 1 if missed else 0

@@ -4,10 +4,8 @@ Each burden is timed once in CPU seconds, so that nothing is remembered from an 
 Both sides first warm up on another model, which lets mpmath keep its nodes.
 """
 
-import tomllib
 from collections.abc import Callable
 from fractions import Fraction
-from pathlib import Path
 from statistics import median
 from time import process_time
 from typing import Any, TypeVar
@@ -27,9 +25,9 @@ from verify._symbolic.bridge import to_sympy
 R = TypeVar("R")
 
 DIGITS = 30
-TRAPS = Path(__file__).parents[2] / "shared" / "acceptance" / "traps.toml"
 WARM_UP = ("sqrt(t - l)*exp(l)", "Density(1/sqrt(1 - l))", "1")
-OWN = [
+# Each burden's cost, law of the positives and threshold.
+BURDENS = [
     ("t - l", "Beta(5/3, 5/2)", "2/3"),
     ("sqrt(t - l)", "Density(l^(1/5))", "2/3"),
     ("log(t/l)", "Density(l^(-9/10))", "1/2"),
@@ -37,12 +35,20 @@ OWN = [
     ("t - l", "Density(abs(l - 1/3)^(1/3))", "4/5"),
     ("exp(t - l) - 1", "Normal(0.4, 0.001)", "9/10"),
     ("min(4*(t - l), 1)", "Beta(3, 2)", "4/5"),
+    ("(t - l)^(5/4)", "Beta(7/4, 9/4)", "3/5"),
+    ("t^2 - l^2", "Beta(1/2, 1/2)", "7/10"),
+    ("sqrt(t) - sqrt(l)", "Density(1/sqrt(1 - l))", "9/10"),
+    ("1/4 + t - l", "Density(200 if 0.6 < l < 0.602 else 1)", "7/8"),
+    ("t - l", "Density(abs(cos(3*pi*l)))", "5/6"),
+    ("log(1 + t - l)", "Normal(0.5, 0.2)", "2/3"),
+    ("max(t - l - 1/5, 0)", "Density(l*(1 - l)^3)", "7/10"),
+    ("(t - l)/(1 + l)", "Density(-log(l))", "3/5"),
 ]
 
 
 def measure() -> list[Figure]:
     _race(*WARM_UP)
-    races = [_race(*burden) for burden in _burdens()]
+    races = [_race(*burden) for burden in BURDENS]
     ours, theirs = (median(race[side] for race in races) for side in (0, 1))
     note = (
         f"medians of {len(races)} burdens: {ours * 1000:.1f} ms against {theirs * 1000:.1f} ms; "
@@ -50,18 +56,6 @@ def measure() -> list[Figure]:
     )
     name = "a certified 30-digit burden, times faster than mpmath.quad"
     return [Figure(name, theirs / ours, 1, at_least=True, note=note)]
-
-
-def _burdens() -> list[tuple[str, str, str]]:
-    """Each burden's cost, law of the positives and threshold."""
-    if not TRAPS.exists():
-        return OWN
-    found = []
-    for case in tomllib.loads(TRAPS.read_text(encoding="utf-8"))["case"]:
-        model = tomllib.loads(case["file"])
-        for call in case["values"]:
-            found.append((model["cost"], model["positives"], call.removeprefix("B(")[:-1]))
-    return found
 
 
 def _race(cost: str, positives: str, threshold: str) -> tuple[float, float, bool]:

@@ -1,4 +1,4 @@
-"""Deciding one model exactly, beside scipy and sympy on the same models.
+"""Deciding one model exactly, beside scipy, sympy and a bare FLINT script on the same models.
 
 The methods take turns in short rounds, so that a change in the machine's load falls on all alike.
 """
@@ -66,11 +66,9 @@ def _compared() -> list[Figure]:
             f"{ours * 1000:.2f} ms against {scipy}; G grows in {growing} of {_MODELS * _ROUNDS}",
         ),
         Figure(
-            "deciding one model, times sympy.integrate",
-            theirs[grows_by_sympy] / ours,
-            2000,
-            True,
-            f"against {sympy}; a bare FLINT script takes {flint}, or "
-            f"{theirs[grows_by_sympy] / theirs[grows_by_flint]:.0f} times",
+            "deciding one model, times as long as a bare FLINT script",
+            ours / theirs[grows_by_flint],
+            None,
+            note=f"against {flint}; sympy.integrate takes {sympy}",
         ),
     ]

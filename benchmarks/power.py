@@ -24,7 +24,7 @@ from verify._core.library import entries
 from verify._core.model import Mixture, Model
 from verify._core.terms import Num
 from verify._core.tree import walk
-from verify._language import load, loads
+from verify._language import from_document, load
 from verify._search.shards import explorer_for
 from verify._search.shrink import shrunk
 
@@ -32,7 +32,7 @@ SEEDS = 20
 # Shrinking takes longer than finding, so it is measured on the first few seeds.
 SHRUNK_SEEDS = 3
 MUTANTS = 100
-ACCEPTANCE = Path(__file__).resolve().parents[2] / "shared" / "acceptance" / "claims.toml"
+PROVER_CLAIMS = Path(__file__).parents[1] / "tests" / "prove" / "claims.toml"
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,16 @@ def written_claims() -> dict[str, Claim]:
         for each in _library()
         if (each.expect == "refuted") != each.existential
     }
-    if ACCEPTANCE.exists():
-        cases = tomllib.loads(ACCEPTANCE.read_text(encoding="utf-8"))["case"]
-        false = (case for case in cases if case["truth"] == "refuted")
-        found |= {f"acceptance/{case['name']}": loads(case["file"]) for case in false}
+    found |= dict(_false_neighbours())
     return {name: claim for name, claim in found.items() if _searched(claim)}
+
+
+def _false_neighbours() -> Iterator[tuple[str, Claim]]:
+    """The false claims of the prover's tests, each one condition away from a true one."""
+    cases = tomllib.loads(PROVER_CLAIMS.read_text(encoding="utf-8"))
+    for name, case in cases["false"].items():
+        assume = {x: cases["shorthand"].get(x, x) for x in case.get("assume", [])}
+        yield name, from_document({**case, "assume": assume, "conclude": {name: case["conclude"]}})
 
 
 def false_mutants(count: int = MUTANTS) -> dict[str, Claim]:

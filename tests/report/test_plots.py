@@ -15,7 +15,7 @@ from verify._report import saving
 from verify._report.plots import draw, strokes
 from verify._report.plots.chart import Chart, Panel, Series
 from verify._report.plots.failure import failure_chart
-from verify._report.plots.request import chart
+from verify._report.plots.standard import chart
 
 UNIFORM = {"cost": "4*(t - l)", "population": "Uniform(0, 1)"}
 ATOM = {"cost": "3*(t - l)", "population": "1/2*Uniform(0, 1) + 1/2*Atom(1/3)"}

@@ -194,7 +194,7 @@ def _prepared(model: Model, asked: Expression, at: Values | None, kind: Any) -> 
     claim, (node,) = prepared(lowered(model), [text], as_values(at))
     if not isinstance(node, kind):
         statement = "this is a statement: use verify.holds or verify.where"
-        cause = statement if kind is Term else "this is no statement: use verify.evaluate"
+        cause = statement if kind is Term else "this is not a statement: use verify.evaluate"
         raise InputError(cause, Place(key=text))
     return claim, node
 

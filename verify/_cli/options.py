@@ -52,7 +52,9 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def add_force(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--force", action="store_true", help="replace a file that was edited, or isn't verify's"
+        "--force",
+        action="store_true",
+        help="replace a file that was edited, or not written by verify",
     )
 
 

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     from verify._cli import screen
     from verify._report import saving
     from verify._report.plots import draw
-    from verify._report.plots.request import chart
+    from verify._report.plots.standard import chart
     from verify._report.terminal import plain
 
     if arguments.kind and arguments.expressions:

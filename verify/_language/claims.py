@@ -185,7 +185,9 @@ def _witnessed(section: Section, claim: Claim) -> Claim:
     for key in table.items:
         if (known := syntax.spelt(key)) not in (*variables, *claim.parameters):
             advice = suggestion(known, [*variables, *claim.parameters])
-            cause = f"the witness sets {key}, which is no parameter or leading variable.{advice}"
+            cause = (
+                f"the witness sets {key}, which isn't a parameter or a leading variable.{advice}"
+            )
             raise table.error(key, cause)
         at[known] = constant(claim, table.formula(key), measures=known in variables)
     values = {key: value for key, value in at.items() if key in claim.parameters}

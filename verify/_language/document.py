@@ -57,7 +57,7 @@ def decoded(content: bytes, place: Place) -> str:
 
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
-        raise InputError("it has zero bytes, so it isn't text: save it again as UTF-8", place)
+        raise InputError("it holds NUL bytes, so it isn't text: save it again as UTF-8", place)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -8,7 +8,7 @@ from verify._language.scope import Hole, Meaning, Point, Scope
 
 POINT_NUMBER = "point_number"
 NO_NUMBER = (
-    "a point of a feature space is no number: use likelihood(x), or compare it with == or !="
+    "a point of a feature space isn't a number: use likelihood(x), or compare it with == or !="
 )
 
 

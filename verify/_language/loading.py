@@ -104,12 +104,12 @@ def _with_lemmas(claim: Claim, users: tuple[Path, ...]) -> Claim:
     for place in hints.formulas("weaker"):
         if place.text not in library.entries():
             advice = suggestion(place.text, library.entries())
-            raise InputError(f"{place.text} is no library entry.{advice}", place)
+            raise InputError(f"{place.text} isn't a library entry.{advice}", place)
     for place in hints.formulas("lemmas"):
         beside = Path(claim.source.folder, place.text)
         if not beside.is_file() and place.text not in library.entries():
             advice = suggestion(place.text, library.entries())
-            raise InputError(f"{place.text} is no file or library entry.{advice}", place)
+            raise InputError(f"{place.text} isn't a file or a library entry.{advice}", place)
         target = beside if beside.is_file() else library.entries()[place.text]
         if target.resolve() in users:
             raise InputError("a lemma refers to itself", place)

@@ -331,5 +331,5 @@ def refuse_shadowed_parameter(scope: Scope, variables: Sequence[str], body: Mean
         if name in free(body) or (model.populations and VALUES in needs(body, model, [name])):
             raise scope.error(
                 f"{name} is a parameter that this formula depends on, and a variable of the same "
-                f"name would not move it: use diff(e, {name}), or give each group its own value"
+                f"name would not vary it: use diff(e, {name}), or give each group its own value"
             )

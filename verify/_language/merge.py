@@ -186,7 +186,7 @@ def _as_assumption(ours: Section, key: str, group: str, from_lo: bool) -> tuple[
     if section.says(key, "same"):
         one_rate = not any("rate" in ours.table(each) for each in GROUPS)
         return "same_law", _SAME_LAW[key] + _SAME_OUTCOMES * (one_rate and key == "population")
-    raise section.error(key, f"the model gives another {key}, so this claim isn't about it")
+    raise section.error(key, f"the model gives another {key}, so this claim doesn't apply to it")
 
 
 def _plain(value: object) -> str:

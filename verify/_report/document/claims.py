@@ -10,7 +10,7 @@ from verify._language.document import Section
 from verify._language.parser import parse
 from verify._report import wording
 from verify._report.document.markup import Block, Formula, Heading, Items, Paragraph
-from verify._report.document.models import model_blocks
+from verify._report.document.phrases import model_blocks
 from verify._report.document.statements import MEANS, StatementWriter
 from verify._report.typeset.inline import Code, Line, Math, Strong, joined
 

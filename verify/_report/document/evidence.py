@@ -14,8 +14,7 @@ from verify._core.text import show
 from verify._core.verdict import Result
 from verify._report import wording
 from verify._report.document.markup import Block, Formula, Heading, Items, Paragraph, Table
-from verify._report.document.models import model_blocks
-from verify._report.document.phrases import assignments, equals, names, union
+from verify._report.document.phrases import assignments, equals, model_blocks, names, union
 from verify._report.numbers import digits_to_tell_apart
 from verify._report.typeset import core
 from verify._report.typeset.inline import Code, Line, Math, Strong, joined

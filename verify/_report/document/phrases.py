@@ -1,12 +1,17 @@
-"""Numbers, assignments and sets as typeset pieces of sentences."""
+"""Numbers, assignments, sets and models, as typeset pieces of a report."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
+from verify._core.build import L
+from verify._core.claim import Claim
 from verify._core.evidence import Interval, NoValue, Value
-from verify._core.notation import BREAK, symbol, width
+from verify._core.model import FeatureSpace, Mixture, Model, Population
+from verify._core.model import Table as Scores
+from verify._core.notation import BREAK, number, symbol, width
 from verify._core.terms import Term
-from verify._report.document.markup import Block, Formula, Paragraph
+from verify._core.text import with_group
+from verify._report.document.markup import Block, Formula, Paragraph, Table
 from verify._report.numbers import approximate, formula
 from verify._report.typeset import core
 from verify._report.typeset.inline import Code, Line, Math, joined
@@ -71,3 +76,76 @@ def _interval(interval: Interval) -> str:
     if interval.lower == interval.upper:
         return rf"\{{{lower}\}}"
     return f"{'(['[interval.lower_closed]}{lower}, {upper}{')]'[interval.upper_closed]}"
+
+
+_Part = tuple[Line, Math | str]
+
+
+def model_blocks(model: Model, claim: Claim) -> list[Block]:
+    blocks: list[Block] = []
+    if model.features and model.features.likelihoods:
+        blocks.append(_feature_space(model.features))
+    for words, part in _parts(model, claim):
+        lead = ("The ", words, ":")
+        if isinstance(part, Math):
+            blocks += introduced(lead, part.latex)
+        else:
+            blocks.append(Paragraph((lead, " ", part)))
+    if model.values:
+        blocks.append(Paragraph(("The parameters: ", assignments(model.values))))
+    return blocks
+
+
+def model_line(model: Model, claim: Claim) -> Line:
+    """The model as one phrase, for a table's cell."""
+    parts: list[Line] = [(words, ": ", part) for words, part in _parts(model, claim)]
+    if model.features and model.features.likelihoods:
+        parts.insert(0, f"a feature space of {len(model.features.likelihoods)} points")
+    return joined([*parts, assignments(model.values)] if model.values else parts, "; ")
+
+
+def _parts(model: Model, claim: Claim) -> Iterator[_Part]:
+    if model.features:
+        return
+    for owner, given in model.costs.items():
+        if given is not None:
+            cost = f"{symbol(with_group('c', owner))}(l, t) = {core.latex(given)}"
+            yield ("cost", _of(owner, claim), ", for ", Math("l < t")), Math(cost)
+    for owner, population in model.populations.items():
+        shared = claim.groups and len(model.populations) == 1
+        yield from _population(population, " of each group" if shared else _of(owner, claim))
+    for name, function in model.functions.items():
+        if function.body is not None:
+            head = f"{symbol(name)}({', '.join(map(symbol, function.arguments))})"
+            yield "function", Math(f"{head} = {core.latex(function.body)}")
+
+
+def _of(group: str, claim: Claim) -> Line:
+    if not group:
+        return ()
+    name = claim.source.document.get(group, {}).get("name")
+    return (" of group ", Math(group), f" ({name})" if name is not None else "")
+
+
+def _population(population: Population, whose: Line) -> Iterator[_Part]:
+    match population.law:
+        case Scores(scores):
+            yield ("population", whose), f"data at {len(scores):,} different scores"
+            return
+        case Mixture() as law:
+            who = "positives" if population.of_positives else "population"
+            yield (who, whose), Math(rf"l \sim {core.law_latex(law)}")
+    if population.rate != L:
+        rate = rf"\mathbb{{P}}[y = 1 \mid l] = {core.latex(population.rate)}"
+        yield ("outcome rate", whose), Math(rate)
+
+
+def _feature_space(space: FeatureSpace) -> Block:
+    def row(index: int) -> tuple[Line, ...]:
+        name = f" ({space.names[index]})" if space.names else ""
+        costs = joined(Math(number(each).latex) for each in space.costs[index])
+        numbers = (Math(number(each[index]).latex) for each in (space.likelihoods, space.masses))
+        return (f"{index + 1}{name}", *numbers, "yes" if space.accepts[index] else "no", costs)
+
+    header = ("Point", "Likelihood", "Mass", "Accepted", "Cost of moving to each point")
+    return Table(header, tuple(map(row, range(len(space.masses)))), (2, 2, 1, 2, 5))
