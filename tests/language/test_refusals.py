@@ -68,7 +68,7 @@ def doubling(levels, first="x + x"):
         (statement("sup(0 < t < u < 1: t < u) > 0"), "exactly one variable"),
         (statement("iterate(F, 1, 1/2) > 0"), "whole number"),
         (statement("1 > 0") + '\n[witness]\nconclusion = "z"', "name one of the conclusions"),
-        (statement("1 > 0") + '\n[witness]\nconclusion = "x"\nat = { t = 1 }', "no parameter"),
+        (statement("1 > 0") + '\n[witness]\nconclusion = "x"\nat = { t = 1 }', "isn't a parameter"),
         ('[hints]\nlemmas = ["theorem-4-l"]', "Did you mean theorem-4-"),
         ("[features]\nlikelihoods = [0.5, 1]\ncosts = [[0, 1], [0]]", "costs[2]: it has 1 entries"),
         ("[features]\nlikelihoods = [0]\ncosts = [[0]]", "lies in (0, 1]"),

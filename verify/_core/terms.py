@@ -269,7 +269,7 @@ class Exists(Interned):
 # the places that a new node has to be taught to.
 Constant: TypeAlias = Num | Pi | Infinity | Undefined
 Operation: TypeAlias = Add | Mul | Div | Pow | Call | Min | Max | If
-"""A term whose value follows from those of its children."""
+"""A term that is a function of its children, and is finite or undefined where they are finite."""
 Reference: TypeAlias = Cost | Apply | Rate | Mean
 """A term whose value depends on a part of the model."""
 Binder: TypeAlias = Mean | Integral | Derivative | Sup | Inf

@@ -88,7 +88,7 @@ def test_a_dataframe_is_a_table():
 
 
 def test_a_zero_byte_in_a_dataframe_is_refused():
-    with pytest.raises(InputError, match="zero byte"):
+    with pytest.raises(InputError, match="NUL byte"):
         verify.Model(data=FRAME.assign(note="a\0b"))
 
 

@@ -245,12 +245,12 @@ def test_a_row_of_no_weight_is_listed_but_is_no_atom(load):
         ("score,label\n1,5,1\n2,5,0\n", {}, "line 2: the row has 3 cells"),
         ("score,label,Sample_Weight\n1,0,1\n", {}, "'Sample_Weight' has no role.*weight = false"),
         ("score,label,weight,count\n1,0,1,1\n", {}, "'count' has no role.*weight = \"weight\""),
-        (CLEAN, {"step": Fraction(1000)}, "score_step rounds every score to one"),
+        (CLEAN, {"step": Fraction(1000)}, "score_step makes all the scores equal"),
         (CLEAN, {"sheet": "scores"}, "only a workbook has sheets"),
         ("score,label\n1,0\n1.0,1\n", {}, "every row has the score 1"),
         ("score,label\n\n", {}, "no rows"),
         ("", {}, "empty"),
-        (CLEAN.encode("utf-16-le"), {}, "zero bytes"),
+        (CLEAN.encode("utf-16-le"), {}, "NUL bytes"),
     ],
 )
 def test_bad_input_is_refused_with_its_place_and_cause(load, text, options, message):

@@ -146,7 +146,7 @@ def _listed(
     places = np.zeros(len(column.cells), dtype=np.intp)
     values, places[used] = ranked(cells.scaled(used).values)
     if len(values) < 2:
-        cause = f"every row has the score {column.text(used[0])}; at least two different scores are needed"
+        cause = f"every row has the score {column.text(used[0])}; at least two must differ"
         raise InputError(cause, Place(column.sheet.file))
     return Scaled(values, cells.scale), places[column.codes]
 
