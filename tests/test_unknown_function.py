@@ -13,7 +13,7 @@ from verify._core.functions import FUNCTIONS, Elementary
 from verify._core.terms import Call, Var
 from verify._derive.calculus import Jumps
 from verify._language import expression, from_document, primitives
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.intervals import ANYWHERE, UNIT
 from verify._prove import prove
 from verify._prove.family import prove_family
@@ -70,7 +70,7 @@ def test_a_cost_with_steps_is_not_proved_continuous():
 
 def test_the_language_knows_no_bound_on_it():
     claim = claim_of("1 > 0")
-    context, term = Context(claim.model).binding("x", UNIT), expression(claim, "floor(x + 1)")
+    context, term = RangeContext(claim.model).binding("x", UNIT), expression(claim, "floor(x + 1)")
     assert context.extent(term) == ANYWHERE and not context.is_finite(term)
     assert context.is_finite(Call("exp", Var("x")))
 

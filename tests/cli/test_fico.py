@@ -18,7 +18,7 @@ from verify._cli.main import main
 from verify._core.errors import InputError
 from verify._language import applied, load
 from verify._report.fico import download
-from verify._report.fico.transrisk import CUMULATIVE, DEFAULTS, TOTALS, Row, read_tables
+from verify._report.fico.transrisk import CUMULATIVE, DEFAULTS, TOTALS, ScoreRow, read_tables
 
 REAL = Path(__file__).parents[3] / "shared" / "fico"
 GROUPS = "Non- Hispanic white,Black,Hispanic,Asian\n"
@@ -61,7 +61,9 @@ def run(*words):
 
 
 def test_a_row_is_an_atom_with_the_step_of_the_cumulative_table(tables):
-    assert read_tables(tables)["black"][2] == Row(Fraction(75), Fraction(20), Fraction(129, 200))
+    assert read_tables(tables)["black"][2] == ScoreRow(
+        Fraction(75), Fraction(20), Fraction(129, 200)
+    )
 
 
 def test_the_study_says_what_the_downloaded_tables_show(origin, tmp_path):

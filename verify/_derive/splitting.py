@@ -19,7 +19,7 @@ from verify._derive.calculus import (
 )
 from verify._derive.printing import text
 from verify._derive.sampling import sample_points
-from verify._derive.symbols import Crossing, Rewrite, Symbols
+from verify._derive.symbols import LevelCrossing, Rewrite, Symbols
 from verify._derive.translation import paid, price
 from verify._symbolic.bridge import Expr
 
@@ -30,7 +30,7 @@ _SIGNS = {sp.Lt: "<", sp.Le: "≤", sp.Eq: "="}
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Subinterval:
     """A point, or the open interval between two, with a sample position inside it."""
 
     lower: Expr
@@ -82,7 +82,7 @@ def _in_likelihoods(body: Expr, symbols: Symbols) -> Expr:
         for cost in test.find(lambda each: is_own_cost(each, symbols.person)):
             match _solved(test, cost, symbols.person):
                 case (sign, level) if not level.is_nonpositive:
-                    root = _root(Crossing(cost, level), symbols)
+                    root = _root(LevelCrossing(cost, level), symbols)
                     crossings[test] = test.func(sign * root, sign * symbols.person)
     return body.xreplace(crossings).replace(is_cost, lambda cost: paid(cost, symbols))
 
@@ -99,7 +99,7 @@ def _solved(test: Expr, unknown: Expr, person: Expr) -> tuple[Expr, Expr] | None
     return sp.sign(rate), sp.expand(-excess.xreplace({x: sp.S.Zero}) / rate)
 
 
-def _root(root: Crossing, symbols: Symbols) -> Expr:
+def _root(root: LevelCrossing, symbols: Symbols) -> Expr:
     for point, known in symbols.roots.items():
         if known == root:
             return point
@@ -169,11 +169,13 @@ def _cells(
 ) -> Iterator[Expr]:
     """An integral for each run of places over which the body has one formula."""
     person, cdf = symbols.person, integral.cdf
-    places = [_Piece(symbols.lo, symbols.lo, ranks[symbols.lo])] if integral.lower_closed else []
+    places = (
+        [_Subinterval(symbols.lo, symbols.lo, ranks[symbols.lo])] if integral.lower_closed else []
+    )
     for (low, lower), (high, upper) in pairwise(_inside(ranks, symbols).items()):
-        places += [_Piece(lower, upper, (low + high) / 2), _Piece(upper, upper, high)]
+        places += [_Subinterval(lower, upper, (low + high) / 2), _Subinterval(upper, upper, high)]
 
-    def formula_in(place: _Piece) -> Expr:
+    def formula_in(place: _Subinterval) -> Expr:
         truths = {
             test: test.func(sp.sign((test.lhs - test.rhs).diff(person)) * (place.sample - rank), 0)
             for test, rank in ((test, ranks[cut]) for test, cut in tests.items())

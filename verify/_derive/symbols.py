@@ -48,7 +48,7 @@ class SignedMeasure:
 
 
 @dataclass(frozen=True)
-class Crossing:
+class LevelCrossing:
     """The likelihood at which `cost`, the price of reaching one threshold, equals `level`."""
 
     cost: Expr
@@ -76,7 +76,7 @@ class Symbols:
         self.person = sp.Symbol(self.name("l"), **sign)
         self.jump, self.speed = symbol(self.name("x")), sp.Function(self.name("v"), real=True)
         self.measures: dict[Expr, SignedMeasure] = {}
-        self.roots: dict[Expr, Crossing] = {}
+        self.roots: dict[Expr, LevelCrossing] = {}
         self.opaque: dict[Term, Expr] = {}
         self.recognised: dict[Term, Expr] = {}
         # The variables in which the speed of a jump is taken.

@@ -13,7 +13,7 @@ from verify._core.terms import Compare, Defined, Exists, Forall, Inf, Node, Stat
 from verify._core.text import split_group
 from verify._core.tree import free, fresh, substitute
 from verify._language import feature_points, kinks, lower, syntax
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.document import PAYOFFS
 from verify._language.scope import Meaning, Point, Scope, Setting
 from verify._language.syntax import Bounded, Chain, Name, Quantifier, Syntax
@@ -53,7 +53,7 @@ def _lowered_ranges(outer: Scope, node: Bounded | Quantifier) -> _Ranges:
         bounds += filter(_is_a_bound, build.conjuncts(lower.statement(scope, item)))
         if not scope.in_builtin:
             as_written += _constant_bounds(scope, item, names)
-    blank = Context(scope.context.model).assuming(fixed := build.all_of(as_written))
+    blank = RangeContext(scope.context.model).assuming(fixed := build.all_of(as_written))
     if fixed == build.FALSE or blank.is_contradictory():
         raise scope.error("this range is empty, whatever the model: check its ends", node.ranges[0])
     found = Range(tuple(names.values()), build.all_of(bounds))

@@ -13,7 +13,7 @@ from verify._core.model import Model, Population
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, leading_variables
 from verify._language import domains, features, lower, prelowered, syntax
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.data_keys import data_of
 from verify._language.document import KEYS, Section, top_level
 from verify._language.likely_mistakes import (
@@ -63,7 +63,7 @@ def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim
                 groups = GROUPS
 
 
-def _trees(setup: Setup, stated: Iterable[Named]) -> Iterator[tuple[Node, Context]]:
+def _trees(setup: Setup, stated: Iterable[Named]) -> Iterator[tuple[Node, RangeContext]]:
     """Every tree in which a declared function may be called, with its context."""
     setting, model, context = setup.setting, setup.model, setup.setting.context
     yield from ((each.statement, context) for each in stated)

@@ -28,7 +28,7 @@ _CHAINED, _ROUNDS = 2, 8
 
 
 @dataclass(frozen=True)
-class Context:
+class RangeContext:
     """What is known at one place in a formula.
 
     `facts` are inequalities between polynomials, and `extents` are bounds on each variable.
@@ -49,11 +49,11 @@ class Context:
     def span(self) -> Extent:
         return self.model.span.lo, self.model.span.hi
 
-    def binding(self, name: str, extent: Extent = ANYWHERE) -> Context:
+    def binding(self, name: str, extent: Extent = ANYWHERE) -> RangeContext:
         facts = tuple(each for each in self.facts if name not in free(each))
         return replace(self, facts=facts, extents={**self.extents, name: extent})
 
-    def assuming(self, statement: Statement) -> Context:
+    def assuming(self, statement: Statement) -> RangeContext:
         new = tuple(_inequalities(statement))
         plain = (each for each in new if all(map(build.is_polynomial, (each.left, each.right))))
         known = replace(self, facts=tuple(dict.fromkeys((*self.facts, *plain))))
@@ -71,18 +71,18 @@ class Context:
             known = replace(known, extents=extents)
         return known if new else self
 
-    def with_person(self, name: str) -> Context:
+    def with_person(self, name: str) -> RangeContext:
         if (space := self.model.features) and space.likelihoods:
             return self.binding(name)
         return self.binding(name).assuming(self.model.span.has_people_at(Var(name)))
 
-    def in_cost(self) -> Context:
+    def in_cost(self) -> RangeContext:
         """The context inside a cost's formula, `l = lo` included."""
         return self.binding("l", self.span).binding("t", self.span).assuming(_MOVES)
 
-    def parts(self, node: Node) -> Iterator[tuple[Node, Context]]:
+    def parts(self, node: Node) -> Iterator[tuple[Node, RangeContext]]:
         """Each child, with what holds wherever its value matters."""
-        inner = reduce(Context.binding, binding(node)[0], self)
+        inner = reduce(RangeContext.binding, binding(node)[0], self)
         match node:
             case terms.If(test, _, otherwise) if otherwise != build.UNDEFINED:
                 contexts = [self, self.assuming(test), self.assuming(build.negate(test))]
@@ -101,14 +101,14 @@ class Context:
             case terms.Derivative(variable, _, at):
                 contexts = [self.binding(variable, self.extent(at)), self]
             case terms.Continuous((*people, t)):
-                contexts = [reduce(Context.with_person, people, self.binding(t, self.span))]
+                contexts = [reduce(RangeContext.with_person, people, self.binding(t, self.span))]
             case _:
                 contexts = [inner] * len(children(node))
         return zip(children(node), contexts, strict=True)
 
     def occurrences(
         self, tree: Node, is_wanted: Callable[[Node], bool], skipped: Set[Node] = frozenset()
-    ) -> Iterator[tuple[Node, Context]]:
+    ) -> Iterator[tuple[Node, RangeContext]]:
         """Each wanted part of the tree, with what holds at each place where it stands."""
 
         @cache
@@ -316,7 +316,7 @@ _MOVES = compare("<", L, T)
 @lru_cache(maxsize=1024)
 def _image(function: str, argument: Extent) -> Extent:
     """Bounds on an elementary function's value, from the facts that apply to this argument."""
-    known = Context(Model({}, {})).binding(X.name, argument)
+    known = RangeContext(Model({}, {})).binding(X.name, argument)
 
     def is_shown(premise: Statement) -> bool:
         match premise:

@@ -12,7 +12,7 @@ from verify._core.build import OO, ZERO, add, compare, mul, sub
 from verify._core.claim import Claim, Domain
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute, walk
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.document import Section
 from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, Extent, inside
 from verify._language.scope import Callee, Meaning, Scope, Setting
@@ -37,7 +37,7 @@ def kept_domains(claim: Claim) -> dict[str, Domain] | None:
     return {**claim.source.document.get("domains", {}), **claim.domains} or None
 
 
-def needed(setting: Setting, trees: Iterable[tuple[Node, Context]]) -> dict[str, Domain]:
+def needed(setting: Setting, trees: Iterable[tuple[Node, RangeContext]]) -> dict[str, Domain]:
     """The domain that each function's calls in these trees need."""
     shapes = {each for noted in setting.shapes.values() for each in noted}
     calls: dict[str, list[Extent]] = {name: [] for name in setting.functions}

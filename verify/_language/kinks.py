@@ -12,7 +12,7 @@ from verify._core import build, terms
 from verify._core.build import TRUE, all_of, any_of, compare, implies, negate, num
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import binding, children, free, fresh, rebuild, rewrite, substitute, walk
-from verify._language.context import Context, linear
+from verify._language.context import RangeContext, linear
 from verify._language.intervals import ANYWHERE, Extent, inside
 from verify._language.partial_derivatives import held_slope
 
@@ -35,7 +35,7 @@ def differentiable(node: Node, variables: Sequence[str]) -> Statement:
 
 
 def forall(
-    context: Context, variables: tuple[str, ...], bounds: Statement, body: Statement
+    context: RangeContext, variables: tuple[str, ...], bounds: Statement, body: Statement
 ) -> Statement:
     """A `forall` that skips isolated kinks. `context` is the one inside its range."""
     if not _has_derivative(body):
@@ -54,7 +54,9 @@ def forall(
     return all_of(terms.Forall(variables, each, all_of(parts)) for each, parts in by_bounds.items())
 
 
-def witnessed(context: Context, variables: Sequence[str], body: Statement) -> tuple[Statement, ...]:
+def witnessed(
+    context: RangeContext, variables: Sequence[str], body: Statement
+) -> tuple[Statement, ...]:
     """The conditions that `exists`, `sup` and `inf` add to their range, and their new body."""
     if not _has_derivative(body):
         return TRUE, body
@@ -70,7 +72,7 @@ def _has_derivative(node: Node) -> bool:
 
 
 def _passed_over(
-    context: Context,
+    context: RangeContext,
     node: Statement,
     variables: Sequence[str],
     *,
@@ -82,7 +84,7 @@ def _passed_over(
     or hinders an `exists`. Elsewhere a comparison with an undefined derivative is false. `wanted`
     is the polarity of the node."""
 
-    def again(part: Node, helps: bool = wanted, at: Context = context) -> Statement:
+    def again(part: Node, helps: bool = wanted, at: RangeContext = context) -> Statement:
         assert isinstance(part, Statement)
         hidden = {*inner, *binding(node)[0]}
         return _passed_over(at, part, variables, wanted=helps, universal=universal, inner=hidden)
@@ -144,12 +146,14 @@ def _slopes(node: Node, variables: Set[str], when: Statement = TRUE) -> Iterator
                         yield each
 
 
-def _if_missing_then_isolated(context: Context, slope: _Slope, along: Sequence[str]) -> Statement:
+def _if_missing_then_isolated(
+    context: RangeContext, slope: _Slope, along: Sequence[str]
+) -> Statement:
     isolated = _isolated(context.assuming(slope.when), slope.term, along)
     return TRUE if isolated == TRUE else any_of([slope.exists, isolated])
 
 
-def _isolated(context: Context, term: Term, variables: Sequence[str]) -> Statement:
+def _isolated(context: RangeContext, term: Term, variables: Sequence[str]) -> Statement:
     """That the term has a value at all other points near this one."""
     z = terms.Var(fresh("z", {*free(term), *variables, *context.extents}))
     along = [name for name in variables if name in free(term)]
@@ -178,7 +182,7 @@ def _moves_past(slope: terms.Derivative) -> bool:
     return any(terms.Var(name) in weights for name in still - others)
 
 
-def _is_piecewise_smooth(context: Context, slope: terms.Derivative) -> bool:
+def _is_piecewise_smooth(context: RangeContext, slope: terms.Derivative) -> bool:
     """Whether the body is finite along the whole line, and so has finitely many kinks on it."""
     span, known = context.span, context.extent(slope.at)
     if slope.at != terms.Var(slope.variable) or slope.one_sided:
@@ -191,7 +195,7 @@ def _is_piecewise_smooth(context: Context, slope: terms.Derivative) -> bool:
     return context.is_finite(slope.at) and context.is_finite(slope.body)
 
 
-def _has_few_kinks(context: Context, mean: terms.Mean) -> bool:
+def _has_few_kinks(context: RangeContext, mean: terms.Mean) -> bool:
     """Whether it is a mean of slopes at one point for everyone, each of which has few kinks."""
     person = context.with_person(mean.variable)
     slopes = [each for each in walk(mean) if isinstance(each, terms.Derivative)]
@@ -211,7 +215,9 @@ def _margins(x: Term, known: Extent) -> Iterator[Term]:
             yield build.mul(num(sign), build.sub(x, num(end)))
 
 
-def _alone(context: Context, x: Term, z: terms.Var, there: Term, *, one_sided: bool) -> Statement:
+def _alone(
+    context: RangeContext, x: Term, z: terms.Var, there: Term, *, one_sided: bool
+) -> Statement:
     """That no points at which `there` is missing come arbitrarily close to x."""
     lo, hi = context.model.span.ends
     missing = negate(terms.Defined(there))

@@ -8,7 +8,7 @@ from verify._core.terms import Cost, Node
 from verify._core.text import show, show_fraction
 from verify._core.tree import walk
 from verify._language import syntax
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.document import PAYOFFS, Section
 from verify._language.means import outside_data
 from verify._language.parser import parse
@@ -18,7 +18,7 @@ from verify._language.scope import Setting
 _KEYED = {"c": ("cost", "(l, t)"), "rate": ("rate", "(l)"), **{key: (key, "") for key in PAYOFFS}}
 
 
-def refuse_outside_span(node: Node, context: Context, place: Place) -> None:
+def refuse_outside_span(node: Node, context: RangeContext, place: Place) -> None:
     """Refuse a cost or a measure that is asked for only outside the span. It is undefined there,
     which would silently make a comparison false."""
     for cost, there in context.occurrences(node, lambda each: isinstance(each, Cost)):

@@ -29,7 +29,7 @@ from verify._core.terms import (
 )
 from verify._core.tree import children, free, substitute, walk
 from verify._language import lower, model_formulas, syntax
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.intervals import ANYWHERE, UNIT, inside
 from verify._language.scope import Point, Primitive, Scope, SpecialForm
 
@@ -151,7 +151,7 @@ def _weighted(scope: Scope, of: _MeanBody, positives: bool, weight: Term, body: 
     return mean if weight == ONE else div(mean, Mean(law, positives, of.variable, weight))
 
 
-def _mixed(context: Context, rate: Term, positive: Term, negative: Term) -> Term:
+def _mixed(context: RangeContext, rate: Term, positive: Term, negative: Term) -> Term:
     """rate*positive + (1 - rate)*negative, in which an outcome that can't happen doesn't count."""
     again = partial(_mixed, context, rate)
     match positive, negative:
@@ -181,7 +181,7 @@ def _mixed(context: Context, rate: Term, positive: Term, negative: Term) -> Term
     return add(outcome(0, rate, positive), outcome(1, sub(ONE, rate), negative))
 
 
-def _risks(context: Context, term: Node) -> set[Node]:
+def _risks(context: RangeContext, term: Node) -> set[Node]:
     """The parts that may be undefined even if their own arguments are not."""
     match term:
         case _ if isinstance(term, Term) and context.is_finite(term):

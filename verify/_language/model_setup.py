@@ -15,7 +15,7 @@ from verify._core.text import split_group
 from verify._core.tree import fresh, walk
 from verify._language import features, lower, syntax
 from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.document import LAW_KEYS, PAYOFFS, Section
 from verify._language.domains import stated
 from verify._language.model_formulas import formula, payoff, plain, rate
@@ -44,7 +44,9 @@ class Setup:
 def set_up(
     file: Section, groups: dict[str, Section], data: "Data | None", domains: Mapping[str, Domain]
 ) -> Setup:
-    context = Context(Model({}, {}, span=Span(*data.span, is_closed=True) if data else UNIT_SPAN))
+    context = RangeContext(
+        Model({}, {}, span=Span(*data.span, is_closed=True) if data else UNIT_SPAN)
+    )
     owners = dict.fromkeys(["", *groups], Group())
     setting = Setting(_vocabulary, owners, context, data)
     setting.warnings += data.warnings if data else ()

@@ -15,7 +15,7 @@ from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace, Span
 from verify._core.terms import Node, Statement, Term, Var
 from verify._core.tree import free, fresh
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.intervals import ANYWHERE, Extent
 from verify._language.parser import parse_definition
 from verify._language.syntax import Bounded, Call, Definition, Quantifier, Syntax
@@ -95,7 +95,7 @@ class Setting:
 
     vocabulary: Callable[[FeatureSpace | None, bool], Vocabulary]
     groups: dict[str, Group]
-    context: Context
+    context: RangeContext
     data: Data | None = None
     features: FeatureSpace | None = None
     parameters: list[str] = field(default_factory=list)
@@ -167,7 +167,7 @@ class Scope:
     setting: Setting
     place: Place
     local: Mapping[str, Meaning] = field(default_factory=dict)
-    narrowed: Context | None = None
+    narrowed: RangeContext | None = None
     population: str = ""
     person: str = ""
     in_builtin: bool = False
@@ -178,7 +178,7 @@ class Scope:
     people: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def context(self) -> Context:
+    def context(self) -> RangeContext:
         return self.narrowed or self.setting.context
 
     def error(self, cause: str, node: Syntax | None = None) -> InputError:

@@ -12,7 +12,7 @@ from verify._core.terms import Apply, Compare, Cost, Forall, Mean, Node, Stateme
 from verify._core.text import show, with_group, with_key
 from verify._core.tree import canonical, free, varied_parameters, walk
 from verify._language import domains, lower, model_formulas
-from verify._language.context import Context
+from verify._language.context import RangeContext
 from verify._language.document import PAYOFFS
 from verify._language.features import MOVE
 from verify._language.parser import parse
@@ -76,7 +76,7 @@ def with_standing(claim: Claim, setting: Setting) -> Claim:
 def prices_lo(claim: Claim) -> bool:
     """Whether a statement may ask for the cost of a move from `lo`, where only a table has
     people."""
-    context, lo = Context(claim.model).assuming(claim.ranges), num(claim.model.span.lo)
+    context, lo = RangeContext(claim.model).assuming(claim.ranges), num(claim.model.span.lo)
     stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
     costs = context.occurrences(stated, lambda node: isinstance(node, Cost))
     return any(isinstance(x, Cost) and not there.is_positive(sub(x.l, lo)) for x, there in costs)

@@ -16,7 +16,7 @@ from verify._inspect.curves import Arc
 from verify._language import expression, revised, with_values
 from verify._report.document import markup
 from verify._report.document.markup import Block
-from verify._report.fico.transrisk import Borrowers, Row, decimal
+from verify._report.fico.transrisk import Borrowers, ScoreRow, decimal
 from verify._report.plots import standard
 from verify._report.plots.chart import Chart, Panel, Series
 from verify._report.plots.curves import Variation, series
@@ -159,11 +159,11 @@ def _differences(borrowers: Borrowers) -> Iterator[Block]:
     yield markup.Items(tuple(found)) if found else markup.Paragraph("No difference was found.")
 
 
-def _people(rows: tuple[Row, ...]) -> int:
+def _people(rows: tuple[ScoreRow, ...]) -> int:
     return round(sum(row.people for row in rows))
 
 
-def _falls(rows: tuple[Row, ...]) -> str | None:
+def _falls(rows: tuple[ScoreRow, ...]) -> str | None:
     steps = [(x, z) for x, z in pairwise(row for row in rows if row.people) if z.repaid < x.repaid]
     if not steps:
         return None

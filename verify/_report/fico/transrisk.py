@@ -41,7 +41,7 @@ cost = "kappa*c(l, t)"
 
 
 @dataclass(frozen=True)
-class Row:
+class ScoreRow:
     """An atom: how many of a group have this score, and the share of them who repay."""
 
     score: Fraction
@@ -49,7 +49,7 @@ class Row:
     repaid: Fraction
 
 
-Borrowers = Mapping[str, tuple[Row, ...]]
+Borrowers = Mapping[str, tuple[ScoreRow, ...]]
 
 
 def read_tables(folder: Path) -> Borrowers:
@@ -76,7 +76,7 @@ def read_tables(folder: Path) -> Borrowers:
             where = f"{header!r} at the score {decimal(score)}"
             require(below <= upto, CUMULATIVE, f"the cumulative percentage falls for {where}")
             require(0 <= default <= 100, DEFAULTS, f"the rate for {where} is not a percentage")
-            rows.append(Row(score, total * (upto - below) / 100, 1 - default / 100))
+            rows.append(ScoreRow(score, total * (upto - below) / 100, 1 - default / 100))
         ends = cumulative[header][-1] == 100
         require(ends, CUMULATIVE, f"{header!r} doesn't end at 100; is the table cut short?")
         borrowers[group] = tuple(rows)
