@@ -1,11 +1,12 @@
 """Random piecewise polynomial models, both as claim files and as plain Python."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction as Q
 from math import comb
 from random import Random
 
 from verify import _evaluate, _language
+from verify._evaluate import exact
 
 # Each term in the language and in Python. Break points are twelfths, so that ties are common.
 TERMS = [
@@ -52,7 +53,8 @@ class Drawn:
 
     def afresh(self):
         """The same model, about which nothing has been worked out."""
-        return replace(self.claim.model)
+        exact._settings.cache_clear()
+        return self.claim.model
 
     def value(self, text):
         return _evaluate.value(self.lowered(text), self.afresh(), digits=25)

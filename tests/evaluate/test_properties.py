@@ -12,6 +12,7 @@ from verify._core.build import num
 from verify._core.evidence import Fails, Holds
 from verify._core.tree import instantiate, leading_variables, substitute
 from verify._evaluate import exact, where
+from verify._evaluate.exact import splines
 
 MEASURES = {
     "F_a": (True, lambda l, t, cost: int(l <= t)),
@@ -143,3 +144,23 @@ def test_a_shape_gives_what_the_general_method_gives(text, seed):
     )
     assert type(plain) is type(disguised)
     assert isinstance(plain, Holds | Fails)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_fast_path_changes_no_answer(monkeypatch, seed):
+    drawn = draw(seed, atomic=seed % 3 == 0)
+
+    def answers():
+        model = drawn.afresh()
+        decisions = [type(exact.decide(drawn.lowered(text), model)) for text in STATEMENTS[:16]]
+        return decisions, exact.where(drawn.lowered("0 <= t <= 1 and G(t) > 0"), "t", model)
+
+    fast = answers()
+    monkeypatch.setattr(splines, "ENABLED", False)
+    monkeypatch.setattr(splines, "building", None)
+    monkeypatch.setattr(splines, "termwise", None)
+    general = answers()
+    assert general[0] == fast[0]
+    assert [(x.lower.exact, x.upper.exact) for x in general[1]] == [
+        (x.lower.exact, x.upper.exact) for x in fast[1]
+    ]

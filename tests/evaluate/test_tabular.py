@@ -78,7 +78,7 @@ def test_it_agrees_with_the_interpreters(tmp_path, monkeypatch, cost, seed):
     for text in ASKED:
         node = drawn.lowered(text)
         monkeypatch.setattr(submodels, "MANY_SCORES", 0)
-        monkeypatch.setattr(_evaluate, "_DECISIONS", submodels.Memory(0))
+        monkeypatch.setattr(_evaluate, "_decide_once", _evaluate._decide)
         ours = answer(node, drawn.afresh())
         monkeypatch.setattr(submodels, "MANY_SCORES", 100)
         if isinstance(ours, Fails) and ours.at:
@@ -176,4 +176,4 @@ def test_values_sets_and_curves_agree_with_the_rows(tmp_path):
 def test_a_cost_that_is_level_at_the_benefit_is_declined(tmp_path):
     drawn = model(tmp_path, ORDERED, "min(4*(t - l), 1)")
     with pytest.raises(Unsupported):
-        tabular.decide(drawn.lowered("quasiconcave(U)"), drawn.afresh())
+        tabular.decide(drawn.lowered("quasiconcave(U)"), _evaluate.sample_of(drawn.afresh()))

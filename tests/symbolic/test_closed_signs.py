@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 
 from verify._semantics.budget import Exhausted, Unsupported
-from verify._symbolic import fallback
+from verify._symbolic import integrals
 from verify._symbolic.bridge import symbol
 from verify._symbolic.domain import Domain
 from verify._symbolic.intervals import Between, along
@@ -106,8 +106,8 @@ def test_the_budget_is_counted_in_steps():
 
 def test_sympy_is_stopped_after_so_many_calls(monkeypatch):
     integrand = x**3 * sp.exp(x) * sp.sin(x)
-    monkeypatch.setattr(fallback, "_CALLS", 2000)
+    monkeypatch.setattr(integrals, "_CALLS", 2000)
     with pytest.raises(Unsupported):
-        fallback.sympy_integral(integrand, x, Effort(1000, patient=True))
+        integrals.sympy_integral(integrand, x, Effort(1000, patient=True))
     monkeypatch.undo()
-    assert fallback.sympy_integral(sp.cos(x), x, Effort(1000, patient=True)) == sp.sin(x)
+    assert integrals.sympy_integral(sp.cos(x), x, Effort(1000, patient=True)) == sp.sin(x)

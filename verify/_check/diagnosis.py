@@ -18,7 +18,7 @@ from verify._core.shapes.goals import Goal, refutations
 from verify._core.terms import Call, Compare, Exists, Not, Num, Statement, Sup, Term, Var
 from verify._core.tree import fresh, substitute
 from verify._core.verdict import Proved, Result, Vacuous
-from verify._evaluate import decide, tabular, value, where
+from verify._evaluate import decide, sample_of, tabular, value, where
 from verify._evaluate.submodels import has_many_scores, mentions
 from verify._language import applied, load
 from verify._language.claims import setting_of
@@ -106,7 +106,8 @@ def _everywhere(
         return None
     [x], fails = goal.variables, build.all_of(goal.conditions)
     try:
-        intervals = (tabular.where if has_many_scores(fails, model) else where)(fails, x, model)
+        is_long = has_many_scores(fails, model)
+        intervals = tabular.where(fails, x, sample_of(model)) if is_long else where(fails, x, model)
     except Unsupported:
         return None
     if not isinstance(intervals, tuple):

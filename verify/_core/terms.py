@@ -113,7 +113,7 @@ class Cost(Interned):
     """The cost `Model.costs[owner]`, where the owner is "" (the top-level cost), "a" or "b".
 
     It is undefined unless both arguments lie in the closed span, 0 for `l >= t`, and `oo` where
-    its formula is undefined but tends to infinity, by the rule in `poles`.
+    its formula is undefined but tends to infinity, by the rule in `_semantics`.
     """
 
     owner: str

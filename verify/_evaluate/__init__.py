@@ -7,20 +7,22 @@ as well as to the model's own formulas.
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from verify._core.build import conjuncts
 from verify._core.evidence import Decision, Fails, Holds, Interval, NoValue, Undecided, Value
 from verify._core.model import Model
 from verify._core.terms import Statement, Term
-from verify._core.tree import free
 from verify._evaluate import exact
 from verify._evaluate.exact import is_quick
-from verify._evaluate.submodels import Memory, context, has_many_scores, mentions
+from verify._evaluate.submodels import has_many_scores, mentions, submodel_for
 from verify._semantics.budget import GaveUp, Unsupported
 
-__all__ = ["decide", "is_quick", "margin", "value", "where"]
+__all__ = ["decide", "is_quick", "margin", "sample_of", "value", "where"]
 
-_DECISIONS: Memory[Decision] = Memory(1024)
+if TYPE_CHECKING:
+    from verify._evaluate.tabular.rows import Sample
 
 
 def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Undecided:
@@ -28,9 +30,9 @@ def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue | Un
     if has_many_scores(term, model):
         from verify._evaluate import tabular
 
-        term = tabular.reduced(term, model)
+        term = tabular.reduced(term, sample_of(model))
         with suppress(Unsupported):
-            return tabular.value(term, model, digits)
+            return tabular.value(term, sample_of(model), digits)
     with suppress(GaveUp):
         return exact.value(term, model, digits=digits)
     from verify._evaluate import balls
@@ -43,8 +45,7 @@ def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decisi
     costs, laws = mentions(statement)
     if costs and laws:
         return _decide(statement, model, quick)
-    key = (statement, quick, context(model, costs=costs, laws=laws, names=free(statement)))
-    return _DECISIONS.get(key, lambda: _decide(statement, model, quick))
+    return _decide_once(statement, submodel_for(statement, model), quick)
 
 
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...] | Undecided:
@@ -53,7 +54,9 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
         from verify._evaluate import tabular
 
         with suppress(Unsupported):
-            return tabular.where(tabular.reduced(statement, model), variable, model)
+            return tabular.where(
+                tabular.reduced(statement, sample_of(model)), variable, sample_of(model)
+            )
     with suppress(GaveUp):
         return exact.where(statement, variable, model)
     from verify._evaluate import balls
@@ -66,6 +69,14 @@ def margin(statement: Statement, model: Model) -> float | None:
     with suppress(GaveUp):
         return exact.margin(statement, model)
     return None
+
+
+@lru_cache(maxsize=2)
+def sample_of(model: Model) -> "Sample":
+    """A model of tables as `tabular` takes it, with the means to ask about its cost."""
+    from verify._evaluate.tabular.rows import Sample
+
+    return Sample(model, decide, value)
 
 
 def _decide(statement: Statement, model: Model, quick: bool) -> Decision:
@@ -82,17 +93,20 @@ def _decide(statement: Statement, model: Model, quick: bool) -> Decision:
     return min(doubts, key=lambda each: each.samples) if doubts else Holds(exactly)
 
 
+_decide_once = lru_cache(maxsize=1024)(_decide)
+
+
 def _decide_part(statement: Statement, model: Model, quick: bool) -> Decision:
     if not has_many_scores(statement, model):
         return _interpreted(statement, model, quick)
     from verify._evaluate import tabular
 
-    reduced = tabular.reduced(statement, model)
+    reduced = tabular.reduced(statement, sample_of(model))
     try:
-        decision: Decision = tabular.decide(reduced, model)
+        decision: Decision = tabular.decide(reduced, sample_of(model))
     except Unsupported:
         decision = _interpreted(reduced, model, quick)
-    if isinstance(decision, Undecided) or tabular.is_exact(statement, model):
+    if isinstance(decision, Undecided) or tabular.is_exact(statement, sample_of(model)):
         return decision
     return replace(decision, exactly=False)
 

@@ -1,7 +1,7 @@
-"""Decide a trend in one pass along its stretches, by placing its points in every possible way.
+"""Decide a trend in one pass along its pieces, by placing its points in every possible way.
 
 A state is a way to have placed the first few points, and records each function's change between
-them as one of six kinds. There are few states however many stretches there are. A change that is
+them as one of six kinds. There are few states however many pieces there are. A change that is
 both up and down has no known sign, so the answer may be "perhaps"; any other answer is certain.
 """
 
@@ -27,7 +27,7 @@ SLIGHT, CLEAR = 1, 2
 _MOST_STATES = 3000
 
 Place: TypeAlias = tuple[int, int]
-"""A stretch's index, and -1, 0 or 1 for near its lower end, anywhere in it, or near its upper."""
+"""A piece's index, and -1, 0 or 1 for near its lower end, anywhere in it, or near its upper."""
 
 
 class Behaviour(NamedTuple):
@@ -67,11 +67,11 @@ class Perhaps(Exception):
 def can_meet(
     trend: Trend, along: Iterable[tuple[S, Behaviour]]
 ) -> list[tuple[S, Behaviour]] | None:
-    """The stretches up to the first by which the points can meet the goal, or `None`."""
+    """The pieces up to the first by which the points can meet the goal, or `None`."""
     states, seen, perhaps = _start(trend), [], False
-    for stretch in along:
-        seen.append(stretch)
-        states, outcome = _after(trend, states, stretch[1])
+    for piece in along:
+        seen.append(piece)
+        states, outcome = _after(trend, states, piece[1])
         if outcome:
             return seen
         perhaps = perhaps or outcome is None
@@ -81,16 +81,16 @@ def can_meet(
 
 
 @lru_cache(maxsize=1024)
-def placement(trend: Trend, seen: tuple[Behaviour, ...], awkward: frozenset[int]) -> Placement:
-    """Go over the stretches that `can_meet` gave again, remembering where the points were put.
-    None is put in an awkward stretch unless it must be."""
+def placement(trend: Trend, seen: tuple[Behaviour, ...], avoided: frozenset[int]) -> Placement:
+    """Go over the pieces that `can_meet` gave again, remembering where the points were put.
+    None is put in an avoided piece unless it must be."""
     states: _Ways = dict.fromkeys(sorted(_start(trend)), ())
     for index, behaviour in enumerate(seen):
-        states, finished = _advance(trend, states, behaviour, index, index not in awkward)
+        states, finished = _advance(trend, states, behaviour, index, index not in avoided)
     met = [(state, places) for state, places in finished.items() if _verdict(trend, state)]
     if not met:
         return placement(trend, seen, frozenset())
-    state, places = min(met, key=lambda each: _fuss(each[1]))
+    state, places = min(met, key=lambda each: _near_ends(each[1]))
     return Placement(state.ranks, places)
 
 
@@ -119,7 +119,7 @@ def _advance(
     index: int,
     is_open: bool = True,
 ) -> tuple[_Ways, _Ways]:
-    """The states after one more stretch, and those in which the last point was placed in it."""
+    """The states after one more piece, and those in which the last point was placed in it."""
     finished: _Ways = {}
     mark = (behaviour.labels, behaviour.defined)
 
@@ -150,11 +150,11 @@ def _advance(
 
 
 def _keep(states: _Ways, state: _State, places: tuple[Place, ...]) -> None:
-    if state not in states or _fuss(places) < _fuss(states[state]):
+    if state not in states or _near_ends(places) < _near_ends(states[state]):
         states[state] = places
 
 
-def _fuss(places: tuple[Place, ...]) -> int:
+def _near_ends(places: tuple[Place, ...]) -> int:
     """How many of the points must be very near an end."""
     return sum(abs(site) for _, site in places)
 

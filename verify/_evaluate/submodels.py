@@ -1,31 +1,18 @@
-"""Remembering results that depend on only part of a model, for the other models that share it."""
+"""The part of a model that a question uses.
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
+A cached result is computed from such a part and keyed by it. So the key holds all that the result
+depends on, and the result serves every model that has the same part.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import lru_cache
-from typing import Generic, TypeVar
 
-from verify._core.model import Model, Population, Table
+from verify._core.model import Model, Table
 from verify._core.terms import Cost, Mean, Node, Rate
 from verify._core.tree import free, walk
 
-T = TypeVar("T")
 MANY_SCORES = 200
-
-
-class Memory(Generic[T]):
-    """A cache whose key need not hold all that the computation takes. It forgets the oldest."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._results: OrderedDict[Hashable, tuple[T]] = OrderedDict()
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        if (found := self._results.get(key)) is None:
-            found = self._results[key] = (compute(),)
-            if len(self._results) > self._size:
-                self._results.popitem(last=False)
-        return found[0]
 
 
 @lru_cache(maxsize=1024)
@@ -42,22 +29,26 @@ def has_many_scores(node: Node, model: Model) -> bool:
     return sum(len(law.scores) for law in laws if isinstance(law, Table)) > MANY_SCORES
 
 
-def context(
-    model: Model, *, costs: bool, laws: Iterable[str] = (), names: Iterable[str] = ()
-) -> Hashable:
-    """A key for the model's costs if wanted, some of its laws and parameters, and all that these
-    refer to. A part of a model uses no mean, and only a cost uses a cost."""
-    used_costs = model.costs if costs else {}
-    populations = [(law, model.populations[law]) for law in laws]
-    key = (*used_costs.items(), *populations, *model.functions.items())
-    if model.values:
-        bodies = [each.body for each in model.functions.values()]
-        formulas = [free(each) for each in (*used_costs.values(), *bodies) if each]
-        wanted = set(names).union(*formulas, *[names_in(each) for _, each in populations])
-        key += tuple([item for item in model.values.items() if item[0] in wanted])
-    return key, model.span
+def submodel(
+    model: Model, *, costs: bool = False, laws: Collection[str] = (), names: Iterable[str] = ()
+) -> Model:
+    """The model's costs if wanted, some of its laws and parameters, and all that these refer to.
+
+    Its tables stay too, since budgets grow with them.
+    """
+    populations = {
+        name: each
+        for name, each in model.populations.items()
+        if name in laws or isinstance(each.law, Table)
+    }
+    part = Model(model.costs if costs else {}, populations, model.functions, span=model.span)
+    if not model.values:
+        return part
+    wanted = set(names).union(*map(free, part.formulas()))
+    return replace(part, values={x: value for x, value in model.values.items() if x in wanted})
 
 
-@lru_cache(maxsize=1024)
-def names_in(population: Population) -> frozenset[str]:
-    return frozenset().union(*map(free, population.formulas()))
+def submodel_for(node: Node, model: Model) -> Model:
+    """The part of the model that a tree uses."""
+    costs, laws = mentions(node)
+    return submodel(model, costs=costs, laws=laws, names=free(node))

@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby, pairwise
 from math import ceil, isfinite, nan, pi
-from typing import Protocol
 
 from verify import _evaluate
 from verify._core.evidence import Value
 from verify._core.model import Model
 from verify._core.terms import Num, Term
 from verify._core.tree import substitute
-from verify._evaluate import exact
+from verify._evaluate import sample_of
 from verify._evaluate.submodels import has_many_scores
-from verify._semantics.budget import GaveUp, Unsupported
+from verify._inspect.sketches import sketch_of
+from verify._semantics.budget import Unsupported
 
 # A limit is read this share of the span from a break point, and a smaller step than this share of
 # the curve's height is no jump.
@@ -35,26 +35,6 @@ class Arc:
     closed_right: bool
 
 
-class Sketch(Protocol):
-    """Floats for a term that is smooth between its break points, or nan where it is not finite."""
-
-    @property
-    def breaks(self) -> tuple[Value, ...]: ...
-
-    def height(self, x: Fraction, /) -> float: ...
-
-    def at_break(self, index: int, /) -> float: ...
-
-
-def sketch_of(term: Term, variable: str, model: Model) -> Sketch | None:
-    """None if the term's break points could not be found."""
-    with suppress(GaveUp):
-        return exact.sketch(term, variable, model)
-    from verify._evaluate import balls
-
-    return balls.sketch(term, variable, model)
-
-
 def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tuple[Arc, ...]:
     """The term over the model's span, from left to right, where it is finite.
 
@@ -66,7 +46,9 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
 
         with suppress(Unsupported):
             xs = _grid(float(model.span.lo), float(model.span.hi), 4 * points)
-            ys = tabular.heights(tabular.reduced(term, model), variable, model, xs)
+            ys = tabular.heights(
+                tabular.reduced(term, sample_of(model)), variable, sample_of(model), xs
+            )
             return tuple(_finite_parts(Arc(tuple(xs), tuple(ys), True, True)))
     width, sketch = model.span.hi - model.span.lo, sketch_of(term, variable, model)
 

@@ -8,31 +8,13 @@ from itertools import pairwise
 from math import inf, isnan
 
 from verify import _evaluate
-from verify._core import build
+from verify._core import build, terms
 from verify._core.build import all_of, compare, num
 from verify._core.evidence import Fails, Failure, Holds, NoValue, Reading, Undecided, Value
 from verify._core.model import Model
-from verify._core.terms import (
-    And,
-    Compare,
-    Continuous,
-    Defined,
-    Exists,
-    Forall,
-    Iff,
-    Implies,
-    Inf,
-    Max,
-    Min,
-    Not,
-    Or,
-    Statement,
-    Sup,
-    Term,
-    Var,
-)
+from verify._core.terms import Compare, Forall, Statement, Term, Var
 from verify._core.tree import free, fresh, instantiate, substitute
-from verify._inspect.curves import Sketch, sketch_of
+from verify._inspect.sketches import Sketch, sketch_of
 
 _MOST_TRIED = 4
 _DIGITS = (15, 40, 120)
@@ -55,33 +37,33 @@ def explain(name: str, statement: Statement, model: Model, fails: Fails) -> Fail
 def _readings(statement: Statement, truth: bool, model: Model) -> Iterator[Reading]:
     """Why a statement has the truth value that it is known to have."""
     match statement:
-        case Compare(_, Sup(_, And((_, Not(Defined())))), _) | Compare(
-            _, _, Inf(_, And((_, Not(Defined()))))
+        case Compare(_, terms.Sup(_, terms.And((_, terms.Not(terms.Defined())))), _) | Compare(
+            _, _, terms.Inf(_, terms.And((_, terms.Not(terms.Defined()))))
         ):
             return  # That a missing derivative is not isolated is plain from its being reported.
         case Compare():
             yield from _reading(statement, truth, model)
-        case Defined(term) if not truth:
+        case terms.Defined(term) if not truth:
             yield from _reading(Compare("==", term, term), False, model)
-        case Continuous() if not truth and (sides := _across_a_jump(statement, model)):
+        case terms.Continuous() if not truth and (sides := _across_a_jump(statement, model)):
             if _truth(level := Compare("==", *sides), model) is False:
                 yield from _reading(level, False, model)
-        case Not(inner):
+        case terms.Not(inner):
             yield from _readings(inner, not truth, model)
-        case Implies(premise, consequence):
-            yield from _readings(Or((build.negate(premise), consequence)), truth, model)
-        case And(parts) | Or(parts):
-            if truth != isinstance(statement, And):
+        case terms.Implies(premise, consequence):
+            yield from _readings(terms.Or((build.negate(premise), consequence)), truth, model)
+        case terms.And(parts) | terms.Or(parts):
+            if truth != isinstance(statement, terms.And):
                 parts = _deciding(parts, truth, model)
             for part in parts:
                 yield from _readings(part, truth, model)
-        case Iff(left, right) if (first := _truth(left, model)) is not None:
+        case terms.Iff(left, right) if (first := _truth(left, model)) is not None:
             yield from _readings(left, first, model)
             yield from _readings(right, first == truth, model)
         case Forall() if not truth:
             if at := _witness(statement, model):
                 yield from _readings(instantiate(statement, at), False, model)
-        case Exists(variables, limits, body) if truth:
+        case terms.Exists(variables, limits, body) if truth:
             yield from _readings(Forall(variables, limits, build.negate(body)), False, model)
 
 
@@ -130,8 +112,8 @@ def _is_clear(left: Value | NoValue, right: Value | NoValue) -> bool:
 _STEP = Fraction(1, 10**6)
 
 
-def _across_a_jump(node: Continuous, model: Model) -> tuple[Term, Term] | None:
-    """The body at the two ends of a very short stretch on which it is certainly not continuous.
+def _across_a_jump(node: terms.Continuous, model: Model) -> tuple[Term, Term] | None:
+    """The body at the two ends of a very short interval on which it is certainly not continuous.
 
     Floats propose places, and the evaluator confirms one.
     """
@@ -141,13 +123,13 @@ def _across_a_jump(node: Continuous, model: Model) -> tuple[Term, Term] | None:
         is_open = len(node.variables) == 2 and name == node.variables[0]
         steps = (each for each in _steps(sketch) if not (is_open and each[1] == num(model.span.lo)))
         for _, start, stop in sorted(steps, key=lambda step: -step[0])[:_MOST_TRIED]:
-            there = substitute(body, {name: Max(start, Min(Var(name), stop))})
-            if isinstance(_evaluate.decide(Continuous((name,), there), model), Fails):
+            there = substitute(body, {name: terms.Max(start, terms.Min(Var(name), stop))})
+            if isinstance(_evaluate.decide(terms.Continuous((name,), there), model), Fails):
                 return substitute(body, {name: start}), substitute(body, {name: stop})
     return None
 
 
-def _broken_lines(node: Continuous, model: Model) -> Iterator[tuple[str, Term]]:
+def _broken_lines(node: terms.Continuous, model: Model) -> Iterator[tuple[str, Term]]:
     """The body as a function of one variable, with any other fixed where that is not continuous."""
     if len(node.variables) == 1:
         yield node.variables[0], node.body
@@ -156,11 +138,11 @@ def _broken_lines(node: Continuous, model: Model) -> Iterator[tuple[str, Term]]:
     k = fresh("k", {l, t, *free(node.body), *model.values})
     person = [compare("<", lo, Var(k)), compare("<=", Var(k), hi)]
     threshold = [compare("<=", lo, Var(t)), compare("<=", Var(t), hi)]
-    along_t = Continuous((t,), substitute(node.body, {l: Var(k)}))
+    along_t = terms.Continuous((t,), substitute(node.body, {l: Var(k)}))
     if at := _quick_witness(Forall((k,), all_of(person), along_t), model).get(k):
         yield t, substitute(node.body, {l: at})
     # A likelihood never reaches `lo`, so a line of them stops at some k above it.
-    along_l = Continuous((l,), substitute(node.body, {l: Max(Var(l), Var(k))}))
+    along_l = terms.Continuous((l,), substitute(node.body, {l: terms.Max(Var(l), Var(k))}))
     if at := _quick_witness(Forall((t, k), all_of(threshold + person), along_l), model).get(t):
         yield l, substitute(node.body, {t: at})
 
@@ -171,7 +153,7 @@ def _quick_witness(statement: Forall, model: Model) -> Mapping[str, Term]:
 
 
 def _steps(sketch: Sketch) -> Iterator[tuple[float, Term, Term]]:
-    """Short stretches at the break points, each with how much the term changes on it."""
+    """Short intervals at the break points, each with how much the term changes on it."""
     breaks = sketch.breaks
     for index, cut in enumerate(breaks):
         lower, upper = Fraction(cut.lower), Fraction(cut.upper)

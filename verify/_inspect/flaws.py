@@ -4,34 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import assert_never
 
 from verify import _evaluate
 from verify._core import build
 from verify._core.build import ONE, ZERO, L, T, all_of, compare
 from verify._core.evidence import Fails, Flaw, NoValue, Undecided, Value
-from verify._core.laws import (
-    Atom,
-    Cdf,
-    Density,
-    Parametric,
-    Shape,
-    is_positive,
-)
+from verify._core.laws import Atom, Cdf, Density, Parametric, Shape, is_positive
 from verify._core.model import Mixture, Model, Population, Span
 from verify._core.terms import Cost, Exists, Forall, Inf, Statement, Term, Var
 from verify._core.text import show, with_key
 from verify._core.tree import free, substitute
 from verify._evaluate.exact import is_density
-from verify._evaluate.submodels import Memory, context
+from verify._evaluate.submodels import submodel
 
 _U = Var("u?")
-_FOUND: Memory[Flaw | Undecided | None] = Memory(1024)
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _Condition:
     """A statement that must hold, and what to say, given a function that words a term's value at
     the point where it fails."""
 
@@ -41,11 +33,10 @@ class _Rule:
 
 def flaw(model: Model) -> Flaw | Undecided | None:
     """The first way in which a model with no blanks is outside the class."""
-    found = [_FOUND.get(context(model, costs=True), partial(_cost_flaw, model))]
+    found = [_cost_flaw(submodel(model, costs=True))]
     for name in model.populations:
         if not isinstance(found[-1], Flaw):
-            law = context(model, costs=False, laws=[name])
-            found.append(_FOUND.get(law, partial(_population_flaw, model, name)))
+            found.append(_population_flaw(submodel(model, laws=[name]), name))
     return _first(found)
 
 
@@ -60,7 +51,7 @@ def class_conditions(model: Model) -> Iterator[tuple[str, Statement]]:
             yield with_key(key, name), _joined(_law_rules(population.law, model.span, None))
 
 
-def _joined(rules: Iterable[_Rule]) -> Statement:
+def _joined(rules: Iterable[_Condition]) -> Statement:
     return all_of(rule.statement for rule in rules)
 
 
@@ -73,13 +64,15 @@ def _first(found: Iterable[Flaw | Undecided | None]) -> Flaw | Undecided | None:
     return doubt
 
 
-def _broken(model: Model, part: str, owner: str, rules: Iterable[_Rule]) -> Flaw | Undecided | None:
+def _broken(
+    model: Model, part: str, owner: str, rules: Iterable[_Condition]
+) -> Flaw | Undecided | None:
     return _first(
         _check(model, part, owner, rule) for rule in rules if rule.statement != build.TRUE
     )
 
 
-def _check(model: Model, part: str, owner: str, rule: _Rule) -> Flaw | Undecided | None:
+def _check(model: Model, part: str, owner: str, rule: _Condition) -> Flaw | Undecided | None:
     decision = _evaluate.decide(rule.statement, model)
     if isinstance(decision, Undecided):
         return Undecided(f"the {part} could not be checked: {decision.reason}", decision.samples)
@@ -102,6 +95,7 @@ def _check(model: Model, part: str, owner: str, rule: _Rule) -> Flaw | Undecided
     return Flaw(part, owner, rule.cause(there))
 
 
+@lru_cache(maxsize=1024)
 def _cost_flaw(model: Model) -> Flaw | Undecided | None:
     return _first(
         _broken(model, "cost", owner, _cost_rules(owner, model.span)) for owner in model.costs
@@ -109,21 +103,21 @@ def _cost_flaw(model: Model) -> Flaw | Undecided | None:
 
 
 @lru_cache(maxsize=64)
-def _cost_rules(owner: str, span: Span) -> tuple[_Rule, ...]:
+def _cost_rules(owner: str, span: Span) -> tuple[_Condition, ...]:
     lo, hi = span.ends
     cost, later = Cost(owner, L, T), Cost(owner, L, _U)
     moves = [compare("<=" if span.is_closed else "<", lo, L), compare("<", L, T)]
     pairs = all_of([*moves, compare("<=", T, hi)])
     triples = all_of([*moves, compare("<", T, _U), compare("<=", _U, hi)])
     return (
-        _Rule(
+        _Condition(
             Forall(("l", "t"), pairs, compare("<=", ZERO, cost)),
             lambda at: (
                 "a cost must have a value and never be negative, but this one is "
                 f"{at(cost)} at l = {at(L)}, t = {at(T)}"
             ),
         ),
-        _Rule(
+        _Condition(
             Forall(("l", "t", _U.name), triples, compare("<=", cost, later)),
             lambda at: (
                 f"a cost must not fall as t rises, but at l = {at(L)} this one falls from "
@@ -133,6 +127,7 @@ def _cost_rules(owner: str, span: Span) -> tuple[_Rule, ...]:
     )
 
 
+@lru_cache(maxsize=1024)
 def _population_flaw(model: Model, name: str) -> Flaw | Undecided | None:
     population = model.populations[name]
     if not isinstance(population.law, Mixture):
@@ -146,22 +141,22 @@ def _everywhere(span: Span, statement: Statement) -> Statement:
     return Forall(("l",), span.has_people_at(L), statement)
 
 
-def _rate_rules(population: Population, span: Span) -> Iterator[_Rule]:
+def _rate_rules(population: Population, span: Span) -> Iterator[_Condition]:
     if (rate := population.rate) != L:
-        yield _Rule(
+        yield _Condition(
             _everywhere(span, all_of([compare("<", ZERO, rate), compare("<=", rate, ONE)])),
             lambda at: f"a rate must lie in (0, 1], but this one is {at(rate)} at l = {at(L)}",
         )
 
 
-def _law_rules(law: Mixture, span: Span, model: Model | None) -> Iterator[_Rule]:
+def _law_rules(law: Mixture, span: Span, model: Model | None) -> Iterator[_Condition]:
     weights = [weight for weight, _ in law.parts]
     total = build.add(*weights)
-    yield _Rule(
+    yield _Condition(
         all_of(compare("<=", ZERO, weight) for weight in weights),
         lambda at: f"no weight may be negative, but they are {', '.join(map(at, weights))}",
     )
-    yield _Rule(
+    yield _Condition(
         compare("==", total, ONE),
         lambda at: f"a mixture's weights must sum to 1, but these sum to {at(total)}",
     )
@@ -170,21 +165,21 @@ def _law_rules(law: Mixture, span: Span, model: Model | None) -> Iterator[_Rule]
             yield from _shape_rules(shape, span)
 
 
-def _shape_rules(shape: Shape, span: Span) -> Iterator[_Rule]:
+def _shape_rules(shape: Shape, span: Span) -> Iterator[_Condition]:
     match shape:
         case Atom() | Parametric():
             name, needs = type(shape).__name__, shape.needs.format(lo=span.lo, hi=span.hi)
-            yield _Rule(
+            yield _Condition(
                 shape.condition(span.ends),
                 lambda at: f"{name}({', '.join(map(at, shape.fields))}) needs {needs}",
             )
         case Density(formula):
             mass = shape.mass(span.ends)
-            yield _Rule(
+            yield _Condition(
                 _everywhere(span, build.negate(compare("<", formula, ZERO))),
                 lambda at: f"a Density can't be negative, but this is {at(formula)} at l = {at(L)}",
             )
-            yield _Rule(
+            yield _Condition(
                 is_positive(mass),
                 lambda at: f"a Density needs a finite, positive mass, but this one's is {at(mass)}",
             )
@@ -194,23 +189,23 @@ def _shape_rules(shape: Shape, span: Span) -> Iterator[_Rule]:
             assert_never(shape)
 
 
-def _cdf_rules(formula: Term, span: Span) -> Iterator[_Rule]:
+def _cdf_rules(formula: Term, span: Span) -> Iterator[_Condition]:
     lo, hi = span.ends
     later, end = substitute(formula, {"l": _U}), substitute(formula, {"l": hi})
     pairs = all_of([compare("<", lo, L), compare("<", L, _U), compare("<=", _U, hi)])
-    yield _Rule(
+    yield _Condition(
         Forall(("l", _U.name), pairs, compare("<=", formula, later)),
         lambda at: (
             f"a Cdf must have a value and never fall, but this one is {at(formula)} at "
             f"l = {at(L)} and {at(later)} at l = {at(_U)}"
         ),
     )
-    yield _Rule(
+    yield _Condition(
         compare("==", end, ONE), lambda at: f"a Cdf must end at 1, but this ends at {at(end)}"
     )
     reached = Exists(("l",), span.has_people_at(L), compare("<=", formula, _U))
     start = Inf(_U.name, reached)
-    yield _Rule(
+    yield _Condition(
         compare("==", start, ZERO),
         lambda at: (
             f"a Cdf must start from 0, with no mass at {span.lo}, but this starts from {at(start)}"

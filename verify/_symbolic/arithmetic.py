@@ -5,82 +5,112 @@ nonzero, and whose logarithms and fractional powers have positive arguments, all
 Each operation asks for the signs that decide which it is, so sympy never meets a singularity.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
 
 import sympy as sp
 
 from verify._core.functions import FUNCTIONS, X
+from verify._core.terms import Relation
 from verify._semantics.budget import Unsupported
+from verify._semantics.extended import Arithmetic
 from verify._symbolic.bridge import RECORDS, Expr, symbol, to_sympy
-from verify._symbolic.normal import factored, normal
-from verify._symbolic.region import NOT_NEGATIVE, NOT_ZERO, POSITIVE, Region
-from verify._symbolic.ring import primes
+from verify._symbolic.normal import factored, normal, primes
+from verify._symbolic.region import NOT_NEGATIVE, NOT_ZERO, POSITIVE, RELATIONS, Region
 
 _LARGEST_EXPONENT = 2000
+
+
+@dataclass(frozen=True)
+class SymbolicArithmetic(Arithmetic[Expr]):
+    """Each operation asks only for the signs that it needs, so that few cases are made."""
+
+    region: Region
+
+    not_finite = (type(sp.oo), type(-sp.oo), type(sp.nan))
+    zero, one = sp.S.Zero, sp.S.One
+
+    @classmethod
+    def from_float(cls, value: float) -> Expr:
+        return sp.Float(value)
+
+    def number(self, value: Fraction) -> Expr:
+        return sp.Rational(value)
+
+    def rational(self, value: Expr) -> Fraction | None:
+        return Fraction(number.p, number.q) if (number := normal(value)).is_Rational else None
+
+    def sign(self, value: Expr) -> int:
+        return self.region.sign(value)
+
+    def finite_order(self, left: Expr, right: Expr) -> int:
+        return self.region.sign(left - right)
+
+    def finite_holds(self, relation: Relation, left: Expr, right: Expr) -> bool:
+        return self.region.holds(right - left, RELATIONS[relation])
+
+    def is_below(self, left: Expr, right: Expr) -> bool:
+        rise = gap(left, right)
+        return self.region.surely(rise, NOT_NEGATIVE) or not self.region.holds(-rise, NOT_NEGATIVE)
+
+    @staticmethod
+    def finite_sum(values: Sequence[Expr]) -> Expr:
+        return sp.Add(*values)
+
+    def finite_product(self, values: Sequence[Expr]) -> Expr:
+        return sp.Mul(*values)
+
+    def quotient(self, top: Expr, bottom: Expr) -> Expr | None:
+        return top * (1 / bottom) if self.region.holds(bottom, NOT_ZERO) else None
+
+    def whole_power(self, base: Expr, exponent: int) -> Expr | None:
+        _require_low_degree(sp.Integer(exponent))
+        return base**exponent if exponent >= 0 else self.quotient(self.one, base**-exponent)
+
+    def positive_power(self, base: Expr, exponent: Expr) -> Expr:
+        _require_low_degree(exponent := normal(exponent))
+        parts = _positive_factors(self.region, base)
+        return sp.Mul(*(_raised(factor, n * exponent) for factor, n in parts))
+
+    def elementary(self, name: str, argument: Expr) -> Expr:
+        """An elementary function at a finite argument."""
+        region, record = self.region, FUNCTIONS[name]
+        if name == "log":
+            if not region.holds(argument, POSITIVE):
+                return sp.nan
+            return sp.Add(*(n * sp.log(base) for base, n in _positive_factors(region, argument)))
+        if name == "abs":
+            return argument if region.holds(argument, NOT_NEGATIVE) else -argument
+        if name == "exp":
+            return _exponential(argument)
+        x = normal(argument)
+        if name == "gamma":
+            if not region.holds(x, POSITIVE) or (x.is_Rational and x > _LARGEST_EXPONENT):
+                raise Unsupported("gamma is out of its range")
+            return sp.gamma(sp.expand(x))
+        if not (record.is_analytic_on_line and record.sympy):
+            raise Unsupported(f"{name} is not known to be analytic")
+        if record.definition:
+            return restate(region, to_sympy(record.definition), {symbol(X.name): x})
+        return getattr(sp, record.sympy)(x)
+
+
+add, is_finite = SymbolicArithmetic.add, SymbolicArithmetic.is_finite
 
 
 def is_infinite(value: Expr) -> bool:
     return value is sp.oo or value is sp.S.NegativeInfinity
 
 
-def is_finite(value: Expr) -> bool:
-    return value is not sp.nan and not is_infinite(value)
-
-
-def add(*values: Expr) -> Expr:
-    return sp.Add(*([value for value in values if not is_finite(value)] or values))
-
-
 def gap(left: Expr, right: Expr) -> Expr:
     """A value whose sign says how far `right` is above `left`. Equal infinities are equal."""
-    return sp.S.Zero if is_infinite(left) and left is right else add(right, -left)
+    return sp.S.Zero if is_infinite(left) and left is right else add([right, -left])
 
 
-def extreme(region: Region, left: Expr, right: Expr, *, greatest: bool) -> Expr:
-    if (rise := gap(left, right)) is sp.nan:
-        return rise
-    rising = region.surely(rise, NOT_NEGATIVE) or not region.holds(-rise, NOT_NEGATIVE)
-    return right if rising == greatest else left
-
-
-def multiply(region: Region, *values: Expr) -> Expr:
-    if all(map(is_finite, values)):
-        return sp.Mul(*values)
-    if sp.nan in values:
-        return sp.nan
-    sign = sp.Mul(*map(region.sign, values))
-    return sign and sign * sp.oo
-
-
-def divide(region: Region, top: Expr, bottom: Expr) -> Expr:
-    if top is sp.nan or bottom is sp.nan:
-        return sp.nan
-    if is_infinite(bottom):
-        return sp.nan if is_infinite(top) else sp.S.Zero
-    return multiply(region, top, 1 / bottom) if region.holds(bottom, NOT_ZERO) else sp.nan
-
-
-def power(region: Region, base: Expr, exponent: Expr) -> Expr:
-    if base is sp.nan or exponent is sp.nan:
-        return sp.nan
-    if base is sp.oo and is_finite(exponent) and region.holds(exponent, POSITIVE):
-        return base
-    if is_infinite(base) or is_infinite(exponent):
-        raise Unsupported("a power of an infinity")
-    exponent = normal(exponent)
+def _require_low_degree(exponent: Expr) -> None:
     if exponent.is_Rational and abs(exponent) > _LARGEST_EXPONENT:
         raise Unsupported("the degree is too high")
-    if exponent.is_Integer:
-        return base**exponent if exponent >= 0 else divide(region, sp.S.One, base**-exponent)
-    match region.sign(base):
-        case 1:
-            parts = _positive_factors(region, base)
-            return sp.Mul(*(_raised(factor, n * exponent) for factor, n in parts))
-        case 0:
-            return {1: sp.S.Zero, 0: sp.S.One, -1: sp.nan}[region.sign(exponent)]
-    if exponent.is_Rational:
-        return sp.nan
-    raise Unsupported("a power of a negative number")
 
 
 def _raised(base: Expr, exponent: Expr) -> Expr:
@@ -101,14 +131,6 @@ def _positive_factors(region: Region, value: Expr) -> Iterator[tuple[Expr, Expr]
             yield base, exponent * n
 
 
-def logarithm(region: Region, value: Expr) -> Expr:
-    if value is sp.nan or not region.holds(value, POSITIVE):
-        return sp.nan
-    if value is sp.oo:
-        return value
-    return sp.Add(*(n * sp.log(base) for base, n in _positive_factors(region, value)))
-
-
 def _exponential(value: Expr) -> Expr:
     """exp(e*log(b)) is written b^e, so that each has one spelling."""
     if not value.has(sp.log):
@@ -120,36 +142,12 @@ def _exponential(value: Expr) -> Expr:
     return sp.Mul(*factors)
 
 
-def call(region: Region, name: str, value: Expr) -> Expr:
-    """One of the language's elementary functions."""
-    record = FUNCTIONS[name]
-    if name == "log" or value is sp.nan:
-        return logarithm(region, value)
-    if is_infinite(value):
-        if record.limits is None:
-            raise Unsupported(f"{name} of an infinity")
-        return to_sympy(record.limits[value is sp.oo])
-    if name == "abs":
-        return value if region.holds(value, NOT_NEGATIVE) else -value
-    if name == "exp":
-        return _exponential(value)
-    value = normal(value)
-    if name == "gamma":
-        if not region.holds(value, POSITIVE) or (value.is_Rational and value > _LARGEST_EXPONENT):
-            raise Unsupported("gamma is out of its range")
-        return sp.gamma(sp.expand(value))
-    if not (record.is_analytic_on_line and record.sympy):
-        raise Unsupported(f"{name} is not known to be analytic")
-    if record.definition:
-        return restate(region, to_sympy(record.definition), {symbol(X.name): value})
-    return getattr(sp, record.sympy)(value)
-
-
 def restate(region: Region, expr: Expr, values: Mapping[Expr, Expr] | None = None) -> Expr:
     """The value in the region of a sympy expression, which need not be smooth there.
 
     With `values`, the expression is a smooth one, and only what depends on them is looked at again.
     """
+    numbers = SymbolicArithmetic(region)
 
     def visit(part: Expr) -> Expr:
         if values is not None and part.free_symbols.isdisjoint(values):
@@ -160,13 +158,17 @@ def restate(region: Region, expr: Expr, values: Mapping[Expr, Expr] | None = Non
             return part
         arguments = [visit(argument) for argument in part.args]
         if part.is_Add:
-            return add(*arguments)
+            return add(arguments)
         if part.is_Mul:
-            return multiply(region, *arguments)
+            return numbers.multiply(arguments)
         if part.is_Pow:
-            return power(region, *arguments)
+            return numbers.power(*arguments)
         if part.func not in RECORDS:
             raise Unsupported(f"the language has no {type(part).__name__}")
-        return call(region, RECORDS[part.func].name, *arguments)
+        [argument] = arguments
+        if is_infinite(argument):
+            raise Unsupported("a function is taken at infinity")
+        name = RECORDS[part.func].name
+        return argument if argument is sp.nan else numbers.elementary(name, argument)
 
     return visit(expr)

@@ -24,7 +24,7 @@ def enclosure(constant: Expr, digits: int = 15) -> tuple[Fraction, Fraction] | N
 
 
 def constant_sign(constant: Expr) -> int | None:
-    """None unless the constant is seen to be nonzero."""
+    """A constant's sign, or None unless it is seen to be nonzero."""
     for digits in (15, 150):
         if (ends := enclosure(constant, digits)) and ends[0] * ends[1] > 0:
             return 1 if ends[0] > 0 else -1

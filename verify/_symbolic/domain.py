@@ -13,9 +13,9 @@ import sympy as sp
 from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import Expr
 from verify._symbolic.constants import constant_sign
-from verify._symbolic.inversion import same_sign
 from verify._symbolic.normal import line, normal
 from verify._symbolic.region import ANY, Effort, Fact, Knowledge, Region, Split
+from verify._symbolic.signs import same_sign
 from verify._symbolic.solver import possible_signs
 
 R = TypeVar("R")

@@ -5,39 +5,38 @@ smooth on the piece and has been checked by differentiation. Only a patient effo
 word for a definite integral.
 """
 
+import sys
 from contextlib import suppress
+from typing import Any
 
 import sympy as sp
+from sympy.core.cache import clear_cache
 
 from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
-from verify._symbolic.arithmetic import is_finite
+from verify._symbolic.antiderivatives import Product, antiderivative, in_powers_of, products
+from verify._symbolic.arithmetic import SymbolicArithmetic, is_finite
 from verify._symbolic.bridge import Expr
-from verify._symbolic.euler import euler_integral
-from verify._symbolic.fallback import sympy_integral
-from verify._symbolic.integrands import Product, products
-from verify._symbolic.intervals import Between, Curve, along
+from verify._symbolic.intervals import Between, RegionCurve, along
 from verify._symbolic.limits import Approach
-from verify._symbolic.normal import is_zero, normal
-from verify._symbolic.region import Region
-from verify._symbolic.table import antiderivative
+from verify._symbolic.normal import coefficients, collected, is_zero, line, normal
+from verify._symbolic.region import POSITIVE, Effort, Region
+
+_CALLS = 800_000
+_CALLS_A_STEP = 1000
 
 
-def integral(region: Region, name: str, body: Curve, lower: Expr, upper: Expr) -> Expr:
-    if lower is sp.nan or upper is sp.nan:
-        return sp.nan
+def integral(region: Region, name: str, body: RegionCurve, lower: Expr, upper: Expr) -> Expr:
+    """The integral over lower < upper."""
     if not (is_finite(lower) and is_finite(upper)):
         raise Unsupported("an integral over an infinite range")
-    if not (direction := region.sign(upper - lower)):
-        return sp.S.Zero
 
     def piece(interval: Region, x: Expr) -> Expr:
         assert isinstance(interval, Between)
         return _of_smooth(value, interval) if is_finite(value := body(interval, x)) else value
 
-    ends = (lower, upper)[::direction]
-    pieces = along(region, name, piece, *ends, points=False)
-    total = direction * arithmetic.add(*(each.result for each in pieces))
+    pieces = along(region, name, piece, lower, upper, points=False)
+    total = arithmetic.add([each.result for each in pieces])
     return normal(total) if is_finite(total) else total
 
 
@@ -56,7 +55,7 @@ def _of_smooth(integrand: Expr, interval: Between) -> Expr:
     primitive, x = sp.Add(*primitives), interval.x
     first = Approach(interval.outside, x, interval.lower, 1).limit(primitive)
     last = Approach(interval.outside, x, interval.upper, -1).limit(primitive)
-    return arithmetic.add(last, -first, *areas)
+    return arithmetic.add([last, -first, *areas])
 
 
 def _primitive(product: Product, interval: Between) -> Expr:
@@ -91,3 +90,124 @@ def _is_hopeless(product: Product) -> bool:
     """Whether it would need incomplete gamma or Beta functions, which the language lacks."""
     odd = [n for _, n in product.powers if not (2 * n).is_Integer]
     return bool(odd) and (len(product.powers) > 1 or product.exponent != 0)
+
+
+def _beta(region: Region, a: Expr, b: Expr) -> Expr:
+    first, second, both = (SymbolicArithmetic(region).elementary("gamma", z) for z in (a, b, a + b))
+    return first * second / both
+
+
+def euler_integral(product: Product, interval: Between) -> Expr | None:
+    """The integral over the whole interval, if it is one of Euler's and converges."""
+    if product.calls or product.exponent != 0 or not product.powers:
+        return None
+    if coefficients(product.polynomial, interval.x) is None:
+        return None
+    if (found := _between_lines(product, interval)) is not None:
+        return found
+    return _from_zero(product, interval) if interval.lower == 0 else None
+
+
+def _between_lines(product: Product, interval: Between) -> Expr | None:
+    """For a polynomial times u^m * v^n, where the linear u and v vanish at the two ends.
+
+    Over a width w, (x - lower)^(a - 1) * (upper - x)^(b - 1) gives w^(a + b - 1) * B(a, b).
+    """
+    x, region, ends = interval.x, interval.outside, {}
+    power = SymbolicArithmetic(region).power
+    for base, n in product.powers:
+        for side, end in ((1, interval.lower), (-1, interval.upper)):
+            if (straight := line(base, x)) and is_zero(straight[0] * end + straight[1]):
+                ends[side] = side * straight[0], n
+    if not len(ends) == len(product.powers) == 2:
+        return None
+    (rise, m), (fall, n), width = ends[1], ends[-1], interval.upper - interval.lower
+    total = sp.S.Zero
+    for k, c in in_powers_of(product.polynomial, x, sp.S.One, -interval.lower):
+        a, b = m + k + 1, n + 1
+        if not (region.holds(a, POSITIVE) and region.holds(b, POSITIVE)):
+            return None
+        total += c * power(width, a + b - 1) * _beta(region, a, b)
+    return total * power(rise, m) * power(fall, n)
+
+
+def _from_zero(product: Product, interval: Between) -> Expr | None:
+    """For a polynomial times x^m * v^n on (0, w), where v vanishes at w.
+
+    If v is s*(1 - (x/w)^k) then x^(a - 1) * v^n gives w^a * s^n * B(a/k, n + 1)/k.
+    If v is s*log(w/x) then it gives w^a * s^n * gamma(n + 1)/a^(n + 1).
+    """
+    x, region = interval.x, interval.outside
+    powers, numbers = dict(product.powers), SymbolicArithmetic(region)
+    m = powers.pop(x, sp.S.Zero)
+    n = next(iter(powers.values()), sp.S.Zero)
+    if n.is_Integer or not all(normal(e - n).is_Integer for e in powers.values()):
+        return None
+    n += min(normal(e - n) for e in powers.values())
+    polynomial = sp.Mul(product.polynomial, *(base ** normal(e - n) for base, e in powers.items()))
+    if not (shape := _falling_to_zero(sp.Mul(*powers), interval)):
+        return None
+    (s, k), total = shape, sp.S.Zero
+    for j, c in in_powers_of(polynomial, x, sp.S.One, sp.S.Zero):
+        if not (region.holds(a := m + j + 1, POSITIVE) and region.holds(n + 1, POSITIVE)):
+            return None
+        if k is None:
+            size = numbers.elementary("gamma", n + 1) / numbers.power(a, n + 1)
+        else:
+            size = _beta(region, a / k, n + 1) / k
+        total += c * numbers.power(interval.upper, a) * size
+    return total * numbers.power(s, n)
+
+
+def _falling_to_zero(v: Expr, interval: Between) -> tuple[Expr, Expr | None] | None:
+    """s and k > 0 if v is s*(1 - (x/w)^k) and not linear, or s and None if it is s*log(w/x)."""
+    x, region = interval.x, interval.outside
+    groups = collected(v, frozenset([x]), powers=True)
+    kernels = [kernel for kernel in groups if kernel != 1]
+    if len(kernels) != 1 or any(x in c.free_symbols for c in groups.values()):
+        return None
+    end = arithmetic.restate(region, v, {x: interval.upper})
+    if not (arithmetic.is_finite(end) and is_zero(end)):
+        return None
+    if kernels[0] == sp.log(x):
+        return -groups[kernels[0]], None
+    base, k = kernels[0].as_base_exp()
+    if base == x and k != 1 and x not in k.free_symbols and region.holds(k, POSITIVE):
+        return groups[sp.S.One], k
+    return None
+
+
+class _Interrupted(BaseException):
+    """Not an `Exception`, so that sympy doesn't catch it."""
+
+
+def sympy_integral(integrand: Expr, limits: Expr, effort: Effort) -> Expr:
+    """`sympy.integrate`, which may be wrong or never return, under a budget of Python calls.
+    `limits` is a variable, or a variable and two ends.
+
+    Counting calls needs no signal, thread or clock, so it works in any worker on any machine.
+    """
+    if not effort.patient:
+        raise Unsupported("no rule of integration fits")
+    calls = 0
+
+    def count(*_: Any) -> None:
+        nonlocal calls
+        calls += 1
+        if calls > _CALLS:
+            raise _Interrupted
+
+    # The count must not depend on what sympy happens to remember.
+    clear_cache()
+    previous = sys.gettrace()
+    sys.settrace(count)
+    try:
+        found = sp.integrate(integrand, limits, conds="none")
+    except (_Interrupted, Exception):  # sympy gives up with errors of every type
+        found = None
+    finally:
+        sys.settrace(previous)
+    effort.spend(calls // _CALLS_A_STEP)
+    if found is None or found.has(sp.Integral):
+        raise Unsupported("no rule of integration fits")
+    return found

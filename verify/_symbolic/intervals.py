@@ -12,16 +12,14 @@ from verify._core.tree import fresh
 from verify._semantics.budget import Unsupported
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, symbol
-from verify._symbolic.crossing import Stretch
-from verify._symbolic.inversion import same_sign
 from verify._symbolic.limits import Approach
 from verify._symbolic.normal import line
-from verify._symbolic.positivity import sign_by_coefficients
 from verify._symbolic.region import ANY, POSITIVE, ZERO, Cut, Fact, Knowledge, Region, attempt
+from verify._symbolic.signs import SignsAlong, same_sign, sign_by_coefficients
 from verify._symbolic.solver import possible_signs
 
 R = TypeVar("R", covariant=True)
-Curve: TypeAlias = Callable[[Region, Expr], Expr]
+RegionCurve: TypeAlias = Callable[[Region, Expr], Expr]
 """A function of one variable: its value in a region, at an expression."""
 Method: TypeAlias = Callable[[Expr], Knowledge | None]
 
@@ -64,22 +62,22 @@ class Between(Region):
         return best
 
     def _methods(self, factor: Expr) -> Iterator[tuple[Method, str, bool]]:
-        """With how each argues, and whether it may ask for an outer region to be divided."""
-        x, stretch = self.x, Stretch(self, self.x, self.lower, self.upper)
+        """Methods for a sign, each with its reason and whether it may divide an outer region."""
+        x, methods = self.x, SignsAlong(self, self.x, self.lower, self.upper)
         positivity = "with each range mapped onto (0, oo), its coefficients have one sign"
         solver = self._by_solver, "by the solver", False
         if straight := line(factor, x):
-            yield lambda _: stretch.linear(*straight), f"it is linear in {x}", True
+            yield lambda _: methods.linear(*straight), f"it is linear in {x}", True
             if self.knowledge(straight[0]).sign is None:
                 yield from ((self._by_coefficients, positivity, False), solver)
             return
         yield self._inverted, "by inverting monotone functions" * factor.is_Add, True
         yield self._by_coefficients, positivity, False
         algebraic = factor.is_polynomial(x)
-        yield solver if algebraic else (stretch.termwise, "term by term", False)
-        yield stretch.quadratic, "by the formula for its roots", True
-        yield stretch.squared, "by squaring", True
-        yield stretch.by_derivative, f"from its derivative in {x} and its limits at the ends", True
+        yield solver if algebraic else (methods.termwise, "term by term", False)
+        yield methods.quadratic, "by the formula for its roots", True
+        yield methods.squared, "by squaring", True
+        yield methods.by_derivative, f"from its derivative in {x} and its limits at the ends", True
         if not algebraic:
             yield solver
 
@@ -151,38 +149,6 @@ def along(
             pending += parts if backwards else reversed(parts)
         else:
             yield Piece(part, part.lower, part.upper, result)
-
-
-WHOLE_LINE = (-sp.oo, sp.oo)
-
-
-def beside(
-    region: Region, name: str, curve: Curve, point: Expr, side: int, span: Sequence[Expr]
-) -> tuple[Approach, Expr]:
-    """The curve's formula just to one side of a point. The span only helps to find signs."""
-    approach = Approach(region, new_variable(region, name), point, side)
-    end = span[side > 0]
-    reach = end if is_finite(end) and region.surely(side * (end - point), POSITIVE) else None
-    return approach, curve(Beside(approach, side * sp.oo if reach is None else reach), approach.x)
-
-
-def derivative(region: Region, name: str, curve: Curve, point: Expr, span: Sequence[Expr]) -> Expr:
-    """It is one-sided at the ends of the span, and undefined unless it is finite.
-
-    If the curve is continuous from one side and its slope has a limit there, then by the mean value
-    theorem that limit is the one-sided derivative.
-    """
-    if not is_finite(point) or not is_finite(value := curve(region, point)):
-        return sp.nan
-    slopes = []
-    for side in (1, -1):
-        if is_finite(end := span[side > 0]) and region.holds(point - end, ZERO):
-            continue
-        approach, formula = beside(region, name, curve, point, side, span)
-        if not are_equal(region, approach.limit(formula), value):
-            return sp.nan
-        slopes.append(approach.limit(formula.diff(approach.x)))
-    return slopes[0] if slopes and are_equal(region, slopes[0], slopes[-1]) else sp.nan
 
 
 def are_equal(region: Region, left: Expr, right: Expr) -> bool:

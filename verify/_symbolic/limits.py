@@ -7,7 +7,7 @@ import sympy as sp
 
 from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
-from verify._symbolic.arithmetic import is_finite
+from verify._symbolic.arithmetic import SymbolicArithmetic, is_finite
 from verify._symbolic.bridge import Expr
 from verify._symbolic.normal import factored
 from verify._symbolic.region import NOT_ZERO, POSITIVE, Region
@@ -47,8 +47,8 @@ class Approach:
         if expr.is_Mul:
             constant, rest = expr.as_independent(self.x, as_Add=False)
             if constant != 1:
-                return arithmetic.multiply(self.region, constant, self.limit(rest))
-        if expr.is_Add and (value := arithmetic.add(*map(self.limit, expr.args))) is not sp.nan:
+                return SymbolicArithmetic(self.region).multiply([constant, self.limit(rest)])
+        if expr.is_Add and (value := arithmetic.add([*map(self.limit, expr.args)])) is not sp.nan:
             return value
         lead = self.leading(expr)
         match lead.size != 0 and self._against(lead, Leading(sp.S.One)):
@@ -90,7 +90,7 @@ class Approach:
         return arithmetic.restate(self.region, expr, at)
 
     def _power(self, lead: Leading, n: Expr) -> Leading:
-        size = arithmetic.power(self.region, lead.size, n)
+        size = SymbolicArithmetic(self.region).power(lead.size, n)
         if not is_finite(size):
             raise Unsupported("a limit is not known")
         return Leading(size, lead.order * n, lead.logs * n)

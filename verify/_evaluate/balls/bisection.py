@@ -14,7 +14,7 @@ from verify._evaluate.balls.cells import Cell, Chart
 from verify._evaluate.balls.constants import constant_sign, guesses
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.forms import Form, Root, Symbol, to_fmpq
-from verify._evaluate.balls.germs import Germs
+from verify._evaluate.balls.series import Germs
 from verify._semantics.budget import Unsupported
 
 _MOST_BOXES = 3000

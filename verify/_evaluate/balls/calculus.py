@@ -90,14 +90,14 @@ def shifted(form: Form, x: Symbol, end: Form | None, side: int, h: Symbol) -> Fo
     return substitute(form, {x: power(Form.of(h), -1).scaled(-side) if end is None else end + step})
 
 
-def tamed(form: Form, h: Symbol, sign: Sign) -> Form:
+def growth_factored(form: Form, h: Symbol, sign: Sign) -> Form:
     """The same function, with the exponential that grows fastest as h falls to 0 taken out of each
     base and logarithm: 1 + exp(1/h) becomes exp(1/h)*(exp(-1/h) + 1). It is no longer in normal
     form, but the exponentials that are left meet in one place, where they can cancel."""
 
     def factor(atom: Atom, exponent: Exponent) -> Form:
         if isinstance(atom, Base | Log) and h in atom.symbols:
-            inner = tamed(atom.parts[0], h, sign)
+            inner = growth_factored(atom.parts[0], h, sign)
             fastest = reduce(faster, (exponentials(each)[0] for each in inner.collect(h)))
             if growth(fastest):
                 rest = inner * exp(-fastest)
@@ -127,8 +127,8 @@ def tamed(form: Form, h: Symbol, sign: Sign) -> Form:
     )
 
 
-def bulk(form: Form) -> int:
-    """A rough cost of differentiating it. A root's slope holds the root again, so never ends."""
+def slope_steps(form: Form) -> int:
+    """A rough cost of differentiating a form. A root's slope holds the root, so it costs more."""
     return 1 + len(form.terms) // 10 + 5 * any(isinstance(atom, Root) for atom in form.walk())
 
 

@@ -165,7 +165,7 @@ class Special(Atom):
 
 @dataclass(frozen=True, eq=False)
 class Binder(Atom):
-    """Something about `body`, which is analytic while lower < dummy < upper."""
+    """An integral or a root of `body`, which is analytic while lower < dummy < upper."""
 
     dummy: Symbol
     body: Form
@@ -237,7 +237,7 @@ class Form:
 
     @cached_property
     def evident_sign(self) -> int | None:
-        """The sign that all its terms have on their face, if there is one."""
+        """The sign that all its coefficients share, if all its atoms are positive."""
         if not all(atom.positive for monomial in self.terms for atom, _ in monomial):
             return None
         signs = {1 if c > 0 else -1 for c in self.terms.values()}
@@ -329,6 +329,10 @@ class Form:
         require_writable(self.bits, times)
         half = self ** (times // 2)
         return half * half * self ** (times % 2)
+
+
+Quantity: TypeAlias = Form | float
+"""The only floats are `inf`, its negative, and `nan` for undefined."""
 
 
 def require_writable(bits: int, exponent: Exponent) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from math import inf
 
-from verify._evaluate.balls import extended
+from verify._evaluate.balls.arithmetic import BallArithmetic
 from verify._evaluate.balls.calculus import Sign, differentiate, fresh, integral, substitute
 from verify._evaluate.balls.forms import (
     ONE,
@@ -14,12 +15,13 @@ from verify._evaluate.balls.forms import (
     Integral,
     Log,
     Monomial,
+    Quantity,
     Symbol,
     assemble,
     total,
 )
 from verify._evaluate.balls.functions import gamma, log, power, reciprocal
-from verify._evaluate.balls.limits import Approach, Beyond, Quantity
+from verify._evaluate.balls.limits import Approach
 
 _MOST_DEGREE = 64
 
@@ -31,9 +33,8 @@ def definite(x: Symbol, body: Form, lower: Form | None, upper: Form | None, sign
         assert start is not None, "every sweep is cut at 0"
         if start == ZERO and Approach(x, start, side, sign).plain(body) is None:
             # The map below would make a singular point at 0 much harder to read.
-            one = ONE.scaled(side)
-            halves = (start, one)[::side], (one, None)[::side]
-            return extended.add([definite(x, body, a, b, sign) for a, b in halves])
+            halves = [(ZERO, ONE), (ONE, None)] if side > 0 else [(-ONE, ZERO), (None, -ONE)]
+            return BallArithmetic.add([definite(x, body, a, b, sign) for a, b in halves])
         s = fresh([Form.of(x)])
         inverse = power(Form.of(s), -1)
         mapped = substitute(body, {x: start + (inverse - ONE).scaled(side)}) * inverse * inverse
@@ -45,7 +46,9 @@ def definite(x: Symbol, body: Form, lower: Form | None, upper: Form | None, sign
         if any(end.divergence(assemble(each)) for end in singular for each in terms):
             # Terms may diverge and yet cancel, and then they must stay together.
             infinite = {end.divergence(body) for end in singular} - {0}
-            return Beyond(sum(infinite)) if infinite else _kept(x, body, lower, upper)
+            return (
+                sum(inf * side for side in infinite) if infinite else _kept(x, body, lower, upper)
+            )
     return total(c * _of_monomial(each, x, lower, upper, sign) for each, c in terms.items())
 
 
@@ -82,7 +85,7 @@ def _between(primitive: Form, x: Symbol, lower: Form, upper: Form, sign: Sign) -
 
 
 def _antiderivative(body: Form, x: Symbol, sign: Sign) -> Form | None:
-    """For a sum of terms u^a * log(u)^k, where u is linear in x."""
+    """An antiderivative of a sum of terms u^a * log(u)^k, where u is linear in x."""
     if (direct := _of_powers(body, x)) is not None:
         return direct
     others = [atom for atom in body.atoms if atom is not x]

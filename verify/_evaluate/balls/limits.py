@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from enum import Enum
 from fractions import Fraction
 from functools import reduce
-from typing import TypeAlias
+from math import inf
+
+from flint import arb, ctx
 
 from verify._core import build
-from verify._core.functions import FUNCTIONS
 from verify._evaluate.balls.calculus import (
     Sign,
     Singular,
-    bulk,
     differentiate,
     fresh,
+    growth_factored,
     shifted,
+    slope_steps,
     substitute,
-    tamed,
 )
-from verify._evaluate.balls.domination import require_continuous
+from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.forms import (
     ONE,
     ZERO,
@@ -32,6 +32,7 @@ from verify._evaluate.balls.forms import (
     Integral,
     Log,
     Monomial,
+    Quantity,
     Special,
     Symbol,
     assemble,
@@ -43,26 +44,7 @@ from verify._semantics.budget import Unsupported
 
 _MOST_STEPS = 24
 _NO_LIMIT = "the limit at an end could not be found"
-
-
-class Beyond(Enum):
-    """The values of a term that are not real numbers."""
-
-    BELOW = -1
-    UNDEFINED = 0
-    ABOVE = 1
-
-
-Quantity: TypeAlias = Form | Beyond
-_BEYOND = {build.neg(build.OO): -1, build.UNDEFINED: 0, build.OO: 1}
-
-
-def at_infinity(name: str, side: int) -> Quantity:
-    """An elementary function's value at oo, if side is 1, or at -oo."""
-    if (limits := FUNCTIONS[name].limits) is None:
-        raise Unsupported(f"{name} has no known value at infinity")
-    limit = limits[side > 0]
-    return Beyond(_BEYOND[limit]) if limit in _BEYOND else formula(limit, Special(name, ZERO, 0))
+_WITHOUT_LEAD = (build.ZERO, build.OO, build.neg(build.OO), build.UNDEFINED)
 
 
 @dataclass(frozen=True)
@@ -92,7 +74,7 @@ class Approach:
         lead = self.lead(form)
         if lead is None or (growth := self._growth(lead)) < 0:
             return ZERO
-        return Beyond(self.sign(lead.coefficient)) if growth else lead.coefficient
+        return inf * self.sign(lead.coefficient) if growth else lead.coefficient
 
     def divergence(self, form: Form) -> int:
         """The sign of the form's integral up to this finite end if that is infinite, else 0."""
@@ -151,7 +133,7 @@ class Approach:
     def _at_zero(self, form: Form) -> Form | None:
         for atom in _integrals(form, self.h):
             if self.h in atom.body.symbols:
-                require_continuous(atom, self.h)
+                _require_dominated(atom, self.h)
             elif self._diverges(atom):
                 return None
         try:
@@ -180,7 +162,7 @@ class Approach:
         """Each power of log(h) is taken apart, since derivatives would never get rid of it."""
         logarithm = Log(Form.of(self.h))
         by_logs: dict[Exponent, list[Form]] = {}
-        for monomial, c in tamed(form, self.h, self.sign).ordered:
+        for monomial, c in growth_factored(form, self.h, self.sign).ordered:
             times = dict(monomial).get(logarithm, 0)
             rest = tuple(each for each in monomial if each[0] is not logarithm)
             by_logs.setdefault(times, []).append(Form({rest: -c if times % 2 else c}))
@@ -215,7 +197,7 @@ class Approach:
 
     def _from_slope(self, form: Form) -> Lead | None:
         """L'Hôpital's rule, for a form that tends to 0 or to infinity."""
-        self._spend(bulk(form))
+        self._spend(slope_steps(form))
         slope = self._lead(differentiate(form, self.h))
         if slope is None or slope.rank:
             return slope and replace(slope, coefficient=slope.coefficient.scaled(slope.rank))
@@ -286,10 +268,11 @@ class Approach:
                 found = self._lead(form)
             case Log(argument):
                 found = self._log_lead(argument)
-            case Special(name, argument) if atom.record.limits and self._at_zero(argument) is None:
+            case Special(_, argument) if atom.record.limits and self._at_zero(argument) is None:
                 if (inner := self._lead(argument)) and self._growth(inner) > 0:
-                    value = at_infinity(name, self.sign(inner.coefficient))
-                    found = Lead(value) if isinstance(value, Form) and value.terms else None
+                    end = atom.record.limits[self.sign(inner.coefficient) > 0]
+                    if end not in _WITHOUT_LEAD:
+                        found = Lead(formula(end, atom))
             case Integral() if len(atom.moving_ends(self.h)) == 1 and self._diverges(atom):
                 found = self._from_slope(Form.of(atom))
             case _ if (limit := self._at_zero(Form.of(atom))) is not None:
@@ -321,3 +304,41 @@ def _integrals(form: Form, x: Symbol) -> list[Integral]:
             found += [atom] if isinstance(atom, Integral) else []
             found += [each for part in parts for each in _integrals(part, x)]
     return found
+
+
+def _require_dominated(atom: Integral, h: Symbol) -> None:
+    """Raise unless dominated convergence shows that the integral tends to that of its body's limit
+    as h falls to 0."""
+    if atom.symbols == {h}:
+        bounds = (_bound(monomial, atom.dummy, h) for monomial in atom.body.terms)
+        if _is_bounded(atom.body, atom, h) or all(_is_bounded(each, atom, h) for each in bounds):
+            return
+    raise Unsupported("an integral's singular points meet at an end")
+
+
+def _is_bounded(body: Form, atom: Integral, h: Symbol) -> bool:
+    """A finite enclosure for all small h comes from a bound on the body that is integrable."""
+    family = Integral(atom.dummy, body, atom.lower, atom.upper)
+    with ctx.workprec(48):
+        boxes = (Box({h: arb(0).union(arb(2) ** -n)}) for n in (6, 20))
+        return any(box.afresh(family).is_finite() for box in boxes)
+
+
+def _bound(monomial: Monomial, x: Symbol, h: Symbol) -> Form:
+    """A multiple of this bounds the monomial.
+
+    A polynomial base that grows with h is bounded above, and is at least what it is at h = 0.
+    """
+    result = ONE
+    for atom, exponent in monomial:
+        factor = assemble([(atom, exponent)])
+        if isinstance(atom, Base) and x in atom.symbols:
+            match atom.form.coefficients(h):
+                case [start, slope] if slope.evident_sign == 1 and _is_polynomial(atom.form, x, h):
+                    factor = ONE if exponent > 0 else power(start, exponent)
+        result *= factor
+    return result
+
+
+def _is_polynomial(form: Form, x: Symbol, h: Symbol) -> bool:
+    return all(each.coefficients(x) for each in form.coefficients(h) or ())

@@ -2,48 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from math import inf
+from typing import TypeAlias
 
 from verify._core.shapes.convex import turn
 from verify._core.shapes.goals import Goal, refutations
 from verify._core.shapes.monotone import trend
 from verify._core.terms import Inf, Statement, Sup
 from verify._core.tree import free
-from verify._evaluate.balls import runs, turns
+from verify._evaluate.balls import shapes
 from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.cells import Cell
-from verify._evaluate.balls.forms import Form
-from verify._evaluate.balls.limits import Beyond, Quantity
-from verify._evaluate.balls.lines import Point
-from verify._semantics.budget import Unsupported
-
-if TYPE_CHECKING:
-    from verify._evaluate.balls.scope import Scope
-
-R = TypeVar("R")
+from verify._evaluate.balls.context import BallContext
+from verify._evaluate.balls.forms import Form, Quantity
+from verify._evaluate.balls.shapes import Point
+from verify._semantics.budget import Unsupported, outcome
 
 Region: TypeAlias = tuple[tuple[str, Cell | Form], ...]
 """For each variable in turn, an open interval or a point, given those before it."""
 
 
-def counterexample(scope: Scope, statement: Statement) -> Region | None:
+def counterexample(scope: BallContext, statement: Statement) -> Region | None:
     """Where the statement is false throughout, or None if it is true."""
-    return _first(_attempt(partial(_solve, scope, goal)) for goal in refutations(statement))
-
-
-def _attempt(compute: Callable[[], R]) -> R | Unsupported:
-    try:
-        return compute()
-    except Unsupported as failure:
-        return failure
+    return _first(outcome(partial(_solve, scope, goal)) for goal in refutations(statement))
 
 
 def _first(attempts: Iterator[Region | Unsupported | None]) -> Region | None:
-    """One region is an answer whatever else is unsettled, but none is only if nothing is."""
+    """The first region that is found. None is the answer only if no attempt gave up."""
     failure: Unsupported | None = None
     for found in attempts:
         if isinstance(found, Unsupported):
@@ -55,14 +44,14 @@ def _first(attempts: Iterator[Region | Unsupported | None]) -> Region | None:
     return None
 
 
-def _solve(scope: Scope, goal: Goal) -> Region | None:
+def _solve(scope: BallContext, goal: Goal) -> Region | None:
     if len(goal.variables) < 2:
         return _search(scope, goal)
     with suppress(Unsupported):
         if shape := trend(goal, goal.variables):
-            return _region(runs.solve(scope, shape))
+            return _region(shapes.solve_monotone(scope, shape))
         if bend := turn(goal):
-            return _region(turns.solve(scope, goal, bend))
+            return _region(shapes.solve_convex(scope, goal, bend))
     with suppress(Unsupported):
         return _search(scope, goal)
     # Formulas are inverted and differentiated in the innermost variable, so the order matters.
@@ -73,18 +62,18 @@ def _region(point: Point | None) -> Region | None:
     return None if point is None else tuple(point.items())
 
 
-def _search(scope: Scope, goal: Goal) -> Region | None:
+def _search(scope: BallContext, goal: Goal) -> Region | None:
     spend()
     ready = [each for each in goal.conditions if free(each).isdisjoint(goal.variables)]
-    if scope.has(False, ready):
+    if scope.any_is(False, ready):
         return None
     if not goal.variables:
         return ()
     name = goal.variables[0]
     rest = goal.without([name], ready)
 
-    def inner(at: Scope, x: Form) -> Region | Unsupported | None:
-        return _attempt(partial(_search, at.bound(name, x), rest))
+    def inner(at: BallContext, x: Form) -> Region | Unsupported | None:
+        return outcome(partial(_search, at.bound(name, x), rest))
 
     def attempts() -> Iterator[Region | Unsupported | None]:
         # Intervals come before points, since they are sure to hold a fraction.
@@ -99,15 +88,15 @@ def _search(scope: Scope, goal: Goal) -> Region | None:
     return _first(attempts())
 
 
-def bound(scope: Scope, node: Sup | Inf) -> Quantity:
-    """The first place, coming from outside, where the condition holds."""
+def extremum(scope: BallContext, node: Sup | Inf) -> Quantity:
+    """A supremum or infimum: the first place, coming from outside, where the condition holds."""
     outwards = 1 if isinstance(node, Sup) else -1
 
-    def test(at: Scope, x: Form) -> bool:
+    def test(at: BallContext, x: Form) -> bool:
         return at.bound(node.variable, x).truth(node.condition)
 
     for cell, holds in scope.sweep(None, None, test, backwards=outwards > 0):
         end = cell.upper if outwards > 0 else cell.lower
         if holds or (end and test(scope, end)):
-            return end or Beyond(outwards)
-    return Beyond(-outwards)
+            return end or inf * outwards
+    return -inf * outwards

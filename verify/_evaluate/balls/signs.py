@@ -62,7 +62,7 @@ def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
 
 
 def _of_long_sum(form: Form, cell: Cell) -> int | None:
-    """To be factored, a sum with many denominators would have all of them in each term."""
+    """The sign of a long sum without factoring, which would put each denominator in every term."""
     if not form.is_long:
         return None
     if found := _by_boxes(form, cell):
@@ -70,12 +70,12 @@ def _of_long_sum(form: Form, cell: Cell) -> int | None:
     denominators = sum(isinstance(atom, Base) and e < 0 for atom, e in form.least_powers())
     if denominators > _MOST_DENOMINATORS and form.symbols == {cell.symbol} and cell.has_fixed_ends:
         with suppress(Unsupported):
-            return _obey(form, Bisection(form, cell).chart(cell.lower, cell.upper), cell)
+            return _sign_or_split(form, Bisection(form, cell).chart(cell.lower, cell.upper), cell)
     return None
 
 
 def _as_written(form: Form, cell: Cell, patience: int) -> int | None:
-    """A few powers of sums may be plainly ordered, which multiplying them out would hide."""
+    """The sign of a few powers of sums, whose order would be hidden by multiplying them out."""
     x, powers = cell.symbol, (each for monomial in form.terms for each in monomial)
     if len(form.symbols) < 2 or not any(isinstance(a, Base) and not 0 < e < 1 for a, e in powers):
         return None
@@ -116,20 +116,20 @@ def _factor_sign(form: Form, cell: Cell, patience: int) -> int:
                 return found
             break
     if form.symbols != {x}:
-        return _by_boxes(form, cell) or _obey(form, _by_rolle(form, cell, patience), cell)
+        return _by_boxes(form, cell) or _sign_or_split(form, _by_rolle(form, cell, patience), cell)
     if chart := polynomial_chart(form, x):
         return _locate(form, chart, cell)
     if cell.has_fixed_ends:
-        return _obey(form, _on_line(form, cell, patience), cell)
-    if (shadow := _shadow(cell)) is None:
-        return _by_boxes(form, cell) or _obey(form, _by_rolle(form, cell, patience), cell)
-    charts, key = cell.home(()).results, (form, shadow.lower, shadow.upper)
+        return _sign_or_split(form, _on_line(form, cell, patience), cell)
+    if (projection := _projection(cell)) is None:
+        return _by_boxes(form, cell) or _sign_or_split(form, _by_rolle(form, cell, patience), cell)
+    charts, key = cell.home(()).results, (form, projection.lower, projection.upper)
     if key not in charts:
-        charts[key] = _on_line(form, shadow, patience)
+        charts[key] = _on_line(form, projection, patience)
     return _locate(form, charts[key], cell)
 
 
-def _obey(form: Form, chart: Chart, cell: Cell) -> int:
+def _sign_or_split(form: Form, chart: Chart, cell: Cell) -> int:
     if chart.zeros:
         landmarks = cell.home(()).landmarks
         raise Split(cell, form, Chart(tuple(named(z, landmarks) for z in chart.zeros), chart.signs))
@@ -137,14 +137,14 @@ def _obey(form: Form, chart: Chart, cell: Cell) -> int:
 
 
 def _locate(form: Form, chart: Chart, cell: Cell) -> int:
-    """Use a chart of a line that holds the cell."""
+    """The form's sign on a cell, from its chart on a line that holds the cell."""
     zeros, lower, upper = chart.zeros, cell.lower, cell.upper
     first = sum(lower is not None and sign(zero - lower, cell) <= 0 for zero in zeros)
     last = first + sum(upper is None or sign(zero - upper, cell) < 0 for zero in zeros[first:])
-    return _obey(form, Chart(zeros[first:last], chart.signs[first : last + 1]), cell)
+    return _sign_or_split(form, Chart(zeros[first:last], chart.signs[first : last + 1]), cell)
 
 
-def _shadow(cell: Cell) -> Cell | None:
+def _projection(cell: Cell) -> Cell | None:
     """All the values that the symbol takes in the cell, if each end is a constant or a symbol."""
     ends: list[Form | None] = []
     for side in ("lower", "upper"):
@@ -159,7 +159,7 @@ def _shadow(cell: Cell) -> Cell | None:
 
 
 def _by_inverting(form: Form, cell: Cell, patience: int) -> int | None:
-    """For a*m + b*n, where only the monomials m and n depend on the symbol."""
+    """The sign of a*m + b*n, where only the monomials m and n depend on the symbol."""
     terms = sorted(form.collect(cell.symbol).items(), key=lambda term: not term[0])
     if len(terms) > 2:
         return None
@@ -223,7 +223,8 @@ def _intricacy(form: Form, x: Symbol) -> tuple[int, int]:
 
 
 def _by_rolle(form: Form, cell: Cell, patience: int) -> Chart:
-    """Between the zeros of its slope a form is monotone, so the signs at the ends tell all."""
+    """Rolle's theorem: between the zeros of its slope a form is monotone, so its signs at those
+    points give its chart."""
     if not patience:
         raise Unsupported("the sign of a formula could not be certified")
     x, slope = cell.symbol, differentiate(form, cell.symbol)
@@ -253,7 +254,7 @@ def _monotone_chart(form: Form, cell: Cell, direction: int) -> Chart:
     for end, side in sorted(ends, key=lambda each: len(list((each[0] or ZERO).walk()))):
         try:
             limit = Approach(x, end, side, partial(sign, cell=cell)).limit(form)
-            at_end = sign(limit, cell) if isinstance(limit, Form) else limit.value
+            at_end = sign(limit, cell) if isinstance(limit, Form) else 1 if limit > 0 else -1
         except Unsupported as unsettled:
             failure = unsettled
         else:

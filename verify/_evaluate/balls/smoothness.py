@@ -2,67 +2,74 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from math import nan
+from typing import TypeVar
 
-from verify._core.terms import Continuous, Derivative, Term
+from verify._core.terms import Continuous, Derivative
 from verify._core.tree import free
 from verify._evaluate.balls.calculus import Singular, differentiate, substitute
 from verify._evaluate.balls.cells import Cell, Split
-from verify._evaluate.balls.extended import UNDEFINED
-from verify._evaluate.balls.forms import ONE, Form, Symbol
-from verify._evaluate.balls.limits import Quantity
+from verify._evaluate.balls.context import BallContext
+from verify._evaluate.balls.forms import ONE, Form, Quantity, Symbol
 from verify._semantics.budget import Unsupported
+from verify._semantics.interpreter import Curve
 
-if TYPE_CHECKING:
-    from verify._evaluate.balls.scope import Scope
+Run = TypeVar("Run", bound=BallContext)
 
 _NEARBY = Fraction(1, 64)
 
 
-def limit(scope: Scope, body: Term, name: str, point: Form, side: int) -> Quantity:
-    """The limit as a variable tends to a point, from above if side is 1."""
-    cell, form = _beside(scope, body, name, point, side)
-    return scope.approach(cell, side).limit(form) if isinstance(form, Form) else form
-
-
-def _radius(scope: Scope, point: Form) -> Form:
+def _radius(scope: BallContext, point: Form) -> Form:
     """A distance within which the point's neighbours keep its sign."""
     side = scope.sign(point)
     return (point.scaled(side) if side else ONE).scaled(_NEARBY)
 
 
-def _beside(scope: Scope, body: Term, name: str, point: Form, side: int) -> tuple[Cell, Quantity]:
-    lower, upper = (point, point + _radius(scope, point).scaled(side))[::side]
-    return next(scope.sweep(lower, upper, lambda at, x: at.bound(name, x).term(body), side < 0))
+def one_sided(
+    scope: Run, curve: Curve[Run, Quantity], point: Form, side: int
+) -> Iterator[Quantity]:
+    """The limits of a curve and then of its slope, from above if side is 1."""
+    radius = _radius(scope, point)
+    lower, upper = (point, point + radius) if side > 0 else (point - radius, point)
+    cell, form = next(scope.sweep(lower, upper, curve, backwards=side < 0))
+    if isinstance(form, Form):
+        approach = scope.approach(cell, side)
+        yield approach.limit(form)
+        yield approach.limit(differentiate(form, cell.symbol))
+    else:
+        yield form
 
 
-def derivative(scope: Scope, node: Derivative) -> Quantity:
-    if not isinstance(point := scope.term(node.at), Form):
-        return UNDEFINED
+def inner_derivative(scope: BallContext, node: Derivative) -> Quantity | None:
+    """The derivative if the point is inside a cell of the body, where no limit need be taken."""
+    if not isinstance(point := scope.value(node.at), Form):
+        return None
     if found := _moving_freely(scope, node, point) or _around(scope, node, point):
         x, form = found
         if not isinstance(form, Form):
-            return UNDEFINED
+            return nan
         if not node.one_sided or all(scope.sign(point - end) for end in scope.span):
             return substitute(differentiate(form, x), {x: point})
-    return _from_the_sides(scope, node, point)
+    return None
 
 
-def _moving_freely(scope: Scope, node: Derivative, point: Form) -> tuple[Symbol, Quantity] | None:
+def _moving_freely(
+    scope: BallContext, node: Derivative, point: Form
+) -> tuple[Symbol, Quantity] | None:
     """If the point is a symbol on which nothing else depends, the cell is open around it."""
     match point.atoms:
         case (Symbol() as x,) if point == Form.of(x):
             names = (free(node.body) | scope.parameters.keys()) - {node.variable}
             others = (scope.variables.get(name) or scope.parameters[name] for name in names)
             if not any(x in each.symbols for each in others):
-                return x, scope.bound(node.variable, point).term(node.body)
+                return x, scope.bound(node.variable, point).value(node.body)
     return None
 
 
-def _around(scope: Scope, node: Derivative, point: Form) -> tuple[Symbol, Quantity] | None:
+def _around(scope: BallContext, node: Derivative, point: Form) -> tuple[Symbol, Quantity] | None:
     """The body's formula on an interval around the point, unless that is a break point."""
     if not scope.sign(point) or (node.one_sided and point in scope.span):
         return None
@@ -71,7 +78,7 @@ def _around(scope: Scope, node: Derivative, point: Form) -> tuple[Symbol, Quanti
     while True:
         try:
             at = scope.on(cell).bound(node.variable, Form.of(cell.symbol))
-            return cell.symbol, at.term(node.body)
+            return cell.symbol, at.value(node.body)
         except Split as split:
             if split.cell is not cell:
                 raise
@@ -81,31 +88,13 @@ def _around(scope: Scope, node: Derivative, point: Form) -> tuple[Symbol, Quanti
             cell = split.parts()[sides.count(1)]
 
 
-def _from_the_sides(scope: Scope, node: Derivative, point: Form) -> Quantity:
-    """At a break point. Next to it the slope is monotone, so its limit is the one-sided one."""
-    if not isinstance(value := scope.bound(node.variable, point).term(node.body), Form):
-        return UNDEFINED
-    slopes: list[Form] = []
-    for side, last in ((1, scope.span[1]), (-1, scope.span[0])):
-        if node.one_sided and not scope.sign(point - last):
-            continue
-        cell, form = _beside(scope, node.body, node.variable, point, side)
-        approach = scope.approach(cell, side)
-        if not isinstance(form, Form) or scope.order(approach.limit(form), value) != 0:
-            return UNDEFINED
-        if not isinstance(slope := approach.limit(differentiate(form, cell.symbol)), Form):
-            return UNDEFINED
-        slopes.append(slope)
-    return UNDEFINED if scope.sign(slopes[0] - slopes[-1]) else slopes[0]
-
-
-def is_continuous(scope: Scope, node: Continuous) -> bool:
+def is_continuous(scope: BallContext, node: Continuous) -> bool:
     if len(node.variables) == 2:
         return _is_jointly_continuous(scope, node)
     [name] = node.variables
 
-    def value(at: Scope, x: Form) -> Quantity:
-        return at.bound(name, x).term(node.body)
+    def value(at: BallContext, x: Form) -> Quantity:
+        return at.bound(name, x).value(node.body)
 
     return all(
         isinstance(form, Form) and all(_meets(scope, cell, form, side, value) for side in (1, -1))
@@ -114,7 +103,11 @@ def is_continuous(scope: Scope, node: Continuous) -> bool:
 
 
 def _meets(
-    scope: Scope, cell: Cell, form: Form, side: int, value: Callable[[Scope, Form], Quantity]
+    scope: BallContext,
+    cell: Cell,
+    form: Form,
+    side: int,
+    value: Callable[[BallContext, Form], Quantity],
 ) -> bool:
     """Whether a formula tends to the finite value that the term has at one end of its cell."""
     approach = scope.approach(cell, side)
@@ -123,14 +116,14 @@ def _meets(
     return isinstance(there, Form) and scope.order(approach.limit(form), there) == 0
 
 
-def _is_jointly_continuous(scope: Scope, node: Continuous) -> bool:
+def _is_jointly_continuous(scope: BallContext, node: Continuous) -> bool:
     """Each open cell's formula must run continuously into the values on all of its edge."""
     (first, second), (lo, hi) = node.variables, scope.span
 
-    def value(at: Scope, l: Form, t: Form) -> Quantity:
-        return at.bound(first, l).bound(second, t).term(node.body)
+    def value(at: BallContext, l: Form, t: Form) -> Quantity:
+        return at.bound(first, l).bound(second, t).value(node.body)
 
-    def column(at: Scope, t: Form) -> list[tuple[Cell, Quantity]] | None:
+    def column(at: BallContext, t: Form) -> list[tuple[Cell, Quantity]] | None:
         pieces = list(at.sweep(lo, hi, lambda inner, l: value(inner, l, t)))
         for cell, form in pieces:
             for side, end in ((1, cell.lower), (-1, cell.upper)):
@@ -149,7 +142,7 @@ def _is_jointly_continuous(scope: Scope, node: Continuous) -> bool:
         t, lower, upper = approach.end, approach.limit(cell.lower), approach.limit(cell.upper)
         assert isinstance(lower, Form) and isinstance(upper, Form)
 
-        def agrees(at: Scope, l: Form) -> bool:
+        def agrees(at: BallContext, l: Form) -> bool:
             if not isinstance(there := value(at, l, t), Form):
                 return False
             return not at.sign(_joint_limit(at, form, {strip.symbol: t, cell.symbol: l}) - there)
@@ -169,7 +162,7 @@ def _is_jointly_continuous(scope: Scope, node: Continuous) -> bool:
     )
 
 
-def _joint_limit(scope: Scope, form: Form, point: dict[Symbol, Form]) -> Form:
+def _joint_limit(scope: BallContext, form: Form, point: dict[Symbol, Form]) -> Form:
     """The limit along every path, which a formula has where all its parts are continuous."""
     if not any(atom.height and atom.symbols for atom in form.atoms):
         with suppress(Singular):

@@ -9,43 +9,18 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cmp_to_key, partial
 from itertools import pairwise
-from math import ceil
-from typing import TYPE_CHECKING
+from math import isnan, nan
 
 from verify._core.model import Table
 from verify._core.shapes.goals import as_function
 from verify._core.terms import Mean
 from verify._core.tree import free
-from verify._evaluate.balls import extended
 from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import substitute
 from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
-from verify._evaluate.balls.extended import UNDEFINED
-from verify._evaluate.balls.forms import ONE, ZERO, Form, Symbol
-from verify._evaluate.balls.limits import Beyond, Quantity
+from verify._evaluate.balls.context import BallContext
+from verify._evaluate.balls.forms import ONE, ZERO, Form, Quantity, Symbol
 from verify._semantics.budget import Unsupported
-
-if TYPE_CHECKING:
-    from verify._evaluate.balls.scope import Scope
-
-
-def rate(scope: Scope, name: str, at: Quantity) -> Quantity:
-    table = scope.model.populations[name].law
-    assert isinstance(table, Table)
-    if not isinstance(at, Form):
-        return UNDEFINED
-    scores = table.scores
-
-    def against(score: int) -> int:
-        return scope.sign(Form.number(Fraction(score, table.scale)) - at)
-
-    if (number := at.rational) is None:
-        index = bisect_left(scores, 0, key=against)
-    else:
-        index = bisect_left(scores, ceil(number * table.scale))
-    if index == len(scores) or against(scores[index]):
-        return UNDEFINED
-    return Form.number(Fraction(table.positives[index], table.weights[index]))
 
 
 @dataclass(frozen=True)
@@ -53,9 +28,9 @@ class _Row:
     score: Form
     share: Form
 
-    def part(self, scope: Scope, node: Mean) -> Quantity:
-        value = scope.bound(node.variable, self.score).term(node.body)
-        return extended.multiply([value, self.share], scope.sign)
+    def part(self, scope: BallContext, node: Mean) -> Quantity:
+        value = scope.bound(node.variable, self.score).value(node.body)
+        return scope.multiply([value, self.share])
 
 
 @dataclass(frozen=True)
@@ -63,12 +38,12 @@ class _Sum:
     """A sum from which parts can be taken again, infinite and undefined ones too."""
 
     finite: Form = ZERO
-    beyond: Counter[Beyond] = field(default_factory=Counter)
+    beyond: Counter[float] = field(default_factory=Counter)
 
     def plus(self, part: Quantity, times: int) -> _Sum:
         if isinstance(part, Form):
             return _Sum(self.finite + part.scaled(times), self.beyond)
-        return _Sum(self.finite, self.beyond + Counter({part: times}))
+        return _Sum(self.finite, self.beyond + Counter({nan if isnan(part) else part: times}))
 
 
 @dataclass(frozen=True)
@@ -85,10 +60,10 @@ class _Profile:
     steady: list[_Sum]
 
 
-def mean(scope: Scope, node: Mean, table: Table) -> Quantity:
+def mean(scope: BallContext, node: Mean, table: Table) -> Quantity:
     weights = table.positives if node.positives else table.weights
     if not (mass := sum(weights)):
-        return UNDEFINED
+        return nan
 
     def rows() -> list[_Row]:
         spend(2 * len(weights))
@@ -110,20 +85,22 @@ def mean(scope: Scope, node: Mean, table: Table) -> Quantity:
             if not (profile := next((p for p in known if _covers(scope, p.cell, cell)), None)):
                 known.append(profile := _widest_profile(scope, node, name, rows(), cell))
             return _on_cell(scope.on(cell), profile)
-    return extended.add([row.part(scope, node) for row in rows()])
+    return scope.add([row.part(scope, node) for row in rows()])
 
 
-def _is_inside(scope: Scope, x: Form, cell: Cell) -> bool:
+def _is_inside(scope: BallContext, x: Form, cell: Cell) -> bool:
     ends = ((cell.lower, 1), (cell.upper, -1))
     return all(end is None or scope.sign(x - end) == side for end, side in ends)
 
 
-def _covers(scope: Scope, outer: Cell, inner: Cell) -> bool:
+def _covers(scope: BallContext, outer: Cell, inner: Cell) -> bool:
     ends = ((outer.lower, inner.lower, 1), (outer.upper, inner.upper, -1))
     return all(a is None or (b is not None and scope.sign(b - a) != -side) for a, b, side in ends)
 
 
-def _widest_profile(scope: Scope, node: Mean, name: str, rows: list[_Row], cell: Cell) -> _Profile:
+def _widest_profile(
+    scope: BallContext, node: Mean, name: str, rows: list[_Row], cell: Cell
+) -> _Profile:
     """A cell is often one of many that another mean has cut, so one profile should serve them all.
 
     It covers the span on the cell's side of 0, unless the cell is beyond it or that is too hard.
@@ -140,7 +117,7 @@ def _widest_profile(scope: Scope, node: Mean, name: str, rows: list[_Row], cell:
     )
 
 
-def _profile(scope: Scope, node: Mean, name: str, rows: list[_Row]) -> _Profile:
+def _profile(scope: BallContext, node: Mean, name: str, rows: list[_Row]) -> _Profile:
     cell, running = scope.cell, _Sum()
     scope = scope.formula(**{name: Form.of(cell.symbol)})
     changes: list[tuple[Form, _Row, Quantity, Quantity]] = []
@@ -164,21 +141,21 @@ def _profile(scope: Scope, node: Mean, name: str, rows: list[_Row]) -> _Profile:
     return found
 
 
-def _compare(scope: Scope, first: Form, second: Form) -> int:
+def _compare(scope: BallContext, first: Form, second: Form) -> int:
     return scope.sign(first - second)
 
 
-def _part_on(scope: Scope, node: Mean, row: _Row, cell: Cell) -> Quantity:
+def _part_on(scope: BallContext, node: Mean, row: _Row, cell: Cell) -> Quantity:
     return row.part(scope.on(cell), node)
 
 
 def _total(parts: _Sum, x: Symbol, value: Form) -> Quantity:
     if parts.beyond:
-        return extended.add(list(parts.beyond))
+        return BallContext.add(list(parts.beyond))
     return parts.finite if value == Form.of(x) else substitute(parts.finite, {x: value})
 
 
-def _on_cell(scope: Scope, profile: _Profile) -> Quantity:
+def _on_cell(scope: BallContext, profile: _Profile) -> Quantity:
     cell, cuts = scope.cell, profile.cuts
     lower, upper = cell.lower, cell.upper
     first = bisect_right(cuts, 0, key=lambda cut: scope.sign(cut - lower)) if lower else 0
@@ -188,9 +165,9 @@ def _on_cell(scope: Scope, profile: _Profile) -> Quantity:
     return _total(profile.sums[first], profile.cell.symbol, Form.of(cell.symbol))
 
 
-def _at_point(scope: Scope, node: Mean, profile: _Profile, x: Form) -> Quantity:
+def _at_point(scope: BallContext, node: Mean, profile: _Profile, x: Form) -> Quantity:
     index = bisect_left(profile.cuts, 0, key=lambda cut: scope.sign(cut - x))
     if index == len(profile.cuts) or scope.sign(profile.cuts[index] - x):
         return _total(profile.sums[index], profile.cell.symbol, x)
     steady = _total(profile.steady[index], profile.cell.symbol, x)
-    return extended.add([steady, *(row.part(scope, node) for row in profile.turning[index])])
+    return scope.add([steady, *(row.part(scope, node) for row in profile.turning[index])])

@@ -1,12 +1,13 @@
-"""Exact values and decisions in piecewise algebraic models. Anything else raises `Unsupported`.
+"""Exact values and decisions in piecewise algebraic models. It gives up on anything else.
 
-`interpreter` is the one evaluator of the tree, and `space` sweeps its variables through the
-cells on which it gives one formula. `plans` chooses how to settle a quantifier from its shape, and
-`piecewise` is the quick way through functions of one variable with rational break points.
+`interpreter` reads the tree, and `decomposition` sweeps its variables through the cells on which it
+gives one formula. `plans` chooses how to settle a quantifier from its shape. `splines` is an
+optional fast path for functions of one variable with rational break points.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from math import isfinite
 
 from verify._core.evidence import Fails, Holds, Interval, NoValue, Undecided, Value
@@ -14,65 +15,65 @@ from verify._core.model import Model
 from verify._core.shapes.goals import Goal, refutations
 from verify._core.terms import And, Forall, Statement, Term
 from verify._core.tree import leading_variables
-from verify._evaluate.exact import constants, laws, quantifiers, termwise, witnesses
+from verify._evaluate.exact import constants, means, quantifiers, splines, witnesses
 from verify._evaluate.exact.algebraic import Real, Surd
-from verify._evaluate.exact.arithmetic import is_undefined
-from verify._evaluate.exact.interpreter import Interpreter
-from verify._evaluate.exact.margins import Gauge
-from verify._evaluate.exact.sampling import Sampler
-from verify._evaluate.exact.setting import Setting
-from verify._evaluate.exact.sketches import Sketch
-from verify._evaluate.exact.space import Segment
-from verify._evaluate.submodels import Memory
+from verify._evaluate.exact.context import Setting
+from verify._evaluate.exact.decomposition import Segment
+from verify._evaluate.exact.interpreter import ExactInterpreter
+from verify._evaluate.exact.margins import Slack
 from verify._semantics.budget import Exhausted, GaveUp
 
-__all__ = ["decide", "is_density", "is_quick", "margin", "sketch", "value", "where"]
+__all__ = ["decide", "is_density", "is_quick", "margin", "setting_of", "value", "where"]
 
 _STEPS, _QUICK_STEPS, _FEW_STEPS = 40_000, 2_000, 16
-_LINES, _QUICK_LINES = 150, 12
-_SETTINGS: Memory[Setting] = Memory(8)
+_SAMPLES, _QUICK_SAMPLES = 600, 48
+_settings = lru_cache(maxsize=8)(Setting)
 
 
 def value(term: Term, model: Model, *, digits: int = 15) -> Value | NoValue:
-    run = _setting(model).start()
-    if is_undefined(number := run.value(term, {})):
+    run = setting_of(model).start()
+    if run.is_undefined(number := run.value(term)):
         return NoValue("it is undefined")
     return constants.enclosed(run.space, number, digits)
 
 
 def decide(statement: Statement, model: Model, *, quick: bool = False) -> Holds | Fails | Undecided:
-    setting = _setting(model, quick)
-    if termwise.holds(setting, statement):
+    setting = setting_of(model, quick)
+    if splines.holds_termwise(setting, statement):
         return Holds()
     doubts: list[Undecided] = []
     for goal in refutations(statement):
         try:
-            witness = quantifiers.find(setting.start(), goal, {})
+            witness = quantifiers.find(setting.start(), goal)
             point = witness() if witness else None
         except Exhausted as reason:
-            sampler = Sampler(setting, goal, _QUICK_LINES if quick else _LINES)
-            point = sampler.search()
-            doubts.append(Undecided(str(reason), sampler.samples))
+            sampler = witnesses.ExactSampler(
+                setting, statement, _QUICK_SAMPLES if quick else _SAMPLES
+            )
+            if isinstance(found := sampler.search(goal), int):
+                doubts.append(Undecided(str(reason), found))
+                continue
+            point = dict(found)
         if point is not None:
             return _failure(setting, statement, goal, point, quick)
     return min(doubts, key=lambda each: each.samples) if doubts else Holds()
 
 
 def is_quick(statement: Statement, model: Model) -> bool:
-    """Whether it is settled in a few steps, which is the same on every machine."""
-    setting = Setting(model, _FEW_STEPS, Interpreter)
+    """Whether a statement is settled in a few steps, which is the same on every machine."""
+    setting = Setting(ExactInterpreter, model, _FEW_STEPS)
     try:
         for goal in refutations(statement):
-            quantifiers.find(setting.start(), goal, {})
+            quantifiers.find(setting.start(), goal)
     except GaveUp:
         return False
     return True
 
 
 def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...]:
-    run = _setting(model).start()
+    run = setting_of(model).start()
     spans: list[Segment] = []
-    for cell in quantifiers.members(run, variable, statement, {}):
+    for cell in quantifiers.members(run, variable, statement):
         if (
             spans
             and run.space.compare(spans[-1].upper, cell.lower) == 0
@@ -92,27 +93,20 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
     )
 
 
-def sketch(term: Term, variable: str, model: Model) -> Sketch:
-    setting = _setting(model)
-    return Sketch(setting, term, variable, setting.start().profile(term, variable))
-
-
 def margin(statement: Statement, model: Model) -> float | None:
-    slack = Gauge(_setting(model, quick=True).start()).slack(statement, {})
+    slack = Slack(setting_of(model, quick=True).start()).slack(statement, {})
     return slack if isfinite(slack) else None
 
 
 def is_density(formula: Term, model: Model) -> bool:
-    """A quick test that most polynomial densities pass. One that fails it may still be sound."""
+    """A quick sufficient test that a piecewise polynomial is a density, up to scale."""
     with suppress(GaveUp):
-        return laws.is_density(_setting(model, quick=True).start(), formula)
+        return means.is_density(setting_of(model, quick=True).start(), formula)
     return False
 
 
-def _setting(model: Model, quick: bool = False) -> Setting:
-    # A setting keeps its model alive, so no other model can have this id while it is remembered.
-    steps = _QUICK_STEPS if quick else _STEPS
-    return _SETTINGS.get((id(model), quick), lambda: Setting(model, steps, Interpreter))
+def setting_of(model: Model, quick: bool = False) -> Setting:
+    return _settings(ExactInterpreter, model, _QUICK_STEPS if quick else _STEPS)
 
 
 def _failure(

@@ -12,6 +12,7 @@ from verify._evaluate.exact import algebraic, ring
 from verify._evaluate.exact.algebraic import (
     Quantity,
     Real,
+    Root,
     Surd,
     as_surd,
     horner,
@@ -20,9 +21,8 @@ from verify._evaluate.exact.algebraic import (
     surd,
     variables,
 )
+from verify._evaluate.exact.decomposition import Cell, Space
 from verify._evaluate.exact.ring import GENERATORS, UNIT, UNKNOWN, Poly
-from verify._evaluate.exact.roots import Root
-from verify._evaluate.exact.space import Cell, Space
 from verify._semantics.budget import Exhausted, Unsupported
 
 

@@ -1,8 +1,9 @@
-"""Exact numbers as enclosures, and as constants in the language."""
+"""Exact numbers as enclosures and as constants in the language, and simple fractions in cells."""
 
 from contextlib import suppress
 from fractions import Fraction
 from math import inf, nan
+from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz
 
@@ -11,8 +12,8 @@ from verify._core.evidence import Value
 from verify._core.terms import Num, Sup, Term, Var
 from verify._evaluate.exact import algebraic, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, plain
+from verify._evaluate.exact.decomposition import Cell, Space
 from verify._evaluate.exact.ring import GENERATORS, UNKNOWN
-from verify._evaluate.exact.space import Space
 from verify._evaluate.rationals import simplest
 from verify._semantics.budget import Exhausted
 
@@ -107,3 +108,13 @@ def _as_bound(equation: fmpq_poly, index: int) -> Term:
     return Sup(
         "x", build.all_of([inside, build.compare("<=", build.add(*terms[::-1]), build.ZERO)])
     )
+
+
+def simplest_in(space: Space, cell: Cell[Any]) -> Real:
+    """The fraction with the least denominator in a cell, or the point that the cell is."""
+    if cell.is_point:
+        assert not isinstance(cell.lower, float)
+        return plain(cell.lower)
+    start, stop = map(ring.fraction, space.gap(cell.lower, cell.upper))
+    lower = -inf if isinstance(cell.lower, float) else start
+    return ring.rational(simplest(lower, inf if isinstance(cell.upper, float) else stop))

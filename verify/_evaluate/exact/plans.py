@@ -14,7 +14,7 @@ from verify._core.shapes.monotone import Trend, trend
 from verify._core.terms import Compare, Not, Num, Relation, Statement, Term
 from verify._core.tree import free
 from verify._evaluate.exact import ring
-from verify._evaluate.exact.space import Segment
+from verify._evaluate.exact.decomposition import Segment
 
 _MOST_COMPARED = 4
 
@@ -66,8 +66,8 @@ class Sweep:
 
 
 @dataclass(frozen=True)
-class Follow:
-    """Follow the rises and falls of the functions that are compared at several points."""
+class Monotonicity:
+    """Use the monotone pieces of the functions that are compared at several points."""
 
     trend: Trend
     range: Range
@@ -75,7 +75,7 @@ class Follow:
 
 
 @dataclass(frozen=True)
-class Reach:
+class Extremum:
     """Ask whether a function of one variable gets above (`side` 1) or below (-1) a level, on the
     set where `conditions` hold. If `or_undefined`, it is enough that either has no value.
     `rival` is a variable at which the level is the same function."""
@@ -92,15 +92,15 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Steer:
-    """See whether a curve keeps turning one way."""
+class Convexity:
+    """Check that a curve keeps turning one way, by its slopes."""
 
     turn: Turn
     range: Range
     otherwise: Sweep
 
 
-Plan: TypeAlias = Check | Choose | Sweep | Follow | Reach | Steer
+Plan: TypeAlias = Check | Choose | Sweep | Monotonicity | Extremum | Convexity
 
 
 @lru_cache(maxsize=8192)
@@ -117,11 +117,11 @@ def plan(goal: Goal) -> Plan:
         for compared in combinations(goal.variables, count):
             if trend(goal, compared):
                 outer = [name for name in goal.variables if name not in compared]
-                return sweep(goal, outer[0]) if outer else _follow(goal)
+                return sweep(goal, outer[0]) if outer else _monotonicity(goal)
     first = sweep(goal, goal.variables[0])
     if goal.conditions and (shape := turn(goal)):
-        return Steer(shape, _shared_range(goal), first)
-    return _reach(goal, first) or first
+        return Convexity(shape, _shared_range(goal), first)
+    return _extremum(goal, first) or first
 
 
 @lru_cache(maxsize=4096)
@@ -152,15 +152,15 @@ def _shared_range(goal: Goal) -> Range:
     return Range(shared(-1), shared(1))
 
 
-def _follow(goal: Goal) -> Follow:
+def _monotonicity(goal: Goal) -> Monotonicity:
     limits = _shared_range(goal)
     met = [each for variable in goal.variables for each in _implied(goal, variable, limits)]
     shape = trend(goal.without((), met), goal.variables)
     assert shape is not None
-    return Follow(shape, limits, sweep(goal, goal.variables[0]))
+    return Monotonicity(shape, limits, sweep(goal, goal.variables[0]))
 
 
-def _reach(goal: Goal, otherwise: Sweep) -> Reach | None:
+def _extremum(goal: Goal, otherwise: Sweep) -> Extremum | None:
     if len(goal.variables) > 1 or not otherwise.rest.conditions:
         return None
     variable, limits = otherwise.variable, otherwise.range
@@ -171,7 +171,8 @@ def _reach(goal: Goal, otherwise: Sweep) -> Reach | None:
         return None
     relation: Relation = comparison.relation
     side = 1 if variable in free(comparison.right) else -1
-    level, function = (comparison.left, comparison.right)[::side]
+    level = comparison.left if side > 0 else comparison.right
+    function = comparison.right if side > 0 else comparison.left
     if relation not in ("<", "<=") or variable in free(level):
         return None
     parts = [function, *conditions, *(bound.term for bound in (*limits.lower, *limits.upper))]
@@ -179,4 +180,6 @@ def _reach(goal: Goal, otherwise: Sweep) -> Reach | None:
     side, strict = -side if negated else side, (relation == "<") != negated
     own = as_function(function, variable)
     rival = next((name for name in sorted(free(level)) if as_function(level, name) == own), None)
-    return Reach(function, level, side, strict, negated, tuple(conditions), needs, rival, otherwise)
+    return Extremum(
+        function, level, side, strict, negated, tuple(conditions), needs, rival, otherwise
+    )

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import chain, combinations
+from itertools import chain, combinations, groupby
 from math import inf, nan
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
@@ -16,24 +16,14 @@ from verify._core.shapes.goals import Bound, Goal, conditions, refutations
 from verify._core.terms import Statement, Term
 from verify._core.tree import free
 from verify._evaluate import order_automaton
-from verify._evaluate.exact import constants, piecewise, plans, ring, turns
+from verify._evaluate.exact import constants, monotone_pieces, plans, ring, splines
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, enclosures, plain
-from verify._evaluate.exact.arithmetic import is_undefined
-from verify._evaluate.exact.points import placed_points, simplest_in
-from verify._evaluate.exact.space import Cell, Segment, Space
-from verify._evaluate.exact.splines import NotSpline
-from verify._evaluate.exact.stretches import (
-    Extreme,
-    Reading,
-    Stretch,
-    extreme,
-    spline_stretches,
-    stretches,
-)
+from verify._evaluate.exact.constants import simplest_in
+from verify._evaluate.exact.context import ExactContext
+from verify._evaluate.exact.decomposition import Cell, Segment, Space
+from verify._evaluate.exact.monotone_pieces import Extreme, MonotonePiece, Reading, extreme
+from verify._evaluate.rationals import simplest_ratio
 from verify._semantics.budget import Exhausted
-
-if TYPE_CHECKING:
-    from verify._evaluate.exact.interpreter import Env, Interpreter
 
 Witness: TypeAlias = Callable[[], dict[str, Real]]
 """Gives a point that meets the goal. It may be called only while nothing is being swept."""
@@ -41,52 +31,55 @@ Witness: TypeAlias = Callable[[], dict[str, Real]]
 _EMPTY = Segment(inf, -inf)
 
 
-def holds(run: Interpreter, statement: Statement, env: Env) -> bool:
-    return not any(find(run, goal, env) for goal in refutations(statement))
+def _no_variables() -> dict[str, Real]:
+    return {}
 
 
-def find(run: Interpreter, goal: Goal, env: Env) -> Witness | None:
+def holds(run: ExactContext, statement: Statement) -> bool:
+    return not any(find(run, goal) for goal in refutations(statement))
+
+
+def find(run: ExactContext, goal: Goal) -> Witness | None:
     match plan := plans.plan(goal):
         case plans.Check(checked, rest):
-            if not all(run.truth(each, env) for each in checked):
+            if not all(map(run.truth, checked)):
                 return None
-            return find(run, rest, env) if rest else dict
+            return find(run, rest) if rest else _no_variables
         case plans.Choose(variable, options, rest):
             for option in options:
                 run.space.budget.spend()
-                value = run.value(option, env)
-                if not isinstance(value, float) and find(run, rest, {**env, variable: value}):
-                    return partial(_completed, run, rest, env, variable, value)
+                value = run.value(option)
+                if not isinstance(value, float) and find(run.bound(variable, value), rest):
+                    return partial(_completed, run, rest, variable, value)
             return None
         case plans.Sweep():
-            return _sweep(run, plan, env)
-        case plans.Follow():
+            return _sweep(run, plan)
+        case plans.Monotonicity():
             # For two points, where a function turns seldom matters, and it is costly to find.
-            for rough in (True, False) if len(goal.variables) == 2 and not env else (False,):
+            for rough in (True, False) if len(goal.variables) == 2 and not run.env else (False,):
                 try:
-                    return _follow(run, plan, env, rough)
+                    return _by_monotonicity(run, plan, rough)
                 except order_automaton.Perhaps:
                     continue
-        case plans.Steer():
-            with suppress(turns.Unbounded):
-                if not (suspects := _suspects(run, goal, plan, env)):
+        case plans.Convexity():
+            with suppress(monotone_pieces.Unbounded):
+                if not (suspects := _suspects(run, goal, plan)):
                     return None
                 if run.space.slot == ring.OUTERMOST and (
-                    found := _near(run, goal, plan, suspects, env)
+                    found := _witness_near(run, goal, plan, suspects)
                 ):
                     return found.copy
-        case plans.Reach(level=level, needs=needs):
-            # Worth it only when the same function is held up to a level that varies.
-            if needs.isdisjoint(env) and not free(level).isdisjoint(env) and not run.setting.varied:
-                return partial(_again, run, plan, env) if _reaches(run, plan, env) else None
-    return _sweep(run, plan.otherwise, env)
+        case plans.Extremum(level=level, needs=needs):
+            # Finding the extremum pays only if it is then compared with many levels.
+            is_fixed = needs.isdisjoint(run.env) and not run.setting.varied
+            if is_fixed and not free(level).isdisjoint(run.env):
+                return partial(_swept_witness, run, plan) if _reaches(run, plan) else None
+    return _sweep(run, plan.otherwise)
 
 
-def members(
-    run: Interpreter, variable: str, statement: Statement, env: Env
-) -> Iterator[Cell[bool]]:
+def members(run: ExactContext, variable: str, statement: Statement) -> Iterator[Cell[bool]]:
     """The cells, in order, on which a statement of one variable is true."""
-    cells = _cells(run, _sweep_of(variable, statement), env)
+    cells = _cells(run, _sweep_of(variable, statement))
     return (cell for cell in cells if cell.result)
 
 
@@ -95,29 +88,27 @@ def _sweep_of(variable: str, statement: Statement) -> plans.Sweep:
     return plans.sweep(Goal((variable,), conditions(statement)), variable)
 
 
-def rational_members(
-    run: Interpreter, variable: str, statement: Statement, env: Env
-) -> Iterator[Real]:
+def rational_members(run: ExactContext, variable: str, statement: Statement) -> Iterator[Real]:
     """The simplest fraction in each cell on which a statement is true, and that has one."""
     plan = _sweep_of(variable, statement)
 
     def meets(value: Real) -> bool:
-        return not isinstance(value, Surd) and bool(find(run, plan.rest, {**env, variable: value}))
+        return not isinstance(value, Surd) and bool(find(run.bound(variable, value), plan.rest))
 
-    cells = run.space.pieces(span_of(run, plan.range, env), meets)
+    cells = run.space.pieces(span_of(run, plan.range), meets)
     return (simplest_in(run.space, cell) for cell in cells if cell.result)
 
 
-def span_of(run: Interpreter, limits: plans.Range, env: Env) -> Segment:
-    return limits.fixed or _span_of(run, limits, env)
+def span_of(run: ExactContext, limits: plans.Range) -> Segment:
+    return limits.fixed or _span_of(run, limits)
 
 
-def _span_of(run: Interpreter, limits: plans.Range, env: Env) -> Segment:
+def _span_of(run: ExactContext, limits: plans.Range) -> Segment:
     def tightest(bounds: Sequence[Bound], side: int) -> tuple[Quantity, bool] | None:
         end: Quantity = side * inf
         closed = False
         for bound in bounds:
-            if is_undefined(value := run.value(bound.term, env)):
+            if run.is_undefined(value := run.value(bound.term)):
                 return None
             if (order := side * run.space.compare(value, end)) <= 0:
                 end = value if isinstance(value, float) else plain(value)
@@ -128,21 +119,17 @@ def _span_of(run: Interpreter, limits: plans.Range, env: Env) -> Segment:
     return Segment(lower[0], upper[0], lower[1], upper[1]) if lower and upper else _EMPTY
 
 
-def _cells(run: Interpreter, plan: plans.Sweep, env: Env) -> Iterator[Cell[bool]]:
+def _cells(run: ExactContext, plan: plans.Sweep) -> Iterator[Cell[bool]]:
     def meets(value: Real) -> bool:
-        return find(run, plan.rest, {**env, plan.variable: value}) is not None
+        return find(run.bound(plan.variable, value), plan.rest) is not None
 
-    span = span_of(run, plan.range, env)
-    if not (env or plan.rest.variables or run.setting.varied):
-        with suppress(NotSpline):
-            ends = piecewise.ends(run.setting, span)
-            truth = piecewise.indicator(run.setting, plan.condition, plan.variable)
-            return piecewise.cells(truth.restricted(*ends), span)
-    return run.space.pieces(span, meets)
+    span = span_of(run, plan.range)
+    cells = None if plan.rest.variables else splines.cells(run, span, plan.condition, plan.variable)
+    return cells or run.space.pieces(span, meets)
 
 
-def _sweep(run: Interpreter, plan: plans.Sweep, env: Env) -> Witness | None:
-    cells = (cell for cell in _cells(run, plan, env) if cell.result)
+def _sweep(run: ExactContext, plan: plans.Sweep) -> Witness | None:
+    cells = (cell for cell in _cells(run, plan) if cell.result)
     if (first := next(cells, None)) is None:
         return None
 
@@ -150,89 +137,87 @@ def _sweep(run: Interpreter, plan: plans.Sweep, env: Env) -> Witness | None:
         points = (simplest_in(run.space, cell) for cell in chain([first], cells))
         rational = (point for point in points if not isinstance(point, Surd))
         point = next(rational, simplest_in(run.space, first))
-        return _completed(run, plan.rest, env, plan.variable, point)
+        return _completed(run, plan.rest, plan.variable, point)
 
     return witness
 
 
-def _completed(run: Interpreter, rest: Goal, env: Env, name: str, value: Real) -> dict[str, Real]:
-    witness = find(run, rest, {**env, name: value})
+def _completed(run: ExactContext, rest: Goal, name: str, value: Real) -> dict[str, Real]:
+    witness = find(run.bound(name, value), rest)
     assert witness is not None
     return {name: value, **witness()}
 
 
-def _again(run: Interpreter, plan: plans.Reach, env: Env) -> dict[str, Real]:
-    witness = _sweep(run, plan.otherwise, env)
+def _swept_witness(run: ExactContext, plan: plans.Extremum) -> dict[str, Real]:
+    witness = _sweep(run, plan.otherwise)
     assert witness is not None
     return witness()
 
 
 def _along(
-    run: Interpreter,
+    run: ExactContext,
     span: Segment,
     variable: str,
     labels: Sequence[Statement],
     functions: Sequence[Term],
-    env: Env,
     rough: bool = False,
-) -> Iterator[Stretch]:
+) -> Iterator[MonotonePiece]:
     def read(point: Real) -> Reading:
-        inner = {**env, variable: point}
-        truths = tuple([run.truth(each, inner) for each in labels])
-        return truths, [run.value(each, inner) for each in functions]
+        inner = run.bound(variable, point)
+        return tuple(map(inner.truth, labels)), [*map(inner.value, functions)]
 
-    if (labels or functions) and not (env or run.setting.varied):
-        with suppress(NotSpline):
-            setting, ends = run.setting, piecewise.ends(run.setting, span)
-            curves = [piecewise.spline(setting, f, variable).restricted(*ends) for f in functions]
-            truths = [piecewise.indicator(setting, s, variable).restricted(*ends) for s in labels]
-            return spline_stretches(run.space, span, truths, curves, rough=rough)
-    return stretches(run.space, span, read)
+    pieces = splines.pieces(run, span, variable, labels, functions, rough=rough)
+    return pieces or monotone_pieces.pieces_of(run.space, span, read)
 
 
-def _extreme(run: Interpreter, plan: plans.Reach) -> Extreme:
-    def bound(apart: Interpreter) -> Extreme:
-        span, variable = span_of(apart, plan.otherwise.range, {}), plan.otherwise.variable
-        along = _along(apart, span, variable, plan.conditions, [plan.function], {})
+def _extreme(run: ExactContext, plan: plans.Extremum) -> Extreme:
+    def bound(apart: ExactContext) -> Extreme:
+        span, variable = span_of(apart, plan.otherwise.range), plan.otherwise.variable
+        along = _along(apart, span, variable, plan.conditions, [plan.function])
         return extreme(apart.space, along, plan.side)
 
     return run.setting.remembered(plan.otherwise.rest, bound)
 
 
-def against_bound(run: Interpreter, statement: Statement, variable: str) -> Statement:
-    """`forall u: f(u) <= level` as `sup f <= level`, where only the level has the variable."""
+def against_bound(run: ExactContext, statement: Statement, variable: str) -> Statement | None:
     match [plans.plan(goal) for goal in refutations(statement)]:
-        case [plans.Reach(strict=True, or_undefined=True) as plan] if variable not in plan.needs:
+        case [plans.Extremum(strict=True, or_undefined=True) as plan] if variable not in plan.needs:
             found = _extreme(run, plan)
             if not found.has_gaps and isinstance(found.bound, fmpq | ring.Poly):
                 bound = constants.written(run.space, found.bound)
-                return compare("<=", *(bound, plan.level)[:: plan.side])
-    raise NotSpline
+                sides = (bound, plan.level) if plan.side > 0 else (plan.level, bound)
+                return compare("<=", *sides)
+    return None
 
 
-def _reaches(run: Interpreter, plan: plans.Reach, env: Env) -> bool:
+def _reaches(run: ExactContext, plan: plans.Extremum) -> bool:
     found = _extreme(run, plan)
     if plan.or_undefined and found.has_gaps:
         return True
     if found.bound is None:
         return False
-    if is_undefined(level := run.value(plan.level, env)):
+    if run.is_undefined(level := run.value(plan.level)):
         return plan.or_undefined
-    if plan.rival and plan.strict and _is_in_range(run, plan, point := env.get(plan.rival, nan)):
+    if (
+        plan.rival
+        and plan.strict
+        and _is_in_range(run, plan, point := run.env.get(plan.rival, nan))
+    ):
         # Where the bound is reached is known, which spares a costly comparison with it.
         return not any(_contains(run.space, cell, point) for cell in found.attained)
     order = plan.side * run.space.compare(found.bound, level)
     return order > 0 or (order == 0 and bool(found.attained) and not plan.strict)
 
 
-def _is_in_range(run: Interpreter, plan: plans.Reach, point: Quantity) -> bool:
+def _is_in_range(run: ExactContext, plan: plans.Extremum, point: Quantity) -> bool:
     if isinstance(point, float):
         return False
-    span = span_of(run, plan.otherwise.range, {})
+    bare = run.formula()
+    span = span_of(bare, plan.otherwise.range)
     return (
-        run.space.compare(span.lower, point) < span.lower_closed
-        and run.space.compare(point, span.upper) < span.upper_closed
-        and all(run.truth(each, {plan.otherwise.variable: point}) for each in plan.conditions)
+        run.holds("<=" if span.lower_closed else "<", span.lower, point)
+        and run.holds("<=" if span.upper_closed else "<", point, span.upper)
+        and not bare.bound(plan.otherwise.variable, point).any_is(False, plan.conditions)
     )
 
 
@@ -242,9 +227,9 @@ def _contains(space: Space, cell: Cell[Any], point: Quantity) -> bool:
     return space.compare(cell.lower, point) < 0 < space.compare(cell.upper, point)
 
 
-def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witness | None:
-    trend, span = plan.trend, span_of(run, plan.range, env)
-    along = _along(run, span, trend.goal.point, trend.labels, trend.functions, env, rough)
+def _by_monotonicity(run: ExactContext, plan: plans.Monotonicity, rough: bool) -> Witness | None:
+    trend, span = plan.trend, span_of(run, plan.range)
+    along = _along(run, span, trend.goal.point, trend.labels, trend.functions, rough)
     seen = order_automaton.can_meet(trend, map(_finite, along) if trend.subtracted else along)
     if seen is None:
         return None
@@ -257,28 +242,30 @@ def _follow(run: Interpreter, plan: plans.Follow, env: Env, rough: bool) -> Witn
         placed = order_automaton.placement(trend, behaviours, frozenset(irrational))
         is_anywhere = not any(site for _, site in placed.places)
         for closeness in range(1, 12):
-            points = list(placed_points(run.space, seen, placed, closeness))
+            points = list(_placed_points(run.space, seen, placed, closeness))
             at = dict(zip(trend.goal.variables, (points[r] for r in placed.ranks), strict=True))
-            if is_anywhere or all(run.truth(each, {**env, **at}) for each in trend.goal.conditions):
+            if is_anywhere or not run.at(at).any_is(False, trend.goal.conditions):
                 return at
         raise Exhausted("it fails only extremely near a jump")
 
     return witness
 
 
-def _suspects(run: Interpreter, goal: Goal, plan: plans.Steer, env: Env) -> list[Quantity]:
-    def position(point: Real) -> turns.Vector:
-        g, f = (run.value(each, {**env, goal.point: point}) for each in (plan.turn.g, plan.turn.f))
+def _suspects(run: ExactContext, goal: Goal, plan: plans.Convexity) -> list[Quantity]:
+    def position(point: Real) -> monotone_pieces.Vector:
+        g, f = (run.bound(goal.point, point).value(each) for each in (plan.turn.g, plan.turn.f))
         if isinstance(g, float) or isinstance(f, float):
-            raise turns.Unbounded
+            raise monotone_pieces.Unbounded
         return g, f
 
-    span = span_of(run, plan.range, env)
-    return turns.doubts(run.space, plan.turn, lambda: run.space.pieces(span, position))
+    span = span_of(run, plan.range)
+    return monotone_pieces.wrong_turns(
+        run.space, plan.turn, lambda: run.space.pieces(span, position)
+    )
 
 
-def _near(
-    run: Interpreter, goal: Goal, plan: plans.Steer, suspects: list[Quantity], env: Env
+def _witness_near(
+    run: ExactContext, goal: Goal, plan: plans.Convexity, suspects: list[Quantity]
 ) -> dict[str, Real] | None:
     """Try a few points ever closer around the places where a curve may turn the wrong way."""
     finite = (each for each in suspects if not isinstance(each, float))
@@ -289,12 +276,31 @@ def _near(
         points = sorted({centre + step * count for centre in centres for count in range(-2, 4)})
         for chosen in combinations(points, len(goal.variables)):
             at: dict[str, Real] = dict(zip(plan.turn.points, chosen, strict=True))
-            if all(run.truth(each, {**env, **at}) for each in goal.conditions):
+            if not run.at(at).any_is(False, goal.conditions):
                 return at
     return None
 
 
-def _finite(stretch: Stretch) -> Stretch:
-    if any(isinstance(formula, float) for formula in stretch[0].result):
+def _finite(piece: MonotonePiece) -> MonotonePiece:
+    if any(isinstance(formula, float) for formula in piece[0].result):
         raise order_automaton.Perhaps
-    return stretch
+    return piece
+
+
+def _placed_points(
+    space: Space, seen: list[MonotonePiece], placed: order_automaton.Placement, closeness: int
+) -> Iterator[Real]:
+    """A point for each place, in order. Those near an end get nearer as `closeness` grows."""
+    for (index, site), same in groupby(placed.places):
+        cell, _ = seen[index]
+        if cell.is_point:
+            yield simplest_in(space, cell)
+            continue
+        start, stop = space.gap(cell.lower, cell.upper, max(closeness - 4, 0))
+        near = (stop - start) / (2 ** (2**closeness) if site else 4)
+        lower = start if site < 0 else stop - near if site else start + near
+        upper = stop if site > 0 else start + near if site else stop - near
+        ratio = int(lower.p), int(lower.q)
+        for _ in same:
+            ratio = simplest_ratio(*ratio, int(upper.p), int(upper.q))
+            yield fmpq(*ratio)

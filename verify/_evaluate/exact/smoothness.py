@@ -5,60 +5,35 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from math import nan
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from verify._core.terms import Continuous, Derivative
 from verify._core.tree import free
 from verify._evaluate.exact import calculus, ring
 from verify._evaluate.exact.algebraic import Quantity, Real, Surd, surd, variables
-from verify._evaluate.exact.space import Cell, Segment, Space
+from verify._evaluate.exact.context import ExactContext
+from verify._evaluate.exact.decomposition import Cell, Segment, Space
 from verify._semantics.budget import Unsupported
 
-if TYPE_CHECKING:
-    from verify._evaluate.exact.interpreter import Env, Interpreter
+
+def inner_derivative(run: ExactContext, node: Derivative) -> Quantity | None:
+    """The derivative at a swept variable on which nothing else depends. The point is then inside a
+    cell of the body, where no limit need be taken."""
+    if not (isinstance(at := run.value(node.at), ring.Poly) and at in ring.GENERATORS):
+        return None
+    slot, name = ring.GENERATORS.index(at), node.variable
+    fixed = [run.env[each] for each in free(node.body) if each != name and each in run.env]
+    if any(slot in variables(each) for each in (*fixed, *run.setting.varied.values())):
+        return None
+    here = run.varied(name, at).value(node.body)
+    return nan if isinstance(here, float) else calculus.derivative(here, slot)
 
 
-def derivative(run: Interpreter, node: Derivative, env: Env) -> Quantity:
-    space, name = run.space, node.variable
-    if isinstance(at := run.value(node.at, env), float):
-        return nan
-
-    def body(point: Real) -> Quantity:
-        inner = run.varying(name, point) if name in run.setting.model.values else run
-        return inner.value(node.body, {**env, name: point})
-
-    if isinstance(here := body(at), float):
-        return nan
-    if isinstance(at, ring.Poly) and at in ring.GENERATORS:
-        slot = ring.GENERATORS.index(at)
-        fixed = [env[each] for each in free(node.body) if each != name and each in env]
-        if not any(slot in variables(each) for each in (*fixed, *run.setting.varied.values())):
-            return calculus.derivative(here, slot)  # The point is inside a cell of its own.
-    sides = [-1, 1]
-    for side, end in zip((-1, 1), run.setting.span, strict=True):
-        if node.one_sided and space.compare(at, end) == 0:
-            sides.remove(side)
-    slopes = [_slope(space, space.beside(at, side, body), here, -side) for side in sides]
-    if any(isinstance(each, float) for each in slopes) or not slopes:
-        return nan
-    return slopes[0] if space.compare(slopes[0], slopes[-1]) == 0 else nan
-
-
-def _slope(space: Space, cell: Cell[Quantity], value: Real, end: int) -> Quantity:
-    """By the mean value theorem, it is the limit of the slopes if the function doesn't jump."""
-    formula = cell.result
-    if isinstance(formula, float) or space.compare(
-        calculus.limit(space, formula, cell, end), value
-    ):
-        return nan
-    return calculus.limit(space, calculus.derivative(formula, space.slot), cell, end)
-
-
-def continuous(run: Interpreter, node: Continuous, env: Env) -> bool:
+def continuous(run: ExactContext, node: Continuous) -> bool:
     space, (lo, hi) = run.space, run.setting.span
 
     def body(*point: Real) -> Quantity:
-        return run.value(node.body, {**env, **dict(zip(node.variables, point, strict=True))})
+        return run.at(dict(zip(node.variables, point, strict=True))).value(node.body)
 
     if len(node.variables) == 1:
         return _along(space, Segment(lo, hi), body)
@@ -88,7 +63,7 @@ def _along(space: Space, span: Segment, body: Callable[[Real], Quantity]) -> boo
     return True
 
 
-def _is_tame(run: Interpreter, formula: Surd, strip: Cell[Any], cell: Cell[Quantity]) -> bool:
+def _is_tame(run: ExactContext, formula: Surd, strip: Cell[Any], cell: Cell[Quantity]) -> bool:
     """Whether the formula's roots are bounded and its bottom is not 0 on the closed cell."""
     space, (lo, hi) = run.space, run.setting.span
     slot = space.slot

@@ -17,29 +17,14 @@ from typing import TypeVar, cast
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from verify import _evaluate
-from verify._core import build
+from verify._core import build, terms
 from verify._core.build import T
 from verify._core.evidence import Fails, Holds, Interval, Value
-from verify._core.model import Model, Table
 from verify._core.shapes.goals import Goal, conditions, refutations
-from verify._core.terms import (
-    Compare,
-    Defined,
-    Derivative,
-    Exists,
-    Forall,
-    Inf,
-    Node,
-    Not,
-    Num,
-    Statement,
-    Sup,
-    Term,
-)
+from verify._core.terms import Compare, Forall, Node, Num, Statement, Term
 from verify._core.tree import children, instantiate, leading_variables, rebuild, substitute
 from verify._evaluate.exact import ring
-from verify._evaluate.submodels import Memory, mentions
+from verify._evaluate.submodels import mentions
 from verify._evaluate.tabular import search, steps
 from verify._evaluate.tabular.formulas import Balls, Floats, compiled, needs_summing
 from verify._evaluate.tabular.rows import Sample
@@ -50,30 +35,26 @@ __all__ = ["decide", "heights", "is_exact", "reduced", "value", "where"]
 _N = TypeVar("_N", Term, Statement)
 _BITS = 128
 _MOST_STEPS = 1000
-_SAMPLES: Memory[Sample] = Memory(2)
 
 
 @contextmanager
-def _sample(model: Model, bits: int = _BITS) -> Iterator[Sample]:
-    tables = tuple((x, each.law) for x, each in model.populations.items())
-    only = tuple((name, law) for name, law in tables if isinstance(law, Table))
-    if only != tables:
+def _working(sample: Sample, bits: int = _BITS) -> Iterator[None]:
+    if len(sample.tables) < len(sample.model.populations):
         raise Unsupported
     with ctx.workprec(bits), np.errstate(all="ignore"):
-        # A sample keeps its model alive, so no other model can have this id while it is remembered.
-        yield _SAMPLES.get(id(model), lambda: Sample(model, only))
+        yield
 
 
-def is_exact(node: Node, model: Model) -> bool:
+def is_exact(node: Node, sample: Sample) -> bool:
     """Whether no enclosure stands in for an algebraic number in an answer about it."""
-    with suppress(Unsupported), _sample(model) as sample:
+    with suppress(Unsupported), _working(sample):
         return not (sample.is_transcendental(node) or needs_summing(sample, node))
     return True
 
 
-def value(term: Term, model: Model, digits: int) -> Value:
-    """A constant with a mean that has to be summed row by row."""
-    with _sample(model, _BITS + 4 * digits) as sample:
+def value(term: Term, sample: Sample, digits: int) -> Value:
+    """The value of a constant with a mean that has to be summed row by row."""
+    with _working(sample, _BITS + 4 * digits):
         if not needs_summing(sample, term):
             raise Unsupported
         return sample.remembered((value, term, digits), lambda: _summed(sample, term, digits))
@@ -92,8 +73,8 @@ def _summed(sample: Sample, term: Term, digits: int) -> Value:
     return Value(lower, upper)
 
 
-def decide(statement: Statement, model: Model) -> Holds | Fails:
-    with _sample(model) as sample:
+def decide(statement: Statement, sample: Sample) -> Holds | Fails:
+    with _working(sample):
         for goal in refutations(statement):
             if not goal.variables:
                 raise Unsupported
@@ -106,9 +87,9 @@ def decide(statement: Statement, model: Model) -> Holds | Fails:
     return Holds()
 
 
-def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, ...]:
-    with _sample(model) as sample:
-        if variable in model.values:
+def where(statement: Statement, variable: str, sample: Sample) -> tuple[Interval, ...]:
+    with _working(sample):
+        if variable in sample.model.values:
             raise Unsupported
         search.require_span(sample, Goal((variable,), conditions(statement)))
         cells, mask = search.members(sample, substitute(statement, {variable: T}))
@@ -118,27 +99,27 @@ def where(statement: Statement, variable: str, model: Model) -> tuple[Interval, 
         )
 
 
-def heights(term: Term, variable: str, model: Model, xs: list[float]) -> list[float]:
-    """Floats to draw, unless there are few enough steps to draw each one."""
-    with _sample(model) as sample:
+def heights(term: Term, variable: str, sample: Sample, xs: list[float]) -> list[float]:
+    """A term's values as floats for a plot, unless it has few enough steps to draw each one."""
+    with _working(sample):
         has_steps = len(sample.rows.tops) <= _MOST_STEPS and not needs_summing(sample, term)
-        if has_steps or variable in model.values:
+        if has_steps or variable in sample.model.values:
             raise Unsupported
         height = compiled(term, Floats(sample), summing=True)
         return [float(height({variable: np.float64(x)})) for x in xs]
 
 
-def reduced(node: _N, model: Model) -> _N:
-    """The same, with the inner bounds, quantifiers and comparisons that can be settled here
-    replaced by ones that don't speak of the rows."""
-    with suppress(Unsupported), _sample(model) as sample:
+def reduced(node: _N, sample: Sample) -> _N:
+    """An equivalent tree, in which the inner bounds, quantifiers and comparisons that can be
+    settled here no longer mention the rows."""
+    with suppress(Unsupported), _working(sample):
         return cast(_N, _reduced(sample, node))
     return node
 
 
 def _reduced(sample: Sample, node: Node) -> Node:
     # A derivative may vary a parameter, which is a constant everywhere else.
-    if not mentions(node)[1] or isinstance(node, Derivative):
+    if not mentions(node)[1] or isinstance(node, terms.Derivative):
         return node
 
     def compute() -> Node:
@@ -147,23 +128,23 @@ def _reduced(sample: Sample, node: Node) -> Node:
             match inner, bool(sample.variables(inner)):
                 case _ if not mentions(inner)[1]:
                     pass
-                case Sup() | Inf(), False:
+                case terms.Sup() | terms.Inf(), False:
                     return _bound(sample, inner)
-                case Compare() | Defined(), False if needs_summing(sample, inner):
+                case Compare() | terms.Defined(), False if needs_summing(sample, inner):
                     return build.TRUE if _is_true(sample, inner) else build.FALSE
                 case Forall(), True:
                     return _against_extreme(sample, inner)
-                case Exists(), True:
-                    return build.negate(_against_extreme(sample, Not(inner)))
+                case terms.Exists(), True:
+                    return build.negate(_against_extreme(sample, terms.Not(inner)))
         return inner
 
     return sample.remembered((_reduced, node), compute)
 
 
-def _bound(sample: Sample, node: Sup | Inf) -> Term:
+def _bound(sample: Sample, node: terms.Sup | terms.Inf) -> Term:
     search.require_span(sample, Goal((node.variable,), conditions(node.condition)))
     cells, mask = search.members(sample, substitute(node.condition, {node.variable: T}))
-    side = 1 if isinstance(node, Sup) else -1
+    side = 1 if isinstance(node, terms.Sup) else -1
     if not mask.any():
         return build.mul(build.num(-side), build.OO)
     end = cells.end(int(np.flatnonzero(mask)[-1 if side > 0 else 0]), side).exact
@@ -171,12 +152,12 @@ def _bound(sample: Sample, node: Sup | Inf) -> Term:
     return end
 
 
-def _is_true(sample: Sample, statement: Compare | Defined) -> bool:
-    sides = [_evaluate.value(x, sample.model) for x in children(statement) if isinstance(x, Term)]
+def _is_true(sample: Sample, statement: Compare | terms.Defined) -> bool:
+    sides = [sample.evaluate(x, sample.model) for x in children(statement) if isinstance(x, Term)]
     left, right = sides[0], sides[-1]
     if not (isinstance(left, Value) and isinstance(right, Value)):
         raise Unsupported
-    if isinstance(statement, Defined):
+    if isinstance(statement, terms.Defined):
         return True
     if left.upper < right.lower or right.upper < left.lower:
         return bool(build.RELATIONS[statement.relation](left.lower, right.lower))
@@ -189,14 +170,14 @@ def _against_extreme(sample: Sample, statement: Statement) -> Statement:
     """`forall u: f(u) <= level` as `max f <= level`, since a step function has a maximum."""
     match refutations(statement):
         case [Goal([name], [*others, last])]:
-            limits, is_denied = build.all_of(others), isinstance(last, Not)
-            test = last.statement if isinstance(last, Not) else last
+            limits, is_denied = build.all_of(others), isinstance(last, terms.Not)
+            test = last.statement if isinstance(last, terms.Not) else last
         case _:
             raise Unsupported
     if not isinstance(test, Compare) or test.relation not in ("<", "<="):
         raise Unsupported
     side = 1 if name in sample.variables(test.left) else -1
-    function, level = (test.left, test.right)[::side]
+    function, level = (test.left, test.right) if side > 0 else (test.right, test.left)
     if name in sample.variables(level) or sample.variables(limits) | sample.variables(function) != {
         name
     }:
@@ -209,5 +190,6 @@ def _against_extreme(sample: Sample, statement: Statement) -> Statement:
     found = steps.values(cells, function)
     tops = np.broadcast_to(found.tops, cells.size)[mask]
     extreme = Num(Fraction(tops.max() if is_denied == (side > 0) else tops.min(), found.bottom))
-    test = build.compare(test.relation, *(extreme, level)[::side])
+    sides = (extreme, level) if side > 0 else (level, extreme)
+    test = build.compare(test.relation, *sides)
     return test if is_denied else build.negate(test)

@@ -32,7 +32,7 @@ from verify._semantics.budget import Unsupported
 
 @dataclass(frozen=True, eq=False)
 class Burdens:
-    """`constant` plus the multiples of means in t. An array gives, at index i, what is so for
+    """`constant` plus the multiples of means in t. Index i of an array is about
     l_i < t <= l_(i+1); below the lowest score the sum is its constant."""
 
     sample: Sample

@@ -47,7 +47,7 @@ class Crossing:
 
     @staticmethod
     def at(sample: Sample, points: Sequence[fmpq]) -> Crossing:
-        """Knots at these rising points."""
+        """A crossing whose knots are these rising points."""
         return Crossing(sample, T, L, points)
 
     @cached_property
@@ -71,7 +71,7 @@ class Crossing:
 
     @cached_property
     def rows(self) -> range:
-        """Those with a knot. The margins of the rows before are always positive."""
+        """The rows that have a knot. The margins of the rows before are always positive."""
         lo, hi = map(rational, self.sample.model.span)
         return range(self.count(lo, 1), self.count(hi, 0))
 
@@ -98,9 +98,8 @@ class Crossing:
 
 def crossing(sample: Sample, test: Compare) -> tuple[Crossing, int]:
     """The crossing of a comparison in l and t, and 1 if its left side rises, else -1."""
-    sides = [rewrite(each, partial(_first_owner, sample)) for each in (test.left, test.right)]
-    for side in (1, -1):
-        rising, falling = sides[::side]
+    left, right = (rewrite(x, partial(_first_owner, sample)) for x in (test.left, test.right))
+    for side, rising, falling in ((1, left, right), (-1, right, left)):
         key = Crossing, rising, falling
         if found := sample.remembered(key, partial(_crossing, sample, rising, falling)):
             return found, side
@@ -182,7 +181,7 @@ class Axis:
         return Value(found.lower, found.upper, found.exact or knot)
 
     def inside(self, first: int, last: int, count: int = 1) -> list[Term]:
-        """Simple points in rising order, in the stretch from one cell to another."""
+        """Simple points in rising order, in the interval from one cell to another."""
         lower, upper = self.end(first, -1), self.end(last, 1)
         if first == last and first % 2 == 0:
             return [lower.exact] if lower.exact else []

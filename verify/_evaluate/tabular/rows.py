@@ -14,27 +14,12 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from verify import _evaluate
-from verify._core import build
-from verify._core.evidence import Holds, Undecided, Value
+from verify._core import build, terms
+from verify._core.evidence import Decision, Holds, NoValue, Undecided, Value
 from verify._core.model import Model, Table
-from verify._core.terms import (
-    Apply,
-    Call,
-    Cost,
-    Div,
-    Forall,
-    Mean,
-    Node,
-    Num,
-    Pi,
-    Pow,
-    Statement,
-    Term,
-    Var,
-)
+from verify._core.terms import Cost, Forall, Mean, Node, Num, Statement, Term, Var
 from verify._core.tree import children, free, substitute
-from verify._evaluate.exact.tables import by_outcome
+from verify._evaluate.exact.measures import by_outcome
 from verify._semantics.budget import Unsupported
 
 R = TypeVar("R")
@@ -96,11 +81,17 @@ def _rows(tables: tuple[tuple[str, Table], ...]) -> Rows:
 
 @dataclass(eq=False)
 class Sample:
-    """The model, and the interpreters' answers about its costs and constants."""
+    """A model, the evaluator's two functions, and their answers about its costs and constants."""
 
     model: Model
-    tables: tuple[tuple[str, Table], ...]
+    decide: Callable[[Statement, Model], Decision]
+    evaluate: Callable[..., Value | NoValue | Undecided]
     _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    @cached_property
+    def tables(self) -> tuple[tuple[str, Table], ...]:
+        laws = ((name, each.law) for name, each in self.model.populations.items())
+        return tuple((name, law) for name, law in laws if isinstance(law, Table))
 
     @property
     def rows(self) -> Rows:
@@ -120,7 +111,7 @@ class Sample:
         return free(node).difference(self.model.values)
 
     def truth(self, statement: Statement) -> bool:
-        if isinstance(found := _evaluate.decide(statement, self.model), Undecided):
+        if isinstance(found := self.decide(statement, self.model), Undecided):
             raise Unsupported
         return isinstance(found, Holds)
 
@@ -133,12 +124,12 @@ class Sample:
             for sign, pair in zip(["<=", *words[1::2], "<="], pairwise(points), strict=True):
                 limits.append(build.compare("<" if sign == "<" else "<=", *pair))
         claim = Forall(tuple(names), build.all_of(limits), statement)
-        return isinstance(_evaluate.decide(claim, self.model), Holds)
+        return isinstance(self.decide(claim, self.model), Holds)
 
     def value(self, term: Term, digits: int = 40) -> Value:
-        """A constant that is finite."""
+        """The value of a constant, which must be finite."""
         found = self.remembered(
-            (Value, term, digits), lambda: _evaluate.value(term, self.model, digits=digits)
+            (Value, term, digits), lambda: self.evaluate(term, self.model, digits=digits)
         )
         if not isinstance(found, Value) or float in (type(found.lower), type(found.upper)):
             raise Unsupported
@@ -153,17 +144,17 @@ class Sample:
 
     def is_transcendental(self, node: Node) -> bool:
         return any(
-            isinstance(part, Pi)
-            or (isinstance(part, Call) and part.function != "abs")
-            or (isinstance(part, Pow) and not isinstance(part.exponent, Num))
+            isinstance(part, terms.Pi)
+            or (isinstance(part, terms.Call) and part.function != "abs")
+            or (isinstance(part, terms.Pow) and not isinstance(part.exponent, Num))
             for part in self._parts(node, (Term, Statement))
         )
 
     def has_no_moments(self, node: Mean) -> bool:
         """Whether a mean must be summed row by row, since a law's moments don't give it."""
         return self.is_transcendental(node) or any(
-            (isinstance(part, Pow) and not _is_natural(part.exponent) and free(part.base))
-            or (isinstance(part, Div) and free(part.bottom))
+            (isinstance(part, terms.Pow) and not _is_natural(part.exponent) and free(part.base))
+            or (isinstance(part, terms.Div) and free(part.bottom))
             for part in self._parts(node, (Term,))
         )
 
@@ -174,7 +165,7 @@ class Sample:
         formula = None
         if isinstance(node, Cost):
             formula = self.model.costs[node.owner]
-        elif isinstance(node, Apply):
+        elif isinstance(node, terms.Apply):
             formula = self.model.functions[node.name].body
         for part in (*children(node), formula):
             if part is not None and isinstance(part, kinds):

@@ -1,4 +1,4 @@
-"""Find a point that meets a goal, or show that there is none."""
+"""Quantifiers over a table: find a point that meets a goal, or show that there is none."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _PROBES = 48
 
 
 def find(sample: Sample, goal: Goal) -> Point | None:
-    """A point that is returned has been checked."""
+    """A point at which the goal was checked to be met, or None if there is none."""
     require_span(sample, goal)
     if len(goal.variables) == 1:
         [name] = goal.variables
@@ -47,7 +47,7 @@ def find(sample: Sample, goal: Goal) -> Point | None:
     functions = [substitute(each, {goal.point: T}) for each in shape.functions]
     labels = [substitute(each, {goal.point: T}) for each in shape.labels]
     try:
-        return _follow(sample, shape, functions, labels)
+        return _by_monotonicity(sample, shape, functions, labels)
     except order_automaton.Perhaps:
         if not any(needs_summing(sample, each) for each in functions):
             raise Unsupported from None
@@ -59,7 +59,8 @@ def require_span(sample: Sample, goal: Goal) -> None:
     for name in goal.variables:
         for side, end in zip((-1, 1), sample.span, strict=True):
             limits = (x.term for x in bounds(goal, name, side) if not sample.variables(x.term))
-            if not any(sample.truth(build.compare("<=", *(x, end)[::side])) for x in limits):
+            pairs = ((x, end) if side > 0 else (end, x) for x in limits)
+            if not any(sample.truth(build.compare("<=", *pair)) for pair in pairs):
                 raise Unsupported
 
 
@@ -72,7 +73,7 @@ def members(sample: Sample, statement: Statement, *others: Term) -> tuple[Axis, 
 
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
-    """The first and last cell of each stretch on which it is true."""
+    """The first and last cell of each interval on which a mask is true."""
     changes = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return list(zip(changes[::2].tolist(), (changes[1::2] - 1).tolist(), strict=True))
 
@@ -84,7 +85,7 @@ def _checked(sample: Sample, goal: Goal, point: Point) -> Point:
 
 
 def _within(cells: Axis, mask: Mask) -> Term | None:
-    """A point of the first stretch that is more than a point, if there is one."""
+    """A point of the first interval that is more than a point, if there is one."""
     found = sorted(runs(mask), key=lambda run: run[0] == run[1] and run[0] % 2 == 0)
     return cells.inside(*found[0])[0] if found else None
 
@@ -118,7 +119,7 @@ def _one_point(sample: Sample, conditions: Sequence[Statement]) -> Term | None:
 def _bisect(
     excess: Burdens, wanted: Sequence[int], limits: Statement, lower: Fraction, upper: Fraction
 ) -> Term | None:
-    """Halve a stretch until the sum's bounds on each part leave out the wanted signs."""
+    """Halve an interval until the sum's bounds on each part leave out the wanted signs."""
     sample, sides = excess.sample, [excess.part(1), excess.part(-1)]
     level = sample.value(excess.constant)
 
@@ -157,7 +158,7 @@ def _on_cells(cells: Axis, scores: Crossing, signs: NDArray[np.intp]) -> NDArray
     return signs[cells.count(scores, 1)]
 
 
-def _follow(
+def _by_monotonicity(
     sample: Sample, shape: Trend, functions: Sequence[Term], labels: Sequence[Statement]
 ) -> Point | None:
     needed = [x for each in labels for x in steps.crossings(sample, each)]
@@ -172,7 +173,7 @@ def _follow(
     jumps = [still if each in slopes else _jumps(cells, each) for each in functions]
     rises = [_on_cells(cells, *slopes[each]) if each in slopes else still for each in functions]
     truths = [steps.truths(cells, each) for each in labels]
-    if (placed := _placed(shape, _stretches(truths, jumps, rises, cells.size))) is None:
+    if (placed := _placed(shape, _monotone_pieces(truths, jumps, rises, cells.size))) is None:
         return None
     points = [x for run, same in groupby(placed[1]) for x in cells.inside(*run, len([*same]))]
     at = {name: points[rank] for name, rank in zip(shape.goal.variables, placed[0], strict=True)}
@@ -187,13 +188,13 @@ def _jumps(cells: Axis, function: Term) -> NDArray[np.intp]:
     return np.concatenate([[0], (tops[1:] > tops[:-1]) * 1 - (tops[1:] < tops[:-1])])
 
 
-def _stretches(
+def _monotone_pieces(
     truths: Sequence[Mask],
     jumps: Sequence[NDArray[np.intp]],
     slopes: Sequence[NDArray[np.intp]],
     size: int,
 ) -> Iterator[tuple[tuple[int, int], Behaviour]]:
-    """The first and last cell of each, with the knots at which nothing happens left out."""
+    """Each piece's first and last cell, leaving out the knots at which nothing happens."""
     happens = np.zeros(size, bool)
     happens[[0, -1]] = True
     for change in (*jumps, *(np.diff(each, prepend=each[0]) for each in (*truths, *slopes))):
@@ -215,10 +216,10 @@ def _stretches(
 def _placed(
     shape: Trend, along: Iterator[tuple[S, Behaviour]]
 ) -> tuple[tuple[int, ...], list[S]] | None:
-    """The rank of each variable, and the stretch of each rank, if the points can meet the goal."""
+    """The rank of each variable, and the piece of each rank, if the points can meet the goal."""
     if (seen := order_automaton.can_meet(shape, along)) is None:
         return None
-    # Placing the points is slow, and the last few stretches nearly always hold them all.
+    # Placing the points is slow, and the last few pieces nearly always hold them all.
     for count in (8**power for power in range(1, 9)):
         with suppress(order_automaton.Perhaps):
             if order_automaton.can_meet(shape, tail := seen[-count:]) is not None:

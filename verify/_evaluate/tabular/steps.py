@@ -56,7 +56,7 @@ def _combined(how: Callable[[Integers, Integers], Integers], one: Steps, other: 
 
 
 def crossings(sample: Sample, node: Node) -> Iterator[Crossing]:
-    """Those at whose knots the node may change. It is declined if it may change elsewhere."""
+    """The crossings at whose knots a tree may change. It is declined if it may change elsewhere."""
     if not sample.variables(node):
         return
     match node:
@@ -95,7 +95,7 @@ def _tests(sample: Sample, node: Node) -> Iterator[Compare]:
 
 
 def values(axis: Axis, term: Term) -> Steps:
-    """An array of one value stands for that value in every cell."""
+    """A term's value in each cell. An array of one value stands for that value in them all."""
     sample = axis.sample
     if not sample.variables(term):
         return Steps.of(sample.rational(term))

@@ -51,12 +51,12 @@ class NoteTaker(SymbolicInterpreter):
 
     @classmethod
     def on(cls, scope: SymbolicInterpreter, notebook: Notebook) -> Self:
-        return cls(scope.model, scope.parameters, scope.region, scope.names, notebook)
+        return cls(scope.region, scope.model, scope.parameters, scope.names, notebook)
 
     @property
     def plain(self) -> SymbolicInterpreter:
         """The same scope, for work that the reader needn't see."""
-        return SymbolicInterpreter(self.model, self.parameters, self.region, self.names)
+        return SymbolicInterpreter(self.region, self.model, self.parameters, self.names)
 
     def note(self, rule: str, *parts: object) -> None:
         self.notebook.notes.append(Note(rule, self.region, self.names, parts))

@@ -1,0 +1,128 @@
+"""The interpreter on forms: a term's one formula, or a statement's one truth value, on a cell."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import ceil, inf, nan
+from typing import Self
+
+from verify._core import terms
+from verify._core.errors import InputError
+from verify._core.laws import WithDensity
+from verify._core.model import Population, Table
+from verify._core.terms import Term
+from verify._core.tree import free
+from verify._evaluate.balls import quantifiers, smoothness, tables
+from verify._evaluate.balls.budget import spend
+from verify._evaluate.balls.calculus import differentiate
+from verify._evaluate.balls.context import BallContext
+from verify._evaluate.balls.forms import ONE, PI, Form, Quantity
+from verify._evaluate.balls.integrals import definite
+from verify._semantics.budget import Unsupported
+from verify._semantics.interpreter import Curve, Quantified
+
+
+class BallInterpreter(BallContext):
+    def leaf(self, term: terms.Num | terms.Pi | terms.Var) -> Form:
+        if isinstance(term, terms.Var):
+            return self.variables.get(term.name) or self.parameters[term.name]
+        return Form.number(term.value) if isinstance(term, terms.Num) else PI
+
+    def applied(self, term: terms.Apply, arguments: Sequence[Quantity]) -> Quantity:
+        if not all(map(self.is_finite, arguments)):
+            raise Unsupported("a function is taken at infinity")
+        return super().applied(term, arguments)
+
+    def rate(self, table: Table, score: Form) -> Quantity:
+        def against(listed: int) -> int:
+            return self.sign(Form.number(Fraction(listed, table.scale)) - score)
+
+        if (number := score.rational) is None:
+            index = bisect_left(table.scores, 0, key=against)
+        else:
+            index = bisect_left(table.scores, ceil(number * table.scale))
+        if index == len(table.scores) or against(table.scores[index]):
+            return nan
+        return Form.number(Fraction(table.positives[index], table.weights[index]))
+
+    def cached(self, term: terms.Binder) -> Quantity:
+        def compute(at: Self) -> Quantity:
+            spend()
+            return at.binder(term)
+
+        return self.remembered(term, sorted(free(term)), compute)
+
+    def cost_formula(self, formula: Term) -> Quantity:
+        return self.remembered((terms.Cost, formula), ("l", "t"), lambda at: at.value(formula))
+
+    def integrate(
+        self, name: str, curve: Curve[Self, Quantity], lower: Quantity, upper: Quantity
+    ) -> Quantity:
+        start, stop = (end if isinstance(end, Form) else None for end in (lower, upper))
+        areas = [
+            definite(cell.symbol, body, cell.lower, cell.upper, self.sign)
+            if isinstance(body, Form)
+            else body
+            for cell, body in self.sweep(start, stop, curve)
+        ]
+        return self.add(areas)
+
+    def one_sided(
+        self, name: str, curve: Curve[Self, Quantity], point: Form, side: int
+    ) -> Iterator[Quantity]:
+        return smoothness.one_sided(self, curve, point, side)
+
+    def derivative(self, term: terms.Derivative) -> Quantity:
+        found = smoothness.inner_derivative(self, term)
+        return super().derivative(term) if found is None else found
+
+    def extremum(self, term: terms.Sup | terms.Inf) -> Quantity:
+        return quantifiers.extremum(self, term)
+
+    def quantified(self, statement: Quantified) -> bool:
+        if isinstance(statement, terms.Continuous):
+            return smoothness.is_continuous(self, statement)
+        if isinstance(statement, terms.Exists):
+            return not self._has_no_counterexample(terms.Not(statement))
+        return self._has_no_counterexample(statement)
+
+    def _has_no_counterexample(self, statement: terms.Statement) -> bool:
+        def compute(at: Self) -> bool:
+            return quantifiers.counterexample(at, statement) is None
+
+        return self.remembered(statement, sorted(free(statement)), compute)
+
+    def table_mean(self, term: terms.Mean, table: Table) -> Quantity:
+        return tables.mean(self, term, table)
+
+    def check_reweighting(self, population: Population, mass: Quantity) -> None:
+        if mass == inf:
+            raise InputError(
+                "no population has these positives: their law divided by the outcome rate has "
+                "infinite mass, so only E_pos and what is built on it can be computed"
+            )
+
+    def mass(self, shape: WithDensity) -> Quantity:
+        return self.remembered(shape, (), lambda at: BallContext.mass(at, shape))
+
+    def stieltjes(self, cdf: Term, body: Curve[Self, Quantity]) -> Quantity:
+        def density(at: Self, l: Form) -> Form:
+            return differentiate(at.formula(l=l).real(cdf), at.cell.symbol)
+
+        atoms = self.remembered((_jumps, cdf), (), lambda at: _jumps(at, cdf))
+        parts = [self.multiply([mass, body(self, point)]) for point, mass in atoms]
+        return self.add([*parts, self.against(density, body, *self.span)])
+
+
+def _jumps(scope: BallContext, formula: Term) -> list[tuple[Form, Form]]:
+    """Where a distribution function jumps, and by how much. It ends at 1."""
+    pieces = list(scope.sweep(*scope.span, lambda at, l: at.formula(l=l).real(formula)))
+    before = [scope.approach(cell, -1).limit(form) for cell, form in pieces]
+    after = [*(scope.approach(cell, 1).limit(form) for cell, form in pieces[1:]), ONE]
+    jumps: list[tuple[Form, Form]] = []
+    for (cell, _), left, right in zip(pieces, before, after, strict=True):
+        if not (isinstance(left, Form) and isinstance(right, Form) and cell.upper):
+            raise Unsupported("a distribution function is unbounded")
+        if scope.sign(right - left):
+            jumps.append((cell.upper, right - left))
+    return jumps
