@@ -139,8 +139,8 @@ class Model:
 
     def __hash__(self) -> int:
         """A model is a cache's key, and equality then compares all its fields."""
-        parts = (self.costs, self.populations, self.functions, self.values)
-        return hash(tuple([frozenset(part.items()) for part in parts]))
+        laws, functions = self.populations.values(), self.functions.values()
+        return hash(frozenset((*self.costs.values(), *laws, *functions, *self.values.items())))
 
     @property
     def is_given(self) -> bool:

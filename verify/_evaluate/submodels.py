@@ -25,8 +25,11 @@ def mentions(node: Node) -> tuple[bool, tuple[str, ...]]:
 
 def has_many_scores(node: Node, model: Model) -> bool:
     """Whether a tree uses tables with more scores than the interpreters handle quickly."""
-    laws = (model.populations[name].law for name in mentions(node)[1])
-    return sum(len(law.scores) for law in laws if isinstance(law, Table)) > MANY_SCORES
+    scores = 0
+    for name in mentions(node)[1]:
+        if isinstance(law := model.populations[name].law, Table):
+            scores += len(law.scores)
+    return scores > MANY_SCORES
 
 
 def submodel(

@@ -16,7 +16,6 @@ from verify._core.terms import Num, Term
 from verify._core.tree import substitute
 from verify._evaluate import sample_of
 from verify._evaluate.submodels import has_many_scores
-from verify._inspect.sketches import sketch_of
 from verify._semantics.budget import Unsupported
 
 # A limit is read this share of the span from a break point, and a smaller step than this share of
@@ -50,6 +49,8 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
                 tabular.reduced(term, sample_of(model)), variable, sample_of(model), xs
             )
             return tuple(_finite_parts(Arc(tuple(xs), tuple(ys), True, True)))
+    from verify._inspect.sketches import sketch_of
+
     width, sketch = model.span.hi - model.span.lo, sketch_of(term, variable, model)
 
     def direct(x: Fraction) -> float:

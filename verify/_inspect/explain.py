@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
 from math import inf, isnan
+from typing import TYPE_CHECKING
 
 from verify import _evaluate
 from verify._core import build, terms
@@ -14,7 +15,6 @@ from verify._core.evidence import Fails, Failure, Holds, NoValue, Reading, Undec
 from verify._core.model import Model
 from verify._core.terms import Compare, Forall, Statement, Term, Var
 from verify._core.tree import free, fresh, instantiate, substitute
-from verify._inspect.sketches import Sketch, sketch_of
 
 _MOST_TRIED = 4
 _DIGITS = (15, 40, 120)
@@ -109,6 +109,9 @@ def _is_clear(left: Value | NoValue, right: Value | NoValue) -> bool:
     return is_same or left.upper < right.lower or right.upper < left.lower
 
 
+if TYPE_CHECKING:
+    from verify._inspect.sketches import Sketch
+
 _STEP = Fraction(1, 10**6)
 
 
@@ -117,6 +120,8 @@ def _across_a_jump(node: terms.Continuous, model: Model) -> tuple[Term, Term] | 
 
     Floats propose places, and the evaluator confirms one.
     """
+    from verify._inspect.sketches import sketch_of  # It loads `balls`, which is seldom needed.
+
     for name, body in _broken_lines(node, model):
         if (sketch := sketch_of(body, name, model)) is None:
             continue

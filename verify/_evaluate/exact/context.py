@@ -43,8 +43,7 @@ class Setting:
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        lo, hi = self.model.span
-        self.span, self.allowance = (ring.rational(lo), ring.rational(hi)), self.steps
+        self.span, self.allowance = _ends(self.model.span), self.steps
         for population in self.model.populations.values():
             if isinstance(population.law, Table):
                 self.allowance += _STEPS_A_SCORE * len(population.law.scores)
@@ -83,6 +82,11 @@ _shared = lru_cache(maxsize=1024)(Setting)
 @lru_cache(maxsize=16)
 def _blank(interpreter: type[ExactContext], span: Span, steps: int) -> Setting:
     return Setting(interpreter, Model({}, {}, span=span), steps)
+
+
+@lru_cache(maxsize=16)
+def _ends(span: Span) -> tuple[fmpq, fmpq]:
+    return ring.rational(span.lo), ring.rational(span.hi)
 
 
 def or_raise(attempted: T | GaveUp) -> T:

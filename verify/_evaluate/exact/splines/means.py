@@ -143,8 +143,9 @@ def _edges(setting: Setting, body: Term, l: str, t: str) -> Iterable[Edge]:
     model = setting.model
     if (owner := _owner(body, l, t)) is not None and (terms := summands(model, owner)):
         alike: dict[str, Edge] = {}
+        blank = setting.blank
         for term in terms:
-            for edge in _straight(_weighted_edges(setting.blank, term)):
+            for edge in _straight(_weighted_edges(blank, term)):
                 alike[edge.key] = same + edge if (same := alike.get(edge.key)) else edge
         return alike.values()
     return _straight(_body_edges(setting.part(submodel_for(body, model)), body, l, t))
