@@ -1,0 +1,10 @@
+"""Extreme models, by linear programs over a law's atoms, a cost's or a function's basis terms, and
+the parameters.
+
+Everything here is computed in floats and only proposes. A model counts when the evaluator has
+checked it, and the dual weights when the kernel has. Importing this package imports numpy.
+"""
+
+from verify._extremal.extremes import Extreme, Weight, maxima, models_with
+
+__all__ = ["Extreme", "Weight", "maxima", "models_with"]

@@ -1,0 +1,299 @@
+"""Sequential linear programming over a family's unknowns.
+
+Each step solves the linear program that the gradients give, within a trust region. A claim is
+linear in the laws when the cost is held still, and the other way round, so a step in one of those
+blocks is exact and goes straight to a vertex. A step in all the unknowns also moves the parameters
+and thresholds, and is followed by Newton steps back onto the constraints.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from verify._core.build import ZERO, add, div, num, sub
+from verify._core.terms import Add, Call, Compare, Num, Statement, Term
+from verify._extremal import simplex
+from verify._extremal.clauses import Clause
+from verify._extremal.families import Family
+from verify._extremal.floats import Member, Scope
+from verify._extremal.jets import Array, Jet, finite
+from verify._semantics.budget import Budget, Unsupported
+
+TOLERANCE = 1e-9
+# A strict comparison that is imposed at many points gets this share of the room.
+_ROOM_AT_POINTS = 1e-3
+# What a violation costs when the constraints are restored, and a move when the aim is improved.
+_PENALTY, _DRAG = 1e4, 1e-7
+_STEEPEST = 1e8
+_CYCLES, _BACKTRACKS, _NEWTON_STEPS = 14, 3, 6
+_STEPS_A_PROGRAM, _ENTRIES_A_STEP = 50, 150
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Slacks that must not be negative, with their gradients. `places` has each row's values of
+    the clause's variables."""
+
+    values: Array
+    gradients: Array
+    clause: Clause | None = None
+    places: Array | None = None
+
+    @property
+    def violation(self) -> float:
+        return -float(self.values.min(initial=0))
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """A point, with the constraints and the aim linearised there."""
+
+    x: Array
+    constraints: Sequence[Rows]
+    aim: Rows
+    barred: Array
+
+    @property
+    def value(self) -> float:
+        return float(self.aim.values.min(initial=np.inf))
+
+    def demands(self, floor: float | None) -> list[Rows]:
+        """The constraints, and with a floor also that the aim stays above it."""
+        aim = [] if floor is None else [Rows(self.aim.values - floor, self.aim.gradients)]
+        return [*self.constraints, *aim]
+
+    def violation(self, floor: float | None = None) -> float:
+        return sum(each.violation for each in self.demands(floor))
+
+
+@dataclass
+class Program:
+    """Maximise `objective`, or else the least slack of the clauses that are aimed at, subject to
+    the other clauses. With `relative`, such a slack is a share of the sizes of its two sides, so
+    that nothing is gained by making both small."""
+
+    family: Family
+    clauses: list[Clause]
+    objective: Term | None
+    room: float
+    relative: bool
+    budget: Budget
+
+    def at(self, x: Array) -> Iterate:
+        x = np.clip(x, self.family.lower, self.family.upper)
+        x[abs(x) < 1e-13] = 0
+        member = Member(self.family, x, self.budget)
+        constraints = [self._total(x, each.columns) for each in self.family.laws.values()]
+        aims = [Rows(np.zeros(0), np.zeros((0, len(x))))]
+        with np.errstate(all="ignore"):
+            scope = member.scope()
+            for clause in list(self.clauses):
+                try:
+                    (aims if clause.aimed else constraints).append(self._rows(scope, clause))
+                except Unsupported:
+                    if clause.aimed:
+                        raise
+                    self.clauses.remove(clause)  # The evaluator will still ask for it.
+            if self.objective is not None:
+                found = scope.term(self.objective)
+                defined = Jet(np.where(np.isnan(found.value), -np.inf, found.value), found.gradient)
+                aims.append(Rows(*_flat(defined, np.array(True), len(x))))
+        return Iterate(x, constraints, _stacked(aims), member.barred)
+
+    def restored(
+        self,
+        point: Iterate,
+        *,
+        floor: float | None = None,
+        fixed: Mapping[int, float] | None = None,
+        patient: bool = False,
+        tolerance: float = TOLERANCE,
+    ) -> Iterate | None:
+        """A point near this one that meets the constraints, and has the `fixed` values. Unless
+        `patient`, it gives up as soon as the linearised constraints can't all be met."""
+        radius = 2.0
+        for _ in range(_NEWTON_STEPS * (3 if patient else 1)):
+            moves = {k: v - point.x[k] for k, v in (fixed or {}).items()}
+            before, jump = point.violation(floor), max(map(abs, moves.values()), default=0)
+            if before <= tolerance and jump <= 1e-13:
+                return point
+            lower, upper = self._region(point, radius)
+            for column, move in moves.items():
+                lower[column] = upper[column] = move
+            found = self._repair(point.demands(floor), lower, upper, min(1, max(before, jump)))
+            if found is None or found[1] > (0.99 * before if patient else tolerance + before / 100):
+                return None
+            moved = self.at(point.x + found[0])
+            if jump > 1e-13 or moved.violation(floor) < before:
+                point = moved
+            elif patient:
+                radius = float(abs(found[0] / self._scales(point)).max()) / 4
+            else:
+                return None
+        return None
+
+    def ascended(self, point: Iterate, enough: float, precision: float) -> Iterate:
+        """A local maximum to about this precision, or the first point with `enough`."""
+        everything = np.arange(len(point.x))
+        blocks = [x for x in self.family.blocks if len(x) < len(everything)] + [everything]
+        radii = [1.0] * len(blocks)
+        for _ in range(_CYCLES):
+            before, hope = point.value, 0.0
+            for index, block in enumerate(blocks):
+                if point.value >= enough:
+                    return point
+                point, radii[index], hope = self._stepped(point, block, radii[index], precision)
+            if not point.value - before > precision and hope <= precision:
+                break
+        return point
+
+    def weights(self, point: Iterate) -> list[tuple[Clause, Sequence[float], float]]:
+        """The dual solution at a maximum: each clause and place that has a weight, with it."""
+        found = self._climb(point, *self._region(point, 2), drag=0)
+        if found is None:
+            return []
+        ends = np.cumsum([len(each.values) for each in point.constraints])
+        return [
+            (rows.clause, rows.places[index], float(weights[index]))
+            for rows, weights in zip(point.constraints, np.split(found.weights, ends), strict=False)
+            if rows.clause and rows.places is not None
+            for index in np.flatnonzero(weights > TOLERANCE)
+        ]
+
+    def _rows(self, scope: Scope, clause: Clause) -> Rows:
+        body = _relative(clause.body) if clause.aimed and self.relative else clause.body
+        room = self.room * (_ROOM_AT_POINTS if clause.variables else 0.01 if clause.aimed else 1)
+        if clause.variables:
+            scope = scope.over(clause.variables, clause.range, body)
+        slack, within = scope.slack(body, room), scope.truth(clause.range)
+        axes = [scope.values[name].value for name in clause.variables]
+        _, within, *axes = np.broadcast_arrays(slack.value, within, *axes)
+        places = np.stack([each[within] for each in axes], -1) if axes else np.zeros((1, 0))
+        return Rows(*_flat(slack, within, len(scope.member.x)), clause, places)
+
+    @staticmethod
+    def _total(x: Array, columns: Array) -> Rows:
+        """That a law's masses sum to 1."""
+        row = np.zeros(len(x))
+        row[columns] = 1
+        return Rows(np.array([1, -1]) * (row @ x - 1), np.stack([row, -row]))
+
+    def _scales(self, point: Iterate) -> Array:
+        return np.maximum(1, abs(point.x))
+
+    def _region(self, point: Iterate, radius: float) -> tuple[Array, Array]:
+        """The least and the greatest move of each unknown."""
+        reach = radius * self._scales(point)
+        upper = np.where(point.barred, 0, self.family.upper)
+        lower = np.maximum(self.family.lower - point.x, -reach)
+        return lower, np.clip(upper - point.x, lower, reach)
+
+    def _stepped(
+        self, point: Iterate, block: Array, radius: float, precision: float
+    ) -> tuple[Iterate, float, float]:
+        """The point after a step, the next radius, and what a shorter step might still gain."""
+        lower, upper = self._region(point, radius)
+        still = np.ones(len(point.x), dtype=bool)
+        still[block] = False
+        lower[still] = upper[still] = 0
+        if not np.isfinite(point.value) or not (found := self._climb(point, lower, upper, _DRAG)):
+            return point, radius, 0
+        move = found.x
+        for shortened in range(_BACKTRACKS):
+            gain = (point.aim.values + point.aim.gradients @ move).min() - point.value
+            if gain <= precision / 4:
+                return point, radius, 0
+            moved = self.restored(self.at(point.x + move))
+            if moved and moved.value > point.value + gain / 100:
+                return moved, radius if shortened else min(2 * radius, 4), gain
+            move = move / 3
+            radius = float(abs(move / self._scales(point)).max())
+        return point, radius, gain / 3
+
+    def _climb(
+        self, point: Iterate, lower: Array, upper: Array, drag: float
+    ) -> simplex.Solution | None:
+        rows = _stacked(point.constraints)
+        matrix = np.concatenate([rows.gradients, point.aim.gradients])
+        values = np.concatenate([np.maximum(rows.values, 0), point.aim.values - point.value])
+        gain = np.where(np.arange(len(values)) < len(rows.values), 0.0, -1.0)[:, None]
+        return self._solved(values, matrix, gain, np.array([-1.0]), lower, upper, drag)
+
+    def _repair(
+        self, demands: Sequence[Rows], lower: Array, upper: Array, size: float
+    ) -> tuple[Array, float] | None:
+        """The shortest move that leaves the least violation, and that violation. The program is
+        scaled to `size`, so that the solver's tolerance doesn't limit how small it gets."""
+        rows = _stacked(demands)
+        counts = [len(each.values) for each in demands]
+        excuses = np.repeat(np.eye(len(demands)), counts, axis=0)
+        lower, upper = (np.clip(each / size, -_PENALTY, _PENALTY) for each in (lower, upper))
+        prices = np.full(len(demands), _PENALTY)
+        found = self._solved(rows.values / size, rows.gradients, excuses, prices, lower, upper, 1)
+        if found is None:
+            return None
+        move = found.x * size
+        return move, sum(-(x.values + x.gradients @ move).min(initial=0) for x in demands)
+
+    def _solved(
+        self,
+        values: Array,
+        matrix: Array,
+        extra: Array,
+        prices: Array,
+        lower: Array,
+        upper: Array,
+        drag: float,
+    ) -> simplex.Solution | None:
+        """The move d and the e >= 0 with `values + matrix @ d + extra @ e >= 0` that minimise
+        `prices @ e + drag*|d|`. The solver sees no row that can't bind, and no row twice."""
+        base = np.clip(0, lower, upper)
+        moving = np.flatnonzero(lower < upper)
+        values, matrix = values + matrix @ base, matrix[:, moving]
+        up, down = (upper - base)[moving], (base - lower)[moving]
+        worst = values - np.maximum(matrix, 0) @ down + np.minimum(matrix, 0) @ up
+        rows = np.flatnonzero((worst < 0) | (extra < 0).any(1))
+        whole = np.hstack([matrix[rows], -matrix[rows], extra[rows]])
+        signature = whole @ np.cos(np.arange(whole.shape[1])) + values[rows]
+        kept = np.unique(signature, return_index=True)[1]
+        rows, whole = rows[kept], whole[kept]
+        self.budget.spend(_STEPS_A_PROGRAM + whole.size / _ENTRIES_A_STEP)
+        costs = np.concatenate([np.full(2 * len(moving), float(drag)), prices])
+        ceilings = np.concatenate([up, down, np.full(len(prices), np.inf)])
+        found = simplex.minimise(costs, whole, -values[rows], np.zeros(len(costs)), ceilings)
+        if found is None:
+            return None
+        weights = np.zeros(len(values))
+        weights[rows] = found.weights
+        base[moving] += found.x[: len(moving)] - found.x[len(moving) : 2 * len(moving)]
+        return simplex.Solution(base, weights)
+
+
+def _flat(found: Jet, within: Array, width: int) -> tuple[Array, Array]:
+    found = found.spread(within.shape)
+    values = found.value[within]
+    if found.gradient is None:
+        return values, np.zeros((len(values), width))
+    gradients = np.clip(finite(found.gradient[within]), -_STEEPEST, _STEEPEST)
+    gradients[abs(gradients) < 1e-13] = 0
+    return values, gradients
+
+
+def _stacked(parts: Sequence[Rows]) -> Rows:
+    return Rows(*map(np.concatenate, zip(*((x.values, x.gradients) for x in parts), strict=True)))
+
+
+@lru_cache(maxsize=256)
+def _relative(body: Statement) -> Statement:
+    if not isinstance(body, Compare):
+        return body
+    sides = [each for each in (body.left, body.right) if each != ZERO]
+    if len(sides) == 1 and isinstance(sides[0], Add):
+        sides = list(sides[0].terms)
+    if len(sides) < 2:
+        return body
+    size = add(Num(Fraction(1, 10**6)), *(Call("abs", each) for each in sides))
+    return Compare(body.relation, num(0), div(sub(body.right, body.left), size))

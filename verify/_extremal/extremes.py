@@ -1,0 +1,191 @@
+"""The search for extreme models: many starts, each solved, rounded and checked between its points."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from math import inf
+from random import Random
+
+from verify._core.build import TRUE
+from verify._core.claim import Claim
+from verify._core.evidence import Fails, Value
+from verify._core.model import UNIT_SPAN, Model
+from verify._core.terms import Num, Statement, Term
+from verify._core.tree import substitute
+from verify._evaluate import decide, value
+from verify._extremal.ascent import TOLERANCE, Iterate, Program
+from verify._extremal.clauses import Clause, Clausifier
+from verify._extremal.families import Family, Style
+from verify._extremal.rounding import rounded
+from verify._semantics.budget import Budget, Exhausted, Unsupported
+
+_STYLES = (
+    Style(),
+    Style("hinges", rich_costs=True),
+    Style("squares"),
+    Style("steps", rich_costs=True),
+    Style("affine", cells=True),
+    Style("hinges"),
+    Style("squares", rich_costs=True),
+)
+# A statement that holds by this share of its sides leaves room for plain numbers.
+_ENOUGH = 0.2
+# More atoms are tried only for a statement that is this near to holding.
+_NEAR = 0.1
+_CUTS = 4
+_STEPS_A_START, _STEPS_A_CHECK, _STEPS_TO_FINISH = 100, 400, 60_000
+
+
+@dataclass(frozen=True)
+class Weight:
+    """The dual weight on one instance of an assumption, such as `F_b(1/2) <= F_a(1/2) + eps`.
+
+    A weight is positive, and an equation counts as two inequalities. If the problem is linear, the
+    objective plus each weight times the slack of its instance is at most the maximum, in every
+    model of the family whether or not it meets the assumptions. Otherwise it is stationary.
+    """
+
+    assumption: str
+    instance: Statement
+    weight: float
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """A model with no blanks, values `at` for the variables, and what the program reached there."""
+
+    model: Model
+    at: Mapping[str, Term]
+    value: float
+    weights: tuple[Weight, ...]
+
+
+@dataclass(frozen=True)
+class _Aim:
+    """`precision` is the least gain worth a step, and `room` the slack in a strict comparison."""
+
+    statement: Statement
+    objective: Term | None
+    variables: tuple[str, ...]
+    precision: float
+    room: float
+
+
+def models_with(claim: Claim, statement: Statement, *, seed: int, steps: int) -> Iterator[Extreme]:
+    """Models that seem to meet the claim's assumptions and the statement, with a wide margin.
+
+    `at` has values for the variables that the statement says exist. A step is some 20 microseconds.
+    """
+    return _extremes(claim, _Aim(statement, None, (), 1e-4, 1e-3), seed, steps)
+
+
+def maxima(
+    claim: Claim,
+    objective: Term,
+    variables: Sequence[str] = (),
+    limits: Statement = TRUE,
+    *,
+    seed: int,
+    steps: int,
+    precision: float = 1e-7,
+) -> Iterator[Extreme]:
+    """Ever greater local maxima of a term, over the models that meet the claim's assumptions and
+    over the term's free `variables` within `limits`."""
+    aim = _Aim(limits, objective, tuple(variables), precision, precision)
+    return _extremes(claim, aim, seed, steps)
+
+
+def _extremes(claim: Claim, aim: _Aim, seed: int, steps: int) -> Iterator[Extreme]:
+    if claim.model.features is not None or claim.model.span != UNIT_SPAN:
+        return
+    budget, least = Budget(steps), -inf if aim.objective else -TOLERANCE
+    with suppress(Exhausted):
+        for start in count():
+            budget.spend(_STEPS_A_START)
+            program = _program(claim, aim, start, Random(f"start {start} of {seed}"), budget)
+            with suppress(Unsupported):
+                if len(program.family.start) and (found := _solved(program, aim, least)):
+                    yield found
+                    least = found.value + aim.precision if aim.objective else least
+
+
+def _program(claim: Claim, aim: _Aim, start: int, random: Random, budget: Budget) -> Program:
+    found = Clausifier(claim.parameters, random)
+    found.witnesses += aim.variables
+    found.require("", aim.statement, aimed=aim.objective is None)
+    found.require("parameters", claim.ranges)
+    for each in (*claim.assumptions, *claim.in_class):
+        found.require(each.name, each.statement)
+    family = Family(claim, found, aim.objective, _STYLES[start % len(_STYLES)], random)
+    room = aim.room / 100 if start % 5 == 4 else aim.room
+    return Program(family, found.clauses, aim.objective, room, start % 4 != 3, budget)
+
+
+def _solved(program: Program, aim: _Aim, least: float) -> Extreme | None:
+    """The exchange method: where the evaluator finds a clause false between the points at which
+    it was imposed, it is imposed there too."""
+    x, budget = program.family.start, program.budget
+    for _ in range(_CUTS):
+        point = program.restored(program.at(x), patient=True)
+        if point is None or (point := _maximum(program, point, aim)).value <= least:
+            return None
+        weights = tuple(_weights(program, point)) if aim.objective else ()
+        # What has been found is not dropped for want of a few steps.
+        program.budget = Budget(_STEPS_TO_FINISH)
+        try:
+            loss = aim.precision if aim.objective else min(max(point.value, 0), 1)
+            model, at = rounded(program, point, loss)
+        except Exhausted:
+            return None
+        finally:
+            budget.steps -= _STEPS_TO_FINISH - program.budget.steps + _STEPS_A_CHECK
+            program.budget = budget
+        cuts = [cut for each in program.clauses if (cut := _cut(each, model, at))]
+        if not cuts:
+            return Extreme(model, at, point.value, weights)
+        program.clauses += cuts
+        x = point.x
+    return None
+
+
+def _maximum(program: Program, point: Iterate, aim: _Aim) -> Iterate:
+    enough = inf if aim.objective else _ENOUGH
+    point = program.ascended(point, enough, aim.precision)
+    fineness, failures = 8, 0
+    while failures < 3 and fineness**2 * aim.precision < 100:
+        fineness *= 2
+        if not (aim.objective or -_NEAR < point.value < 0):
+            break
+        if not program.family.refine(point.x, fineness):
+            break
+        if (again := program.restored(program.at(point.x))) is None:
+            break
+        again = program.ascended(again, enough, aim.precision)
+        failures += again.value <= point.value + aim.precision and not aim.objective
+        point = again
+    return point
+
+
+def _weights(program: Program, point: Iterate) -> Iterator[Weight]:
+    for clause, place, weight in program.weights(point):
+        numbers = (Num(Fraction(each).limit_denominator(10**6)) for each in place)
+        instance = substitute(clause.body, dict(zip(clause.variables, numbers, strict=True)))
+        yield Weight(clause.name, instance, weight)
+
+
+def _cut(clause: Clause, model: Model, at: Mapping[str, Term]) -> Clause | None:
+    """An instance of the clause that is false in the model."""
+    if not clause.variables:
+        return None
+    decision = decide(substitute(clause.statement, at), model, quick=True)
+    if not isinstance(decision, Fails):
+        return None
+    place: dict[str, Term] = {}
+    for name in clause.variables:
+        found = value(decision.at[name], model) if name in decision.at else None
+        if not isinstance(found, Value):
+            return None
+        place[name] = Num(Fraction(found.lower))
+    return clause.instance(place)

@@ -1,0 +1,85 @@
+"""From a solution in floats to a model in exact and plain numbers.
+
+The unknowns are fixed one by one, to the plainest fractions for which the others can still meet the
+constraints. What is left is determined by equations: a fraction that the floats give away, or the
+root of an equation in one parameter.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from math import ceil, floor
+
+from verify._core.build import all_of, between
+from verify._core.model import Model
+from verify._core.needs import is_self_contained
+from verify._core.terms import Compare, Num, Sup, Term, Var
+from verify._core.tree import free, fresh, substitute
+from verify._evaluate import where
+from verify._evaluate.rationals import simplest
+from verify._extremal.ascent import Iterate, Program
+
+_DENOMINATORS = 1, 2, 4, 10, 100, 1000
+_EXACT = 1e-12
+_WIDTH = Fraction(1, 50)
+
+
+def rounded(program: Program, point: Iterate, loss: float) -> tuple[Model, dict[str, Term]]:
+    """A model near the point, whose aim is at most `loss` lower, and the witnesses' values."""
+    family, best = program.family, point.value
+    fixed: dict[int, Fraction] = {}
+    tried: set[tuple[int, Fraction]] = set()
+
+    def held() -> dict[int, float]:
+        return {column: float(x) for column, x in fixed.items()}
+
+    for turn, denominator in enumerate(_DENOMINATORS, 1):
+        lowest = best - loss * (1 - 0.5**turn) if len(point.aim.values) else None
+        for column in (each for each in range(len(point.x)) if each not in fixed):
+            for x in _near(point.x[column], denominator):
+                # A zero is fixed last of all, since it is what makes room for the others.
+                if abs(x - point.x[column]) < _EXACT and not x and turn < 3:
+                    break
+                if (column, x) in tried or not family.lower[column] <= x <= family.upper[column]:
+                    continue
+                tried.add((column, x))
+                if moved := program.restored(point, floor=lowest, fixed=held() | {column: float(x)}):
+                    point, fixed[column] = moved, x
+                    break
+    if len(fixed) < len(point.x):
+        point = program.restored(point, fixed=held(), tolerance=1e-14) or point
+    numbers = [fixed.get(k, Fraction(x).limit_denominator(10**5)) for k, x in enumerate(point.x)]
+    inexact = {k: x for k, x in enumerate(point.x) if k not in fixed and abs(numbers[k] - x) > _EXACT}
+    for column, near in inexact.items():
+        numbers[column] = Fraction(near).limit_denominator(10**8)
+    model = family.model(numbers)
+    values: dict[str, Term] = {name: Num(numbers[k]) for name, k in family.scalars.items()}
+    roots = {name: numbers[k] for name, k in family.scalars.items() if k in inexact}
+    for equation in dict.fromkeys(x.equation for x in program.clauses if not x.variables):
+        if equation and len(names := free(equation) & roots.keys()) == 1:
+            [name] = names
+            values[name] = _root(equation, name, roots.pop(name), model, values)
+    parameters = {name: values.pop(name) for name in family.parameters}
+    return replace(model, values={**model.values, **parameters}), values
+
+
+def _near(x: float, denominator: int) -> Iterator[Fraction]:
+    """The nearest fraction with at most this denominator, and one on the other side."""
+    yield (nearest := Fraction(x).limit_denominator(denominator))
+    yield Fraction((ceil if nearest < x else floor)(x * denominator), denominator)
+
+
+def _root(
+    equation: Compare, name: str, near: Fraction, model: Model, values: Mapping[str, Term]
+) -> Term:
+    """The root near a number as a constant, or that number if the root can't be written."""
+    if any(name in free(each) for each in model.formulas()):
+        return Num(near)
+    x = Var(fresh("x", {*model.values, *values}))
+    lower, upper = (simplest(*sorted([near + s * _WIDTH, near + s * _WIDTH / 4])) for s in (-1, 1))
+    closed = substitute(equation, {**model.values, **values, name: x})
+    there = all_of([between(Num(lower), x, Num(upper)), closed])
+    match where(there, x.name, model):
+        case [only] if only.lower.exact is not None:
+            return only.lower.exact
+    return Sup(x.name, there) if is_self_contained(there) else Num(near)
