@@ -5,6 +5,7 @@ favours mutants that this search can refute, so they are reported apart from the
 """
 
 import tomllib
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +28,7 @@ from verify._core.tree import walk
 from verify._language import load, loads
 from verify._search.shards import explorer_for
 from verify._search.shrink import shrunk
+from verify._search.tally import Tally
 
 SEEDS = 20
 # Shrinking takes longer than finding, so it is measured on the first few seeds.
@@ -44,7 +46,7 @@ class Run:
 def run(claim: Claim, seed: int, examples: int = EXAMPLES) -> Run:
     explorer = explorer_for(claim, seed)
     try:
-        explorer.explore(examples, MOST_EXAMPLES)
+        deque(explorer.explore(Tally(claim, set()), examples, MOST_EXAMPLES), maxlen=0)
     except InputError:
         return Run()
     found = shrunk(explorer) if 0 <= seed < SHRUNK_SEEDS else None

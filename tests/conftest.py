@@ -6,13 +6,14 @@ from verify._check import workers
 @pytest.fixture
 def patch_workers(monkeypatch):
     """Like `monkeypatch.setattr`, but in the workers, which share nothing with this process."""
-    run = workers.run
 
     def patch(target, value):
+        run = workers.run
+
         def patched(task):
-            def work():
+            def work(*journal):
                 pytest.MonkeyPatch().setattr(target, value)
-                return task()
+                return task(*journal)
 
             return work
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from verify._check import all_models
+from verify._check import all_models, inquiry
 from verify._check.batch import check_all
 from verify._check.claim import check
 from verify._check.proving import DisagreementError
@@ -128,17 +128,17 @@ def test_a_premise_that_never_held_is_not_tested(monkeypatch):
 
 def test_a_proof_of_a_false_claim_is_an_internal_error(monkeypatch):
     bogus = Proof("x", (Step("wish", "it is so"),), ())
-    monkeypatch.setattr(all_models, "quick_proofs", lambda claim: {"x": bogus})
-    looks = []
+    monkeypatch.setattr(inquiry, "quick_proofs", lambda claim: {"x": bogus})
 
-    def blind_at_first(claim, **options):
-        looks.append(all_models.search(claim, **options))
-        return (
-            looks[-1] if looks[1:] else replace(looks[0], counterexample=None, example=claim.model)
-        )
+    class BlindAtFirst(inquiry.Search):
+        def draw(self, examples, most=0):
+            if self.seed:
+                return super().draw(examples, most)
+            self.ledger.findings = inquiry.Findings(example=self.claim.model)
+            return self.ledger.findings
 
     with pytest.raises(DisagreementError, match=r"(?s)it is so.*\[witness\]"):
-        all_models.check_all_models(loads('[conclude]\nx = "B(1) < 0"'), QUICK, blind_at_first)
+        all_models.check_all_models(loads('[conclude]\nx = "B(1) < 0"'), QUICK, BlindAtFirst)
 
 
 def test_a_claim_that_a_model_exists():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from verify._check import all_models, replay
+from verify._check import inquiry, replay
 from verify._check.claim import check
 from verify._check.settings import Settings
 from verify._check.why import why
@@ -31,7 +31,8 @@ def test_a_failure_at_an_algebraic_value_is_refuted(checked):
 
 
 def test_a_claim_that_is_false_in_closed_form_is_never_tested(checked, monkeypatch):
-    monkeypatch.setattr(all_models, "_SEARCHED", 0)
+    for budget in "_SEARCHED", "_SHORT", "_LONG":
+        monkeypatch.setattr(inquiry, budget, 0)
     verdict = checked(f'{STEEP}[conclude]\nit = "tau_star^2 != 3/4"').verdict
     assert (verdict.word, "false in closed form" in verdict.reason) == ("unknown", True)
 
@@ -42,8 +43,8 @@ def test_a_failure_behind_an_undecided_assumption_is_not_passed_over(checked):
 
 
 def test_a_few_models_are_no_test_unless_there_are_no_more(monkeypatch):
-    monkeypatch.setattr(all_models, "quick_proofs", lambda _claim: {})
-    monkeypatch.setattr(all_models, "all_proofs", lambda _claim, _quick: {})
+    monkeypatch.setattr(inquiry, "quick_proofs", lambda _claim: {})
+    monkeypatch.setattr(inquiry, "all_proofs", lambda _claim, _quick: {})
     text = 'parameters = ["k > 0"]\n[assume]\nfew = "%s"\n[conclude]\nit = "k < 9"'
     whole = check(loads(text % "k == 1 or k == 2"), Settings())
     assert (whole.verdict.word, whole.coverage.models) == ("tested", 2)

@@ -7,9 +7,11 @@ from functools import partial
 from time import perf_counter
 
 from verify._check import existence, workers
-from verify._check.all_models import supported_result
+from verify._check.agenda import Agenda
 from verify._check.claim import can_elaborate, check, confirmed, elaborate
+from verify._check.journal import NO_JOURNAL, ClosedJournal, Journal
 from verify._check.settings import EXAMPLES, Settings
+from verify._check.support import supported_result
 from verify._check.workers import Stopped
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
@@ -18,6 +20,8 @@ from verify._search import Findings
 
 _TOO_SLOW = "raise --timeout, lower --examples, or simplify the model"
 _TOO_BIG = "simplify the model or the statement"
+# After a time limit, a counterexample is still replayed and a proof's standing assumptions named.
+_SECONDS_TO_CONCLUDE = 10
 
 
 def check_all(
@@ -59,12 +63,13 @@ def outcomes(
         require_scheduler(settings.scheduler)
     finished: dict[int, Result | InputError] = {}
     tasks = [partial(_attempt, claim, settings) for claim in claims]
+    running = workers.run(tasks, timeout=settings.timeout, jobs=settings.jobs, journaled=True)
     due, begun = 0, -1
     try:
-        with closing(workers.run(tasks, timeout=settings.timeout, jobs=settings.jobs)) as running:
+        with closing(running):
             for index, found in running:
                 finished[index] = (
-                    _stopped(claims[index], found, settings)
+                    _salvaged(claims[index], found, settings)
                     if isinstance(found, Stopped)
                     else found
                 )
@@ -97,19 +102,44 @@ def _as_asked(claim: Claim, settings: Settings) -> Claim:
     return replace(claim, expect="proved") if wants_proof else claim
 
 
-def _attempt(claim: Claim, settings: Settings) -> Result | InputError:
+def _attempt(
+    claim: Claim, settings: Settings, journal: Journal = NO_JOURNAL
+) -> Result | InputError:
     try:
         _require_conclusions(claim)
-        return check(claim, settings)
+        return check(claim, settings, journal)
     except InputError as error:
         return error
 
 
+def _salvaged(claim: Claim, stopped: Stopped, settings: Settings) -> Result | InputError:
+    """The verdict that is supported by what a check had settled when it was stopped."""
+    nothing = _stopped(claim, stopped, settings)
+    if not isinstance(stopped.saved, Agenda):
+        return nothing
+    task = partial(_attempt, claim, settings, ClosedJournal(stopped.saved))
+    result = workers.run_one(task, timeout=_SECONDS_TO_CONCLUDE)
+    if isinstance(result, Stopped):
+        return replace(nothing, coverage=stopped.saved.coverage)
+    if isinstance(result, InputError):
+        return result
+    result = replace(result, seconds=nothing.seconds + result.seconds)
+    if isinstance(verdict := result.verdict, Unknown):
+        reason = f"{stopped.reason}, and {verdict.reason}"
+        return replace(result, verdict=replace(verdict, reason=reason, advice=_advice(stopped)))
+    warning = f"{stopped.reason}, so the verdict rests on what was settled by then"
+    return replace(result, warnings=(*result.warnings, warning))
+
+
 def _stopped(claim: Claim, stopped: Stopped, settings: Settings) -> Result:
-    verdict = Unknown(stopped.reason, _TOO_SLOW if stopped.timed_out else _TOO_BIG)
+    verdict = Unknown(stopped.reason, _advice(stopped))
     words = {each.name: verdict.word for each in claim.conclusions}
     seconds = settings.timeout if stopped.timed_out else 0.0
     return Result(claim, verdict, words, warnings=claim.warnings, seconds=seconds)
+
+
+def _advice(stopped: Stopped) -> str:
+    return _TOO_SLOW if stopped.timed_out else _TOO_BIG
 
 
 def _refinements(

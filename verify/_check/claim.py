@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from verify._check import existence, replay
 from verify._check.all_models import check_all_models
-from verify._check.feature_spaces import search_spaces
+from verify._check.feature_spaces import SpaceSearch
+from verify._check.journal import NO_JOURNAL, Journal
 from verify._check.one_model import check_one_model, false_witness
 from verify._check.settings import EXAMPLES, Settings
 from verify._check.standing import broken_standing_assumption
+from verify._check.validity import without_idle_blanks
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.verdict import (
@@ -21,13 +23,13 @@ from verify._core.verdict import (
     Vacuous,
     Word,
 )
-from verify._search import search
+from verify._search import Search
 
 
-def check(claim: Claim, settings: Settings) -> Result:
-    start = time.perf_counter()
+def check(claim: Claim, settings: Settings, journal: Journal = NO_JOURNAL) -> Result:
+    start = time.perf_counter() - journal.spent
     try:
-        result = _verdict(claim, settings)
+        result = _verdict(claim, settings, journal)
     except InputError as error:
         raise InputError(
             error.cause, error.place if error.place.file else Place(claim.source.file)
@@ -35,19 +37,21 @@ def check(claim: Claim, settings: Settings) -> Result:
     idle = (name for name in result.coverage.idle if result.conclusions.get(name) == "proved")
     warnings = [f"{name} is proved, but its premise was never seen to hold" for name in idle]
     return replace(
-        result, warnings=(*claim.warnings, *warnings), seconds=time.perf_counter() - start
+        result,
+        warnings=(*claim.warnings, *result.warnings, *warnings),
+        seconds=time.perf_counter() - start,
     )
 
 
-def _verdict(claim: Claim, settings: Settings) -> Result:
+def _verdict(claim: Claim, settings: Settings, journal: Journal = NO_JOURNAL) -> Result:
     if claim.existential:
         result = existence.from_negated(
-            claim, _first_verdict(existence.negated_claim(claim), settings)
+            claim, _first_verdict(existence.negated_claim(claim), settings, journal)
         )
         if claim.witness and isinstance(result.verdict, Impossible | Vacuous):
             raise false_witness(claim, "its model doesn't meet every statement")
         return confirmed(result)
-    result = confirmed(first := _first_verdict(claim, settings))
+    result = confirmed(first := _first_verdict(claim, settings, journal))
     if first.verdict is result.verdict or not claim.inherited or claim.is_one_model:
         return result
     # Another model may fail that does meet the standing assumptions.
@@ -56,13 +60,12 @@ def _verdict(claim: Claim, settings: Settings) -> Result:
     return confirmed(replace(again, claim=claim)) if isinstance(again.verdict, Refuted) else result
 
 
-def _first_verdict(claim: Claim, settings: Settings) -> Result:
-    if claim.is_one_model:
-        return check_one_model(claim)
-    space = claim.model.features
-    return check_all_models(
-        claim, settings, search_spaces if space and not space.likelihoods else search
-    )
+def _first_verdict(claim: Claim, settings: Settings, journal: Journal = NO_JOURNAL) -> Result:
+    narrowed, space = without_idle_blanks(claim), claim.model.features
+    if narrowed.is_one_model:
+        return replace(check_one_model(narrowed, journal), claim=claim)
+    searcher = SpaceSearch if space and not space.likelihoods else Search
+    return replace(check_all_models(narrowed, settings, searcher, journal), claim=claim)
 
 
 def confirmed(result: Result) -> Result:

@@ -44,4 +44,4 @@ def from_negated(claim: Claim, denied: Result) -> Result:
             verdict = other
     words = {each.name: verdict.word for each in claim.conclusions}
     coverage = replace(denied.coverage, idle=(), closest=None)
-    return Result(claim, verdict, words, coverage, seconds=denied.seconds)
+    return Result(claim, verdict, words, coverage, warnings=denied.warnings, seconds=denied.seconds)

@@ -10,7 +10,7 @@ from verify._core.evidence import Coverage
 from verify._core.model import FeatureSpace, Model
 from verify._language import kept_domains, revised
 from verify._language.dump import space_keys
-from verify._search import Findings, search
+from verify._search import Findings, Search, search
 
 _LARGEST = 4
 _DRAWS_FOR_EACH = 10
@@ -19,9 +19,31 @@ _FILLINGS = 8
 _LIKELIHOODS = [Fraction(top, 4) for top in (1, 2, 3, 4)] + [Fraction(1, 3), Fraction(2, 3)]
 
 
-def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> Findings:
-    """Search like `search`, over feature spaces. Small spaces come first, so a counterexample needs
-    no shrinking. `most` is unused, since spaces have no parts to cross over."""
+class SpaceSearch(Search):
+    """Small spaces come first, so a counterexample needs no shrinking. Spaces have no parts to pair
+    up, and no linear program ranges over them."""
+
+    def draw(self, examples: int, most: int = 0) -> Findings:
+        for findings in _findings(self.claim, self.seed, examples):
+            known = self.ledger.findings.coverage.models
+            if findings.counterexample or findings.coverage.models >= known:
+                self.ledger.findings = findings
+                self.report(not known)
+        return self.ledger.findings
+
+    @property
+    def draws_poorly(self) -> bool:
+        return False
+
+    def solve_for_premises(self, steps: int) -> Findings:
+        return self.ledger.findings
+
+    def _solve(self, *_: object) -> Findings:
+        return self.ledger.findings
+
+
+def _findings(claim: Claim, seed: int, examples: int) -> Iterator[Findings]:
+    """What has been found after each space."""
     example: Model | None = None
     seen: set[str] = set()
     met, idle = 0, {each.name for each in claim.conclusions}
@@ -34,17 +56,18 @@ def search_spaces(claim: Claim, *, seed: int, examples: int, most: int = 0) -> F
         within = revised(claim, features=space_keys(space), domains=kept_domains(claim))
         found = search(within, seed=seed + drawn, examples=1 if within.is_one_model else _FILLINGS)
         if found.counterexample:
-            return replace(found, coverage=Coverage(met + 1, drawn))
+            yield replace(found, coverage=Coverage(met + 1, drawn))
+            return
         suspect |= found.coverage.suspect
         if found.example:
             example, met = example or found.example, met + 1
             idle &= set(found.coverage.idle)
             undecided |= found.coverage.undecided
+        kinds = {"feature space: finite": met}
+        coverage = Coverage(met, drawn, kinds, tuple(sorted(idle)), undecided, suspect=suspect)
+        yield Findings(None, example, coverage)
         if met == examples:
-            break
-    kinds = {"feature space: finite": met}
-    coverage = Coverage(met, drawn, kinds, tuple(sorted(idle)), undecided, suspect=suspect)
-    return Findings(None, example, coverage)
+            return
 
 
 def _spaces(random: Random, count: int) -> Iterator[FeatureSpace]:

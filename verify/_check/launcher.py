@@ -192,12 +192,26 @@ def _pipe() -> tuple[Connection, Connection]:
     return Connection(first.detach()), Connection(second.detach())
 
 
+def send_descriptor(pipe: Connection, descriptor: int) -> None:
+    with _as_socket(pipe) as channel:
+        socket.send_fds(channel, [b"."], [descriptor])
+
+
+def received_descriptor(pipe: Connection) -> int:
+    with _as_socket(pipe) as channel:
+        return _descriptor(channel)
+
+
 def _received(channel: socket.socket) -> Connection:
+    return Connection(_descriptor(channel))
+
+
+def _descriptor(channel: socket.socket) -> int:
     _, descriptors, _, _ = socket.recv_fds(channel, 1, 1)
     if not descriptors:
         raise EOFError
     os.set_inheritable(descriptors[0], False)
-    return Connection(descriptors[0])
+    return descriptors[0]
 
 
 def serve(modules: Sequence[str]) -> None:

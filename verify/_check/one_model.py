@@ -1,11 +1,15 @@
 """The verdict on one model with no blanks, and the replay of a witness."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Literal
 
+from verify._check.agenda import Agenda, Step, resumed
+from verify._check.journal import NO_JOURNAL, Journal
 from verify._check.proving import by_evaluation, proofs
 from verify._check.validity import refuse_outside_data, validate
+from verify._core.build import negate
 from verify._core.claim import Claim, Named, Witness
 from verify._core.errors import InputError, Place
 from verify._core.evidence import (
@@ -23,17 +27,28 @@ from verify._core.evidence import (
 from verify._core.model import Model
 from verify._core.needs import VALUES, needs
 from verify._core.terms import Statement
-from verify._core.tree import instantiate, varied_parameters
+from verify._core.tree import instantiate, leading_variables, varied_parameters
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word
 from verify._evaluate import decide, value
 from verify._inspect.explain import explain
+from verify._search.examine import failure_at
 from verify._search.premises import derivative_premises, premises_of
 
 _SIMPLER = "try a piecewise polynomial model, which is decided exactly"
 _ONE = Coverage(models=1, drawn=1)
+_UNREACHED = Undecided("its evaluation did not finish")
+_NO_DERIVATIVE = Undecided("a derivative in it exists nowhere in its range")
+# The linear programs' budget, and how many of the points that they propose are tried.
+_STEPS, _POINTS = 20_000, 3
 
 
-def check_one_model(claim: Claim) -> Result:
+@dataclass
+class _Progress(Agenda):
+    found: dict[str, Proof | Failure | Undecided] = field(default_factory=dict)
+    may_prove: bool = True
+
+
+def check_one_model(claim: Claim, journal: Journal = NO_JOURNAL) -> Result:
     doubt = validate(claim)
     premises = {each.name: decide(each.statement, claim.model) for each in claim.assumptions}
     failures = tuple(
@@ -46,7 +61,7 @@ def check_one_model(claim: Claim) -> Result:
     open_premises = _still_open(claim, premises) if not failures else {}
     # The provers may lean on the assumptions, so they get only those that are established.
     met = tuple(each for each in claim.assumptions if isinstance(premises[each.name], Holds))
-    found = _conclusions(replace(claim, assumptions=met), may_prove=doubt is None)
+    found = _conclusions(replace(claim, assumptions=met), journal, may_prove=doubt is None)
     if failures:
         anyway = {name: _anyway(each) for name, each in found.items()}
         return Result(claim, Vacuous(failures, anyway), dict.fromkeys(found, "vacuous"))
@@ -80,28 +95,58 @@ def _still_open(claim: Claim, premises: Mapping[str, Decision]) -> dict[str, str
     return {name: reason for name, reason in reasons.items() if name not in proved}
 
 
-def _conclusions(claim: Claim, *, may_prove: bool) -> dict[str, Proof | Failure | Undecided]:
-    found: dict[str, Proof | Failure | Undecided] = {}
-    for each in claim.conclusions:
-        witnessed = claim.witness is not None and claim.witness.conclusion == each.name
-        match (
-            _replayed(claim, each, claim.witness)
-            if claim.witness and witnessed
-            else decide(each.statement, claim.model)
-        ):
-            case Holds() if _passes_over_all(each.statement, claim.model):
-                reason = "a derivative in it exists nowhere in its range"
-                found[each.name], may_prove = Undecided(reason), False
-            case Holds() as holds:
-                found[each.name] = by_evaluation(each, holds)
-            case Fails() as fails:
-                found[each.name] = failure(claim, each, fails)
-            case Undecided() as undecided:
-                found[each.name] = undecided
-    rest = tuple(each for each in claim.conclusions if isinstance(found[each.name], Undecided))
-    if rest and may_prove and not any(isinstance(each, Failure) for each in found.values()):
-        found |= proofs(replace(claim, conclusions=rest))
+def _conclusions(
+    claim: Claim, journal: Journal, *, may_prove: bool
+) -> dict[str, Proof | Failure | Undecided]:
+    """Each conclusion is evaluated. What that leaves open goes to the provers, and then to linear
+    programs, which look for a point that the evaluator's samples missed."""
+    named = {each.name: each for each in claim.conclusions}
+    steps = [Step(action, name) for action in ("decide", "prove", "push") for name in named]
+    fresh = _Progress(steps, found=dict.fromkeys(named, _UNREACHED), may_prove=may_prove)
+    progress = resumed(fresh, journal)
+    found = progress.found
+    for step in progress.follow(journal):
+        each = named[step.subject]
+        is_open = isinstance(found[each.name], Undecided)
+        is_open = is_open and not any(isinstance(x, Failure) for x in found.values())
+        if step.action == "decide":
+            found[each.name] = _decided(claim, each)
+            progress.may_prove &= found[each.name] != _NO_DERIVATIVE
+        elif step.action == "prove" and is_open and progress.may_prove:
+            found |= proofs(replace(claim, conclusions=(each,)))
+        elif step.action == "push" and is_open and not claim.witness:
+            found[each.name] = _pushed(claim, each) or found[each.name]
     return found
+
+
+def _decided(claim: Claim, named: Named) -> Proof | Failure | Undecided:
+    witness = claim.witness
+    match (
+        _replayed(claim, named, witness)
+        if witness and witness.conclusion == named.name
+        else decide(named.statement, claim.model)
+    ):
+        case Holds() if _passes_over_all(named.statement, claim.model):
+            return _NO_DERIVATIVE
+        case Holds() as holds:
+            return by_evaluation(named, holds)
+        case Fails() as fails:
+            return failure(claim, named, fails)
+        case undecided:
+            return undecided
+
+
+def _pushed(claim: Claim, named: Named) -> Failure | None:
+    if not leading_variables(named.statement):
+        return None
+    from verify._extremal import models_with  # numpy and HiGHS are slow to import
+
+    bare = replace(claim, assumptions=(), in_class=())
+    points = models_with(bare, negate(named.statement), seed=0, steps=_STEPS)
+    for each in islice(points, _POINTS):
+        if breaks := failure_at([named], claim.model, each.at):
+            return failure(claim, named, breaks.why)
+    return None
 
 
 def _passes_over_all(statement: Statement, model: Model) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from verify._core.build import ONE, L, T, conjuncts, sub
+from verify._core.build import HALF, ONE, TRUE, ZERO, L, T, all_of, conjuncts, num, sub
 from verify._core.claim import Claim, Named
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, NoValue, Undecided, Value
@@ -12,7 +12,7 @@ from verify._core.model import Mixture, Model
 from verify._core.needs import needs
 from verify._core.terms import Num, Undefined
 from verify._core.text import show
-from verify._core.tree import free, substitute, walk
+from verify._core.tree import free, substitute, varied_parameters, walk
 from verify._evaluate import decide, value
 from verify._language.means import outside_data
 from verify._search import search
@@ -73,6 +73,27 @@ def false_regardless(claim: Claim, among: Iterable[Named]) -> list[tuple[Named, 
     settled = (each for each in among if not needs(each.statement, claim.model, blanks))
     decisions = ((each, decide(each.statement, model)) for each in settled)
     return [(each, found) for each, found in decisions if isinstance(found, Fails)]
+
+
+def without_idle_blanks(claim: Claim) -> Claim:
+    """The claim with plain values for the parameters that nothing uses, and with plain parts if no
+    statement uses an unknown one. It is then checked just as if its file had given them."""
+    model = claim.model
+    if claim.witness or model.features is not None:
+        return claim
+    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    used = free(stated).union(
+        *map(free, model.formulas()), varied_parameters(stated, claim.parameters)
+    )
+    values = dict(model.values)
+    for name in (each for each in claim.open_parameters if each not in used):
+        limits = all_of(each for each in conjuncts(claim.ranges) if name in free(each))
+        fitting = (x for x in (HALF, ONE, num(2), ZERO) if substitute(limits, {name: x}) == TRUE)
+        if plain := next(fitting, None):
+            values[name] = plain
+    if not any(needs(each, model) for each in (stated, *model.formulas())):
+        model = with_placeholders(claim)
+    return replace(claim, model=replace(model, values=values))
 
 
 def with_placeholders(claim: Claim) -> Model:

@@ -147,7 +147,7 @@ def _conditions(claim: Claim) -> list[str]:
 def _with(claim: Claim, conditions: Sequence[str]) -> Claim:
     added = {_ADDED + text: text for text in conditions}
     assume = {**claim.source.document.get("assume", {}), **added}
-    return _narrowed(claim, assume, [each.name for each in claim.conclusions])
+    return _narrowed(claim, assume, [each.name for each in claim.conclusions], example=None)
 
 
 def _without_witness(claim: Claim) -> Claim:

@@ -14,15 +14,17 @@ import sys
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from time import monotonic
 from typing import Any, TypeVar
 
 import cloudpickle
 
 from verify._check import launcher
+from verify._check.journal import OVERRUN, FileJournal, nameless_file
 from verify._core.errors import InputError
 
 T = TypeVar("T")
@@ -34,34 +36,38 @@ _ALLOCATIONS_A_COLLECTION = 20_000
 
 @dataclass(frozen=True)
 class Stopped:
-    """A task that ran out of time or memory, or whose worker died."""
+    """A task that ran out of time or memory, or whose worker died, and what it had `saved`."""
 
     reason: str
     timed_out: bool = False
+    saved: object = field(default=None, compare=False, repr=False)
 
 
 def run(
-    tasks: Iterable[Callable[[], T]], *, timeout: float, jobs: int
+    tasks: Iterable[Callable[..., T]], *, timeout: float, jobs: int, journaled: bool = False
 ) -> Generator[tuple[int, T | Stopped], None, None]:
     """Each task's position and result as it finishes. A task's own exception is raised here.
 
     Tasks are pickled, and taken only as workers come free. A worker sees nothing else of this
     process. Closing the iterator, as Ctrl-C does, kills the workers.
+
+    If `journaled`, each task is called with a `Journal`. One that overruns the time that it allowed
+    itself is called again in a new worker, with the same journal and the time that is left.
     """
     waiting = enumerate(tasks)
-    workers = [_Worker(timeout) for _ in range(jobs)]
+    workers = [_Worker(timeout, journaled) for _ in range(jobs)]
     try:
         for worker in workers:
             worker.take(waiting)
         while busy := {x.child.pipe: x for x in workers if x.child and x.task is not None}:
             ready = wait(list(busy))
             for worker in (each for pipe, each in busy.items() if pipe in ready):
-                finished = worker.finish()
-                worker.take(waiting)
-                yield finished
+                if finished := worker.finish():
+                    worker.take(waiting)
+                    yield finished
     finally:
         for worker in workers:
-            worker.kill()
+            worker.close()
 
 
 def run_one(task: Callable[[], T], *, timeout: float) -> T | Stopped:
@@ -69,49 +75,74 @@ def run_one(task: Callable[[], T], *, timeout: float) -> T | Stopped:
     return result
 
 
-@dataclass
 class _Worker:
     """A process that starts with its first task, and again after it dies."""
 
-    timeout: float
-    child: launcher.Child | None = None
-    task: int | None = None
+    def __init__(self, timeout: float, journaled: bool) -> None:
+        self.child: launcher.Child | None = None
+        self.task: int | None = None
+        self._timeout, self._message, self._began = timeout, b"", 0.0
+        self._file = nameless_file() if journaled else None
 
-    def take(self, waiting: Iterator[tuple[int, Callable[[], Any]]]) -> None:
+    def take(self, waiting: Iterator[tuple[int, Callable[..., Any]]]) -> None:
         self.task, work = next(waiting, (None, None))
-        if work is None:
-            return
-        message = cloudpickle.dumps(work)
-        self.child = self.child or launcher.fork(partial(_serve, timeout=self.timeout))
-        with suppress(ConnectionError):  # It has died, which `finish` reports.
-            self.child.pipe.send_bytes(message)
+        if work is not None:
+            self._message = cloudpickle.dumps(work)
+            if self._file:
+                self._file.truncate(0)
+            self._send(0)
+            self._began = monotonic()
 
-    def finish(self) -> tuple[int, Any]:
+    def finish(self) -> tuple[int, Any] | None:
+        """The task's position and result, or None if it has been started again."""
         assert self.task is not None and self.child
         try:
             result, error = self.child.pipe.recv()
         except (EOFError, OSError):
-            timed_out = self.kill() == -signal.SIGALRM
-            late = f"it was stopped after {self.timeout:g} seconds"
+            status, spent = self.kill(), monotonic() - self._began
+            if status == -OVERRUN and spent < self._timeout:
+                self._send(spent)
+                return None
+            timed_out = status in (-signal.SIGALRM, -OVERRUN)
+            late = f"it was stopped after {self._timeout:g} seconds"
             reason = late if timed_out else "its worker died, most likely for want of memory"
-            return self.task, Stopped(reason, timed_out)
+            result, error = Stopped(reason, timed_out), None
         if error is not None:
             raise error
+        if isinstance(result, Stopped) and self._file:
+            result = replace(result, saved=FileJournal(self._file.fileno()).last())
         return self.task, result
 
     def kill(self) -> int | None:
         child, self.child = self.child, None
         return child.kill() if child else None
 
+    def close(self) -> None:
+        self.kill()
+        if self._file:
+            self._file.close()
 
-def _serve(pipe: Connection, timeout: float) -> None:
+    def _send(self, spent: float) -> None:
+        is_new = self.child is None
+        serve = partial(_serve, timeout=self._timeout, journaled=self._file is not None)
+        self.child = self.child or launcher.fork(serve)
+        with suppress(ConnectionError):  # It has died, which `finish` reports.
+            if is_new and self._file:
+                launcher.send_descriptor(self.child.pipe, self._file.fileno())
+            self.child.pipe.send(spent)
+            self.child.pipe.send_bytes(self._message)
+
+
+def _serve(pipe: Connection, timeout: float, journaled: bool) -> None:
     _prepare()
+    files = [launcher.received_descriptor(pipe)] if journaled else []
     while True:
-        message = pipe.recv_bytes()
+        spent, message = pipe.recv(), pipe.recv_bytes()
         # The alarm's default action ends the process, whatever it is doing and whoever is watching.
-        signal.setitimer(signal.ITIMER_REAL, timeout)
-        outcome = _outcome(message)
+        signal.setitimer(signal.ITIMER_REAL, timeout - spent)
+        outcome = _outcome(message, *(FileJournal(each, timeout, spent) for each in files))
         signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         try:
             answer = cloudpickle.dumps(outcome)
         except (pickle.PicklingError, TypeError) as error:
@@ -119,9 +150,9 @@ def _serve(pipe: Connection, timeout: float) -> None:
         pipe.send_bytes(answer)
 
 
-def _outcome(message: bytes) -> tuple[object, Exception | None]:
+def _outcome(message: bytes, *arguments: object) -> tuple[object, Exception | None]:
     try:
-        return pickle.loads(message)(), None
+        return pickle.loads(message)(*arguments), None
     except MemoryError:
         return Stopped("it ran out of memory"), None
     except InputError as error:
@@ -132,8 +163,9 @@ def _outcome(message: bytes) -> tuple[object, Exception | None]:
 
 
 def _prepare() -> None:
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+    for each in signal.SIGALRM, OVERRUN:
+        signal.signal(each, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [each])
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
     # The engines make many small objects and few cycles.

@@ -117,6 +117,7 @@ class Claim:
 
     `standard` has the built-in conditions on each given cost and law, for a prover to try: in each
     tuple the strongest comes first. `names` are those that the claim declares or defines.
+    `example` has the parts that the claim offers for some blanks, as a model of its assumptions.
     """
 
     name: str
@@ -135,6 +136,7 @@ class Claim:
     existential: bool = False
     witness: Witness | None = None
     hints: Hints = Hints()
+    example: Model | None = None
     expect: Expectation = "holds"
     title: str = ""
     citation: str = ""

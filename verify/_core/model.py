@@ -158,6 +158,16 @@ class Model:
         for population in self.populations.values():
             yield from population.formulas()
 
+    def overlaid(self, parts: Model) -> Model:
+        """This model, with the costs, laws, functions and values that another has."""
+        return replace(
+            self,
+            costs={**self.costs, **parts.costs},
+            populations={**self.populations, **parts.populations},
+            functions={**self.functions, **parts.functions},
+            values={**self.values, **parts.values},
+        )
+
     def substituted(self) -> Model:
         """The same model with `values` written into its formulas."""
         values = self.values

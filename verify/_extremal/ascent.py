@@ -7,14 +7,16 @@ and thresholds, and is followed by Newton steps back onto the constraints.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
-from verify._core.build import ZERO, add, div, num, sub
-from verify._core.terms import Add, Call, Compare, Num, Statement, Term
+from verify._core.build import ZERO, add, div, negate, num, sub
+from verify._core.terms import Add, Call, Compare, If, Mean, Num, Statement, Term, Truth
+from verify._core.tree import free, substitute, walk
 from verify._extremal import simplex
 from verify._extremal.clauses import Clause
 from verify._extremal.families import Family
@@ -23,11 +25,11 @@ from verify._extremal.jets import Array, Jet, finite
 from verify._semantics.budget import Budget, Unsupported
 
 TOLERANCE = 1e-9
-# A strict comparison that is imposed at many points gets this share of the room.
-_ROOM_AT_POINTS = 1e-3
+# A strict comparison gets only this share of the room if it is aimed at, or is one of many.
+_TIGHT = 1e-3
 # What a violation costs when the constraints are restored, and a move when the aim is improved.
 _PENALTY, _DRAG = 1e4, 1e-7
-_STEEPEST = 1e8
+_FLATTEST, _STEEPEST = 1e-6, 1e8
 _CYCLES, _BACKTRACKS, _NEWTON_STEPS = 14, 3, 6
 _STEPS_A_PROGRAM, _ENTRIES_A_STEP = 50, 150
 
@@ -35,12 +37,13 @@ _STEPS_A_PROGRAM, _ENTRIES_A_STEP = 50, 150
 @dataclass(frozen=True)
 class Rows:
     """Slacks that must not be negative, with their gradients. `places` has each row's values of
-    the clause's variables."""
+    the clause's variables, and `scales` what its slack was multiplied by."""
 
     values: Array
     gradients: Array
     clause: Clause | None = None
     places: Array | None = None
+    scales: Array | None = None
 
     @property
     def violation(self) -> float:
@@ -81,16 +84,19 @@ class Program:
     room: float
     relative: bool
     budget: Budget
+    # The columns of atoms that must get no mass.
+    barred: list[int] = field(default_factory=list)
 
     def at(self, x: Array) -> Iterate:
         x = np.clip(x, self.family.lower, self.family.upper)
         x[abs(x) < 1e-13] = 0
         member = Member(self.family, x, self.budget)
+        member.barred[self.barred] = True
         constraints = [self._total(x, each.columns) for each in self.family.laws.values()]
         aims = [Rows(np.zeros(0), np.zeros((0, len(x))))]
         with np.errstate(all="ignore"):
             scope = member.scope()
-            for clause in list(self.clauses):
+            for clause in [each for each in self.clauses if not each.is_lazy]:
                 try:
                     (aims if clause.aimed else constraints).append(self._rows(scope, clause))
                 except Unsupported:
@@ -135,13 +141,19 @@ class Program:
                 return None
         return None
 
-    def ascended(self, point: Iterate, enough: float, precision: float) -> Iterate:
-        """A local maximum to about this precision, or the first point with `enough`."""
+    def ascended(
+        self, point: Iterate, enough: float, precision: float, *, jointly: bool = True
+    ) -> Iterate:
+        """A local maximum to about this precision, or the first point with `enough`. Unless
+        `jointly`, the parameters and thresholds stay where they are."""
         everything = np.arange(len(point.x))
-        blocks = [x for x in self.family.blocks if len(x) < len(everything)] + [everything]
-        radii = [1.0] * len(blocks)
+        blocks = [x for x in self.family.blocks if len(x) < len(everything)]
+        blocks += [everything] * jointly
+        radii, coarsest = [1.0] * len(blocks), precision
         for _ in range(_CYCLES):
             before, hope = point.value, 0.0
+            if self.objective is None:  # Near 0, a small gain may be all that is missing.
+                precision = min(coarsest, max(abs(before) / 50, coarsest / 1000))
             for index, block in enumerate(blocks):
                 if point.value >= enough:
                     return point
@@ -150,6 +162,29 @@ class Program:
                 break
         return point
 
+    def on_face(self, point: Iterate) -> "Program | None":
+        """The program in which the atoms in use keep their side of each test inside a mean, and no
+        other atom is used. Nothing jumps there, so a step can go right up to a tie."""
+        family, sides = self.family, []
+        trees = [
+            *(x.body for x in self.clauses if not x.variables),
+            *filter(None, [self.objective]),
+        ]
+        means = dict.fromkeys(x for tree in trees for x in walk(tree) if isinstance(x, Mean))
+        known = {*family.scalars, *family.given.values}
+        with np.errstate(all="ignore"):
+            scope = Member(family, point.x, self.budget).scope()
+            for mean in (each for each in means if each.law in family.laws):
+                tests = [each.test for each in walk(mean.body) if isinstance(each, If)]
+                for test, atom in product(tests, family.laws[mean.law].used(point.x)):
+                    there = substitute(test, {mean.variable: Num(atom)})
+                    if free(there) <= known and not isinstance(there, Truth):
+                        sides.append(there if scope.truth(there) else negate(there))
+        clauses = [*self.clauses, *(Clause("", x, is_instance=True) for x in dict.fromkeys(sides))]
+        atoms = (k for law in family.laws.values() for k in law.columns[: len(law.atoms)])
+        barred = [column for column in atoms if point.x[column] <= 0]
+        return replace(self, clauses=clauses, barred=barred) if sides else None
+
     def weights(self, point: Iterate) -> list[tuple[Clause, Sequence[float], float]]:
         """The dual solution at a maximum: each clause and place that has a weight, with it."""
         found = self._climb(point, *self._region(point, 2), drag=0)
@@ -157,22 +192,31 @@ class Program:
             return []
         ends = np.cumsum([len(each.values) for each in point.constraints])
         return [
-            (rows.clause, rows.places[index], float(weights[index]))
+            (rows.clause, rows.places[index], float(weights[index] * rows.scales[index]))
             for rows, weights in zip(point.constraints, np.split(found.weights, ends), strict=False)
-            if rows.clause and rows.places is not None
+            if rows.clause and rows.places is not None and rows.scales is not None
             for index in np.flatnonzero(weights > TOLERANCE)
         ]
 
     def _rows(self, scope: Scope, clause: Clause) -> Rows:
         body = _relative(clause.body) if clause.aimed and self.relative else clause.body
-        room = self.room * (_ROOM_AT_POINTS if clause.variables else 0.01 if clause.aimed else 1)
+        is_tight = clause.variables or clause.is_instance or clause.aimed
+        room = self.room * (_TIGHT if is_tight else 1)
         if clause.variables:
             scope = scope.over(clause.variables, clause.range, body)
-        slack, within = scope.slack(body, room), scope.truth(clause.range)
+        # Near the end of its range a strict comparison may have little slack in every model.
+        is_scaled = (
+            is_tight and not clause.aimed and isinstance(body, Compare) and body.relation == "<"
+        )
+        slack, within = scope.slack(body, 0 if is_scaled else room), scope.truth(clause.range)
         axes = [scope.values[name].value for name in clause.variables]
         _, within, *axes = np.broadcast_arrays(slack.value, within, *axes)
         places = np.stack([each[within] for each in axes], -1) if axes else np.zeros((1, 0))
-        return Rows(*_flat(slack, within, len(scope.member.x)), clause, places)
+        values, gradients = _flat(slack, within, len(scope.member.x))
+        if not is_scaled:
+            return Rows(values, gradients, clause, places, np.ones(len(values)))
+        scales = 1 / np.clip(abs(gradients).max(1), _FLATTEST, 1)
+        return Rows(values * scales - room, gradients * scales[:, None], clause, places, scales)
 
     @staticmethod
     def _total(x: Array, columns: Array) -> Rows:
@@ -182,7 +226,9 @@ class Program:
         return Rows(np.array([1, -1]) * (row @ x - 1), np.stack([row, -row]))
 
     def _scales(self, point: Iterate) -> Array:
-        return np.maximum(1, abs(point.x))
+        """A positive parameter moves by factors, and anything else by at least 1."""
+        is_size = self.family.sizes & (point.x > 0)
+        return np.where(is_size, np.maximum(point.x, 0.01), np.maximum(1, abs(point.x)))
 
     def _region(self, point: Iterate, radius: float) -> tuple[Array, Array]:
         """The least and the greatest move of each unknown."""
@@ -283,7 +329,8 @@ def _flat(found: Jet, within: Array, width: int) -> tuple[Array, Array]:
 
 
 def _stacked(parts: Sequence[Rows]) -> Rows:
-    return Rows(*map(np.concatenate, zip(*((x.values, x.gradients) for x in parts), strict=True)))
+    values, gradients = [each.values for each in parts], [each.gradients for each in parts]
+    return Rows(np.concatenate(values), np.concatenate(gradients))
 
 
 @lru_cache(maxsize=256)

@@ -4,18 +4,19 @@ Where a statement can be met in several ways one is chosen at random, so that di
 different ones. A variable that need only exist becomes an unknown of the program.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import islice, permutations, product
 from random import Random
 
-from verify._core.build import TRUE, add, all_of, implies, mul, neg, negate
+from verify._core.build import TRUE, ZERO, add, all_of, div, implies, mul, neg, negate, sub
 from verify._core.terms import (
     Add,
     And,
     Call,
     Compare,
     Continuous,
+    Derivative,
     Exists,
     Forall,
     Iff,
@@ -31,7 +32,7 @@ from verify._core.terms import (
     Term,
     Var,
 )
-from verify._core.tree import free, fresh, substitute
+from verify._core.tree import canonical, free, fresh, substitute
 
 _MOST_PIECES = 8
 _OPPOSITE: Mapping[Relation, Relation] = {"<": "<=", "<=": "<", "==": "!=", "!=": "=="}
@@ -42,7 +43,8 @@ class Clause:
     """`body` holds at all values of the variables within `range`.
 
     `name` is that of the assumption it comes from. The program maximises the least slack of the
-    clauses that are `aimed` at. An equation gives two clauses, and both remember it.
+    clauses that are `aimed` at. An equation gives two clauses, and both remember it. A clause
+    that `is_lazy` speaks of a curve, which a grid would miss, and is imposed only where it fails.
     """
 
     name: str
@@ -51,6 +53,8 @@ class Clause:
     range: Statement = TRUE
     aimed: bool = False
     equation: Compare | None = None
+    is_instance: bool = False
+    is_lazy: bool = False
 
     @property
     def statement(self) -> Statement:
@@ -58,7 +62,7 @@ class Clause:
 
     def instance(self, at: Mapping[str, Term]) -> "Clause":
         body = implies(substitute(self.range, at), substitute(self.body, at))
-        return Clause(self.name, body, aimed=self.aimed)
+        return Clause(self.name, body, aimed=self.aimed, is_instance=True)
 
 
 class Clausifier:
@@ -71,7 +75,13 @@ class Clausifier:
         self._taken, self._random = taken, random
 
     def require(self, name: str, statement: Statement, *, aimed: bool = False) -> None:
-        self.clauses += self._split(statement, Clause(name, aimed=aimed))
+        for clause in self._split(statement, Clause(name, aimed=aimed)):
+            conditions = [] if aimed else _stationary(clause, self._taken)
+            # An optimum may also be at an end or a kink, so some starts do without them.
+            if conditions and self._random.random() < 0.7:
+                self.clauses += [replace(clause, is_lazy=isinstance(clause.body, Or)), *conditions]
+            else:
+                self.clauses.append(clause)
 
     def _split(self, statement: Statement, outer: Clause) -> Iterator[Clause]:
         may_choose = not outer.variables
@@ -135,6 +145,36 @@ def _pushed(statement: Statement) -> Statement:
         case Not(Compare(relation, left, right)):
             return Compare(_OPPOSITE[relation], right, left)
     return statement
+
+
+def _stationary(clause: Clause, parameters: Sequence[str]) -> list[Clause]:
+    """The first-order conditions, if the clause says that some parameters are an optimum, perhaps
+    along a curve. No finite set of instances would pin them down exactly."""
+    names, curve, body = clause.variables, None, clause.body
+    match body:
+        case Or((Not(Compare("==", left, right)), consequence)) if len(names) == 2:
+            curve, body = sub(left, right), consequence
+    if not isinstance(body, Compare) or not 0 < len(names) <= 2:
+        return []
+    for chosen in permutations([Var(x) for x in parameters if x in free(body)], len(names)):
+        at = dict(zip(names, chosen, strict=True))
+        if canonical(substitute(body.left, at)) == canonical(substitute(body.right, at)):
+            break
+    else:
+        return []
+
+    def slope(term: Term, name: str) -> Term:
+        others = {each: x for each, x in at.items() if each != name}
+        return Derivative(name, substitute(term, others), at[name], one_sided=False)
+
+    rises = [slope(sub(body.left, body.right), name) for name in names]
+    if curve is not None:  # Lagrange's condition
+        rises = [sub(*(div(x, slope(curve, name)) for x, name in zip(rises, names, strict=True)))]
+    return [
+        Clause(clause.name, Compare("<=", *sides), equation=Compare("==", rise, ZERO))
+        for rise in rises
+        for sides in ((rise, ZERO), (ZERO, rise))
+    ]
 
 
 def _pieces(term: Term, side: int) -> list[Term]:

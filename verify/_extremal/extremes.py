@@ -1,8 +1,8 @@
-"""The search for extreme models: many starts, each solved, rounded and checked between its points."""
+"""The search for extreme models: many starts, each solved, rounded and checked."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 from math import inf
@@ -35,7 +35,9 @@ _ENOUGH = 0.2
 # More atoms are tried only for a statement that is this near to holding.
 _NEAR = 0.1
 _CUTS = 4
-_STEPS_A_START, _STEPS_A_CHECK, _STEPS_TO_FINISH = 100, 400, 60_000
+# Much room gives plain models, and little reaches those near the edge of the assumptions.
+_ROOMS = 1, 1, 30, 1, 0.01
+_STEPS_A_START, _STEPS_A_CHECK, _STEPS_TO_FINISH = 100, 400, 150_000
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,9 @@ def _extremes(claim: Claim, aim: _Aim, seed: int, steps: int) -> Iterator[Extrem
             budget.spend(_STEPS_A_START)
             program = _program(claim, aim, start, Random(f"start {start} of {seed}"), budget)
             with suppress(Unsupported):
-                if len(program.family.start) and (found := _solved(program, aim, least)):
+                if len(program.family.start) and (
+                    found := _solved(program, aim, least, start % 2 == 1)
+                ):
                     yield found
                     least = found.value + aim.precision if aim.objective else least
 
@@ -119,29 +123,31 @@ def _program(claim: Claim, aim: _Aim, start: int, random: Random, budget: Budget
     for each in (*claim.assumptions, *claim.in_class):
         found.require(each.name, each.statement)
     family = Family(claim, found, aim.objective, _STYLES[start % len(_STYLES)], random)
-    room = aim.room / 100 if start % 5 == 4 else aim.room
+    room = aim.room * _ROOMS[start % len(_ROOMS)]
     return Program(family, found.clauses, aim.objective, room, start % 4 != 3, budget)
 
 
-def _solved(program: Program, aim: _Aim, least: float) -> Extreme | None:
+def _solved(program: Program, aim: _Aim, least: float, blocks_first: bool) -> Extreme | None:
     """The exchange method: where the evaluator finds a clause false between the points at which
     it was imposed, it is imposed there too."""
-    x, budget = program.family.start, program.budget
+    x = program.family.start
     for _ in range(_CUTS):
         point = program.restored(program.at(x), patient=True)
-        if point is None or (point := _maximum(program, point, aim)).value <= least:
+        if point is None:
             return None
-        weights = tuple(_weights(program, point)) if aim.objective else ()
+        local, point = _on_a_face(program, _maximum(program, point, aim, blocks_first), aim)
+        if not point.value > least:
+            return None
+        weights = tuple(_weights(local, point)) if aim.objective else ()
         # What has been found is not dropped for want of a few steps.
-        program.budget = Budget(_STEPS_TO_FINISH)
+        spare = Budget(_STEPS_TO_FINISH)
         try:
             loss = aim.precision if aim.objective else min(max(point.value, 0), 1)
-            model, at = rounded(program, point, loss)
+            model, at = rounded(replace(local, budget=spare), point, loss)
         except Exhausted:
             return None
         finally:
-            budget.steps -= _STEPS_TO_FINISH - program.budget.steps + _STEPS_A_CHECK
-            program.budget = budget
+            program.budget.steps -= _STEPS_TO_FINISH - spare.steps + _STEPS_A_CHECK
         cuts = [cut for each in program.clauses if (cut := _cut(each, model, at))]
         if not cuts:
             return Extreme(model, at, point.value, weights)
@@ -150,8 +156,11 @@ def _solved(program: Program, aim: _Aim, least: float) -> Extreme | None:
     return None
 
 
-def _maximum(program: Program, point: Iterate, aim: _Aim) -> Iterate:
+def _maximum(program: Program, point: Iterate, aim: _Aim, blocks_first: bool) -> Iterate:
+    """With `blocks_first`, a poor law can't drive the parameters to where every law ties."""
     enough = inf if aim.objective else _ENOUGH
+    if blocks_first:
+        point = program.ascended(point, enough, aim.precision / 10, jointly=False)
     point = program.ascended(point, enough, aim.precision)
     fineness, failures = 8, 0
     while failures < 3 and fineness**2 * aim.precision < 100:
@@ -166,6 +175,16 @@ def _maximum(program: Program, point: Iterate, aim: _Aim) -> Iterate:
         failures += again.value <= point.value + aim.precision and not aim.objective
         point = again
     return point
+
+
+def _on_a_face(program: Program, point: Iterate, aim: _Aim) -> tuple[Program, Iterate]:
+    """A better point and the program that it solves, if a jump is what stopped the ascent."""
+    face = program.on_face(point) if aim.objective or -1 + _NEAR < point.value < 0 else None
+    if face and (again := face.restored(face.at(point.x))):
+        again = face.ascended(again, inf if aim.objective else _ENOUGH, aim.precision)
+        if again.value > point.value + aim.precision:
+            return face, again
+    return program, point
 
 
 def _weights(program: Program, point: Iterate) -> Iterator[Weight]:

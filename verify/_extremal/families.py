@@ -37,6 +37,12 @@ _FEW_ATOMS = (Fraction(1), *_QUARTERS, _BESIDE)
 _MORE_ATOMS = tuple(map(Fraction, ["1/3", "2/3", "1/8", "3/8", "5/8", "7/8", "1/100"]))
 _OTHER_KNOTS = tuple(map(Fraction, ["1/8", "3/8", "5/8", "7/8", "1/100", "99/100", "1", "2", "0"]))
 
+# Where a bounded unknown starts within its range: at a plain place, or away from every kink.
+_PLAIN, _GENERIC = (
+    (0, 0.25, 0.25, 0.5, 0.5, 0.5, 0.75, 0.75, 1),
+    (0.2, 0.3, 0.4, 0.45, 0.6, 0.7, 0.8),
+)
+
 
 def _step(lower: Term, upper: Term, *, strict: bool = False) -> Term:
     return If(compare("<" if strict else "<=", lower, upper), ONE, ZERO)
@@ -119,16 +125,22 @@ class Masses:
         means = [*self.atoms, *((a + b) / 2 for a, b in self.cells)]
         return [1 / each if self.tilted else Fraction(1) for each in means]
 
-    def mixture(self, numbers: Sequence[Fraction]) -> Mixture:
+    def used(self, x: Array) -> list[Fraction]:
+        return [atom for atom, k in zip(self.atoms, self.columns, strict=False) if x[k] > 0]
+
+    def filled(self, population: Population, numbers: Sequence[Fraction]) -> Population:
+        """The population with this law, which is given as the positives' if that is plainer."""
         shapes: list[Shape] = [Atom(Num(x)) for x in self.atoms]
         shapes += [Uniform(Num(a), Num(b)) for a, b in self.cells]
+        of_positives = self.tilted and not any(numbers[k] for k in self.columns[len(self.atoms) :])
         masses: dict[Shape, Fraction] = {}
         for shape, scale, column in zip(shapes, self.scales, self.columns, strict=True):
-            if mass := numbers[column] * scale:
+            if mass := numbers[column] * (1 if of_positives else scale):
                 shape, mass = _merged(masses, shape, mass)
                 masses[shape] = masses.get(shape, 0) + mass
         total = sum(masses.values())
-        return Mixture(tuple((Num(mass / total), shape) for shape, mass in masses.items()))
+        law = Mixture(tuple((Num(mass / total), shape) for shape, mass in masses.items()))
+        return Population(law, of_positives and len(masses) > 1, population.rate)
 
 
 def _merged(masses: dict[Shape, Fraction], shape: Shape, mass: Fraction) -> tuple[Shape, Fraction]:
@@ -175,8 +187,11 @@ class Family:
         self.parameters = tuple(sorted(claim.open_parameters, key=lambda name: name not in inside))
         plain = tuple(each.body for each in found.clauses if not (each.variables or each.aimed))
         goal = Goal((*self.parameters, *found.witnesses), plain)
+        self._is_generic = any(x.cells for x in self.laws.values()) or random.random() < 0.2
         self.scalars = {name: self._scalar(goal, name) for name in goal.variables}
         self.lower, self.upper, self.start = np.reshape(self._columns, (-1, 3)).T
+        self.sizes = np.isin(np.arange(len(self.start)), [*self.scalars.values()])
+        self.sizes &= (self.lower == 0) & (self.upper >= LARGEST)
 
     @property
     def blocks(self) -> list[Array]:
@@ -189,10 +204,10 @@ class Family:
     def model(self, numbers: Sequence[Fraction]) -> Model:
         given = self.given
 
-        def law(name: str, population: Population) -> Mixture:
+        def filled(name: str, population: Population) -> Population:
             if name in self.laws:
-                return self.laws[name].mixture(numbers)
-            return Mixture.of(Atom(ONE) if population.of_positives else Uniform(ZERO, ONE))
+                return self.laws[name].filled(population, numbers)
+            return replace(population, law=population.law or Mixture.of(Uniform(ZERO, ONE)))
 
         costs = {owner: each.formula(numbers) for owner, each in self.costs.items()}
         bodies = {name: each.formula(numbers) for name, each in self.functions.items()}
@@ -200,10 +215,7 @@ class Family:
         return replace(
             given,
             costs={owner: each or costs.get(owner, _D) for owner, each in given.costs.items()},
-            populations={
-                name: replace(each, law=each.law or law(name, each))
-                for name, each in given.populations.items()
-            },
+            populations={name: filled(name, each) for name, each in given.populations.items()},
             functions={
                 name: replace(each, body=each.body or bodies.get(name, ONE))
                 for name, each in given.functions.items()
@@ -218,7 +230,7 @@ class Family:
         thresholds = [Fraction(x[each]).limit_denominator(1000) for each in self.scalars.values()]
         for law in self.laws.values():
             masses = x[law.columns[: len(law.atoms)]]
-            used = [atom for atom, mass in zip(law.atoms, masses, strict=True) if mass > 0]
+            used = law.used(x)
             places = [atom + Fraction(side, fineness) for atom in used for side in (-1, 1)]
             places += [each + side * _BESIDE for each in thresholds for side in (-1, 0, 1)]
             new = [each for each in dict.fromkeys(places) if 0 < each <= 1]
@@ -261,13 +273,15 @@ class Family:
         law = Masses(
             [*atoms, *[Fraction(1)] * (_SPARE_ATOMS * is_fine)],
             len(atoms),
-            # Positives that are spread evenly down to 0 may have no population.
-            cells[population.of_positives :],
-            tilted and not population.of_positives,
+            cells,
+            tilted,
         )
         start = np.zeros(len(law.scales))
         if law.cells:
-            start[len(law.atoms) :] = 1 / len(law.cells)
+            slope = self._random.choice((0, 0, -1, 1))
+            start[len(law.atoms) :] = [
+                (2 + slope * (-1) ** (b <= 0.5)) / 2 / CELLS for _, b in cells
+            ]
         else:
             np.add.at(start, self._random.choices(range(law.fixed), k=2), 1 / 2)
         law.columns = self._add(0, inf, list(start))
@@ -279,6 +293,8 @@ class Family:
             templates += [*_CONTINUOUS_COSTS, *_JUMPING_COSTS * jumps]
         cost = Combination((L.name, T.name), templates, [x for x in self.knots if 0 < x <= 1])
         starts = [self._random.choice((1.0, 1.0, 2.0, 4.0))] + [0.0] * (len(cost.terms) - 1)
+        if self._random.random() < 0.5:
+            starts[self._random.randrange(len(starts))] += self._random.choice((1, 4, 16))
         cost.columns = self._add(0, LARGEST, starts)
         return cost
 
@@ -289,6 +305,8 @@ class Family:
         starts = [self._random.choice((0.0, 0.0, 0.5, 1.0))]
         starts += [self._random.choice((1.0, 1.0, -1.0, 0.0, 2.0)) for _ in xs]
         starts += [0.0] * (len(function.terms) - len(starts))
+        if kind != "affine" and self._random.random() < 0.5:
+            starts[self._random.randrange(len(starts))] += self._random.choice((1, -1, 2))
         function.columns = self._add(-LARGEST, LARGEST, starts)
         return function
 
@@ -298,9 +316,10 @@ class Family:
             return (float(x.value) for x in terms if isinstance(x, Num) and abs(x.value) < 1e9)
 
         lower, upper = max(ends(-1), default=None), min(ends(1), default=None)
+        shares = _GENERIC if self._is_generic else _PLAIN
         size = self._random.choice((1.0, 1.0, 1.0, 0.5, 0.5, 2.0, 0.25, 4.0))
         if lower is not None and upper is not None:
-            start = lower + (upper - lower) * self._random.choice((0, 1, 1, 2, 2, 2, 3, 3, 4)) / 4
+            start = lower + (upper - lower) * self._random.choice(shares)
         elif lower is not None or upper is not None:
             start = (upper or 0) - size if lower is None else lower + size
         else:

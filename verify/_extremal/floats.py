@@ -30,7 +30,7 @@ from verify._semantics.budget import Budget, Unsupported
 # Numbers this close are equal, and this large is as good as infinite.
 _TIE, _HUGE = 1e-11, 1e9
 _STEP = 1e-5
-_BESIDE = 1e-3
+_BESIDE = 1 / 2000
 _FAR = 64.0
 _ZOOMS, _ZOOM = 4, 16
 _MOST_ENTRIES, _ENTRIES_A_STEP = 2e7, 3000
@@ -127,9 +127,9 @@ class Scope:
             case terms.Num(x) if abs(x) < 1e300:
                 return constant(float(x))
             case terms.Add(parts):
-                return reduce(add, map(self.term, parts))  # type: ignore[no-any-return]
+                return reduce(add, map(self.term, parts))
             case terms.Mul(parts):
-                return reduce(mul, map(self.term, parts))  # type: ignore[no-any-return]
+                return reduce(mul, map(self.term, parts))
             case terms.Div(top, bottom):
                 return self.term(top) / self.term(bottom)
             case terms.Pow(base, exponent):
@@ -152,8 +152,8 @@ class Scope:
             case terms.Mean():
                 return self._mean(node)
             case terms.Integral(name, body, lower, upper):
-                at, weights = self._quadrature(name, body, self.term(lower), self.term(upper))
-                inner = self._with_axes({name: at}, [body])
+                nodes, weights = self._quadrature(name, body, self.term(lower), self.term(upper))
+                inner = self._with_axes({name: nodes}, [body])
                 return jets.inner(weights, inner.term(body), inner.depth)
             case terms.Derivative():
                 return self._derivative(node)
@@ -290,8 +290,8 @@ class Scope:
             yield atoms, masses(along(np.arange(count), self.depth)), law.columns[:count]
         if law.cells:
             at, width = self._quadrature(node.variable, node.body, _ZERO, _ONE)
-            cell = np.clip(at.value * CELLS, 0, CELLS - 1).astype(int) - (CELLS - len(law.cells))
-            density = masses(count + np.maximum(cell, 0)) * constant(CELLS * (cell >= 0))
+            cell = np.clip(at.value * CELLS, 0, CELLS - 1).astype(int)
+            density = masses(count + cell) * constant(CELLS)
             yield at, width * density, None
 
     def _quadrature(self, name: str, body: Term, lower: Jet, upper: Jet) -> tuple[Jet, Jet]:
@@ -411,11 +411,11 @@ class Scope:
         names = sorted((free(limits) | free(body)) & family.scalars.keys())
         scalars = [float(member.x[family.scalars[name]]) for name in names]
         laws = [family.laws[name] for name in _laws(body) if name in family.laws]
-        masses = [(member.x[k], float(x)) for w in laws for x, k in zip(w.atoms, w.columns, strict=False)]
-        used = [atom for mass, atom in masses if mass > 0]
+        used = [float(atom) for law in laws for atom in law.used(member.x)]
+        atoms = (float(atom) for law in laws for atom in law.atoms)
         knots = [*map(float, family.knots)]
         before = (each - _BESIDE for each in (*knots, *used))
-        return [*knots, *scalars, *used, *(atom for _, atom in masses), *_SIXTEENTHS[:7], *before]
+        return [*knots, *scalars, *used, *atoms, *_SIXTEENTHS[:7], *before]
 
     def _points(self, goal: Goal, name: str, marks: Sequence[float]) -> list[float]:
         ends: list[float] = []

@@ -19,14 +19,15 @@ from verify._evaluate import where
 from verify._evaluate.rationals import simplest
 from verify._extremal.ascent import Iterate, Program
 
-_DENOMINATORS = 1, 2, 4, 10, 100, 1000
+# With 0, the first round drops the basis terms and atoms that can be done without.
+_DENOMINATORS = 0, 1, 2, 4, 20, 100, 1000, 10_000
 _EXACT = 1e-12
 _WIDTH = Fraction(1, 50)
 
 
 def rounded(program: Program, point: Iterate, loss: float) -> tuple[Model, dict[str, Term]]:
     """A model near the point, whose aim is at most `loss` lower, and the witnesses' values."""
-    family, best = program.family, point.value
+    family, best, steps = program.family, point.value, program.budget.steps
     fixed: dict[int, Fraction] = {}
     tried: set[tuple[int, Fraction]] = set()
 
@@ -34,22 +35,33 @@ def rounded(program: Program, point: Iterate, loss: float) -> tuple[Model, dict[
         return {column: float(x) for column, x in fixed.items()}
 
     for turn, denominator in enumerate(_DENOMINATORS, 1):
+        # When steps run short, only the last round is left, which nearly always succeeds.
+        reserve = 0 if turn == len(_DENOMINATORS) else steps * 2 / 3
         lowest = best - loss * (1 - 0.5**turn) if len(point.aim.values) else None
         for column in (each for each in range(len(point.x)) if each not in fixed):
-            for x in _near(point.x[column], denominator):
-                # A zero is fixed last of all, since it is what makes room for the others.
-                if abs(x - point.x[column]) < _EXACT and not x and turn < 3:
+            if program.budget.steps < reserve:
+                break
+            is_weight = column not in family.scalars.values()
+            for x in (
+                _near(point.x[column], denominator) if denominator else [Fraction(0)] * is_weight
+            ):
+                # What is 0 already stays free for a while, to make room for the others.
+                if abs(x - point.x[column]) < _EXACT and not x and denominator < 4:
                     break
                 if (column, x) in tried or not family.lower[column] <= x <= family.upper[column]:
                     continue
                 tried.add((column, x))
-                if moved := program.restored(point, floor=lowest, fixed=held() | {column: float(x)}):
+                if moved := program.restored(
+                    point, floor=lowest, fixed=held() | {column: float(x)}
+                ):
                     point, fixed[column] = moved, x
                     break
     if len(fixed) < len(point.x):
         point = program.restored(point, fixed=held(), tolerance=1e-14) or point
-    numbers = [fixed.get(k, Fraction(x).limit_denominator(10**5)) for k, x in enumerate(point.x)]
-    inexact = {k: x for k, x in enumerate(point.x) if k not in fixed and abs(numbers[k] - x) > _EXACT}
+    numbers = [fixed.get(k, Fraction(x).limit_denominator(10**6)) for k, x in enumerate(point.x)]
+    inexact = {
+        k: x for k, x in enumerate(point.x) if k not in fixed and abs(numbers[k] - x) > _EXACT
+    }
     for column, near in inexact.items():
         numbers[column] = Fraction(near).limit_denominator(10**8)
     model = family.model(numbers)
@@ -64,9 +76,12 @@ def rounded(program: Program, point: Iterate, loss: float) -> tuple[Model, dict[
 
 
 def _near(x: float, denominator: int) -> Iterator[Fraction]:
-    """The nearest fraction with at most this denominator, and one on the other side."""
-    yield (nearest := Fraction(x).limit_denominator(denominator))
-    yield Fraction((ceil if nearest < x else floor)(x * denominator), denominator)
+    """The multiples of 1/`denominator` on either side, the nearer first. They share their
+    denominators, so what equations then determine has a small one too."""
+    if abs((own := Fraction(x).limit_denominator(min(denominator, 12))) - x) < _EXACT:
+        yield own
+    sides = (Fraction(way(x * denominator), denominator) for way in (floor, ceil))
+    yield from sorted(sides, key=lambda each: abs(each - x))
 
 
 def _root(

@@ -8,7 +8,7 @@ import numpy as np
 
 from verify._extremal.jets import Array
 
-_OPTIONS = {
+_OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "threads": 1,
     "solver": "simplex",
@@ -30,7 +30,7 @@ class Solution:
 def minimise(
     costs: Array, matrix: Array, floors: Array, lower: Array, upper: Array
 ) -> Solution | None:
-    """The least `costs @ x` with `matrix @ x >= floors` and `lower <= x <= upper`, if it is found."""
+    """The least `costs @ x` with `matrix @ x >= floors` and `lower <= x <= upper`, or None."""
     highs = _solver()
     highs.clearModel()
     count = len(costs)
@@ -53,5 +53,5 @@ def _solver() -> Any:
 
     highs = Highs()  # type: ignore[no-untyped-call]
     for name, value in _OPTIONS.items():
-        highs.setOptionValue(name, value)  # type: ignore[call-overload]
+        highs.setOptionValue(name, value)
     return highs

@@ -26,6 +26,7 @@ from verify._language import domains, features, forms, lower, syntax
 from verify._language.context import Context
 from verify._language.data_keys import data_of
 from verify._language.document import KEYS, Section, top_level
+from verify._language.example import example
 from verify._language.parser import parse
 from verify._language.parts import formula, rate
 from verify._language.scope import (
@@ -131,6 +132,10 @@ def _claim(
     warnings = dict.fromkeys([*setting.warnings, *_own_cost_warnings(claim)])
     claim = with_standing(replace(claim, warnings=tuple(warnings)), setting)
     claim = replace(claim, hints=_hints(file.table("hints"), claim))
+    if "example" in file:
+        if "witness" in file:
+            raise file.error("example", "a file with a witness needs none: remove one of the two")
+        claim = replace(claim, example=example(file.table("example"), claim, setting_of(claim)))
     return _witnessed(file.table("witness"), claim) if "witness" in file else claim
 
 

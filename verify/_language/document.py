@@ -26,7 +26,7 @@ MODEL_KEYS = ("cost", *LAW_KEYS, "rate", *PAYOFFS, *GROUPS, *DATA_KEYS, "feature
 # The order in which a file is written.
 KEYS = (
     "format", "title", "source", "notes", "repairs", "expect", "models", "parameters", "functions",
-    "domains", "define", *MODEL_KEYS, "assume", "conclude", "hints", "witness",
+    "domains", "define", *MODEL_KEYS, "assume", "conclude", "hints", "example", "witness",
 )  # fmt: skip
 _PROSE = ("title", "source", "notes")
 _TABLES = {

@@ -28,7 +28,7 @@ def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | Non
         # The unknown share is a parameter only for as long as it is unknown.
         defined = (place.text for place in Section("", document).formulas("define"))
         document["define"] = [*defined, f"{claim.share} = {document['a']['share']}"]
-    for key in ("hints", "repairs"):
+    for key in ("hints", "repairs", "example"):
         document.pop(key, None)
     if folder is not None and "data" in document:
         table = Path(claim.source.folder, document["data"]).resolve()

@@ -49,7 +49,8 @@ def revised(claim: Claim, **keys: Any) -> Claim:
     again = lowered(source, claim.name, groups=claim.groups)
     values = {**claim.model.values, **again.model.values}
     hints = replace(again.hints, lemmas=claim.hints.lemmas)
-    return replace(again, model=replace(again.model, values=values), hints=hints)
+    example = claim.example and again.example
+    return replace(again, model=replace(again.model, values=values), hints=hints, example=example)
 
 
 def applied(claim: Claim, model: Claim) -> Claim:
@@ -89,7 +90,8 @@ def with_values(claim: Claim, values: Mapping[str, str]) -> Claim:
         for name, text in values.items()
         if name in claim.parameters
     }
-    return replace(claim, model=replace(claim.model, values={**claim.model.values, **fixed}))
+    model = replace(claim.model, values={**claim.model.values, **fixed})
+    return replace(claim, model=model, example=None if fixed else claim.example)
 
 
 def _load(target: Path | str, users: tuple[Path, ...]) -> Claim:

@@ -34,7 +34,7 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     _refuse_hidden(claim, model)
     _refuse_hidden(model, claim)
     ours, theirs = _apart(claim, model), _apart(model, claim)
-    dropped = ("expect", "witness", "repairs")
+    dropped = ("expect", "witness", "repairs", "example")
     document = {key: value for key, value in ours.items.items() if key not in dropped}
     assume = {**ours.table("assume").items}
     for name, text in theirs.table("assume").items.items():

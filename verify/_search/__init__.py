@@ -5,16 +5,12 @@ Everything here only proposes. A model counts, and a failure is reported, on the
 
 from verify._core.claim import Claim
 from verify._search.examine import Misses, Outside, Passes, examine
-from verify._search.shards import explorer_for
-from verify._search.shrink import shrunk
+from verify._search.searches import Ledger, Search
 from verify._search.tally import Findings
 
-__all__ = ["Findings", "Misses", "Outside", "Passes", "examine", "search"]
+__all__ = ["Findings", "Ledger", "Misses", "Outside", "Passes", "Search", "examine", "search"]
 
 
 def search(claim: Claim, *, seed: int, examples: int, most: int = 0) -> Findings:
-    """Try the conclusions in `examples` distinct models that meet the assumptions, or in as many
-    as can be found. If they are quick to decide, go on to `most` by pairing up their parts."""
-    explorer = explorer_for(claim, seed)
-    coverage = explorer.explore(examples, most)
-    return Findings(shrunk(explorer), explorer.example, coverage)
+    """Draw models, as `Search.draw` does."""
+    return Search(claim, seed).draw(examples, most)

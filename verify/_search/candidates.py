@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -97,17 +97,23 @@ class ModelSpace:
         return {**candidate, blank: self.fill(blank, {**candidate[blank].genome, label: to})}
 
     def model(self, candidate: Candidate) -> Model:
-        given = self.claim.model
-        costs, populations = dict(given.costs), dict(given.populations)
-        functions, values = dict(given.functions), dict(given.values)
-        for fill in candidate.values():
-            costs |= fill.part.costs
-            populations |= fill.part.populations
-            functions |= fill.part.functions
-            values |= fill.part.values
-        return replace(
-            given, costs=costs, populations=populations, functions=functions, values=values
-        )
+        return reduce(Model.overlaid, (each.part for each in candidate.values()), self.claim.model)
+
+    def candidate(self, model: Model, kind: str) -> Candidate:
+        """A model that no generator made, cut into its fills."""
+
+        def fill(blank: str) -> Fill:
+            keys = self.plainest[blank].part
+            part = Model(
+                {name: model.costs[name] for name in keys.costs},
+                {name: model.populations[name] for name in keys.populations},
+                {name: model.functions[name] for name in keys.functions},
+                {name: model.values[name] for name in keys.values},
+                keys.span,
+            )
+            return Fill(part, frozenset([kind]))
+
+        return {**self.plainest, **{blank: fill(blank) for blank in self.blanks}}
 
 
 def _makers(claim: Claim) -> dict[str, _Maker]:

@@ -1,6 +1,6 @@
 """Checking one candidate model against a claim. Every answer here comes from the evaluator."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -10,8 +10,9 @@ from verify._core.errors import InputError, Place
 from verify._core.evidence import Counterexample, Decision, Fails, Flaw, Holds, Undecided
 from verify._core.model import Model
 from verify._core.needs import VALUES, is_self_contained, needs
-from verify._core.terms import Apply, Cost, Mean, Node, Statement, Var
+from verify._core.terms import Apply, Cost, Mean, Node, Statement, Term, Var
 from verify._core.text import show
+from verify._core.tree import instantiate, leading_variables
 from verify._evaluate import decide
 from verify._inspect.explain import explain
 from verify._inspect.flaws import flaw
@@ -73,6 +74,7 @@ class Examiner:
         self._known: dict[Hashable, Decision] = {}
         self._patience: dict[Statement, int] = {}
         self.suspect: dict[str, str] = {}
+        self.has_sampled = False
 
     def obstacle(
         self, model: Model, parts: Mapping[str, Hashable] | None = None
@@ -98,8 +100,9 @@ class Examiner:
             match self._decide(conclusion.statement, model, sampled=True):
                 case Fails() as fails:
                     return Breaks(conclusion, fails)
-                case Undecided(reason, 0):
-                    unchecked[conclusion.name] = reason
+                case Undecided(reason, samples):
+                    self.has_sampled = True
+                    unchecked |= {} if samples else {conclusion.name: reason}
         return Passes(unchecked)
 
     def note_doubt(self, model: Model, obstacle: Obstacle) -> None:
@@ -195,6 +198,15 @@ def _key(found: Flaw, model: Model) -> str:
     if key == "law":
         key = "positives" if model.populations[found.owner].of_positives else "population"
     return f"{found.owner}.{key}" if found.owner else key
+
+
+def failure_at(conclusions: Sequence[Named], model: Model, at: Mapping[str, Term]) -> Breaks | None:
+    """The first conclusion that is false with its leading variables at these values."""
+    for each in conclusions:
+        there = {name: at[name] for name in leading_variables(each.statement) if name in at}
+        if isinstance(found := decide(instantiate(each.statement, there), model), Fails):
+            return Breaks(each, Fails({**found.at, **there}, found.exactly))
+    return None
 
 
 def counterexample(model: Model, found: Breaks) -> Counterexample:

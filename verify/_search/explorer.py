@@ -1,16 +1,18 @@
 """The search loop: propose a model, make it meet the assumptions, and try the conclusions on it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
 from verify._core.build import all_of
-from verify._core.evidence import CloseCall, Coverage, Fails, Undecided
+from verify._core.claim import Named
+from verify._core.evidence import CloseCall, Fails, Undecided
 from verify._core.model import Model
+from verify._core.terms import Term
 from verify._evaluate import decide, is_quick, margin
 from verify._search.candidates import Candidate, Fill, ModelSpace
-from verify._search.examine import Breaks, Examiner, Misses
+from verify._search.examine import Breaks, Examiner, Misses, failure_at
 from verify._search.fingerprints import digest
 from verify._search.premises import Premise, premises_of
 from verify._search.proposals import PAIRING, MoveWeights, Proposer
@@ -20,10 +22,12 @@ from verify._search.tally import Tally, Trial
 
 @dataclass(frozen=True)
 class Hit:
-    """A counterexample as it was found, before shrinking."""
+    """A counterexample as it was found, before shrinking. If it `is_pinned`, the evaluator was
+    told where the conclusion fails, and might not find that place itself."""
 
     candidate: Candidate
     breaks: Breaks
+    is_pinned: bool = False
 
 
 _ATTEMPTS = 8
@@ -49,7 +53,7 @@ class Explorer:
             self._proposer.sampler,
             self._proposer.first_candidates(),
         )
-        self._idle = premises_of(space.claim)
+        self.idle = premises_of(space.claim)
         self._seen: set[tuple[Fill, ...]] = set()
         self._misses_in_a_row = self._repeats_in_a_row = 0
         self._hopeless = False
@@ -58,14 +62,26 @@ class Explorer:
     def example(self) -> Model | None:
         return self._example and tidied(self._example, self.space.claim.model)
 
-    def explore(self, examples: int, most: int) -> Coverage:
-        tally = Tally(self.space.claim, set())
-        self._count(tally, self.trials(min(100 + 6 * examples, _PATIENCE)), examples)
-        if examples == tally.models < most and not self.hit and self._is_quick():
+    def explore(self, tally: Tally, examples: int, most: int) -> Iterator[None]:
+        """Count models up to `examples`, or to `most` if they are quick, and pause after each."""
+        yield from self._count(tally, self.trials(min(100 + 6 * examples, _PATIENCE)), examples)
+        if examples <= tally.models < most and not self.hit and self._is_quick():
             self._proposer.weights = PAIRING
-            self._count(tally, self.trials(), most)
-        tally.drawn = self.drawn
-        return replace(tally.coverage(), suspect=self.examiner.suspect)
+            yield from self._count(tally, self.trials(), most)
+
+    def offered(
+        self, model: Model, suspects: Sequence[Named], at: Mapping[str, Term]
+    ) -> Trial | None:
+        """Try a model from elsewhere, in which one of the `suspects` may fail `at` some point."""
+        candidate = self.space.candidate(model, "model: from a linear program")
+        model = self.space.model(candidate)
+        self.drawn += 1
+        if tuple(candidate.values()) in self._seen:
+            return None
+        if obstacle := self.examiner.obstacle(model, candidate):
+            self.examiner.note_doubt(model, obstacle)
+            return None
+        return self._try(candidate, failure_at(suspects, model, at))
 
     def trials(self, patience: int = _PATIENCE) -> Iterator[Trial]:
         """New models that meet the assumptions, until one is a `hit`, they only repeat, or
@@ -80,9 +96,10 @@ class Explorer:
                 return
 
     @staticmethod
-    def _count(tally: Tally, trials: Iterator[Trial], wanted: int) -> None:
-        for trial in islice(trials, 3 * wanted):
+    def _count(tally: Tally, trials: Iterator[Trial], wanted: int) -> Iterator[None]:
+        for trial in islice(trials, 3 * wanted if tally.models < wanted else 0):
             tally.add(trial)
+            yield
             if tally.models >= wanted:
                 return
 
@@ -121,7 +138,7 @@ class Explorer:
             candidate = self._proposer.redrawn(candidate, blanks or self.space.blanks)
         return None
 
-    def _try(self, candidate: Candidate) -> Trial:
+    def _try(self, candidate: Candidate, known: Breaks | None = None) -> Trial:
         model = self.space.model(candidate)
         if len(self._seen) < _SHOWN:
             self._example = min(self._example or model, model, key=complexity)
@@ -131,9 +148,11 @@ class Explorer:
         fills = [candidate[blank] for blank in self.space.blanks]
         fingerprint = digest(b"".join(fill.fingerprint for fill in fills))
         kinds = frozenset[str]().union(*(fill.kinds for fill in fills))
-        verdict = self.examiner.verdict(model)
+        verdict = known or self.examiner.verdict(model)
         if isinstance(verdict, Breaks):
-            self.hit = Hit(candidate, verdict)
+            self.hit = Hit(
+                candidate, verdict, is_pinned=known is not None and not known.why.exactly
+            )
             return Trial(fingerprint, kinds, {}, self._premises(model), None)
         # A part that is used again says nothing new about the choices that made it.
         for fill in fills if verdict.unchecked else self._proposer.never_passed(fills):
@@ -146,10 +165,10 @@ class Explorer:
         """The premises that hold in this model and held in no earlier one."""
         held = frozenset(
             premise
-            for premise, never in self._idle.items()
+            for premise, never in self.idle.items()
             if isinstance(decide(never, model, quick=True), Fails)
         )
-        self._idle = {each: never for each, never in self._idle.items() if each not in held}
+        self.idle = {each: never for each, never in self.idle.items() if each not in held}
         return held
 
     def _measure(self, candidate: Candidate, model: Model) -> CloseCall | None:

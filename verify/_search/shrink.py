@@ -2,11 +2,13 @@
 simplified."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from verify._core.evidence import Counterexample, Fails
 from verify._core.model import Model
 from verify._core.needs import VALUES
 from verify._core.tree import free, instantiate
+from verify._inspect.explain import explain
 from verify._search.candidates import Candidate, ModelSpace, syntactic_key
 from verify._search.examine import Breaks, Examiner, Misses, counterexample, examine
 from verify._search.explorer import Explorer, Hit
@@ -16,7 +18,7 @@ from verify._search.simplify import complexity, neighbours, term_complexity, tid
 from verify._search.tie_solver import comparisons, has_equation, numbers_in, tied
 
 # Budgets in steps: Hypothesis's calls, and the models that each stage may examine.
-_CALLS, _SHRUNK, _POLISHED = 800, 200, 250
+_CALLS, _SHRUNK, _POLISHED, _POLISHED_IN_PLACE = 800, 200, 250, 25
 
 
 def shrunk(explorer: Explorer) -> Counterexample | None:
@@ -24,13 +26,28 @@ def shrunk(explorer: Explorer) -> Counterexample | None:
     space, hit = explorer.space, explorer.hit
     if hit is None:
         return None
+    if hit.is_pinned:
+        return _shrunk_in_place(explorer, hit)
     shrinker = _Shrinker(space, explorer.examiner, hit)
-    shrinker.shrink_choices(hit.candidate)
-    shrinker.polish()
+    if any(fill.genes for fill in hit.candidate.values()):
+        shrinker.shrink_choices(hit.candidate)
+    shrinker.polish(_POLISHED)
     again = examine(space.claim, tidied(shrinker.model, space.claim.model))
     if isinstance(again, Counterexample):
         return again
     return counterexample(shrinker.model, shrinker.breaks)
+
+
+def _shrunk_in_place(explorer: Explorer, hit: Hit) -> Counterexample:
+    """The same for a failure that keeps its place. Enclosures decide it, and they are slow."""
+    conclusion, at = hit.breaks.conclusion, hit.breaks.why.at
+    there = replace(conclusion, statement=instantiate(conclusion.statement, at))
+    shrinker = _Shrinker(
+        explorer.space, explorer.examiner, Hit(hit.candidate, Breaks(there, Fails()))
+    )
+    shrinker.polish(_POLISHED_IN_PLACE)
+    failure = explain(conclusion.name, conclusion.statement, shrinker.model, Fails(at))
+    return Counterexample(shrinker.model, failure)
 
 
 class _Shrinker:
@@ -62,8 +79,8 @@ class _Shrinker:
         self._budget = _SHRUNK
         minimise([len(ladder) - 1 for ladder in ladders], fails, _CALLS)
 
-    def polish(self) -> None:
-        self._budget = _POLISHED
+    def polish(self, budget: int) -> None:
+        self._budget = budget
         before = None
         while before is not self.model:
             before, limit = self.model, complexity(self.model)

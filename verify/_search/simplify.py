@@ -47,7 +47,7 @@ def neighbours(model: Model, given: Model) -> Iterator[Model]:
         return replace(model, populations={**model.populations, **new})
 
     # The positives of a population with finite mass can't have just any shape.
-    everyone = [name for name in laws if not given.populations[name].of_positives]
+    everyone = [name for name in laws if not model.populations[name].of_positives]
     if len(everyone) == 2:
         for pair in _PAIRS:
             yield with_laws(**dict(zip(everyone, map(Mixture.of, pair), strict=True)))
