@@ -51,7 +51,7 @@ def checked(patch_workers):
 
 
 TARGETS = {
-    "verdict": "verify._search.examine.Examiner.verdict",
+    "verdict": "verify._search.explorer.Examiner.verdict",
     "shrunk": "verify._search.searches.shrunk",
     "try_": "verify._search.explorer.Explorer._try",
     "decide": "verify._check.one_model.decide",

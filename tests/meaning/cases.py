@@ -54,6 +54,11 @@ class Case:
         return overlaid(self.claim, self.model)
 
     @property
+    def with_example(self):
+        """The claim with its model as its `[example]`, so `filled` is that example's reading."""
+        return self.claim | {"example": self.model | {"at": self.values}}
+
+    @property
     def model_file(self):
         """A model with groups says by silence that they pay the top-level cost at its rate."""
         own = {x: self.claim.get(x, {}).keys() & {"cost", "rate"} for x in "ab"}

@@ -259,6 +259,25 @@ def a_witness_is_accepted_only_if_it_holds(trial):
         yield f"with the witness {witness} it is {answer}, but the reference accepts it"
 
 
+@law
+def an_example_is_accepted_only_if_it_meets_the_assumptions(trial):
+    case = trial.case
+    if not trial.general or not trial.general.result or not trial.loads(case.with_example):
+        return
+    if trial.load(case.with_example).is_one_model or trial.general.word == "vacuous":
+        return
+    answer = trial.ask(case.with_example)
+    assumed, concluded = _truths(trial.reference, case.filled)
+    trial.counts["examples tried"] += 1
+    if "breaks the assumption" in answer.headline and assumed is True:
+        yield f"with its model as an example it is {answer}, but the reference accepts it"
+    if answer.result and assumed is False and not answer.result.warnings:
+        yield f"with its model as an example it is {answer}, but the reference rejects it"
+    is_counterexample = assumed is True and False in concluded.values()
+    if is_counterexample and answer.word == "proved" and not _is_existential(case.claim):
+        yield f"it is {answer}, but the reference has {concluded} in its example"
+
+
 def _claims_of_all(trial):
     """What a general verdict says that no model does: "fails" the claim, or "meets" it."""
     answer = trial.general

@@ -43,7 +43,8 @@ def test_every_key_is_drawn(sample):
     keys = set()
     for case in sample:
         witness = {"witness": {"conclusion": 0, "at": 0}} if case.witness is not None else {}
-        for key, value in (case.claim | witness).items():
+        example = {"example": None} if "open" in case.extras and case.model else {}
+        for key, value in (case.claim | witness | example).items():
             keys |= {key, *(f"{key}.{x}" for x in (value if isinstance(value, dict) else ()))}
     inner = {f"{table}.{key}" for table, names in document._TABLES.items() for key in names}
     assert {*document.KEYS, *inner} - keys == set()

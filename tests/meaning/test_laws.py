@@ -70,6 +70,12 @@ def _general(text, **keys):
             "<= 1/2",
             "< 1/2",
         ),
+        (
+            "an example is accepted only if it meets the assumptions",
+            _general("B(1) >= 0", assume={"cheap": "c(1/2, 1) == 1/2"}),
+            "t - l",
+            "t^2 - l^2",
+        ),
         ("what is proved of all models holds in one", _general("B(1) < 0"), "< 0", ">= 0"),
         (
             "a claim and its negation are not both proved",

@@ -46,13 +46,14 @@ class Progress(Agenda):
     def findings(self) -> Findings:
         main = self.ledger.findings
         every = [*self.besides, main, *(each.findings for each in self.apart.values())]
-        coverages = [each.coverage for each in every if each.example]
+        # A search apart has tried one conclusion, so its models don't count for the others.
+        coverages = [each.coverage for each in self.besides if each.example]
         best = max([main.coverage, *coverages], key=lambda each: each.models)
         coverage = replace(
             main.coverage if main.example else best,
             suspect={k: why for each in every for k, why in each.coverage.suspect.items()},
         )
-        for other in (each.coverage for each in self.besides if each.example):
+        for other in coverages:
             coverage = replace(coverage, idle=tuple(x for x in coverage.idle if x in other.idle))
         return Findings(
             next((each.counterexample for each in every if each.counterexample), None),

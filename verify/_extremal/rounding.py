@@ -27,52 +27,55 @@ _WIDTH = Fraction(1, 50)
 
 def rounded(program: Program, point: Iterate, loss: float) -> tuple[Model, dict[str, Term]]:
     """A model near the point, whose aim is at most `loss` lower, and the witnesses' values."""
-    family, best, steps = program.family, point.value, program.budget.steps
-    fixed: dict[int, Fraction] = {}
-    tried: set[tuple[int, Fraction]] = set()
-
-    def held() -> dict[int, float]:
-        return {column: float(x) for column, x in fixed.items()}
-
-    for turn, denominator in enumerate(_DENOMINATORS, 1):
-        # When steps run short, only the last round is left, which nearly always succeeds.
-        reserve = 0 if turn == len(_DENOMINATORS) else steps * 2 / 3
-        lowest = best - loss * (1 - 0.5**turn) if len(point.aim.values) else None
-        for column in (each for each in range(len(point.x)) if each not in fixed):
-            if program.budget.steps < reserve:
-                break
-            is_weight = column not in family.scalars.values()
-            for x in (
-                _near(point.x[column], denominator) if denominator else [Fraction(0)] * is_weight
-            ):
-                # What is 0 already stays free for a while, to make room for the others.
-                if abs(x - point.x[column]) < _EXACT and not x and denominator < 4:
-                    break
-                if (column, x) in tried or not family.lower[column] <= x <= family.upper[column]:
-                    continue
-                tried.add((column, x))
-                if moved := program.restored(
-                    point, floor=lowest, fixed=held() | {column: float(x)}
-                ):
-                    point, fixed[column] = moved, x
-                    break
+    family = program.family
+    point, fixed = _fixed(program, point, loss)
     if len(fixed) < len(point.x):
-        point = program.restored(point, fixed=held(), tolerance=1e-14) or point
-    numbers = [fixed.get(k, Fraction(x).limit_denominator(10**6)) for k, x in enumerate(point.x)]
-    inexact = {
-        k: x for k, x in enumerate(point.x) if k not in fixed and abs(numbers[k] - x) > _EXACT
-    }
-    for column, near in inexact.items():
-        numbers[column] = Fraction(near).limit_denominator(10**8)
+        point = program.restored(point, fixed=_floats(fixed), tolerance=1e-14) or point
+    numbers = [fixed.get(k, Fraction(x).limit_denominator(10**7)) for k, x in enumerate(point.x)]
     model = family.model(numbers)
     values: dict[str, Term] = {name: Num(numbers[k]) for name, k in family.scalars.items()}
-    roots = {name: numbers[k] for name, k in family.scalars.items() if k in inexact}
+    roots = {
+        name: numbers[k]
+        for name, k in family.scalars.items()
+        if k not in fixed and numbers[k].denominator > _DENOMINATORS[-1]
+    }
     for equation in dict.fromkeys(x.equation for x in program.clauses if not x.variables):
         if equation and len(names := free(equation) & roots.keys()) == 1:
             [name] = names
             values[name] = _root(equation, name, roots.pop(name), model, values)
     parameters = {name: values.pop(name) for name in family.parameters}
     return replace(model, values={**model.values, **parameters}), values
+
+
+def _fixed(program: Program, point: Iterate, loss: float) -> tuple[Iterate, dict[int, Fraction]]:
+    """The point with as many unknowns as possible at plain fractions, and those fractions."""
+    family, best, steps = program.family, point.value, program.budget.steps
+    fixed: dict[int, Fraction] = {}
+    tried: set[tuple[int, Fraction]] = set()
+    for turn, denominator in enumerate(_DENOMINATORS, 1):
+        # When steps run short, only the last round is left, which nearly always succeeds.
+        reserve = 0 if turn == len(_DENOMINATORS) else steps * 2 / 3
+        lowest = best - loss * (1 - 0.5**turn) if len(point.aim.values) else None
+        for column in (each for each in range(len(point.x)) if each not in fixed):
+            is_scalar = column in family.scalars.values()
+            # What is 0 already stays free for a while, to make room for the others.
+            waits = (denominator < 4 and not point.x[column]) or (is_scalar and not denominator)
+            if waits or program.budget.steps < reserve:
+                continue
+            for x in _near(point.x[column], denominator) if denominator else [Fraction(0)]:
+                if (column, x) in tried or not family.lower[column] <= x <= family.upper[column]:
+                    continue
+                tried.add((column, x))
+                if moved := program.restored(
+                    point, floor=lowest, fixed=_floats(fixed | {column: x})
+                ):
+                    point, fixed[column] = moved, x
+                    break
+    return point, fixed
+
+
+def _floats(fixed: Mapping[int, Fraction]) -> dict[int, float]:
+    return {column: float(x) for column, x in fixed.items()}
 
 
 def _near(x: float, denominator: int) -> Iterator[Fraction]:
