@@ -16,6 +16,7 @@ from verify._language import domains, features, lower, prelowered, syntax
 from verify._language.context import RangeContext
 from verify._language.data_keys import data_of
 from verify._language.document import KEYS, Section, top_level
+from verify._language.example import example
 from verify._language.likely_mistakes import (
     cost_owners,
     refuse_hidden_keys,
@@ -117,6 +118,10 @@ def _claim(
     warnings = dict.fromkeys([*setting.warnings, *_own_cost_warnings(claim)])
     claim = with_standing(replace(claim, warnings=tuple(warnings)), setting)
     claim = replace(claim, hints=_hints(file.table("hints"), claim))
+    if "example" in file:
+        if "witness" in file:
+            raise file.error("example", "a file with a witness needs none: remove one of the two")
+        claim = replace(claim, example=example(file.table("example"), claim, setting_of(claim)))
     return _witnessed(file.table("witness"), claim) if "witness" in file else claim
 
 
