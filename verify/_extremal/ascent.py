@@ -262,7 +262,7 @@ class Program:
     def _climb(
         self, point: Iterate, lower: Array, upper: Array, drag: float
     ) -> simplex.Solution | None:
-        rows = _stacked(point.constraints)
+        rows = _stacked([*point.constraints, Rows(np.empty(0), point.aim.gradients[:0])])
         matrix = np.concatenate([rows.gradients, point.aim.gradients])
         values = np.concatenate([np.maximum(rows.values, 0), point.aim.values - point.value])
         gain = np.where(np.arange(len(values)) < len(rows.values), 0.0, -1.0)[:, None]

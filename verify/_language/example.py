@@ -10,7 +10,7 @@ from verify._core.model import Function, Model, Population
 from verify._core.needs import is_self_contained
 from verify._core.terms import Term, Var
 from verify._core.tree import free, substitute
-from verify._language import lower, model_formulas, syntax
+from verify._language import lower, model_setup, syntax
 from verify._language.document import LAW_KEYS, Section
 from verify._language.parser import parse, parse_definition
 from verify._language.scope import Scope, Setting
@@ -103,7 +103,7 @@ class _Reader:
         if section.says(key, "same"):
             raise section.error(key, "write the law out: an example has no other to refer to")
         place = section.formula(key)
-        law = model_formulas.mixture(Scope(self._setting, place), parse(place.text, place))
+        law = model_setup.mixture(Scope(self._setting, place), parse(place.text, place))
         for term in Model({}, {"": Population(law)}).formulas():
             self._closed(term, place, {L.name: L})
         filled = law.substitute(self.values)

@@ -226,7 +226,7 @@ def _populations(
 
 
 def _law(setting: Setting, place: Place) -> Mixture:
-    law = _mixture(Scope(setting, place), parse(place.text, place))
+    law = mixture(Scope(setting, place), parse(place.text, place))
     for term in Model({}, {"": Population(law)}).formulas():
         plain(term, place)
     return law
@@ -269,7 +269,7 @@ _WRITTEN = (f"{name}({', '.join(kind.__match_args__)})" for name, kind in LAWS.i
 _USAGE = f"{', '.join(_WRITTEN)} or a mixture of them"
 
 
-def _mixture(scope: Scope, node: Syntax) -> Mixture:
+def mixture(scope: Scope, node: Syntax) -> Mixture:
     return Mixture(tuple(_weighted(scope, node, ONE)))
 
 
