@@ -30,10 +30,9 @@ def overrun(*_):
 
 def proving(names, otherwise=lambda: None):
     def prove(claim, *_):
-        [each] = claim.conclusions
-        if each.name not in names:
+        if any(each.name not in names for each in claim.conclusions):
             otherwise()
-        return {each.name: Proof(each.name, (), ())} if each.name in names else {}
+        return {x.name: Proof(x.name, (), ()) for x in claim.conclusions if x.name in names}
 
     return prove
 
@@ -54,6 +53,7 @@ TARGETS = {
     "verdict": "verify._search.explorer.Examiner.verdict",
     "shrunk": "verify._search.searches.shrunk",
     "try_": "verify._search.explorer.Explorer._try",
+    "solve": "verify._search.searches.Search.solve_for_failure",
     "decide": "verify._check.one_model.decide",
 }
 
@@ -66,7 +66,7 @@ def test_a_prover_that_runs_out_of_time_leaves_the_proofs_and_the_tests(checked)
 
 
 def test_too_few_models_at_the_limit_are_counted_but_are_no_evidence(checked):
-    result = checked(TWO, quick_proofs=proving(["hard"], run_out))
+    result = checked(TWO, quick_proofs=proving(["hard"]), _LONGER=0, solve=run_out)
     assert result.conclusions == {"hard": "proved", "easy": "unknown"}
     assert "stopped after 90 seconds, and easy was checked in too few" in result.verdict.reason
     assert (result.coverage.models, [each.conclusion for each in result.proofs]) == (6, ["hard"])

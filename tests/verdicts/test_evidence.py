@@ -31,7 +31,7 @@ def test_a_failure_at_an_algebraic_value_is_refuted(checked):
 
 
 def test_a_claim_that_is_false_in_closed_form_is_never_tested(checked, monkeypatch):
-    for budget in "_SEARCHED", "_SHORT", "_LONG":
+    for budget in "_SEARCHED", "_CANDIDATES", "_SHORT", "_LONG":
         monkeypatch.setattr(inquiry, budget, 0)
     verdict = checked(f'{STEEP}[conclude]\nit = "tau_star^2 != 3/4"').verdict
     assert (verdict.word, "false in closed form" in verdict.reason) == ("unknown", True)

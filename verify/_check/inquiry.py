@@ -25,7 +25,7 @@ _BRIEF, _LONGER = 6, 20
 _FOR_A_MODEL, _SHORT, _LONG = 40_000, 50, 300
 # How many values of the parameters are tried, in a given model and in one with other blanks.
 _CANDIDATES, _SEARCHED = 20, 3
-_DRAWING, _PROGRAMS = "drawing", "linear programs"
+_DRAWING, _PROGRAMS, _TOGETHER = "drawing", "linear programs", "quick proofs"
 
 
 @dataclass
@@ -89,6 +89,8 @@ class Inquiry:
             ledger.settle()
         if progress.overruns[_DRAWING] and len(claim.conclusions) > 1 and not progress.apart:
             self._search_apart()
+        if progress.overruns[_TOGETHER] and len(claim.conclusions) > 1:
+            self._prove_apart()
 
     def result(self) -> Result:
         claim, progress = self._claim, self._progress
@@ -116,7 +118,7 @@ class Inquiry:
             Step("draw", _DRAWING, min(examples, _BRIEF)),
             Step("find a model", _PROGRAMS, _FOR_A_MODEL),
             Step("contradict", "contradiction"),
-            *(Step("prove quickly", f"proof of {name}", i) for i, name in enumerate(names)),
+            Step("prove together", _TOGETHER),
             Step("push early", _PROGRAMS, 2 * _SHORT * effort),
             Step("meet premises", _PROGRAMS, _SHORT * effort),
             Step("go on drawing", _DRAWING, min(examples, _LONGER)),
@@ -150,6 +152,8 @@ class Inquiry:
                 search.solve_for_models(1, step.size)
             case "contradict" if not findings.example:
                 progress.contradiction = contradiction(claim)
+            case "prove together":  # One conclusion's proof may lean on another's.
+                progress.proved |= quick_proofs(claim)
             case "prove quickly" | "prove" if claim.conclusions[step.size] in unproved:
                 alone = replace(claim, conclusions=(claim.conclusions[step.size],))
                 is_full = step.action == "prove"
@@ -185,6 +189,13 @@ class Inquiry:
 
     def _report(self, urgent: bool) -> None:
         self._journal.save(self._progress, urgent=urgent)
+
+    def _prove_apart(self) -> None:
+        """When the quick proofs overran together, each conclusion gets its own turn."""
+        steps, names = self._progress.steps, [each.name for each in self._claim.conclusions]
+        if (together := Step("prove together", _TOGETHER)) in steps:
+            steps.remove(together)
+            steps[:0] = (Step("prove quickly", f"proof of {x}", i) for i, x in enumerate(names))
 
     def _search_apart(self) -> None:
         """When the search is slow, one conclusion may be to blame, so each gets its own."""

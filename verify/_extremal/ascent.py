@@ -92,8 +92,9 @@ class Program:
         x[abs(x) < 1e-13] = 0
         member = Member(self.family, x, self.budget)
         member.barred[self.barred] = True
-        constraints = [self._total(x, each.columns) for each in self.family.laws.values()]
-        aims = [Rows(np.zeros(0), np.zeros((0, len(x))))]
+        nothing = Rows(np.zeros(0), np.zeros((0, len(x))))
+        constraints = [nothing, *(self._total(x, each.columns) for each in self.family.laws.values())]
+        aims = [nothing]
         with np.errstate(all="ignore"):
             scope = member.scope()
             for clause in [each for each in self.clauses if not each.is_lazy]:
