@@ -93,7 +93,10 @@ class Program:
         member = Member(self.family, x, self.budget)
         member.barred[self.barred] = True
         nothing = Rows(np.zeros(0), np.zeros((0, len(x))))
-        constraints = [nothing, *(self._total(x, each.columns) for each in self.family.laws.values())]
+        constraints = [
+            nothing,
+            *(self._total(x, each.columns) for each in self.family.laws.values()),
+        ]
         aims = [nothing]
         with np.errstate(all="ignore"):
             scope = member.scope()
@@ -263,7 +266,7 @@ class Program:
     def _climb(
         self, point: Iterate, lower: Array, upper: Array, drag: float
     ) -> simplex.Solution | None:
-        rows = _stacked([*point.constraints, Rows(np.empty(0), point.aim.gradients[:0])])
+        rows = _stacked(point.constraints)
         matrix = np.concatenate([rows.gradients, point.aim.gradients])
         values = np.concatenate([np.maximum(rows.values, 0), point.aim.values - point.value])
         gain = np.where(np.arange(len(values)) < len(rows.values), 0.0, -1.0)[:, None]

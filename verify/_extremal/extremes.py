@@ -47,6 +47,7 @@ class Weight:
     A weight is positive, and an equation counts as two inequalities. If the problem is linear, the
     objective plus each weight times the slack of its instance is at most the maximum, in every
     model of the family whether or not it meets the assumptions. Otherwise it is stationary.
+    `assumption` is empty for the variables' limits, and for a tie at which a mean would jump.
     """
 
     assumption: str
