@@ -105,6 +105,7 @@ def test_the_sharp_bound_is_not_refuted():
     ("head", "assumptions"),
     [
         ('parameters = ["k > 0"]', ["k^3 + k == 1"]),
+        ('parameters = ["k > 0"]\ncost = "k^2*(t - l)"\npopulation = "Beta(1, 1)"', ["B(1) == 1"]),
         ('parameters = ["k > 0", "m > 1"]', ["exp(-m*k) == k"]),
         ('functions = ["f(x)"]', ["f(0) == 0 and f(1) == 0 and f(1/3) == 5/7", "concave(f)"]),
         (

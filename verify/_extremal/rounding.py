@@ -10,11 +10,11 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
 
-from verify._core.build import all_of, between
+from verify._core.build import ZERO, L, T, all_of, between, choose, compare
 from verify._core.model import Model
 from verify._core.needs import is_self_contained
-from verify._core.terms import Compare, Num, Sup, Term, Var
-from verify._core.tree import free, fresh, substitute
+from verify._core.terms import Apply, Cost, Node, Num, Statement, Sup, Term, Var
+from verify._core.tree import free, fresh, rewrite, substitute
 from verify._evaluate import where
 from verify._evaluate.rationals import simplest
 from verify._extremal.ascent import Iterate, Program
@@ -40,9 +40,10 @@ def rounded(program: Program, point: Iterate, loss: float) -> tuple[Model, dict[
         if k not in fixed and numbers[k].denominator > _DENOMINATORS[-1]
     }
     for equation in dict.fromkeys(x.equation for x in program.clauses if not x.variables):
-        if equation and len(names := free(equation) & roots.keys()) == 1:
+        written = equation and _written_out(equation, model)
+        if written and len(names := free(written) & roots.keys()) == 1:
             [name] = names
-            values[name] = _root(equation, name, roots.pop(name), model, values)
+            values[name] = _root(written, name, roots.pop(name), model, values)
     parameters = {name: values.pop(name) for name in family.parameters}
     return replace(model, values={**model.values, **parameters}), values
 
@@ -87,11 +88,26 @@ def _near(x: float, denominator: int) -> Iterator[Fraction]:
     yield from sorted(sides, key=lambda each: abs(each - x))
 
 
+def _written_out(statement: Statement, model: Model) -> Statement:
+    """The statement with formulas for its costs and functions, so that their parameters show."""
+
+    def formula(node: Node) -> Node:
+        match node:
+            case Cost(owner, l, t) if cost := model.costs[owner]:
+                paid = substitute(rewrite(cost, formula), {L.name: l, T.name: t})
+                return choose(compare("<", l, t), paid, ZERO)
+            case Apply(name, arguments):
+                return model.functions[name].at(arguments)
+        return node
+
+    return rewrite(statement, formula)
+
+
 def _root(
-    equation: Compare, name: str, near: Fraction, model: Model, values: Mapping[str, Term]
+    equation: Statement, name: str, near: Fraction, model: Model, values: Mapping[str, Term]
 ) -> Term:
     """The root near a number as a constant, or that number if the root can't be written."""
-    if any(name in free(each) for each in model.formulas()):
+    if any(name in free(each) for each in Model({}, model.populations).formulas()):
         return Num(near)
     x = Var(fresh("x", {*model.values, *values}))
     lower, upper = (simplest(*sorted([near + s * _WIDTH, near + s * _WIDTH / 4])) for s in (-1, 1))
