@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 
 from verify._core.terms import Apply, Num, Term, Var
+from verify._core.tree import fresh
 from verify._language import syntax
-from verify._language.scope import Hole, Meaning, Point, Scope
+from verify._language.scope import Hole, Meaning, Point, Scope, Setting
 
-POINT_NUMBER = "point_number"
 NO_NUMBER = (
     "a point of a feature space isn't a number: use likelihood(x), or compare it with == or !="
 )
+
+
+def numbering(setting: Setting) -> str:
+    """The name of the model's function from a label to the number of its point."""
+    return fresh("point_number", setting.functions)
 
 
 def label(scope: Scope, found: Meaning, node: syntax.Syntax | None = None) -> Term:
@@ -32,7 +37,7 @@ def comparable(scope: Scope, chain: syntax.Chain, sides: Sequence[Meaning]) -> S
         return sides
     labels = [label(scope, *each) for each in zip(sides, chain.operands, strict=True)]
     # Many labels of an unknown space may stand for one point.
-    return labels if _count(scope) else [Apply(POINT_NUMBER, (each,)) for each in labels]
+    return labels if _count(scope) else [Apply(numbering(scope.setting), (x,)) for x in labels]
 
 
 def as_argument(scope: Scope, function: str, found: Meaning) -> Meaning:

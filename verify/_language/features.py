@@ -35,10 +35,10 @@ from verify._core.terms import (
     Term,
     Var,
 )
-from verify._core.tree import N, rewrite, substitute
+from verify._core.tree import N, fresh, rewrite, substitute
 from verify._language import lower, size_limits
 from verify._language.document import DATA_KEYS, LAW_KEYS, Section
-from verify._language.feature_points import POINT_NUMBER, label
+from verify._language.feature_points import label, numbering
 from verify._language.model_formulas import rate
 from verify._language.parser import parse
 from verify._language.primitives import extreme, fixed, function
@@ -52,7 +52,7 @@ from verify._language.scope import (
     builtin_definitions,
 )
 
-LIKELIHOOD, MOVE, _CLASSIFIER = "likelihood", "move", "classifier"
+LIKELIHOOD, MOVE = "likelihood", "move"
 
 
 def prepare(setting: Setting, file: Section) -> None:
@@ -73,7 +73,7 @@ def vocabulary(general: Vocabulary, space: FeatureSpace) -> Vocabulary:
         "rate": fixed(function("rate", 1, lambda likelihood: likelihood)),
         LIKELIHOOD: _of_points(LIKELIHOOD, 1, lambda x: Apply(LIKELIHOOD, (x,))),
         MOVE: _of_points(MOVE, 2, lambda x, z: Apply(MOVE, (x, z))),
-        "accepts": _of_points("accepts", 1, _accepts),
+        "accepts": fixed(Callee("accepts", 1, _accepts)),
     }
     definitions = {**general.definitions, **builtin_definitions("features")}
     return Vocabulary({**general.primitives, **own}, general.binders, definitions)
@@ -86,8 +86,13 @@ def _of_points(name: str, arity: int, formula: Callable[..., Node]) -> Primitive
     return fixed(Callee(name, arity, apply))
 
 
-def _accepts(x: Term) -> Statement:
-    return compare("==", Apply(_CLASSIFIER, (x,)), ONE)
+def _classifier(setting: Setting) -> str:
+    """The name of the model's function that is 1 at the points that are accepted."""
+    return fresh("classifier", setting.functions)
+
+
+def _accepts(scope: Scope, arguments: Sequence[Meaning]) -> Statement:
+    return compare("==", Apply(_classifier(scope.setting), (label(scope, arguments[0]),)), ONE)
 
 
 def _no_cost(scope: Scope, _ending: str) -> Meaning:
@@ -163,7 +168,7 @@ def _accepted(table: Section, count: int) -> tuple[bool, ...]:
 def model(setting: Setting, functions: Mapping[str, Function]) -> Model:
     space = setting.features
     assert space is not None
-    names = (LIKELIHOOD, MOVE, _CLASSIFIER, POINT_NUMBER)
+    names = (LIKELIHOOD, MOVE, _classifier(setting), numbering(setting))
     if clash := next((name for name in names if name in functions), None):
         raise InputError(f"{clash} belongs to the feature space", setting.functions[clash].place)
     x, z = Var("x"), Var("z")

@@ -1,7 +1,7 @@
 """Applying a claim to a user's model: one document made of the two."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -13,10 +13,10 @@ from verify._language.claims import setting_of
 from verify._language.document import LAW_KEYS, MODEL_KEYS, Section
 from verify._language.domains import kept_domains
 from verify._language.lower import resolve
-from verify._language.parser import parse_definition
+from verify._language.parser import parse, parse_definition
 from verify._language.scope import Setting
 from verify._language.standing import prices_lo
-from verify._language.syntax import spelt
+from verify._language.syntax import names, spelt
 
 # No file can declare t, so none can capture it.
 _SAME_LAW = {
@@ -31,8 +31,8 @@ _WORD = re.compile(r"(?<![\w.])\w+")
 def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     """The model fills the claim's blanks. Where both give a cost, or the claim asks for one law in
     both groups, the model's stands and the claim's becomes an assumption about it."""
-    _refuse_hidden(claim, model)
-    _refuse_hidden(model, claim)
+    _refuse_hidden(setting_of(claim).built_ins_named, claim.source.file, model)
+    _refuse_hidden(setting_of(model).built_ins_named, model.source.file, claim)
     ours, theirs = _apart(claim, model), _apart(model, claim)
     dropped = ("expect", "witness", "repairs", "example")
     document = {key: value for key, value in ours.items.items() if key not in dropped}
@@ -57,7 +57,7 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     ours = _handed_down(ours, theirs)
     has_table = "data" in top or "data" in document
     from_lo = has_table or prices_lo(claim)
-    _fill(document, top, ours, "", assume, from_lo)
+    built_ins = _fill(document, top, ours, "", assume, from_lo)
     document = _left_open(model.source.document, "rate") | document
     for group in GROUPS:
         if group in theirs or group in ours:
@@ -70,8 +70,10 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
                 given.setdefault("rate", top["rate"])
             if has_table:
                 given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
-            _fill(table, given, ours, group, assume, from_lo)
+            built_ins |= _fill(table, given, ours, group, assume, from_lo)
             document[group] = _left_open(theirs.table(group).items, "cost", "rate", "share") | table
+    for each in (claim, model):
+        _refuse_hidden(built_ins, "the comparison of the claim with the model", each)
     return {**document, "assume": assume} if assume else document
 
 
@@ -88,13 +90,13 @@ def _common_cost(claim: Claim, model: Claim, theirs: Section) -> dict[str, Any]:
     return {"cost": theirs.table(payers[0]).items["cost"]} if payers else {}
 
 
-def _refuse_hidden(claim: Claim, other: Claim) -> None:
-    """Refuse a name of the other file's that would hide a built-in one which the claim uses."""
+def _refuse_hidden(built_ins: Iterable[str], user: str, other: Claim) -> None:
+    """Refuse a name of the other file's that would hide one of these built-in names."""
     file = Section.of(other)
-    for written in sorted(setting_of(claim).built_ins_named):
+    for written in sorted(built_ins):
         # With benefit = "benefit", the parameter and the built-in are the same number.
         if (name := _owner(setting_of(other), written)) and not file.says(name, name):
-            cause = f"it declares {name}, which {claim.source.file} uses as a built-in name"
+            cause = f"it declares {name}, which {user} uses as a built-in name"
             raise InputError(f"{cause}: rename it", Place(file.file))
 
 
@@ -108,7 +110,7 @@ def _apart(claim: Claim, other: Claim) -> Section:
     """The claim's file, with each variable renamed that a name of the other's would capture."""
     ours, theirs = setting_of(claim), setting_of(other)
     taken = set(_WORD.findall(spelt(f"{claim.source.document} {other.source.document}")))
-    names = {
+    new_names = {
         name: fresh(name, taken)
         for name in (*theirs.parameters, *theirs.definitions, *theirs.functions)
         if name not in ours.built_ins_named and not _owner(ours, name)
@@ -121,7 +123,7 @@ def _apart(claim: Claim, other: Claim) -> Section:
             case list() | tuple():
                 return [renamed(each, is_formula) for each in value]
             case str() if is_formula:
-                return _WORD.sub(lambda word: names.get(spelt(word[0]), word[0]), value)
+                return _WORD.sub(lambda word: new_names.get(spelt(word[0]), word[0]), value)
         return value
 
     return Section(claim.source.file, renamed(claim.source.document, False))
@@ -163,17 +165,21 @@ def _fill(
     group: str,
     assume: dict[str, Any],
     from_lo: bool,
-) -> None:
+) -> set[str]:
+    """Put the given keys in the table. Returns the built-in names that new assumptions rely on."""
     section = ours.table(group) if group else ours
+    built_ins: set[str] = set()
     for key, value in given.items():
         rivals = LAW_KEYS if key in LAW_KEYS else (key,)
         for rival in (each for each in rivals if each in table):
             if section.gives(rival) and (rival, _plain(table[rival])) != (key, _plain(value)):
                 name, text = _as_assumption(ours, rival, group, from_lo)
                 assume[fresh(name, assume)] = text
+                built_ins.update(("lo", "hi") if rival == "cost" else names(parse(text)))
             del table[rival]
         if value is not None:
             table[key] = value
+    return built_ins
 
 
 def _as_assumption(ours: Section, key: str, group: str, from_lo: bool) -> tuple[str, str]:

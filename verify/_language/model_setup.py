@@ -258,7 +258,7 @@ def _share(
     elif not left_open and all(each.law is not None for each in populations.values()):
         setting.share = HALF
     else:
-        name = fresh("share_a", {*setting.parameters, *setting.definitions, *setting.functions})
+        name = fresh("share_a", setting.own_names)
         setting.parameters.append(name)
         setting.share = Var(name)
         return name

@@ -148,6 +148,10 @@ class Setting:
     def named_groups(self) -> tuple[str, ...]:
         return tuple(filter(None, self.groups))
 
+    @property
+    def own_names(self) -> frozenset[str]:
+        return frozenset([*self.parameters, *self.definitions, *self.functions])
+
     def own(self, name: str) -> bool:
         return name in self.parameters or name in self.definitions or name in self.functions
 

@@ -10,7 +10,7 @@ from verify._core.model import Model
 from verify._core.needs import needs
 from verify._core.terms import Apply, Compare, Cost, Forall, Mean, Node, Statement, Term, Var
 from verify._core.text import show, with_group, with_key
-from verify._core.tree import canonical, free, varied_parameters, walk
+from verify._core.tree import canonical, free, fresh, varied_parameters, walk
 from verify._language import domains, lower, model_formulas
 from verify._language.context import RangeContext
 from verify._language.document import PAYOFFS
@@ -161,14 +161,19 @@ def _of_rates(original: Setting, setting: Setting) -> Iterator[Named]:
 def _bounded_function(setting: Setting, name: str, arguments: Sequence[str]) -> Named:
     domain = setting.domains[name]
     xs = [f"x{index}" for index in range(1, len(arguments) + 1)] if arguments[1:] else ["x"]
-    ends = {domains.SPAN: ("lo", "hi"), domains.HALF_LINE: ("0", "k"), domains.LINE: ("-k", "k")}
-    ranges = ", ".join("{} <= {x} <= {}".format(*ends[domain], x=x) for x in xs)
-    size = f"abs({name}({', '.join(xs)}))"
-    text = f"maximum({ranges}: {size}) < oo and forall {ranges}: {size} < oo"
-    text = text if domain == domains.SPAN else f"forall k > 0: {text}"
+    k, *xs = (fresh(each, setting.own_names) for each in ("k", *xs))
+    low, high = {domains.SPAN: ("lo", "hi"), domains.HALF_LINE: ("0", k)}.get(domain, (f"-{k}", k))
+    ranges = ", ".join(f"{low} <= {x} <= {high}" for x in xs)
+
+    def about(f: str) -> str:
+        size = f"abs({f}({', '.join(xs)}))"
+        text = f"maximum({ranges}: {size}) < oo and forall {ranges}: {size} < oo"
+        return text if domain == domains.SPAN else f"forall {k} > 0: {text}"
+
+    # The function's own name may be that of a built-in in the text, so it is lowered as `f`.
+    text = about(name)
     scope = Scope(setting.scratch(), Place(text=text), in_builtin=True)
-    scope = scope.let({name: lower.declared(name, len(xs))})
-    statement = lower.statement(scope, parse(text))
+    statement = lower.statement(scope.let({"f": lower.declared(name, len(xs))}), parse(about("f")))
     function = setting.context.model.functions[name]
     if function.body is not None:
         context = setting.context

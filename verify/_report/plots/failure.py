@@ -83,12 +83,12 @@ def _predicates(claim: Claim, named: Named) -> list[Label]:
     """Each test of one number that the statement calls, such as `nash`, as 1 where it holds."""
     written = syntax.walk(parse(named.text))
     calls = (node for node in written if isinstance(node, syntax.Call) and len(node.arguments) == 1)
-    found = []
+    found, x = [], fresh("x_", claim.names)
     for name in dict.fromkeys(call.name for call in calls):
         with suppress(InputError):
-            test = expression(claim, f"{name}(x_)")
+            test = expression(claim, f"{name}({x})")
             if isinstance(test, Statement):
-                found.append(Label(name, ("x_",), choose(test, ONE, ZERO)))
+                found.append(Label(name, (x,), choose(test, ONE, ZERO)))
     return found
 
 
