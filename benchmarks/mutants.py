@@ -13,8 +13,8 @@ from verify._core import terms
 from verify._core.build import ONE, L, T, conjuncts, div, num, power, sub
 from verify._core.claim import Claim, Hints, Named
 from verify._core.errors import InputError
+from verify._core.printing import show
 from verify._core.terms import Node, Relation, Statement
-from verify._core.text import show
 from verify._core.tree import children, rebuild, rewrite
 from verify._language import from_document
 

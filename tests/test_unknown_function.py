@@ -11,10 +11,10 @@ from verify._check.derivations import derive
 from verify._core.evidence import Holds, Value
 from verify._core.functions import FUNCTIONS, Elementary
 from verify._core.terms import Call, Var
-from verify._derive.calculus import Jumps
+from verify._derive.sympy_extensions import Jumps
 from verify._language import expression, from_document, primitives
-from verify._language.context import RangeContext
 from verify._language.intervals import ANYWHERE, UNIT
+from verify._language.range_analysis import RangeContext
 from verify._prove import prove
 from verify._prove.family import prove_family
 from verify._symbolic import bridge, closed_form

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from verify._core.build import L
 from verify._core.errors import InputError
-from verify._core.text import show, show_law
+from verify._core.printing import show, show_law
 from verify._search.generators.costs import draw_cost, menu
 from verify._search.generators.dominated_pairs import draw_pair
 from verify._search.generators.mixtures import Blend, Component, draw_blend, mixture

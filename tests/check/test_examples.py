@@ -7,7 +7,7 @@ from verify._check.claim import check
 from verify._check.settings import Settings
 from verify._check.why import _with
 from verify._core.errors import InputError
-from verify._core.text import show
+from verify._core.printing import show
 from verify._language import applied, dump, loads, with_values
 
 QUICK = Settings(examples=12, jobs=1)

@@ -13,7 +13,7 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._derive.calculus import Indicator, Jumps, Stieltjes
+from verify._derive.sympy_extensions import Indicator, Jumps, Stieltjes
 
 mp = mpmath.mp.clone()
 mp.dps = 90

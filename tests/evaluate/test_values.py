@@ -7,7 +7,7 @@ from tests.evaluate.drawing import STANDARD_PAIR, given
 from verify._core.build import num
 from verify._core.errors import InputError
 from verify._core.evidence import NoValue
-from verify._core.text import show
+from verify._core.printing import show
 from verify._evaluate import exact, margin, where
 from verify._evaluate.rationals import simplest
 from verify._language import with_values

@@ -4,8 +4,8 @@ import pytest
 
 from verify._core.build import between, num
 from verify._core.evidence import Counterexample
+from verify._core.printing import show
 from verify._core.terms import Var
-from verify._core.text import show
 from verify._evaluate import value
 from verify._extremal import maxima
 from verify._language import dump, expression, loads

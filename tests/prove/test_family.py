@@ -5,7 +5,7 @@ import pytest
 
 from verify import _evaluate
 from verify._core.evidence import Fails
-from verify._core.text import show
+from verify._core.printing import show
 from verify._language import from_document, loads
 from verify._prove.family import breaking_values, holding_set, prove_family
 from verify._prove.family.proofs import attempt, by_cells, by_signs, pointwise

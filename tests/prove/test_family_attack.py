@@ -7,7 +7,7 @@ import pytest
 
 from verify import _evaluate
 from verify._core.evidence import Holds, Undecided
-from verify._core.text import show
+from verify._core.printing import show
 from verify._language import from_document
 from verify._prove.family.cells import cells
 from verify._prove.family.notes import Notebook

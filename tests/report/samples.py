@@ -12,8 +12,8 @@ from verify._core import verdict as v
 from verify._core.build import ONE
 from verify._core.evidence import CloseCall, Coverage, Interval, Proof, Step, Value
 from verify._language import from_document
-from verify._report.document.contents import Entry
 from verify._report.document.report import build
+from verify._report.document.supplements import Entry
 from verify._report.plots.failure import failure_chart
 
 HOSTILE = r"=<script>alert(1)</script> \input{x} $5 | $6 *a* [b](c) `d` 100% &amp; #_^~{"

@@ -9,7 +9,7 @@ from verify._check.settings import Settings
 from verify._core.verdict import Unknown
 from verify._language import loads
 from verify._report import junit, summary
-from verify._report.run import CheckRun, Unfinished
+from verify._report.check_run import CheckRun, Unfinished
 
 MODEL = 'cost = "4*(t - l)"\npopulation = "Uniform(0, 1)"\n[conclude]\n'
 ODD = "<script>a|b & $x$ ``` ]]>"

@@ -4,11 +4,11 @@ import pytest
 from math_core import LatexToMathML
 
 from verify._core import library
-from verify._core.notation import clauses, symbol, unbroken
+from verify._core.latex_notation import clauses, symbol, unbroken
 from verify._language import expression, load, loads
 from verify._language.parser import parse
 from verify._report.document.statements import StatementWriter
-from verify._report.typeset import core, surface
+from verify._report.typeset import lowered, surface
 from verify._report.typeset.inline import Math, spans
 
 CLAIM = loads('[conclude]\ngrows = "increasing(G)"')
@@ -80,7 +80,7 @@ def test_a_name_never_becomes_a_command(name, latex):
     ],
 )
 def test_a_lowered_tree_says_its_names_again(text, latex):
-    assert squeezed(core.latex(expression(CLAIM, text), CLAIM.labels)) == latex
+    assert squeezed(lowered.latex(expression(CLAIM, text), CLAIM.labels)) == latex
 
 
 def test_a_claims_own_name_gets_no_built_in_sign():
@@ -116,7 +116,10 @@ def test_every_piece_of_the_library_is_a_formula_of_its_own():
         reader = StatementWriter.of(claim)
         formulas = [reader.definition(each) for each in reader.definitions.values()]
         for each in (*claim.assumptions, *claim.conclusions):
-            formulas += [reader.latex(parse(each.text)), core.latex(each.statement, claim.labels)]
+            formulas += [
+                reader.latex(parse(each.text)),
+                lowered.latex(each.statement, claim.labels),
+            ]
         for piece in (piece for x in formulas for clause in clauses(x) for piece in clause):
             assert converter.convert_with_local_state(piece, displaystyle=False).startswith("<math")
             count += 1

@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
+from verify._core.dependencies import COSTS, LAWS, VALUES
 from verify._core.evidence import Holds
-from verify._core.needs import COSTS, LAWS, VALUES
-from verify._core.text import show
+from verify._core.printing import show
 from verify._evaluate import decide
 from verify._inspect.flaws import flaw
 from verify._language import expression, loads

@@ -7,8 +7,8 @@ import pytest
 
 from verify._core.errors import InputError
 from verify._core.evidence import Counterexample
+from verify._core.printing import show
 from verify._core.terms import Num
-from verify._core.text import show
 from verify._core.tree import walk
 from verify._language import dump, loads
 from verify._search import Misses, Outside, Passes, examine, search

@@ -6,8 +6,8 @@ import sympy as sp
 from verify._core import build
 from verify._core.build import L, T
 from verify._core.errors import InputError
+from verify._core.printing import show
 from verify._core.terms import Apply, Cost, Forall, Integral, Mean, Var
-from verify._core.text import show
 from verify._symbolic.bridge import (
     cost_function,
     from_sympy,

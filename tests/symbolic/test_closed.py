@@ -9,7 +9,7 @@ import pytest
 
 from verify import _evaluate, _symbolic
 from verify._core import build
-from verify._core.text import show
+from verify._core.printing import show
 from verify._core.tree import substitute
 from verify._language import expression, from_document, loads
 from verify._symbolic import closed_form, integrals

@@ -10,7 +10,7 @@ import sympy
 
 from verify._api.inputs import Expression, as_text, as_values, seconds, symbols_in
 from verify._api.models import Model, lowered
-from verify._api.outputs import in_symbols
+from verify._api.sympy_forms import in_symbols
 from verify._check.derivations import derivations
 from verify._check.settings import TIMEOUT
 from verify._check.workers import Stopped

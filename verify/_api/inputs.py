@@ -15,7 +15,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from verify._core.errors import InputError, Place
-from verify._core.text import show
+from verify._core.printing import show
 from verify._language.document import FrameText
 from verify._symbolic.bridge import from_sympy, statement_from_sympy
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from verify._api.inputs import Expression, as_text, as_values, seconds, symbols_in, whole
 from verify._api.models import Model, lowered
-from verify._api.outputs import from_term
+from verify._api.sympy_forms import from_term
 from verify._check import workers
 from verify._check.settings import TIMEOUT
 from verify._check.validity import validate

@@ -127,10 +127,10 @@ class Explanation:
         return terminal.uncoloured([heading, *terminal.explanation(self._found)])
 
     def _repr_html_(self) -> str:
-        from verify._report.document import evidence, explanations, html
+        from verify._report.document import evidence, html, needs_and_repairs
 
         verdict = evidence.verdict_blocks(self._found.result)
-        return html.fragment([*verdict, *explanations.explanation_blocks(self._found)])
+        return html.fragment([*verdict, *needs_and_repairs.explanation_blocks(self._found)])
 
 
 def check(
@@ -176,7 +176,7 @@ def report(
     """Check the claims, write a report to a path ending in .html, .md or .tex, and return their
     results. Without `force`, it replaces no file but an earlier report that nobody has edited.
     `why=False` leaves out the slowest part, which says which assumptions are needed."""
-    from verify._report.document import contents, formats
+    from verify._report.document import formats, supplements
     from verify._report.document.report import build
 
     if not isinstance(path, str | os.PathLike):
@@ -190,7 +190,7 @@ def report(
     results = list(check_all([_concluding(each) for each in listed], settings))
     options = f"why={bool(why)}, seed={seed}, examples={examples}, timeout={settings.timeout:g}"
     command = f'verify.report(claims, "report.{form}", {options})'
-    document = build(contents.entries(results, settings, needs=why), settings, command)
+    document = build(supplements.entries(results, settings, needs=why), settings, command)
     saving.save(formats.files(document, Path(path)), force=force)
     return tuple(Result(x, each._symbols) for x, each in zip(results, listed, strict=True))
 

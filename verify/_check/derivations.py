@@ -7,11 +7,11 @@ from verify._check import workers
 from verify._check.values import prepared, validate_for
 from verify._check.workers import Stopped
 from verify._core.claim import Claim, Label
+from verify._core.definition_folding import fold
 from verify._core.errors import InputError, Place
-from verify._core.folding import fold
 from verify._core.model import Table
+from verify._core.printing import show
 from verify._core.terms import Derivative, Mean, Node, Term, Var
-from verify._core.text import show
 from verify._core.tree import free, fresh, walk
 from verify._derive.derivation import Derivation
 from verify._derive.steps import Subject, derivation

@@ -24,7 +24,7 @@ from verify._language import applied, load
 from verify._language.claims import setting_of
 from verify._language.document import MODEL_KEYS, Section
 from verify._language.tables import Data
-from verify._language.tables.monotonicity import remedy
+from verify._language.tables.outcome_warnings import remedy
 from verify._semantics.budget import Unsupported
 
 # How many scores stand for all, by the number of an assumption's variables.

@@ -14,8 +14,8 @@ from verify._check.standing import with_standing_assumptions
 from verify._check.support import supported_result
 from verify._core.build import all_of
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import VALUES, needs
 from verify._core.evidence import Counterexample, Coverage, Proof
-from verify._core.needs import VALUES, needs
 from verify._core.verdict import Result, Unknown, Vacuous
 from verify._search import Findings, Ledger, Search, examine
 

@@ -11,6 +11,7 @@ from verify._check.proving import by_evaluation, proofs
 from verify._check.validity import refuse_outside_data, validate
 from verify._core.build import negate
 from verify._core.claim import Claim, Named, Witness
+from verify._core.dependencies import VALUES, needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import (
     Counterexample,
@@ -25,7 +26,6 @@ from verify._core.evidence import (
     Value,
 )
 from verify._core.model import Model
-from verify._core.needs import VALUES, needs
 from verify._core.terms import Statement
 from verify._core.tree import instantiate, leading_variables, varied_parameters
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Vacuous, Verdict, Word

@@ -6,8 +6,8 @@ from dataclasses import replace
 from verify._check.validity import with_placeholders
 from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints, Named
+from verify._core.dependencies import needs
 from verify._core.evidence import Counterexample, Holds, Proof, Step
-from verify._core.needs import needs
 from verify._evaluate import decide
 from verify._language import dump
 

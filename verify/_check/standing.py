@@ -8,8 +8,8 @@ from itertools import islice
 from verify._check.proving import quick_proofs
 from verify._check.validity import with_placeholders
 from verify._core.claim import Claim, Hints, Named
+from verify._core.dependencies import VALUES, is_self_contained, needs
 from verify._core.evidence import Counterexample, Fails, Failure, Proof, Undecided
-from verify._core.needs import VALUES, is_self_contained, needs
 from verify._core.terms import Mean
 from verify._core.tree import walk
 from verify._core.verdict import Unknown, Vacuous

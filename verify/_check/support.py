@@ -10,9 +10,9 @@ from verify._check.validity import (
 )
 from verify._core.build import all_of
 from verify._core.claim import Claim
+from verify._core.dependencies import needs
 from verify._core.evidence import Coverage, Proof
 from verify._core.model import Model
-from verify._core.needs import needs
 from verify._core.verdict import Proved, Refuted, Result, Tested, Unknown, Verdict, Word
 from verify._search import Findings
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from verify._core.build import HALF, ONE, TRUE, ZERO, L, T, all_of, conjuncts, num, sub
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, NoValue, Undecided, Value
 from verify._core.laws import Uniform
 from verify._core.model import Mixture, Model
-from verify._core.needs import needs
+from verify._core.printing import show
 from verify._core.terms import Num, Undefined
-from verify._core.text import show
 from verify._core.tree import free, substitute, varied_parameters, walk
 from verify._evaluate import decide, value
 from verify._language.means import outside_data

@@ -9,9 +9,9 @@ from verify._check.validity import false_regardless, validate, with_placeholders
 from verify._check.workers import Stopped
 from verify._core.build import all_of, between
 from verify._core.claim import Claim
+from verify._core.dependencies import VALUES, needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Undecided, Value
-from verify._core.needs import VALUES, needs
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, thresholds_in
 from verify._evaluate import decide, value, where

@@ -14,8 +14,8 @@ from verify._core.build import conjuncts
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.evidence import Counterexample, Decision, Fails, Holds
+from verify._core.printing import with_group
 from verify._core.terms import Cost, Mean
-from verify._core.text import with_group
 from verify._core.tree import canonical, walk
 from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Result, Tested, Unknown
 from verify._evaluate import decide

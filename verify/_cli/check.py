@@ -11,7 +11,7 @@ from verify._cli import interruptions, options
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.verdict import Result
-from verify._report.run import CheckRun, Unfinished
+from verify._report.check_run import CheckRun, Unfinished
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

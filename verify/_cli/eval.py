@@ -8,7 +8,7 @@ from verify._check.settings import cores
 from verify._cli import options
 from verify._core.claim import Claim
 from verify._core.evidence import Failure, Holds, NoValue, Undecided, Value
-from verify._core.text import show, show_fraction
+from verify._core.printing import show, show_fraction
 from verify._core.version import JSON_FORMAT
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from verify._core.errors import InputError, Place
 from verify._core.verdict import Exhibited, Refuted, Result
 from verify._language import dump
 from verify._report import saving
-from verify._report.run import CheckRun
+from verify._report.check_run import CheckRun
 
 
 def require_folder(folder: Path | None) -> None:

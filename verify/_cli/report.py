@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     from verify._check.batch import check_all
     from verify._cli import screen
     from verify._report import saving, terminal
-    from verify._report.document import contents, formats, report
+    from verify._report.document import formats, report, supplements
 
     form = formats.format_of(arguments.out)
     saving.require_replaceable(arguments.out, force=arguments.force)
@@ -46,7 +46,9 @@ def run(arguments: argparse.Namespace) -> int:
         for result in check_all(claims, settings):
             results.append(result)
             progress("checking", len(results), len(claims))
-        entries = contents.entries(results, settings, needs=not arguments.no_why, progress=progress)
+        entries = supplements.entries(
+            results, settings, needs=not arguments.no_why, progress=progress
+        )
         bar.counter("writing", None)
         document = report.build(entries, settings, _command(arguments, form))
         files = formats.files(document, arguments.out)

@@ -3,11 +3,25 @@
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._derive import calculus
-from verify._derive.calculus import Jumps, OneSided, Stieltjes
 from verify._derive.linearity import collected
 from verify._derive.printing import text
 from verify._derive.symbols import Rewrite, Symbols
+from verify._derive.sympy_extensions import (
+    Jumps,
+    OneSided,
+    Stieltjes,
+    constant_factor,
+    in_order,
+    is_bounded,
+    is_cost,
+    is_finite_at,
+    is_opaque,
+    is_own_cost,
+    one_sided,
+    slope,
+    sources_of_jumps,
+    value_at,
+)
 from verify._symbolic.bridge import Expr
 
 
@@ -15,14 +29,14 @@ def integrate(expr: Expr, symbols: Symbols) -> Rewrite:
     """Integrate by parts a body that is continuously differentiable between finitely many jumps."""
     l = symbols.person
     results, provisos = {}, []
-    for integral in calculus.in_order(expr.atoms(Stieltjes)):
-        if calculus.is_opaque(integral.body, l):
+    for integral in in_order(expr.atoms(Stieltjes)):
+        if is_opaque(integral.body, l):
             continue
-        jumps = _jumps(integral, symbols) if calculus.sources_of_jumps(integral.body, l) else 0
+        jumps = _jumps(integral, symbols) if sources_of_jumps(integral.body, l) else 0
         results[integral] = _ends(integral, symbols) - _remainder(integral, symbols) - jumps
         if _starts_at_the_bottom(integral, symbols):
             results[integral] -= OneSided(integral.body * integral.cdf(l), l, symbols.lo, "+")
-        if not calculus.is_bounded(integral.body, l):
+        if not is_bounded(integral.body, l):
             provisos.append(f"{text(integral.body)} and every term here are finite")
     result = collected(expr.xreplace(results), symbols) if results else expr
     return Rewrite("Integration by parts", result, provisos=tuple(provisos))
@@ -32,13 +46,13 @@ def integrate_again(expr: Expr, symbols: Symbols) -> Rewrite:
     """Integrate by parts a body that came from Leibniz's rule. Its regularity becomes a proviso."""
     l = symbols.person
     results, provisos = {}, []
-    for integral in calculus.in_order(expr.atoms(Stieltjes)):
-        sources = calculus.sources_of_jumps(integral.body, l)
+    for integral in in_order(expr.atoms(Stieltjes)):
+        sources = sources_of_jumps(integral.body, l)
         of_costs = all(
-            calculus.is_own_cost(each.expr if isinstance(each, sp.Derivative) else each, l)
+            is_own_cost(each.expr if isinstance(each, sp.Derivative) else each, l)
             for each in sources
         )
-        if of_costs and calculus.is_bounded(integral.body, l, sources):
+        if of_costs and is_bounded(integral.body, l, sources):
             results[integral] = _ends(integral, symbols, sources) - _remainder(integral, symbols)
             if sources:
                 stretch = f"{text(integral.lower)} < {l} < {text(integral.upper)}"
@@ -56,20 +70,18 @@ def _ends(integral: Expr, symbols: Symbols, finite: set[Expr] | None = None) -> 
     """h(b−)·F(b−) − h(a+)·F(a), and h times the atom at each end that is included."""
     h, l, cdf = integral.body, symbols.person, integral.cdf
     lower, upper = integral.lower, integral.upper
-    total = calculus.one_sided(h, l, upper, "-", finite or ()) * symbols.below(cdf, upper)
+    total = one_sided(h, l, upper, "-", finite or ()) * symbols.below(cdf, upper)
     if not _starts_at_the_bottom(integral, symbols):
-        total -= calculus.one_sided(h, l, lower, "+", finite or ()) * symbols.up_to(cdf, lower)
+        total -= one_sided(h, l, lower, "+", finite or ()) * symbols.up_to(cdf, lower)
     for end, closed in (lower, integral.lower_closed), (upper, integral.upper_closed):
         if closed:
-            total += calculus.value_at(h, l, end) * (
-                symbols.up_to(cdf, end) - symbols.below(cdf, end)
-            )
+            total += value_at(h, l, end) * (symbols.up_to(cdf, end) - symbols.below(cdf, end))
     return total
 
 
 def _remainder(integral: Expr, symbols: Symbols) -> Expr:
     l = symbols.person
-    constant, rest = calculus.constant_factor(calculus.slope(integral.body, l), l)
+    constant, rest = constant_factor(slope(integral.body, l), l)
     return constant * sp.Integral(rest * integral.cdf(l), (l, integral.lower, integral.upper))
 
 
@@ -78,9 +90,9 @@ def _jumps(integral: Expr, symbols: Symbols) -> Expr:
     F(x)."""
     h, l, x, cdf = integral.body, symbols.person, symbols.jump, integral.cdf
     before, there, after = (
-        calculus.one_sided(h, l, x, "-"),
-        calculus.value_at(h, l, x),
-        calculus.one_sided(h, l, x, "+"),
+        one_sided(h, l, x, "-"),
+        value_at(h, l, x),
+        one_sided(h, l, x, "+"),
     )
     steps = (there - before) * symbols.below(cdf, x) + (after - there) * cdf(x)
     return Jumps(steps, x, integral.lower, integral.upper, there)
@@ -92,9 +104,9 @@ def bounded_end(expr: Expr, symbols: Symbols) -> Rewrite:
     for limit in expr.atoms(sp.Limit):
         if limit.args[2] == symbols.lo and not symbols.includes_lo and limit.has(*symbols.measures):
             body, _ = limit.args[0].as_independent(*symbols.measures, as_Add=False)
-            if calculus.is_bounded(body, l) or calculus.is_finite_at(body, l, symbols.lo):
+            if is_bounded(body, l) or is_finite_at(body, l, symbols.lo):
                 vanishing[limit] = sp.S.Zero
-    unknown = any(limit.find(calculus.is_cost) for limit in vanishing)
+    unknown = any(limit.find(is_cost) for limit in vanishing)
     subject = (
         "An unknown cost is bounded" if unknown else f"The integrand is bounded near {symbols.lo}"
     )
@@ -106,24 +118,24 @@ def continuity(expr: Expr, symbols: Symbols) -> Rewrite:
     """Remove the jumps of what is continuous, and replace its one-sided limits by its values. A
     continuous cost is 0 on the diagonal, so it has no fee."""
     changes, continuous = {}, []
-    for jumps in calculus.in_order(expr.atoms(Jumps)):
-        sources = calculus.in_order(calculus.sources_of_jumps(jumps.jumping, jumps.variable))
+    for jumps in in_order(expr.atoms(Jumps)):
+        sources = in_order(sources_of_jumps(jumps.jumping, jumps.variable))
         found = [(each, _why_continuous(each, jumps.variable, symbols)) for each in sources]
         if all(assumption for _, assumption in found):
             changes[jumps] = sp.S.Zero
             continuous += found
-    for limit in calculus.in_order(expr.atoms(sp.Limit)):
+    for limit in in_order(expr.atoms(sp.Limit)):
         body, l, point, _ = limit.args
         # A cost's continuity is assumed only above the bottom of the span.
         if (assumption := _why_continuous(body, l, symbols)) and point != symbols.lo:
-            is_fee = calculus.is_cost(body) and point == body.args[1]
+            is_fee = is_cost(body) and point == body.args[1]
             changes[limit] = sp.S.Zero if is_fee else body.xreplace({l: point})
             continuous.append((body, assumption))
     result = expr.xreplace(changes)
     result = result.xreplace({x: sp.S.Zero for x in result.atoms(sp.Derivative) if x.expr == 0})
     remarks = (
         "A continuous cost has no jumps, and no fee for the smallest move."
-        if calculus.is_cost(each)
+        if is_cost(each)
         else f"{each.func} has no jumps."
         for each, _ in continuous
     )
@@ -136,7 +148,7 @@ def continuity(expr: Expr, symbols: Symbols) -> Rewrite:
 
 
 def _why_continuous(expr: Expr, person: Expr, symbols: Symbols) -> str | None:
-    if calculus.is_own_cost(expr, person):
+    if is_own_cost(expr, person):
         return symbols.facts.continuous.get(expr.cost_owner)
     # A function is assumed continuous only on the span, which other arguments may leave.
     if isinstance(expr, AppliedUndef) and expr.args == (person,):
@@ -148,7 +160,7 @@ def no_atoms(expr: Expr, symbols: Symbols) -> Rewrite:
     """F(x−) is F(x) where there is no atom."""
     used: list[str] = []
     changes, remarks = {}, []
-    for limit in calculus.in_order(expr.find(symbols.is_below)):
+    for limit in in_order(expr.find(symbols.is_below)):
         cdf, point = limit.args[0].func, limit.args[2]
         laws = symbols.measures[cdf].laws
         if cdf(point) in symbols.without_atom:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from verify._core.notation import unbroken
+from verify._core.latex_notation import unbroken
 
 if TYPE_CHECKING:
     import sympy

@@ -8,7 +8,10 @@ from sympy.core.function import AppliedUndef
 
 from verify._core.model import Model
 from verify._core.tree import free
-from verify._derive.calculus import (
+from verify._derive.linearity import collected
+from verify._derive.printing import text
+from verify._derive.symbols import Rewrite, Symbols
+from verify._derive.sympy_extensions import (
     Indicator,
     Jumps,
     Stieltjes,
@@ -22,9 +25,6 @@ from verify._derive.calculus import (
     tidy,
     value_at,
 )
-from verify._derive.linearity import collected
-from verify._derive.printing import text
-from verify._derive.symbols import Rewrite, Symbols
 from verify._derive.translation import price
 from verify._symbolic.bridge import Expr
 

@@ -5,13 +5,13 @@ from itertools import combinations, pairwise
 
 import sympy as sp
 
-from verify._core.folding import fold
+from verify._core.definition_folding import fold
 from verify._core.terms import Apply, Mean
 from verify._core.tree import walk
-from verify._derive.calculus import Jumps, Stieltjes, constant_factor, in_order, tidy
 from verify._derive.printing import text
 from verify._derive.splitting import split
 from verify._derive.symbols import Rewrite, Symbols
+from verify._derive.sympy_extensions import Jumps, Stieltjes, constant_factor, in_order, tidy
 from verify._derive.translation import by_name, written_out
 from verify._symbolic.bridge import Expr
 

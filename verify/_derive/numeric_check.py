@@ -27,9 +27,9 @@ from verify._core.evidence import Interval, NoValue, Undecided, Value
 from verify._core.model import Model, Table
 from verify._core.terms import Statement, Term, Var
 from verify._core.tree import substitute
-from verify._derive.calculus import Indicator, Jumps, Stieltjes, is_cost
-from verify._derive.sampling import Point, sample_points
+from verify._derive.sample_values import Point, sample_points
 from verify._derive.symbols import Rewrite, Symbols
+from verify._derive.sympy_extensions import Indicator, Jumps, Stieltjes, is_cost
 from verify._symbolic.bridge import Expr, Inexpressible, from_sympy
 
 _TRIES, _COMPARISONS = 4, 2

@@ -10,10 +10,10 @@ from fractions import Fraction
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._core import notation
-from verify._core.notation import Level, Tex
-from verify._derive.calculus import Indicator, Jumps, Stieltjes
+from verify._core import latex_notation as latex_notation
+from verify._core.latex_notation import Level, Tex
 from verify._derive.derivation import Printed
+from verify._derive.sympy_extensions import Indicator, Jumps, Stieltjes
 from verify._symbolic.bridge import Expr
 
 _COSTS = ("c", "c_a", "c_b")
@@ -65,18 +65,20 @@ def _print(expr: Expr) -> _Rendered:
         if (turned := without_leading_minus(expr)) is not None:
             return _print(turned)
         size = _print(-expr)
-        return _Rendered(f"−{size.within(Level.PRODUCT)}", notation.negative(size.tex), Level.SUM)
+        return _Rendered(
+            f"−{size.within(Level.PRODUCT)}", latex_notation.negative(size.tex), Level.SUM
+        )
     match expr:
         case sp.Rational():
             level = Level.ATOM if expr.is_Integer else Level.PRODUCT
-            return _Rendered(str(expr), notation.number(Fraction(expr.p, expr.q)), level)
+            return _Rendered(str(expr), latex_notation.number(Fraction(expr.p, expr.q)), level)
         case sp.Symbol():
-            return _Rendered(expr.name, notation.name(expr.name))
+            return _Rendered(expr.name, latex_notation.name(expr.name))
         case sp.Add():
             first, rest = _signed(expr)
             line = " ".join([first.within(Level.SUM), *(_joined(*each) for each in rest)])
             return _Rendered(
-                line, notation.total(first.tex, [(s, x.tex) for s, x in rest]), Level.SUM
+                line, latex_notation.total(first.tex, [(s, x.tex) for s, x in rest]), Level.SUM
             )
         case sp.Mul() | sp.Pow():
             return _quotient(expr)
@@ -108,7 +110,7 @@ def _quotient(expr: Expr) -> _Rendered:
     if bottom:
         over, under = _product(parts), _product([_power(each) for each in bottom])
         line = f"{over.within(Level.PRODUCT)}/{under.within(Level.POWER)}"
-        parts = [_Rendered(line, notation.quotient(over.tex, under.tex), Level.PRODUCT)]
+        parts = [_Rendered(line, latex_notation.quotient(over.tex, under.tex), Level.PRODUCT)]
     return _product([*parts, *map(_print, operators)])
 
 
@@ -116,7 +118,7 @@ def _product(parts: Sequence[_Rendered]) -> _Rendered:
     if len(parts) < 2:
         return parts[0] if parts else _print(sp.S.One)
     line = "·".join(part.within(Level.PRODUCT) for part in parts)
-    return _Rendered(line, notation.product([part.tex for part in parts]), Level.PRODUCT)
+    return _Rendered(line, latex_notation.product([part.tex for part in parts]), Level.PRODUCT)
 
 
 def _power(expr: Expr) -> _Rendered:
@@ -124,9 +126,9 @@ def _power(expr: Expr) -> _Rendered:
         return _print(expr)
     base, exponent = _print(expr.base), _print(expr.exp)
     if expr.exp == sp.S.Half:
-        return _Rendered(f"sqrt({base.text})", notation.call("sqrt", [base.tex]))
+        return _Rendered(f"sqrt({base.text})", latex_notation.call("sqrt", [base.tex]))
     line = f"{base.within(Level.ATOM)}^{exponent.within(Level.ATOM)}"
-    return _Rendered(line, notation.power(base.tex, exponent.tex), Level.POWER)
+    return _Rendered(line, latex_notation.power(base.tex, exponent.tex), Level.POWER)
 
 
 def _applied(
@@ -138,23 +140,27 @@ def _applied(
     if isinstance(expr, sp.Min | sp.Max):
         arguments = sorted(arguments, key=lambda each: each.text[0].isdigit())
     if hasattr(expr, "bare"):
-        return _Rendered(name + "′" * primes, notation.name(name, primes))
+        return _Rendered(name + "′" * primes, latex_notation.name(name, primes))
     line = f"{name}{'′' * primes}({', '.join(each.text for each in arguments)})"
-    if notation.is_mean(name) and len(arguments) == 1:
-        return _Rendered(line, notation.mean(name, arguments[0].tex))
-    return _Rendered(line, notation.call(name, [each.tex for each in arguments], primes))
+    if latex_notation.is_mean(name) and len(arguments) == 1:
+        return _Rendered(line, latex_notation.mean(name, arguments[0].tex))
+    return _Rendered(line, latex_notation.call(name, [each.tex for each in arguments], primes))
 
 
 def _limit(limit: Expr) -> _Rendered:
     """`c(t⁻, t)` where the variable is one argument of a function, and else in full."""
     body, variable, point, side = limit.args
     place, mark = _print(point), "⁺" if str(side) == "+" else "⁻"
-    near = _Rendered(place.within(Level.ATOM) + mark, notation.power(place.tex, Tex(str(side))))
+    near = _Rendered(
+        place.within(Level.ATOM) + mark, latex_notation.power(place.tex, Tex(str(side)))
+    )
     if (call := _call_with(body, {variable: near})) is not None:
         return call
     inside, name = _print(body), _print(variable)
     latex = rf"\lim_{{{name.tex.latex} \to {near.tex.latex}}} {inside.tex.within(Level.PRODUCT)}"
-    return _Rendered(f"lim[{name.text} → {near.text}]({inside.text})", Tex(notation.fenced(latex)))
+    return _Rendered(
+        f"lim[{name.text} → {near.text}]({inside.text})", Tex(latex_notation.fenced(latex))
+    )
 
 
 def _call_with(expr: Expr, values: Mapping[Expr, _Rendered]) -> _Rendered | None:
@@ -182,7 +188,7 @@ def _derivative(expr: Expr) -> _Rendered:
         inside = _print(expr.expr)
         places = [_print(sp.Eq(*x, evaluate=False)) for x in zip(*expr.args[1:], strict=True)]
         below = ", ".join(place.tex.latex for place in places)
-        latex = notation.unbroken(rf"\left. {inside.tex.latex} \right\rvert_{{{below}}}")
+        latex = latex_notation.unbroken(rf"\left. {inside.tex.latex} \right\rvert_{{{below}}}")
         line = f"({inside.text} at {', '.join(place.text for place in places)})"
         return _Rendered(line, Tex(latex, Level.POWER))
     if call := _call_with(expr, {}):
@@ -190,7 +196,7 @@ def _derivative(expr: Expr) -> _Rendered:
     result = _print(expr.expr)
     for variable in expr.variables:
         line = f"∂/∂{text(variable)} {result.within(Level.ATOM)}"
-        result = _Rendered(line, notation.derivative(result.tex, text(variable)), Level.SUM)
+        result = _Rendered(line, latex_notation.derivative(result.tex, text(variable)), Level.SUM)
     return result
 
 
@@ -198,27 +204,29 @@ def _over_people(expr: Expr) -> _Rendered:
     variable, *ends = expr.limits[0] if isinstance(expr, sp.Integral) else expr.args[1:4]
     body, name, (lower, upper) = _print(expr.args[0]), text(variable), map(_print, ends)
     if isinstance(expr, Jumps):
-        stretch = notation.chain(lower.tex, [("<", notation.name(name)), ("<", upper.tex)])
-        head = rf"\sum_{{\text{{jumps}}\;{notation.unbroken(stretch.latex)}}}"
+        stretch = latex_notation.chain(
+            lower.tex, [("<", latex_notation.name(name)), ("<", upper.tex)]
+        )
+        head = rf"\sum_{{\text{{jumps}}\;{latex_notation.unbroken(stretch.latex)}}}"
         line = f"Σ[jumps {lower.text} < {name} < {upper.text}]({body.text})"
         return _Rendered(line, Tex(f"{head} {body.tex.within(Level.PRODUCT)}", Level.PRODUCT))
     brackets, against = "()", _print(variable)
     if isinstance(expr, Stieltjes):
         brackets = "(["[expr.lower_closed] + ")]"[expr.upper_closed]
         against = _print(expr.cdf(variable))
-        ends_latex = notation.unbroken(f"{lower.tex.latex}, {upper.tex.latex}")
+        ends_latex = latex_notation.unbroken(f"{lower.tex.latex}, {upper.tex.latex}")
         head = rf"\int_{{{brackets[0]}{ends_latex}{brackets[1]}}}"
         latex = rf"{head} {body.tex.within(Level.PRODUCT)}\,\mathrm{{d}}{against.tex.latex}"
         tex = Tex(latex, Level.PRODUCT)
     else:
-        tex = notation.integral(body.tex, name, lower.tex, upper.tex)
+        tex = latex_notation.integral(body.tex, name, lower.tex, upper.tex)
     stretch_text = f"{brackets[0]}{lower.text}, {upper.text}{brackets[1]}"
     line = f"∫{stretch_text} {body.within(Level.PRODUCT)} d{against.text}"
     return _Rendered(line, tex, Level.PRODUCT)
 
 
 def _indicator(test: _Rendered) -> _Rendered:
-    return _Rendered(f"1[{test.text}]", notation.cases([(Tex("1"), test.tex)], Tex("0")))
+    return _Rendered(f"1[{test.text}]", latex_notation.cases([(Tex("1"), test.tex)], Tex("0")))
 
 
 def _is_indicator(cases: Expr) -> bool:
@@ -244,7 +252,7 @@ def _cases(cases: Expr) -> _Rendered:
     rows, otherwise = _rows(cases)
     if _is_indicator(cases):
         return _indicator(rows[0][1])
-    tex = notation.cases([(value.tex, test.tex) for value, test in rows], otherwise.tex)
+    tex = latex_notation.cases([(value.tex, test.tex) for value, test in rows], otherwise.tex)
     return _Rendered(" ".join(_case_lines(cases)), tex, Level.LOOSE)
 
 
@@ -256,13 +264,15 @@ def _condition(test: Expr) -> _Rendered:
             left, right = _print(test.lhs), _print(test.rhs)
             line = f"{left.within(Level.SUM)} {_RELATIONS[test.rel_op]} {right.within(Level.SUM)}"
             return _Rendered(
-                line, notation.chain(left.tex, [(test.rel_op, right.tex)]), Level.COMPARE
+                line, latex_notation.chain(left.tex, [(test.rel_op, right.tex)]), Level.COMPARE
             )
         case sp.And() | sp.Or():
             level = Level.AND if isinstance(test, sp.And) else Level.OR
             parts = [_condition(each) for each in test.args]
             line = f" {level.name.lower()} ".join(part.within(level) for part in parts)
-            return _Rendered(line, notation.connected(level, [part.tex for part in parts]), level)
+            return _Rendered(
+                line, latex_notation.connected(level, [part.tex for part in parts]), level
+            )
     # What is left is a negation, an equivalence or a choice between conditions.
     return _condition(test.to_nnf(simplify=False))
 

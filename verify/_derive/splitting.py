@@ -9,7 +9,10 @@ from itertools import groupby, islice, pairwise, product
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify._derive.calculus import (
+from verify._derive.printing import text
+from verify._derive.sample_values import sample_points
+from verify._derive.symbols import LevelCrossing, Rewrite, Symbols
+from verify._derive.sympy_extensions import (
     Stieltjes,
     in_order,
     is_cost,
@@ -17,9 +20,6 @@ from verify._derive.calculus import (
     sources_of_jumps,
     value_at,
 )
-from verify._derive.printing import text
-from verify._derive.sampling import sample_points
-from verify._derive.symbols import LevelCrossing, Rewrite, Symbols
 from verify._derive.translation import paid, price
 from verify._symbolic.bridge import Expr
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from verify._core.claim import Claim, Label
+from verify._core.printing import show, with_group
 from verify._core.terms import Cost, Div, If, Term
-from verify._core.text import show, with_group
 from verify._core.tree import walk
 from verify._derive import by_parts, leibniz, linearity, splitting
-from verify._derive.calculus import Jumps, in_order, is_cost, is_own_cost
 from verify._derive.derivation import Derivation, Equation, Printed
 from verify._derive.numeric_check import agreeing
 from verify._derive.printing import formula
 from verify._derive.symbols import Rewrite, Symbols
+from verify._derive.sympy_extensions import Jumps, in_order, is_cost, is_own_cost
 from verify._derive.translation import by_name, written_out
 from verify._symbolic import closed_form
 from verify._symbolic.bridge import Expr, to_sympy

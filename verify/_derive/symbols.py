@@ -7,11 +7,11 @@ import sympy as sp
 
 from verify._core.claim import GROUPS, Claim
 from verify._core.model import Table
+from verify._core.printing import with_group
 from verify._core.terms import Derivative, Term
-from verify._core.text import with_group
 from verify._core.tree import free, fresh, walk
-from verify._derive.calculus import OneSided
 from verify._derive.facts import facts_of, parameter_symbols
+from verify._derive.sympy_extensions import OneSided
 from verify._symbolic.bridge import Expr, symbol, to_sympy
 
 

@@ -7,12 +7,12 @@ import sympy as sp
 
 from verify._core import terms
 from verify._core.build import L, T
-from verify._core.folding import fold
+from verify._core.definition_folding import fold
+from verify._core.printing import show, with_group
 from verify._core.terms import Node, Term
-from verify._core.text import show, with_group
 from verify._core.tree import children, free, rebuild, substitute, walk
-from verify._derive.calculus import Stieltjes, is_cost
 from verify._derive.symbols import Symbols
+from verify._derive.sympy_extensions import Stieltjes, is_cost
 from verify._symbolic.bridge import Expr, to_sympy
 
 

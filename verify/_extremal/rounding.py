@@ -11,8 +11,8 @@ from fractions import Fraction
 from math import ceil, floor
 
 from verify._core.build import ZERO, L, T, all_of, between, choose, compare
+from verify._core.dependencies import is_self_contained
 from verify._core.model import Model
-from verify._core.needs import is_self_contained
 from verify._core.terms import Apply, Cost, Node, Num, Statement, Sup, Term, Var
 from verify._core.tree import free, fresh, rewrite, substitute
 from verify._evaluate import where

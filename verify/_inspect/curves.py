@@ -49,7 +49,7 @@ def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tupl
                 tabular.reduced(term, sample_of(model)), variable, sample_of(model), xs
             )
             return tuple(_finite_parts(Arc(tuple(xs), tuple(ys), True, True)))
-    from verify._inspect.sketches import sketch_of
+    from verify._inspect.piecewise_formulas import sketch_of
 
     width, sketch = model.span.hi - model.span.lo, sketch_of(term, variable, model)
 

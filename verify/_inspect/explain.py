@@ -110,7 +110,7 @@ def _is_clear(left: Value | NoValue, right: Value | NoValue) -> bool:
 
 
 if TYPE_CHECKING:
-    from verify._inspect.sketches import Sketch
+    from verify._inspect.piecewise_formulas import Sketch
 
 _STEP = Fraction(1, 10**6)
 
@@ -120,7 +120,8 @@ def _across_a_jump(node: terms.Continuous, model: Model) -> tuple[Term, Term] | 
 
     Floats propose places, and the evaluator confirms one.
     """
-    from verify._inspect.sketches import sketch_of  # It loads `balls`, which is seldom needed.
+    # It loads `balls`, which is seldom needed.
+    from verify._inspect.piecewise_formulas import sketch_of
 
     for name, body in _broken_lines(node, model):
         if (sketch := sketch_of(body, name, model)) is None:

@@ -13,8 +13,8 @@ from verify._core.build import ONE, ZERO, L, T, all_of, compare
 from verify._core.evidence import Fails, Flaw, NoValue, Undecided, Value
 from verify._core.laws import Atom, Cdf, Density, Parametric, Shape, is_positive
 from verify._core.model import Mixture, Model, Population, Span
+from verify._core.printing import show, with_key
 from verify._core.terms import Cost, Exists, Forall, Inf, Statement, Term, Var
-from verify._core.text import show, with_key
 from verify._core.tree import free, substitute
 from verify._evaluate.exact import is_density
 from verify._evaluate.submodels import submodel

@@ -9,12 +9,12 @@ from verify._core import build
 from verify._core.claim import Range
 from verify._core.errors import suggestion
 from verify._core.functions import FUNCTIONS
+from verify._core.printing import split_group
 from verify._core.terms import Compare, Defined, Exists, Forall, Inf, Node, Statement, Sup, Var
-from verify._core.text import split_group
 from verify._core.tree import free, fresh, substitute
 from verify._language import feature_points, kinks, lower, syntax
-from verify._language.context import RangeContext
 from verify._language.document import PAYOFFS
+from verify._language.range_analysis import RangeContext
 from verify._language.scope import Meaning, Point, Scope, Setting
 from verify._language.syntax import Bounded, Chain, Name, Quantifier, Syntax
 

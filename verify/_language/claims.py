@@ -12,11 +12,11 @@ from verify._core.errors import InputError, Place, suggestion
 from verify._core.model import Model, Population
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, leading_variables
-from verify._language import domains, features, lower, prelowered, syntax
-from verify._language.context import RangeContext
+from verify._language import domains, features, lower, syntax
 from verify._language.data_keys import data_of
 from verify._language.document import KEYS, Section, top_level
 from verify._language.example import example
+from verify._language.labels_and_conditions import Lazy, applied, labels, standard_conditions
 from verify._language.likely_mistakes import (
     cost_owners,
     refuse_hidden_keys,
@@ -26,6 +26,7 @@ from verify._language.likely_mistakes import (
 from verify._language.model_formulas import formula, rate
 from verify._language.model_setup import Setup, set_up
 from verify._language.parser import parse
+from verify._language.range_analysis import RangeContext
 from verify._language.scope import Group, Hole, NeedsGroupsError, Scope, Setting
 from verify._language.standing import required, with_standing
 
@@ -102,8 +103,8 @@ def _claim(
         groups=setting.named_groups,
         existential=file.choice("models", ("all", "some")) == "some",
         expect=cast(Expectation, file.choice("expect", ("holds", "proved", "refuted", "vacuous"))),
-        labels=prelowered.Lazy(prelowered.labels, setting),
-        standard=prelowered.Lazy(prelowered.standard_conditions, setting),
+        labels=Lazy(labels, setting),
+        standard=Lazy(standard_conditions, setting),
         names=frozenset([*setting.parameters, *setup.model.functions, *setting.definitions]),
         title=file.text("title"),
         citation=file.text("source"),
@@ -153,7 +154,7 @@ def _check_definitions(setting: Setting) -> None:
     for name, definition in setting.definitions.items():
         if definition.place.text not in {*setting.used, *trial.used}:
             with suppress(NeedsGroupsError):
-                prelowered.applied(trial, name, "", [Hole(each) for each in definition.arguments])
+                applied(trial, name, "", [Hole(each) for each in definition.arguments])
 
 
 def _own_cost_warnings(claim: Claim) -> Iterator[str]:

@@ -12,9 +12,9 @@ from verify._core.build import OO, ZERO, add, compare, mul, sub
 from verify._core.claim import Claim, Domain
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute, walk
-from verify._language.context import RangeContext
 from verify._language.document import Section
 from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, Extent, inside
+from verify._language.range_analysis import RangeContext
 from verify._language.scope import Callee, Meaning, Scope, Setting
 
 DOMAINS: tuple[Domain, ...] = get_args(Domain)

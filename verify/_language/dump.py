@@ -11,8 +11,8 @@ import tomli_w
 from verify._core.claim import Claim
 from verify._core.evidence import Failure
 from verify._core.model import FeatureSpace, Mixture, Model
+from verify._core.printing import show, show_law
 from verify._core.terms import Apply, Node
-from verify._core.text import show, show_law
 from verify._core.tree import rewrite
 from verify._language.document import KEYS, LAW_KEYS, Section
 from verify._language.domains import kept_domains

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from verify._core.build import ONE, L, T, sub
 from verify._core.claim import GROUPS, Claim
+from verify._core.dependencies import is_self_contained
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.model import Function, Model, Population
-from verify._core.needs import is_self_contained
 from verify._core.terms import Term, Var
 from verify._core.tree import free, substitute
 from verify._language import lower, model_setup, syntax

@@ -12,9 +12,9 @@ from verify._core import build, terms
 from verify._core.build import TRUE, all_of, any_of, compare, implies, negate, num
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import binding, children, free, fresh, rebuild, rewrite, substitute, walk
-from verify._language.context import RangeContext, linear
 from verify._language.intervals import ANYWHERE, Extent, inside
 from verify._language.partial_derivatives import held_slope
+from verify._language.range_analysis import RangeContext, linear
 
 
 @dataclass(frozen=True)

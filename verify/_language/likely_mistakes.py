@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from verify._core.claim import GROUPS, Claim
 from verify._core.errors import InputError, Place
+from verify._core.printing import show, show_fraction
 from verify._core.terms import Cost, Node
-from verify._core.text import show, show_fraction
 from verify._core.tree import walk
 from verify._language import syntax
-from verify._language.context import RangeContext
 from verify._language.document import PAYOFFS, Section
 from verify._language.means import outside_data
 from verify._language.parser import parse
+from verify._language.range_analysis import RangeContext
 from verify._language.scope import Setting
 
 # The built-in names that a key sets, each with that key and its own arguments.

@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import assert_never, cast
 
 from verify._core import build
+from verify._core.dependencies import VALUES, needs
 from verify._core.errors import suggestion
-from verify._core.needs import VALUES, needs
+from verify._core.printing import split_group, with_group
 from verify._core.terms import Apply, Call, Iff, Node, Relation, Statement, Term, Var
-from verify._core.text import split_group, with_group
 from verify._core.tree import free
 from verify._language import domains, feature_points, size_limits, syntax
 from verify._language.intervals import ANYWHERE, inside

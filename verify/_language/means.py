@@ -29,8 +29,8 @@ from verify._core.terms import (
 )
 from verify._core.tree import children, free, substitute, walk
 from verify._language import lower, model_formulas, syntax
-from verify._language.context import RangeContext
 from verify._language.intervals import ANYWHERE, UNIT, inside
+from verify._language.range_analysis import RangeContext
 from verify._language.scope import Point, Primitive, Scope, SpecialForm
 
 Among: TypeAlias = Literal["everyone", "positives", "negatives"]

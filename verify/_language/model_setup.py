@@ -10,17 +10,17 @@ from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
 from verify._core.claim import Domain
 from verify._core.errors import InputError, Place
 from verify._core.model import UNIT_SPAN, FeatureSpace, Function, Mixture, Model, Population, Span
+from verify._core.printing import split_group
 from verify._core.terms import Apply, Cost, Mean, Num, Statement, Term, Var
-from verify._core.text import split_group
 from verify._core.tree import fresh, walk
 from verify._language import features, lower, syntax
 from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
-from verify._language.context import RangeContext
 from verify._language.document import LAW_KEYS, PAYOFFS, Section
 from verify._language.domains import stated
 from verify._language.model_formulas import formula, payoff, plain, rate
 from verify._language.parser import parse, parse_definition
 from verify._language.primitives import PRIMITIVES
+from verify._language.range_analysis import RangeContext
 from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions
 
 if TYPE_CHECKING:

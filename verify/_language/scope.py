@@ -15,9 +15,9 @@ from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace, Span
 from verify._core.terms import Node, Statement, Term, Var
 from verify._core.tree import free, fresh
-from verify._language.context import RangeContext
 from verify._language.intervals import ANYWHERE, Extent
 from verify._language.parser import parse_definition
+from verify._language.range_analysis import RangeContext
 from verify._language.syntax import Bounded, Call, Definition, Quantifier, Syntax
 
 if TYPE_CHECKING:

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from verify._core.build import FALSE, ONE, OO, TRUE, ZERO, L, all_of, compare, div, num, sub
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import needs
 from verify._core.errors import Place
 from verify._core.model import Model
-from verify._core.needs import needs
+from verify._core.printing import show, with_group, with_key
 from verify._core.terms import Apply, Compare, Cost, Forall, Mean, Node, Statement, Term, Var
-from verify._core.text import show, with_group, with_key
 from verify._core.tree import canonical, free, fresh, varied_parameters, walk
 from verify._language import domains, lower, model_formulas
-from verify._language.context import RangeContext
 from verify._language.document import PAYOFFS
 from verify._language.features import MOVE
 from verify._language.parser import parse
+from verify._language.range_analysis import RangeContext
 from verify._language.scope import Group, Scope, Setting
 
 

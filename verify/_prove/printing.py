@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from verify._core.build import FALSE, OO, TRUE, all_of, implies, negate
 from verify._core.claim import Claim
 from verify._core.evidence import Step
+from verify._core.printing import show
 from verify._core.terms import (
     And,
     Call,
@@ -18,7 +19,6 @@ from verify._core.terms import (
     Not,
     Statement,
 )
-from verify._core.text import show
 from verify._core.tree import walk
 from verify._prove.kernel.checker import (
     Certificate,

@@ -6,7 +6,7 @@ from typing import Any
 from verify._core import verdict as verdicts
 from verify._core.claim import Claim
 from verify._core.evidence import Diagnosis, Failure, Interval, Proof
-from verify._core.text import show
+from verify._core.printing import show
 from verify._core.verdict import Explanation, Result
 from verify._core.version import JSON_FORMAT, __version__
 from verify._language import dump

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from verify._core.verdict import Result
 from verify._report import terminal
-from verify._report.run import CheckRun
+from verify._report.check_run import CheckRun
 from verify._report.typeset.inline import printable
 
 # An unsettled claim makes the command fail too, so it must not show as merely skipped.

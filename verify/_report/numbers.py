@@ -14,8 +14,8 @@ from fractions import Fraction
 from math import ceil, floor
 
 from verify._core.evidence import Extended, Interval, NoValue, Value
+from verify._core.printing import show
 from verify._core.terms import Inf, Num, Sup, Term
-from verify._core.text import show
 from verify._core.tree import walk
 
 _READABLE = 60

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from verify._core.verdict import Result
 from verify._report import terminal, wording
+from verify._report.check_run import CheckRun
 from verify._report.document import markdown
 from verify._report.document.markup import Block, Document, Heading, Items, Listing, Table
-from verify._report.run import CheckRun
 from verify._report.typeset.inline import Code, Strong
 
 # GitHub drops a summary of more than 1 MiB.

@@ -7,11 +7,11 @@ from typing import Any
 from verify._core import verdict as verdicts
 from verify._core.build import TRUE, L, all_of, conjuncts
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Counterexample, Failure, NoValue, Proof, Reading
 from verify._core.model import Model, Population, Table
-from verify._core.needs import is_self_contained
+from verify._core.printing import show, show_fraction, show_law
 from verify._core.terms import Compare, Num, Term, Var
-from verify._core.text import show, show_fraction, show_law
 from verify._core.tree import free
 from verify._core.verdict import Need, Result
 from verify._language import model_keys, parameter_values

@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from verify._core.build import HALF
 from verify._core.claim import Claim
+from verify._core.dependencies import COSTS, LAWS, VALUES, function_blank, needs, scores
 from verify._core.model import Model
-from verify._core.needs import COSTS, LAWS, VALUES, function_blank, needs, scores
 from verify._core.terms import Node, Num
 from verify._core.tree import free, walk
 from verify._evaluate.rationals import simplest

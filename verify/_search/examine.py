@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 from verify._core.build import TRUE
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import VALUES, is_self_contained, needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Counterexample, Decision, Fails, Flaw, Holds, Undecided
 from verify._core.model import Model
-from verify._core.needs import VALUES, is_self_contained, needs
+from verify._core.printing import show
 from verify._core.terms import Apply, Cost, Mean, Node, Statement, Term, Var
-from verify._core.text import show
 from verify._core.tree import instantiate, leading_variables
 from verify._evaluate import decide
 from verify._inspect.explain import explain

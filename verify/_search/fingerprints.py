@@ -6,10 +6,10 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from verify._core.build import ZERO, L, add, mul, num, power
+from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
 from verify._core.laws import Shape
 from verify._core.model import Function, Mixture, Model, Population, Span, Table
-from verify._core.needs import is_self_contained
 from verify._core.terms import Add, Mean, Mul, Num, Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from verify._core.build import FALSE, TRUE, all_of, conjuncts, negate
 from verify._core.claim import Claim
-from verify._core.needs import is_self_contained
+from verify._core.dependencies import is_self_contained
 from verify._core.terms import And, Defined, Exists, Forall, Implies, Or, Statement
 from verify._core.tree import free
 

@@ -9,10 +9,10 @@ from functools import partial
 from random import Random
 
 from verify._core.build import all_of, conjuncts, negate
+from verify._core.dependencies import COSTS, LAWS, VALUES
 from verify._core.evidence import Fails
 from verify._core.laws import Atom
 from verify._core.model import Mixture, Model
-from verify._core.needs import COSTS, LAWS, VALUES
 from verify._core.terms import Compare, Num, Statement
 from verify._core.tree import free, instantiate
 from verify._search.candidates import Candidate, Fill, ModelSpace

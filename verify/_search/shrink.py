@@ -4,9 +4,9 @@ simplified."""
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from verify._core.dependencies import VALUES
 from verify._core.evidence import Counterexample, Fails
 from verify._core.model import Model
-from verify._core.needs import VALUES
 from verify._core.tree import free, instantiate
 from verify._inspect.explain import explain
 from verify._search.candidates import Candidate, ModelSpace, syntactic_key

@@ -18,9 +18,9 @@ import z3
 
 from verify._core import terms
 from verify._core.build import FALSE, RELATIONS, conjuncts
+from verify._core.dependencies import LAWS
 from verify._core.evidence import Holds, Value
 from verify._core.model import Mixture, Model, Population
-from verify._core.needs import LAWS
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import children, substitute
 from verify._evaluate import decide, value

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from verify._core import build
+from verify._core.printing import show
 from verify._core.terms import Statement, Term
-from verify._core.text import show
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, from_sympy
 from verify._symbolic.domain import Domain

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from verify._language.tables.delimited import Column
 from verify._language.tables.header import folded
-from verify._language.tables.integers import Integers, product, with_room
+from verify._language.tables.integer_arrays import Integers, product, with_room
 
 MOST_DIGITS = 4000
 MOST_DIGITS_IN_A_COLUMN = 500_000_000

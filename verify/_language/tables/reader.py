@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from verify._core.claim import Provenance
 from verify._core.errors import InputError, Place
 from verify._language.document import TABLE_SUFFIXES, FrameText
-from verify._language.tables.data import Counts, Data
+from verify._language.tables.counts import Counts, Data
 from verify._language.tables.delimited import (
     Column,
     DelimitedText,
@@ -32,8 +32,8 @@ from verify._language.tables.header import (
     overlooked_weights,
     position,
 )
-from verify._language.tables.integers import product, ranked, sums
-from verify._language.tables.monotonicity import fall, remedy
+from verify._language.tables.integer_arrays import product, ranked, sums
+from verify._language.tables.outcome_warnings import fall, remedy
 from verify._language.tables.rationals import Rationals, Scaled, decimal_mark, exact_cells, number
 
 

@@ -8,8 +8,8 @@ import sympy as sp
 
 from verify._core.claim import Claim
 from verify._core.evidence import Step
+from verify._core.printing import show
 from verify._core.terms import Node, Term
-from verify._core.text import show
 from verify._semantics.budget import Unsupported
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, Inexpressible

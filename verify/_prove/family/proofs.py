@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from verify._core import build
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import needs
 from verify._core.evidence import Proof, Step
-from verify._core.needs import needs
+from verify._core.printing import show
 from verify._core.terms import Forall, Statement
-from verify._core.text import show
 from verify._core.tree import substitute
 from verify._prove.family.argument import Argument
 from verify._prove.family.cells import STEPS, cells, follows

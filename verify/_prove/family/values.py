@@ -11,8 +11,8 @@ from verify import _evaluate
 from verify._core import build
 from verify._core.claim import Claim
 from verify._core.evidence import Extended, Flaw, Holds, Interval, Value
+from verify._core.printing import show
 from verify._core.terms import Cost, Mean, Term
-from verify._core.text import show
 from verify._core.tree import substitute, walk
 from verify._evaluate.rationals import simplest
 from verify._inspect.flaws import flaw

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from verify._core.claim import Claim, Named
-from verify._core.notation import symbol
-from verify._core.text import split_group
+from verify._core.latex_notation import symbol
+from verify._core.printing import split_group
 from verify._language import syntax
 from verify._language.document import Section
 from verify._language.parser import parse
 from verify._report import wording
 from verify._report.document.markup import Block, Formula, Heading, Items, Paragraph
-from verify._report.document.phrases import model_blocks
 from verify._report.document.statements import MEANS, StatementWriter
+from verify._report.document.typeset_values import model_blocks
 from verify._report.typeset.inline import Code, Line, Math, Strong, joined
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from verify._core.notation import BREAK
+from verify._core.latex_notation import BREAK
 from verify._derive.derivation import Derivation, Equation, Printed
 from verify._report.document.markup import Block, Formula, Heading, Paragraph
-from verify._report.document.phrases import names
+from verify._report.document.typeset_values import names
 from verify._report.typeset.inline import Line, Math, Strong, joined
 
 

@@ -7,16 +7,16 @@ from typing import Literal
 from verify._core import verdict as verdicts
 from verify._core.claim import Claim
 from verify._core.evidence import Coverage, Failure, Proof, Reading, Step
+from verify._core.latex_notation import RELATIONS, symbol
 from verify._core.model import Model
-from verify._core.notation import RELATIONS, symbol
+from verify._core.printing import show
 from verify._core.terms import Num
-from verify._core.text import show
 from verify._core.verdict import Result
 from verify._report import wording
 from verify._report.document.markup import Block, Formula, Heading, Items, Paragraph, Table
-from verify._report.document.phrases import assignments, equals, model_blocks, names, union
+from verify._report.document.typeset_values import assignments, equals, model_blocks, names, union
 from verify._report.numbers import digits_to_tell_apart
-from verify._report.typeset import core
+from verify._report.typeset import lowered
 from verify._report.typeset.inline import Code, Line, Math, Strong, joined
 
 
@@ -117,7 +117,7 @@ def _failure(lead: str, failure: Failure, claim: Claim) -> list[Block]:
 
 
 def _reading(reading: Reading, claim: Claim) -> Line:
-    left, right = (core.latex(each, claim.labels) for each in (reading.left, reading.right))
+    left, right = (lowered.latex(each, claim.labels) for each in (reading.left, reading.right))
     digits = digits_to_tell_apart(reading.left_value, reading.right_value)
     sides = {reading.left: (left, reading.left_value), reading.right: (right, reading.right_value)}
     values = [
@@ -155,7 +155,7 @@ def proof_blocks(proofs: Sequence[Proof], claim: Claim) -> list[Block]:
             words = f" [{step.rule}{earlier}] {_words(step, claim)}"
             blocks.append(Paragraph((Strong(f"{number}."), words)))
             if step.statement is not None:
-                blocks.append(Formula(core.latex(step.statement, claim.labels)))
+                blocks.append(Formula(lowered.latex(step.statement, claim.labels)))
     return blocks
 
 

@@ -6,7 +6,7 @@ from html import escape
 
 from math_core import LatexError, LatexToMathML
 
-from verify._core.notation import clauses, in_text, width
+from verify._core.latex_notation import clauses, in_text, width
 from verify._report.document import markup
 from verify._report.document.markup import Block
 from verify._report.document.templating import fill

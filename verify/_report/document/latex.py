@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from verify._core.notation import clauses, in_text, symbol, width
+from verify._core.latex_notation import clauses, in_text, symbol, width
 from verify._report.document import markup
 from verify._report.document.markup import Block
 from verify._report.document.templating import fill

@@ -7,7 +7,7 @@ and underscores alone. Fences are never nested in a list, where GitHub shows the
 import re
 from collections.abc import Callable
 
-from verify._core.notation import clauses, in_text, unbroken, width
+from verify._core.latex_notation import clauses, in_text, unbroken, width
 from verify._report.document import markup
 from verify._report.document.markup import Block
 from verify._report.saving import SIGNATURE

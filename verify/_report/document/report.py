@@ -12,10 +12,8 @@ from verify._core.verdict import Refuted, Result
 from verify._core.version import __version__
 from verify._report import wording
 from verify._report.document.claims import claim_blocks
-from verify._report.document.contents import Entry
 from verify._report.document.derivations import derivation_blocks
 from verify._report.document.evidence import evidence_blocks, verdict_blocks
-from verify._report.document.explanations import explanation_blocks, repair_blocks
 from verify._report.document.markup import (
     Block,
     Document,
@@ -27,6 +25,8 @@ from verify._report.document.markup import (
     Table,
     anchors,
 )
+from verify._report.document.needs_and_repairs import explanation_blocks, repair_blocks
+from verify._report.document.supplements import Entry
 from verify._report.typeset.inline import Code, Line, Link, Strong, joined, printable
 
 _LIBRARIES = ("python-flint", "z3-solver", "sympy", "hypothesis", "matplotlib")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verify._core.claim import Claim
-from verify._core.notation import BREAK, CLAUSE, applied, name
-from verify._core.text import split_group
+from verify._core.latex_notation import BREAK, CLAUSE, applied, name
+from verify._core.printing import split_group
 from verify._language import syntax as s
 from verify._language.document import PAYOFFS, Section
 from verify._language.parser import parse, parse_definition

@@ -9,8 +9,8 @@ from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.evidence import Fails, Holds, Value
 from verify._core.model import Table as Scores
+from verify._core.printing import show
 from verify._core.terms import Num, Statement, Term
-from verify._core.text import show
 from verify._evaluate import decide, value
 from verify._inspect.curves import Arc
 from verify._language import expression, revised, with_values

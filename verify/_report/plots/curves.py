@@ -9,15 +9,15 @@ from verify._core.build import num
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.evidence import Value
+from verify._core.latex_notation import symbol
 from verify._core.model import Model, Table
-from verify._core.notation import symbol
 from verify._core.terms import Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value
 from verify._inspect.curves import Arc, curve
 from verify._language import expression
 from verify._report.plots.chart import Series
-from verify._report.typeset import core, surface
+from verify._report.typeset import lowered, surface
 from verify._report.typeset.inline import Code, Line, Math, joined, spans
 
 
@@ -80,7 +80,7 @@ def series(
         fixed = (
             term if variation.name in claim.parameters else substitute(term, {variation.name: each})
         )
-        which = Math(f"{symbol(variation.name)} = {core.latex(each)}")
+        which = Math(f"{symbol(variation.name)} = {lowered.latex(each)}")
         found.append(Series(joined(filter(spans, [label, which])), traced(fixed, variable, model)))
     if spans(label) and found[1:] and len({each.arcs for each in found}) == 1:
         return (Series(label, found[0].arcs),)

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
 from verify._core.errors import InputError, Place
-from verify._core.notation import unbroken
+from verify._core.latex_notation import unbroken
 from verify._report.plots import strokes
 from verify._report.plots.chart import Chart, Mark, Panel, Series
 from verify._report.saving import SIGNATURE

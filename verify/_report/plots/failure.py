@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from verify._core import terms
 from verify._core.build import ONE, ZERO, choose, num
 from verify._core.claim import Claim, Label, Named
+from verify._core.definition_folding import fold
 from verify._core.errors import InputError
 from verify._core.evidence import Failure
-from verify._core.folding import fold
+from verify._core.latex_notation import symbol, width
 from verify._core.model import Model
-from verify._core.notation import symbol, width
+from verify._core.printing import show, split_group
 from verify._core.terms import Node, Statement, Term
-from verify._core.text import show, split_group
 from verify._core.tree import children, free, fresh, rewrite, substitute, walk
 from verify._language import expression, syntax
 from verify._language.parser import parse
 from verify._report.plots.chart import Chart, Mark, Panel, Series
 from verify._report.plots.curves import drawable, number, traced
 from verify._report.plots.standard import distributions
-from verify._report.typeset import core
+from verify._report.typeset import lowered
 from verify._report.typeset.inline import Line, Math
 
 _MOST_PANELS = 2
@@ -174,7 +174,7 @@ def _panel(scene: _Scene, probes: list[_Probe], statement: Statement) -> Panel:
     ]
     read = [probe.at for probe in probes if isinstance(probe.at, terms.Var | terms.Apply)]
     verticals = [
-        Mark(Math(core.latex(term)), x)
+        Mark(Math(lowered.latex(term)), x)
         for term in dict.fromkeys([*(read or map(terms.Var, scene.at)), *thresholds])
         if (x := scene.place(term)) is not None
     ]
@@ -201,7 +201,7 @@ def _with_values(points: list[Mark]) -> list[Mark]:
 
 
 def _name(term: Term) -> Line:
-    latex = core.latex(term)
+    latex = lowered.latex(term)
     if width(latex) > _LONGEST_LABEL:
         return f"{show(term)[:_LONGEST_LABEL]}…"
     return drawable(latex, show(term))

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from verify._core import notation as n
-from verify._core.notation import Level, Tex
+from verify._core import latex_notation as n
+from verify._core.latex_notation import Level, Tex
 from verify._language import syntax as s
 from verify._language.parser import parse
 

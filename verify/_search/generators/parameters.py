@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from verify._core.build import ZERO, conjuncts, num, sub
 from verify._core.claim import Claim
+from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
 from verify._core.laws import Beta
 from verify._core.model import Mixture, Model
-from verify._core.needs import is_self_contained
 from verify._core.terms import Call, Compare, Num, Pow, Term, Var
 from verify._core.tree import free, substitute, walk
 from verify._evaluate import value

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import lru_cache, partial
 
 from verify._core.build import L
+from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
 from verify._core.model import Mixture, Model, Population
-from verify._core.needs import is_self_contained
 from verify._core.terms import Mean, Term
 from verify._core.tree import free
 from verify._evaluate import value

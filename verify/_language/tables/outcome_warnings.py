@@ -13,8 +13,8 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from verify._core.claim import Provenance
-from verify._language.tables.data import Counts
-from verify._language.tables.integers import Integers, product
+from verify._language.tables.counts import Counts
+from verify._language.tables.integer_arrays import Integers, product
 from verify._language.tables.rationals import Scaled
 
 # With this few scores each one is a category, and a fall between two of them is worth a word.

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from verify._core.claim import Label
 from verify._core.errors import InputError, Place
+from verify._core.printing import with_group
 from verify._core.terms import Apply, Cost, Mean, Statement, Term, Var
-from verify._core.text import with_group
 from verify._core.tree import walk
 from verify._language import lower, syntax
 from verify._language.parser import parse

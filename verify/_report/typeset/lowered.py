@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import assert_never
 
-from verify._core import notation as n
+from verify._core import latex_notation as n
 from verify._core import terms as t
 from verify._core.build import ONE, conjuncts, mul, neg
 from verify._core.claim import Label
-from verify._core.folding import fold
+from verify._core.definition_folding import fold
+from verify._core.latex_notation import Level, Tex
 from verify._core.model import Mixture
-from verify._core.notation import Level, Tex
-from verify._core.text import AlwaysCalled, as_call, chains, is_negative, with_group
+from verify._core.printing import AlwaysCalled, as_call, chains, is_negative, with_group
 from verify._core.tree import free, substitute
 
 

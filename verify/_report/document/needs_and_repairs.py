@@ -9,8 +9,8 @@ from verify._core.verdict import Explanation, Need, Refuted, Result
 from verify._language.parser import parse
 from verify._report import wording
 from verify._report.document.markup import Block, Heading, Items, Paragraph, Table
-from verify._report.document.phrases import assignments, model_line
 from verify._report.document.statements import StatementWriter
+from verify._report.document.typeset_values import assignments, model_line
 from verify._report.typeset.inline import Code, Line, Link, Math, Strong, joined, spans
 
 

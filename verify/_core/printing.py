@@ -9,10 +9,10 @@ from typing import TypeAlias, assert_never
 from verify._core import terms
 from verify._core.build import HALF, ONE, TRUE, conjuncts, mul, neg, num
 from verify._core.claim import GROUPS, Label
-from verify._core.folding import fold
+from verify._core.definition_folding import fold
+from verify._core.latex_notation import Level
 from verify._core.laws import Shape
 from verify._core.model import Mixture
-from verify._core.notation import Level
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute
 

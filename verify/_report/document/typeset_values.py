@@ -6,14 +6,14 @@ from fractions import Fraction
 from verify._core.build import L
 from verify._core.claim import Claim
 from verify._core.evidence import Interval, NoValue, Value
+from verify._core.latex_notation import BREAK, number, symbol, width
 from verify._core.model import FeatureSpace, Mixture, Model, Population
 from verify._core.model import Table as Scores
-from verify._core.notation import BREAK, number, symbol, width
+from verify._core.printing import with_group
 from verify._core.terms import Term
-from verify._core.text import with_group
 from verify._report.document.markup import Block, Formula, Paragraph, Table
 from verify._report.numbers import approximate, formula
-from verify._report.typeset import core
+from verify._report.typeset import lowered
 from verify._report.typeset.inline import Code, Line, Math, joined
 
 _INLINE_WIDTH = 48
@@ -32,7 +32,7 @@ def names(each: Iterable[str]) -> Line:
 
 
 def assignments(values: Mapping[str, Term]) -> Line:
-    equations = (Math(f"{symbol(name)} = {core.latex(term)}") for name, term in values.items())
+    equations = (Math(f"{symbol(name)} = {lowered.latex(term)}") for name, term in values.items())
     return joined(equations, last=" and ")
 
 
@@ -56,7 +56,7 @@ def _exact(found: Value) -> str | None:
     """The exact value, if it is short."""
     if (exact := formula(found)) is None:
         return None
-    latex = core.latex(exact)
+    latex = lowered.latex(exact)
     return latex if width(latex) <= _EXACT_WIDTH else None
 
 
@@ -109,7 +109,7 @@ def _parts(model: Model, claim: Claim) -> Iterator[_Part]:
         return
     for owner, given in model.costs.items():
         if given is not None:
-            cost = f"{symbol(with_group('c', owner))}(l, t) = {core.latex(given)}"
+            cost = f"{symbol(with_group('c', owner))}(l, t) = {lowered.latex(given)}"
             yield ("cost", _of(owner, claim), ", for ", Math("l < t")), Math(cost)
     for owner, population in model.populations.items():
         shared = claim.groups and len(model.populations) == 1
@@ -117,7 +117,7 @@ def _parts(model: Model, claim: Claim) -> Iterator[_Part]:
     for name, function in model.functions.items():
         if function.body is not None:
             head = f"{symbol(name)}({', '.join(map(symbol, function.arguments))})"
-            yield "function", Math(f"{head} = {core.latex(function.body)}")
+            yield "function", Math(f"{head} = {lowered.latex(function.body)}")
 
 
 def _of(group: str, claim: Claim) -> Line:
@@ -134,9 +134,9 @@ def _population(population: Population, whose: Line) -> Iterator[_Part]:
             return
         case Mixture() as law:
             who = "positives" if population.of_positives else "population"
-            yield (who, whose), Math(rf"l \sim {core.law_latex(law)}")
+            yield (who, whose), Math(rf"l \sim {lowered.law_latex(law)}")
     if population.rate != L:
-        rate = rf"\mathbb{{P}}[y = 1 \mid l] = {core.latex(population.rate)}"
+        rate = rf"\mathbb{{P}}[y = 1 \mid l] = {lowered.latex(population.rate)}"
         yield ("outcome rate", whose), Math(rate)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from verify._core.claim import Provenance
 from verify._core.model import Table
-from verify._language.tables.integers import Integers, with_room
+from verify._language.tables.integer_arrays import Integers, with_room
 from verify._language.tables.rationals import Scaled
 
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify._core import build
+from verify._core.printing import show, show_fraction
 from verify._core.terms import Max, Var
-from verify._core.text import show, show_fraction
 from verify._core.tree import substitute
 from verify._language import expression, loads
 
