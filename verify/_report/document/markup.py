@@ -26,7 +26,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Formula:
-    """Displayed mathematics, with the break points of `_core.notation`."""
+    """Displayed mathematics, with the break points of `_core.latex_notation`."""
 
     latex: str
 
