@@ -176,7 +176,7 @@ def test_with_no_closed_form_nothing_is_proved_but_values_are_proposed():
     "case",
     [
         ("0 < p < 1", "t - l", UNIFORM, "forall -1 < x < 1: x^6 - x^3*p + p^2*x + 2*p^2 + p^5 > 0"),
-        ("q > 0", "exp(q*(t - l)) - 1", UNIFORM, "forall 0 < t <= 1: diff(B(t), q) > 0"),
+        ("0 < p < 1 - p^5", "t - l", UNIFORM, "exp(p) > 1 + p"),
     ],
 )
 def test_cvc5_confirms_the_solver_steps(case):

@@ -50,16 +50,38 @@ def test_the_normal_form_knows_the_laws_of_exponents(left, right):
         (1 / x - 1 / (x + x**2), 1),
         (sp.log(1 + x) / sp.sqrt(x), 0),
         (sp.erf(x) / x, 2 / sp.sqrt(sp.pi)),
+        (x ** (1 / (x + sp.log(x))), sp.E),
+        (x**x, 1),
+        (sp.exp(-1 / x) / x**9, 0),
     ],
 )
 def test_limits_from_the_right_of_zero(expr, limit):
     assert Approach(origin(), x, sp.S.Zero, 1).limit(expr) == limit
 
 
-@pytest.mark.parametrize("expr", [sp.sin(1 / x), x ** (1 / (x + sp.log(x)))])
+@pytest.mark.parametrize("expr", [sp.sin(1 / x), sp.exp(sp.cos(1 / x)), sp.gamma(1 / x)])
 def test_a_limit_that_substitution_would_get_wrong_is_refused(expr):
     with pytest.raises(Unsupported):
         Approach(origin(), x, sp.S.Zero, 1).limit(expr)
+
+
+@pytest.mark.parametrize(
+    ("expr", "below", "above"),
+    [
+        (x * sp.exp(-x), -sp.oo, 0),
+        (sp.log(1 + sp.exp(x)) - x, sp.oo, 0),
+        (sp.log(1 + 3 * sp.exp(2 * x)) / x, 0, 2),
+        ((sp.exp(x + 1) + x) / (sp.exp(x) - 2 * x), -HALF, sp.E),
+        (x * sp.exp(x**2) * (1 - sp.erf(x)), -sp.oo, 1 / sp.sqrt(sp.pi)),
+        (x * (sp.pi / 2 - sp.atan(x)), -sp.oo, 1),
+        ((1 + 2 / x**2) ** (x**2), sp.exp(2), sp.exp(2)),
+        (sp.sqrt(1 + x**2) / x, -1, 1),
+        (sp.exp(x**2) * sp.exp(x - x**2) - sp.exp(x) + 1 / x + 5, 5, 5),
+    ],
+)
+def test_limits_at_infinity(expr, below, above):
+    assert Approach(origin(), x, -sp.oo, 1).limit(expr) == below
+    assert Approach(origin(), x, sp.oo, -1).limit(expr) == above
 
 
 def test_a_line_is_cut_at_each_root():

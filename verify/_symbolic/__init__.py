@@ -24,8 +24,9 @@ from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, Inexpressible, from_sympy
 from verify._symbolic.constants import NO_MODEL
 from verify._symbolic.domain import Cases, Domain, explore
+from verify._symbolic.facts import ZERO
 from verify._symbolic.interpreter import domain_of, limits_of, scope_on, variables_of
-from verify._symbolic.region import OBSTACLES, ZERO, Effort
+from verify._symbolic.region import OBSTACLES, Effort
 from verify._symbolic.solver import guess
 from verify._symbolic.writing import condition, written
 

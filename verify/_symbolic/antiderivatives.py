@@ -14,9 +14,9 @@ from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import SymbolicArithmetic
 from verify._symbolic.bridge import RECORDS, Expr
+from verify._symbolic.facts import NEGATIVE
 from verify._symbolic.intervals import Between
 from verify._symbolic.normal import coefficients, collected, factored, is_zero, line, normal
-from verify._symbolic.region import NEGATIVE
 
 _DEEPEST = 8
 

@@ -16,8 +16,9 @@ from verify._core.terms import Relation
 from verify._semantics.budget import Unsupported
 from verify._semantics.extended import Arithmetic
 from verify._symbolic.bridge import RECORDS, Expr, symbol, to_sympy
+from verify._symbolic.facts import NOT_NEGATIVE, NOT_ZERO, POSITIVE, RELATIONS
 from verify._symbolic.normal import factored, normal, primes
-from verify._symbolic.region import NOT_NEGATIVE, NOT_ZERO, POSITIVE, RELATIONS, Region
+from verify._symbolic.region import Region
 
 _LARGEST_EXPONENT = 2000
 
@@ -70,8 +71,10 @@ class SymbolicArithmetic(Arithmetic[Expr]):
 
     def positive_power(self, base: Expr, exponent: Expr) -> Expr:
         _require_low_degree(exponent := normal(exponent))
-        parts = _positive_factors(self.region, base)
-        return sp.Mul(*(_raised(factor, n * exponent) for factor, n in parts))
+        powers: dict[Expr, Expr] = {}
+        for factor, n in _positive_factors(self.region, base):
+            powers[factor] = powers.get(factor, 0) + n
+        return sp.Mul(*(_raised(factor, n * exponent) for factor, n in powers.items()))
 
     def elementary(self, name: str, argument: Expr) -> Expr:
         """An elementary function at a finite argument."""

@@ -13,12 +13,15 @@ import sympy as sp
 from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import Expr
 from verify._symbolic.constants import constant_sign
+from verify._symbolic.facts import ANY, Fact
 from verify._symbolic.normal import line, normal
-from verify._symbolic.region import ANY, Effort, Fact, Knowledge, Region, Split
-from verify._symbolic.signs import same_sign
+from verify._symbolic.region import Effort, Knowledge, Region, Split
+from verify._symbolic.signs import BISECTION, by_bisection, same_sign
 from verify._symbolic.solver import possible_signs
+from verify._symbolic.trigonometry import fourier_form
 
 R = TypeVar("R")
+_BISECTED_SHARE = 0.2
 
 
 class Domain(Region):
@@ -63,7 +66,8 @@ class Domain(Region):
     def examine(self, factor: Expr) -> Knowledge:
         last = next((x for x in reversed(self.variables) if x in factor.free_symbols), None)
         with suppress(Unsupported):
-            if (simpler := same_sign(self, factor, last)) is not None:
+            waves = fourier_form(factor)
+            if (simpler := same_sign(self, factor, last) if waves is None else waves) is not None:
                 found = self.knowledge(simpler)
                 if not isinstance(found.obstacle, Unsupported):
                     return found
@@ -75,6 +79,10 @@ class Domain(Region):
         if len(signs) > 1:
             signs &= self._from_bounds(factor)
         found = Knowledge(signs).because(factor, "by its range")
+        if len(signs) > 1 and not factor.is_polynomial():
+            with suppress(Unsupported), self.effort.share(_BISECTED_SHARE):
+                if enclosed := by_bisection(self, factor):
+                    return enclosed.because(factor, BISECTION)
         if len(signs) > 1 and not self._is_only_bounded(factor):
             signs &= possible_signs(factor, self._conditions, self.effort)
             found = Knowledge(signs).because(factor, "by the solver")

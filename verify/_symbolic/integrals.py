@@ -17,10 +17,11 @@ from verify._symbolic import arithmetic
 from verify._symbolic.antiderivatives import Product, antiderivative, in_powers_of, products
 from verify._symbolic.arithmetic import SymbolicArithmetic, is_finite
 from verify._symbolic.bridge import Expr
+from verify._symbolic.facts import POSITIVE
 from verify._symbolic.intervals import Between, RegionCurve, along
 from verify._symbolic.limits import Approach
 from verify._symbolic.normal import coefficients, collected, is_zero, line, normal
-from verify._symbolic.region import POSITIVE, Effort, Region
+from verify._symbolic.region import Effort, Region
 
 _CALLS = 800_000
 _CALLS_A_STEP = 1000

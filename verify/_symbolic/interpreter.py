@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,6 +15,7 @@ from verify._core import build, terms
 from verify._core.claim import Claim
 from verify._core.laws import Atom, Parametric, Shape, WithDensity
 from verify._core.model import Mixture, Model, Population, Table
+from verify._core.shapes.optima import Optimum, optimum
 from verify._core.terms import Compare, Exists, Forall, Inf, Statement, Sup, Term, Var
 from verify._core.tree import free, substitute, thresholds_in
 from verify._semantics.budget import Unsupported, outcome, settled
@@ -23,19 +24,13 @@ from verify._symbolic import arithmetic, intervals
 from verify._symbolic.arithmetic import SymbolicArithmetic, is_finite
 from verify._symbolic.bridge import Expr, symbol, to_sympy
 from verify._symbolic.domain import Domain
+from verify._symbolic.facts import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, RELATIONS, ZERO
 from verify._symbolic.integrals import integral
-from verify._symbolic.intervals import along
+from verify._symbolic.intervals import Between, along
 from verify._symbolic.limits import Approach
 from verify._symbolic.normal import normal
-from verify._symbolic.region import (
-    NOT_NEGATIVE,
-    OBSTACLES,
-    POSITIVE,
-    RELATIONS,
-    ZERO,
-    Effort,
-    Region,
-)
+from verify._symbolic.optima import maximum
+from verify._symbolic.region import OBSTACLES, Effort, Region
 
 # A formula with a case for each of more scores than this is no use to a reader.
 _MOST_SCORES = 60
@@ -108,6 +103,10 @@ class SymbolicInterpreter(SymbolicArithmetic, IntegratingInterpreter[Expr]):
         yield approach.limit(formula.diff(approach.x))
 
     def extremum(self, term: Sup | Inf) -> Expr:
+        if shape := optimum(term):
+            with suppress(Unsupported):
+                return self._optimum(shape)
+
         def test(region: Region, x: Expr) -> bool:
             return self.within(region, term.variable, x).truth(term.condition)
 
@@ -117,10 +116,88 @@ class SymbolicInterpreter(SymbolicArithmetic, IntegratingInterpreter[Expr]):
                 return piece.upper if upper else piece.lower
         return -sp.oo if upper else sp.oo
 
+    def _optimum(self, shape: Optimum) -> Expr:
+        def curve(region: Region, x: Expr) -> Expr:
+            inner = self.within(region, shape.variable, x)
+            return (
+                shape.direction * inner.value(shape.objective)
+                if inner.truth(shape.limits)
+                else sp.nan
+            )
+
+        height, place = maximum(self.region, shape.variable, curve)
+        return place if shape.place else shape.direction * height
+
     def quantified(self, statement: Quantified) -> bool:
         if isinstance(statement, terms.Continuous):
             raise Unsupported("continuity is not decided inside a formula")
-        return _decide(self, statement)
+        return self._swept(statement)
+
+    @property
+    def plain(self) -> SymbolicInterpreter:
+        """The same scope, for work that the reader of a proof needn't see."""
+        return self
+
+    def trial(self, statement: Statement, wanted: bool) -> bool:
+        """Whether the statement has this truth value. If not, a proof needn't mention it."""
+        return self.truth(statement) == wanted
+
+    def settle(self, outcomes: Iterable[bool | Unsupported], *, decisive: bool) -> bool:
+        """As `settled`. If one outcome is decisive, a proof needn't mention those before it."""
+        return settled(outcomes, decisive=decisive)
+
+    def _swept(self, statement: Forall | Exists) -> bool:
+        """Cut the first variable's line until the statement is settled on each piece. Each limit is
+        tested as soon as all its variables have values."""
+        (name, *rest), is_exists = statement.variables, isinstance(statement, Exists)
+        limits = build.conjuncts(statement.range)
+        now = build.all_of(limit for limit in limits if free(limit).isdisjoint(rest))
+        later = build.all_of(limit for limit in limits if not free(limit).isdisjoint(rest))
+        body = type(statement)(tuple(rest), later, statement.body) if rest else statement.body
+
+        def test(region: Region, x: Expr) -> bool:
+            inner = self.within(region, name, x)
+            if not inner.plain.truth(now):
+                return not is_exists
+            try:
+                return inner.truth(body)
+            except Unsupported:
+                if region is not self.region and inner.somewhere(name, body, is_exists):
+                    return is_exists
+                raise
+
+        pieces = along(self.region, name, lambda region, x: outcome(partial(test, region, x)))
+        return self.settle((piece.result for piece in pieces), decisive=is_exists)
+
+    def somewhere(self, name: str, statement: Statement, wanted: bool) -> bool:
+        """Whether the statement has this truth value on a part of the innermost interval that has
+        no formula: near an end, or at or past a root."""
+        interval = self.region
+        assert isinstance(interval, Between)
+        if isinstance(statement, Compare) and any(
+            (sign in RELATIONS[statement.relation]) == wanted
+            for sign in self.signs_taken(statement)
+        ):
+            return True
+        for beside in interval.ends() if wanted else ():
+            with suppress(Unsupported):
+                if self.within(beside, name, beside.x).trial(statement, wanted):
+                    return True
+        return False
+
+    def signs_taken(self, statement: Compare) -> set[int]:
+        """Signs that the right side less the left has somewhere in the innermost interval. It is
+        continuous there, so between opposite signs it has a zero."""
+        interval = self.region
+        assert isinstance(interval, Between)
+        gap = arithmetic.gap(self.value(statement.left), self.value(statement.right))
+        if not is_finite(gap):
+            return set()
+        known = interval.knowledge(gap)
+        if known.changes and known.along is interval:
+            return set(ANY)
+        taken = {sign for end in interval.ends() if (sign := end.knowledge(gap).sign) is not None}
+        return taken | ZERO if taken >= NOT_ZERO else taken
 
     def mean(self, term: terms.Mean) -> Expr:
         found = super().mean(term)
@@ -198,40 +275,6 @@ def _require_law(condition: bool) -> None:
 def _slope(formula: Expr, x: Expr) -> Curve[object, Expr]:
     slope = formula.diff(x)
     return lambda _, at: slope.xreplace({x: at})
-
-
-def _decide(scope: SymbolicInterpreter, statement: Forall | Exists) -> bool:
-    """Cut the first variable's line until the statement is settled on each piece. Each limit is
-    tested as soon as all its variables have values."""
-    (name, *rest), decisive = statement.variables, isinstance(statement, Exists)
-    limits = build.conjuncts(statement.range)
-    now = build.all_of(limit for limit in limits if free(limit).isdisjoint(rest))
-    later = build.all_of(limit for limit in limits if not free(limit).isdisjoint(rest))
-    body = type(statement)(tuple(rest), later, statement.body) if rest else statement.body
-
-    def test(region: Region, x: Expr) -> bool:
-        inner = scope.within(region, name, x)
-        if not inner.truth(now):
-            return not decisive
-        try:
-            return inner.truth(body)
-        except Unsupported:
-            if region is not scope.region and _somewhere(inner, body, decisive):
-                return decisive
-            raise
-
-    pieces = along(scope.region, name, lambda region, x: outcome(partial(test, region, x)))
-    return settled((piece.result for piece in pieces), decisive=decisive)
-
-
-def _somewhere(scope: SymbolicInterpreter, statement: Statement, wanted: bool) -> bool:
-    """Whether a comparison has this truth on part of the interval, past a root with no formula."""
-    if not isinstance(statement, Compare):
-        return False
-    gap = arithmetic.gap(scope.value(statement.left), scope.value(statement.right))
-    known = scope.region.knowledge(gap)
-    taken = (0, *known.changes) if known.changes and known.along is scope.region else ()
-    return any((sign in RELATIONS[statement.relation]) == wanted for sign in taken)
 
 
 def variables_of(term: Term, claim: Claim) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """Regions of one variable, given the outer ones: an open interval, or one side of a point."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Generic, TypeAlias, TypeVar
@@ -10,18 +11,35 @@ import sympy as sp
 
 from verify._core.tree import fresh
 from verify._semantics.budget import Unsupported
+from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import is_finite
 from verify._symbolic.bridge import Expr, symbol
+from verify._symbolic.constants import is_positive
+from verify._symbolic.domain import Domain
+from verify._symbolic.facts import ANY, NOT_ZERO, POSITIVE, ZERO, Fact, Signs, relevant
 from verify._symbolic.limits import Approach
 from verify._symbolic.normal import line
-from verify._symbolic.region import ANY, POSITIVE, ZERO, Cut, Fact, Knowledge, Region, attempt
-from verify._symbolic.signs import SignsAlong, same_sign, sign_by_coefficients
+from verify._symbolic.region import Cut, Knowledge, Region, attempt
+from verify._symbolic.rolle import Slope, by_slope, easiest_first, slopes
+from verify._symbolic.signs import (
+    BISECTION,
+    SignsAlong,
+    by_bisection,
+    same_sign,
+    sign_by_coefficients,
+)
 from verify._symbolic.solver import possible_signs
+from verify._symbolic.trigonometry import fourier_form
 
 R = TypeVar("R", covariant=True)
 RegionCurve: TypeAlias = Callable[[Region, Expr], Expr]
 """A function of one variable: its value in a region, at an expression."""
 Method: TypeAlias = Callable[[Expr], Knowledge | None]
+
+_MOST_REORDERS = 2
+_SHARE = 0.6
+_FROM_SLOPE = "from its derivative"
+_STEPS_AN_EVALUATION = 300
 
 
 def new_variable(region: Region, name: str) -> Expr:
@@ -42,6 +60,15 @@ class Between(Region):
         below = [self.upper - self.x] if is_finite(self.upper) else []
         return [*self.outside.facts(), *((gap, POSITIVE) for gap in above + below)]
 
+    @property
+    def line(self) -> SignsAlong:
+        return SignsAlong(self, self.x, self.lower, self.upper)
+
+    def ends(self) -> Iterator["Beside"]:
+        """The parts of the interval that are near its two ends."""
+        yield Beside(Approach(self.outside, self.x, self.lower, 1), self.upper)
+        yield Beside(Approach(self.outside, self.x, self.upper, -1), self.lower)
+
     def examine(self, factor: Expr) -> Knowledge:
         """Each method is tried until one gives the sign or a place to cut."""
         best = Knowledge(obstacle=Unsupported("a sign is not known"))
@@ -52,34 +79,94 @@ class Between(Region):
             if pointless:
                 continue
             found = attempt(partial(method, factor))
-            if reason and found.signs != ANY:
-                found = found.because(factor, reason)
-            if found.sign is not None or isinstance(found.obstacle, Cut):
+            if reason and found.signs != ANY and not best.signs <= found.signs:
+                further = found.reasons if reason.startswith(_FROM_SLOPE) else ()
+                found = found.because(factor, reason, further)
+            if found.sign is not None:
                 return found
             best = best.refined(found)
             if best.sign is not None:
                 break
+            if isinstance(found.obstacle, Cut):
+                return replace(best, obstacle=found.obstacle)
         return best
 
     def _methods(self, factor: Expr) -> Iterator[tuple[Method, str, bool]]:
-        """Methods for a sign, each with its reason and whether it may divide an outer region."""
-        x, methods = self.x, SignsAlong(self, self.x, self.lower, self.upper)
+        """Methods for a sign, each with its reason and whether it may divide an outer region.
+        Those that can only show one sign are left out if both are seen at sample points."""
+        x, methods = self.x, self.line
         positivity = "with each range mapped onto (0, oo), its coefficients have one sign"
         solver = self._by_solver, "by the solver", False
         if straight := line(factor, x):
             yield lambda _: methods.linear(*straight), f"it is linear in {x}", True
-            if self.knowledge(straight[0]).sign is None:
+            if (
+                self.knowledge(straight[0]).sign is None
+                and self.boxes.seen_signs(factor) != NOT_ZERO
+            ):
                 yield from ((self._by_coefficients, positivity, False), solver)
             return
+        yield self._as_waves, "by the product-to-sum formulas", True
         yield self._inverted, "by inverting monotone functions" * factor.is_Add, True
-        yield self._by_coefficients, positivity, False
-        algebraic = factor.is_polynomial(x)
-        yield solver if algebraic else (methods.termwise, "term by term", False)
+        seen, algebraic = self.boxes.seen_signs(factor), factor.is_polynomial(x)
+        if seen != NOT_ZERO:
+            if not factor.is_polynomial():
+                yield self._by_enclosure, "by interval arithmetic", False
+            yield self._by_coefficients, positivity, False
+            yield solver if algebraic else (methods.termwise, "term by term", False)
         yield methods.quadratic, "by the formula for its roots", True
         yield methods.squared, "by squaring", True
-        yield methods.by_derivative, f"from its derivative in {x} and its limits at the ends", True
         if not algebraic:
+            yield methods.guessed_root, "", True
+        if len(seen) == 1 and not self._vanishes_at_an_end(factor):
+            yield partial(by_bisection, self), BISECTION, False
+        yield from self._by_derivatives(factor, seen)
+        if seen != NOT_ZERO and not algebraic:
             yield solver
+        if len(seen) == 1 and factor.free_symbols == {x}:
+            yield partial(self._by_evaluator, min(seen)), BISECTION, False
+
+    def _vanishes_at_an_end(self, factor: Expr) -> bool:
+        ends = (end for end in (self.lower, self.upper) if is_finite(end))
+        return any(self.boxes.may_vanish(factor.xreplace({self.x: end})) for end in ends)
+
+    def _by_derivatives(self, factor: Expr, seen: Signs) -> Iterator[tuple[Method, str, bool]]:
+        """In this variable, and also in the others if the factor seems to keep one sign."""
+        effort, found = self.effort, []
+        with suppress(Unsupported):
+            found += slopes(self, factor, self.x, 1 if effort.depth else 2)
+            may_reorder = factor not in effort.reordered and len(effort.reordered) < _MOST_REORDERS
+            if len(seen) == 1 and may_reorder:
+                for y in sorted(factor.free_symbols - {self.x}, key=sp.default_sort_key):
+                    found += slopes(self, factor, y, 1)
+                found = easiest_first(self, found)
+
+        def shared(slope: Slope, _: Expr) -> Knowledge:
+            with effort.share(1 if slope is found[-1] else _SHARE):
+                if slope.x == self.x:
+                    return by_slope(self.line, slope)
+                return _reordered(self, factor, slope.x, ZERO | seen)
+
+        for slope in found:
+            if slope.x != self.x:
+                yield partial(shared, slope), f"from where it rises and falls in {slope.x}", False
+            else:
+                reason = f"{_FROM_SLOPE} in {self.x} and its limits at the ends"
+                yield partial(shared, slope), reason, True
+
+    def _by_enclosure(self, factor: Expr) -> Knowledge:
+        return Knowledge(self.boxes.possible_signs(factor))
+
+    def _by_evaluator(self, sign: int, factor: Expr) -> Knowledge | None:
+        """With no other variable, the evaluator has certified series at the ends and at a tie."""
+        if self.effort.depth or self.lower.free_symbols or self.upper.free_symbols:
+            return None
+        self.effort.spend(_STEPS_AN_EVALUATION)
+        strictly = is_positive(sign * factor, self.x, self.lower, self.upper)
+        return Knowledge.of(sign) if strictly else None
+
+    def _as_waves(self, factor: Expr) -> Knowledge | None:
+        waves = fourier_form(factor)
+        return None if waves is None else self.knowledge(waves)
 
     def _inverted(self, factor: Expr) -> Knowledge | None:
         simpler = same_sign(self, factor, self.x)
@@ -101,10 +188,10 @@ class Beside(Between):
     def __init__(self, approach: Approach, reach: Expr) -> None:
         ends = (approach.point, reach) if approach.side > 0 else (reach, approach.point)
         super().__init__(approach.region, approach.x, *ends)
-        self._approach = approach
+        self.approach = approach
 
     def examine(self, factor: Expr) -> Knowledge:
-        return self.knowledge(self._approach.leading(factor).size)
+        return self.knowledge(self.approach.leading(factor).size)
 
 
 @dataclass(frozen=True)
@@ -151,13 +238,50 @@ def along(
             yield Piece(part, part.lower, part.upper, result)
 
 
+def _reordered(region: Region, factor: Expr, last: Expr, hoped: Signs) -> Knowledge:
+    """The factor's signs if they are all hoped for, from sweeping the same points with another
+    variable innermost."""
+    effort, facts = region.effort, relevant(factor.free_symbols, region.facts())
+    used = factor.free_symbols.union(*(fact.free_symbols for fact, _ in facts))
+    order = [*(x for x in region.boxes.variables if x in used and x != last), last]
+
+    def below(values: dict[Expr, Expr], part: Region, value: Expr) -> Signs:
+        values = {**values, (x := order[len(values)]): value}
+        for fact, signs in facts:
+            if x in fact.free_symbols and fact.free_symbols <= values.keys():
+                there = arithmetic.restate(part, fact, values)
+                if not (is_finite(there) and part.holds(there, signs)):
+                    return frozenset()
+        if x != last:
+            return swept(values, part)
+        if not is_finite(there := arithmetic.restate(part, factor, values)):
+            raise Unsupported("a sign is not known")
+        source: Expr = region.sources.get(factor, factor)
+        is_same = there == factor and source.free_symbols <= used
+        if is_same and is_finite(restated := arithmetic.restate(part, source, values)):
+            part.sources[factor] = restated
+        if not part.holds(there, hoped):
+            raise Unsupported("a sign is not known")
+        return part.knowledge(there).signs
+
+    def swept(values: dict[Expr, Expr], outer: Region) -> Signs:
+        pieces = along(outer, order[len(values)].name, partial(below, values))
+        return frozenset[int]().union(*(piece.result for piece in pieces))
+
+    before, effort.reordered = effort.reordered, (*effort.reordered, factor)
+    try:
+        return Knowledge(swept({}, Domain.of([], effort)) or hoped)
+    finally:
+        effort.reordered = before
+
+
 def are_equal(region: Region, left: Expr, right: Expr) -> bool:
     """Whether two values are finite and the same."""
     return is_finite(left) and is_finite(right) and region.holds(left - right, ZERO)
 
 
 def end_value(piece: Piece[Expr], side: int) -> Expr:
-    """The limit at a piece's finite lower end, approached from side 1, or at its upper."""
+    """The limit at a piece's lower end, approached from side 1, or at its upper."""
     if piece.region is None:
         return piece.result
     point = piece.lower if side > 0 else piece.upper

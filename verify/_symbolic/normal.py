@@ -281,9 +281,22 @@ def _powers(leaf: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
     """The power as a product of `base^(times*unit)`, where `times` is rational."""
     base, exponent = leaf.as_base_exp()
     for each, count in primes(base).items() if base.is_Rational else [(base, 1)]:
-        for part in sp.Add.make_args(sp.expand(exponent)):
+        for part in _summands(exponent):
             times, unit = part.as_coeff_Mul(rational=True)
             yield each, unit, times * count
+
+
+@lru_cache(maxsize=5000)
+def _summands(exponent: Expr) -> tuple[Expr, ...]:
+    """Its terms, with the whole part of a quotient taken out: p/(p - 1) is 1 + 1/(p - 1)."""
+    if not any(each.base.is_Add and each.exp.is_negative for each in exponent.atoms(sp.Pow)):
+        return tuple(sp.Add.make_args(sp.expand(exponent)))
+    ring = Ring([exponent])
+    top, bottom = ring.quotient(exponent)
+    top, bottom = top / bottom.leading_coefficient(), bottom / bottom.leading_coefficient()
+    whole, rest = divmod(top, bottom)
+    parts = (ring.monomial(*term) / ring.expression(bottom) for term in rest.terms())
+    return (*sp.Add.make_args(ring.expression(whole)), *parts)
 
 
 def primes(number: Expr) -> dict[Expr, int]:

@@ -9,27 +9,23 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
 
-from verify._semantics.budget import Budget, Unsupported
+from verify._semantics.budget import Budget, Exhausted, Unsupported
+from verify._symbolic.boxes import Boxes
 from verify._symbolic.bridge import Expr
+from verify._symbolic.facts import ANY, NEGATIVE, POSITIVE, Fact, Signs
 from verify._symbolic.normal import factored, length
 
-Signs: TypeAlias = frozenset[int]
-Fact: TypeAlias = tuple[Expr, Signs]
+Reason: TypeAlias = tuple[Expr, Signs, str]
 R = TypeVar("R")
 
 _NODES_A_STEP = 15
-
-NEGATIVE, ZERO, POSITIVE = frozenset([-1]), frozenset([0]), frozenset([1])
-NOT_NEGATIVE, NOT_POSITIVE, NOT_ZERO = ZERO | POSITIVE, ZERO | NEGATIVE, NEGATIVE | POSITIVE
-ANY = NOT_ZERO | ZERO
-RELATIONS = {"<": POSITIVE, "<=": NOT_NEGATIVE, "==": ZERO, "!=": NOT_ZERO}
-"""The signs of `right - left` for which each comparison is true."""
 
 
 @dataclass
@@ -38,12 +34,27 @@ class Effort(Budget):
 
     `patient` allows `sympy.integrate`. Its definite integrals can't be checked by differentiation,
     so using one clears `trusted`. No proof is patient.
+
+    `depth` counts the derivatives that are being examined. `reordered` has the factors that are
+    being examined with their variables in another order.
     """
 
     patient: bool = False
     trusted: bool = True
     depth: int = 0
+    reordered: tuple[Expr, ...] = ()
     queries: dict[str, None] = field(default_factory=dict)
+
+    @contextmanager
+    def share(self, part: float) -> Iterator[None]:
+        """Let a method use only part of the steps that are left, so that others get a turn."""
+        self.steps -= (reserve := self.steps * (1 - part))
+        try:
+            yield
+        except Exhausted as reason:
+            raise Unsupported(str(reason)) from None
+        finally:
+            self.steps += reserve
 
     @cached_property
     def solver_context(self) -> Any:
@@ -84,7 +95,7 @@ class Knowledge:
     obstacle: Obstacle | None = None
     changes: tuple[int, ...] = ()
     along: Region | None = None
-    reasons: tuple[tuple[Expr, Signs, str], ...] = ()
+    reasons: tuple[Reason, ...] = ()
 
     @staticmethod
     def of(sign: int) -> Knowledge:
@@ -94,8 +105,8 @@ class Knowledge:
     def sign(self) -> int | None:
         return min(self.signs) if len(self.signs) == 1 else None
 
-    def because(self, expr: Expr, reason: str) -> Knowledge:
-        return replace(self, reasons=((expr, self.signs, reason),))
+    def because(self, expr: Expr, reason: str, further: tuple[Reason, ...] = ()) -> Knowledge:
+        return replace(self, reasons=((expr, self.signs, reason), *further))
 
     def refined(self, other: Knowledge) -> Knowledge:
         """Both together. A way to divide the region is worth more than being stuck."""
@@ -148,6 +159,8 @@ class Region(ABC):
         wider: Region | None = None,
     ) -> None:
         self.variables, self.effort, self.outer, self.wider = variables, effort, outer, wider
+        self.sources: dict[Expr, Expr] = {}
+        """For a factor, the smooth expression that it came from, as that was written."""
         self._known: dict[Expr, Knowledge] = {}
         self._remembered: dict[Hashable, Any] = {}
 
@@ -158,6 +171,11 @@ class Region(ABC):
     @abstractmethod
     def examine(self, factor: Expr) -> Knowledge:
         """What can be found out about an irreducible factor that has one of `variables`."""
+
+    @cached_property
+    def boxes(self) -> Boxes:
+        variables = [x for level in reversed([*self.levels()]) for x in level.variables]
+        return Boxes(self.facts(), variables, self.effort)
 
     def levels(self) -> Iterator[Region]:
         """This region and then each outer one."""
@@ -231,7 +249,11 @@ class Region(ABC):
         # An argument that comes round to its own question finds this.
         self._known[expr] = Knowledge(obstacle=Unsupported("a sign is not known"))
         method = self.examine if irreducible else self._by_factors
-        found = self._known[expr] = attempt(partial(method, expr))
+        try:
+            found = self._known[expr] = attempt(partial(method, expr))
+        except Exhausted:
+            del self._known[expr]
+            raise
         return found
 
     def _by_factors(self, expr: Expr) -> Knowledge:
@@ -240,5 +262,7 @@ class Region(ABC):
         for factor, n in form.factors:
             if factor == expr:
                 return self.examine(factor)
-            found *= self.owner([factor])._cached(factor, irreducible=True) ** n
+            if (owner := self.owner([factor])) is self and n == 1:
+                self.sources.setdefault(factor, expr)
+            found *= owner._cached(factor, irreducible=True) ** n
         return found

@@ -1,50 +1,42 @@
 """Methods for the sign of a smooth expression, which the regions try in turn.
 
-They undo monotone functions, solve for roots, apply Rolle's theorem, or test coefficients.
+They undo monotone functions, solve for roots, or test coefficients.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import islice
+from functools import reduce
+from itertools import combinations
+from math import pi
 from typing import Any
 
 import sympy as sp
 
 from verify._core.build import ONE
 from verify._semantics.budget import Unsupported
+from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import SymbolicArithmetic, is_finite
 from verify._symbolic.bridge import RECORDS, Expr
 from verify._symbolic.constants import enclosure
-from verify._symbolic.limits import Approach
+from verify._symbolic.facts import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE
 from verify._symbolic.normal import (
     Polynomial,
     Quotient,
     Ring,
-    coefficients,
     collected,
     factored,
+    is_zero,
     length,
     line,
     normal,
     product,
 )
-from verify._symbolic.region import (
-    ANY,
-    NEGATIVE,
-    NOT_NEGATIVE,
-    OBSTACLES,
-    POSITIVE,
-    Cut,
-    Knowledge,
-    Region,
-    attempt,
-)
+from verify._symbolic.region import OBSTACLES, Cut, Knowledge, Region
 
-_MOST_DERIVATIVES = 7
-_STEPS_A_DERIVATIVE = 10
+_MOST_ARGUMENTS = 4
+_BISECTED_SHARE, _BISECTED_SLOPE = 0.5, 40
 _LONGEST_ROOT = 120
 # Multiplying by (1 + s)^n keeps the sign, and removes negative coefficients that do no harm.
 _SMOOTHING = 24
@@ -94,6 +86,8 @@ def _of_atom(region: Region, atom: Expr, x: Expr | None) -> Expr | None:
 
 
 def _of_sine(region: Region, angle: Expr) -> Expr:
+    if not region.boxes.is_within(angle, _MOST_HALF_TURNS * pi):
+        raise Unsupported("a sine changes sign too often")
     side = 1 if region.holds(angle, NOT_NEGATIVE) else -1
     for n in range(_MOST_HALF_TURNS):
         if region.holds(left := (n + 1) * sp.pi - side * angle, NOT_NEGATIVE):
@@ -135,7 +129,31 @@ def _without_logs(region: Region, logs: dict[Expr, Expr], rest: Expr) -> Expr | 
     return scale * (product - SymbolicArithmetic(region).elementary("exp", -whole * rest / scale))
 
 
-_NO_ROOT = "a root has no closed form"
+def by_bisection(region: Region, factor: Expr) -> Knowledge | None:
+    """The sign of a factor that has slack. A derivative's is given less time.
+
+    Multiplying out widens enclosures, so the expression that the factor came from is bisected
+    instead, unless its other factors may tend to 0.
+    """
+    boxes, effort, function = region.boxes, region.effort, factor
+    source: Expr = region.sources.get(factor, factor)
+    form = factored(source)
+    others = [(f, n) for f, n in form.factors if f != factor]
+    is_whole = (factor, 1) in form.factors
+    if is_whole and all(
+        n < 0 or not (f.free_symbols and (f.is_Add or f.is_Symbol)) for f, n in others
+    ):
+        rest = (region.knowledge(f) ** n for f, n in others)
+        if sign := reduce(Knowledge.__mul__, rest, region.knowledge(form.number)).sign:
+            function = sign * source
+    if len(seen := boxes.seen_signs(factor)) != 1:
+        return None
+    steps = _BISECTED_SLOPE if effort.depth or effort.reordered else effort.steps * _BISECTED_SHARE
+    return Knowledge(seen) if boxes.exception(function, min(seen), steps) is None else None
+
+
+NO_ROOT = "a root has no closed form"
+BISECTION = "by certified bisection"
 
 
 @dataclass(frozen=True)
@@ -160,10 +178,10 @@ class SignsAlong:
             point = self.lower if side > 0 else self.upper
             return sign * (slope * point + start) if is_finite(point) else point
 
-        if kept := _kept_by_rising(region, end):
+        if kept := kept_by_rising(region, end):
             return Knowledge.of(sign * kept)
         root = normal(-start / slope)
-        obstacle = Cut(region, root) if length(root) <= _LONGEST_ROOT else Unsupported(_NO_ROOT)
+        obstacle = Cut(region, root) if length(root) <= _LONGEST_ROOT else Unsupported(NO_ROOT)
         return Knowledge(ANY, obstacle, (-sign, sign), region)
 
     def quadratic(self, factor: Expr) -> Knowledge | None:
@@ -196,78 +214,50 @@ class SignsAlong:
         """The terms with some other variable and those without may each have the same sign."""
         for other in sorted(factor.free_symbols - {self.x}, key=sp.default_sort_key):
             having = sp.Add(*(part for part in factor.args if other in part.free_symbols))
-            if factor.is_Add and having != factor:
+            if not factor.is_Add or having == factor:
+                continue
+            seen = self.region.boxes.seen_signs
+            if len(seen(having) | seen(factor - having)) < 2:
                 first = self.region.knowledge(having).sign
                 if first and self.region.surely(first * (factor - having), NOT_NEGATIVE):
                     return Knowledge.of(first)
         return None
 
-    def by_derivative(self, factor: Expr) -> Knowledge:
-        """Rolle's theorem: between two zeros of the derivative there is at most one of its own."""
-        region, effort = self.region, self.region.effort
-        if effort.depth >= _MOST_DERIVATIVES:
-            raise Unsupported("a sign is not known")
-
-        def divided(divisor: Expr) -> Knowledge:
-            effort.spend(_STEPS_A_DERIVATIVE + length(factor) // 3)
-            scaled = sp.Add(*(part / divisor for part in sp.Add.make_args(factor)))
-            slope = region.knowledge(scaled.diff(self.x))
-            ends = cache(partial(self._limit, scaled))
-            return region.knowledge(divisor) * self._from_slope(ends, slope)
-
-        attempts = []
-        effort.depth += 1
-        try:
-            for divisor in islice(self._divisors(factor), 2 if effort.depth == 1 else 1):
-                attempts.append(found := attempt(partial(divided, divisor)))
-                if found.sign is not None or found.changes:
-                    return found
-        finally:
-            effort.depth -= 1
-        return min(attempts, key=lambda each: isinstance(each.obstacle, Unsupported))
-
-    def _limit(self, expr: Expr, side: int) -> Expr:
-        """At the lower end, which is approached from side 1, or at the upper."""
-        if not is_finite(point := self.lower if side > 0 else self.upper):
-            raise Unsupported("a limit at infinity")
-        return Approach(self.region, self.x, point, side).limit(expr)
-
-    def _divisors(self, factor: Expr) -> Iterator[Expr]:
-        """Nonzero parts of terms. With one divided out, derivatives soon remove that term."""
-        groups = collected(factor, frozenset([self.x]), powers=False)
-
-        def hardness(kernel: Expr) -> tuple[bool, bool, int, bool]:
-            degree = len(coefficients(groups[kernel], self.x) or ())
-            return kernel.has(sp.erf), kernel.has(sp.log), -degree, kernel == 1
-
-        for kernel in sorted(groups, key=hardness, reverse=True):
-            form = factored(kernel * groups[kernel] if kernel.has(sp.erf, sp.log) else kernel)
-            parts = ((f, n) for f, n in form.factors if self.x in f.free_symbols)
-            plain = ((f, n) for f, n in parts if not f.has(sp.erf, sp.log))
-            yield sp.Mul(*(f**n for f, n in plain if self.region.knowledge(f).sign))
-
-    def _from_slope(self, end: Callable[[int], Expr], slope: Knowledge) -> Knowledge:
-        region = self.region
-        changes = slope.changes if slope.along is region else ()
-        if slope.sign == 0:
-            return region.knowledge(end(1))
-        if not (first := slope.sign or (changes[0] if len(changes) == 2 else 0)):
-            raise slope.obstacle or Unsupported("a sign is not known")
-        # With the signs turned over if need be, it rises, or rises and then falls.
-        if slope.sign:
-            kept = _kept_by_rising(region, lambda side: first * end(side))
-            found: tuple[int, ...] = (kept,) if kept else (-1, 1)
-        else:
-            left, right = (region.holds(first * end(side), NOT_NEGATIVE) for side in (1, -1))
-            if not (left or right):
-                raise slope.obstacle or Unsupported(_NO_ROOT)
-            found = (1,) if left and right else (1, -1) if left else (-1, 1)
-        if len(found) == 1:
-            return Knowledge.of(first * found[0])
-        return Knowledge(ANY, Unsupported(_NO_ROOT), tuple(first * sign for sign in found), region)
+    def guessed_root(self, factor: Expr) -> Knowledge | None:
+        """A place to cut: a root at which a function takes a plain value, or two take the same."""
+        region, x = self.region, self.x
+        for point in dict.fromkeys(_landmarks(region, factor, x)):
+            region.charge(factor)
+            with suppress(*OBSTACLES):
+                if not region.boxes.may_vanish(factor.xreplace({x: point})):
+                    continue
+                gaps = arithmetic.gap(self.lower, point), arithmetic.gap(point, self.upper)
+                if all(region.surely(gap, POSITIVE) for gap in gaps):
+                    there = arithmetic.restate(region, factor, {x: point})
+                    if is_finite(there) and is_zero(there):
+                        return Knowledge(obstacle=Cut(region, point))
+        return None
 
 
-def _kept_by_rising(region: Region, end: Callable[[int], Expr]) -> int:
+def calls_of(expr: Expr, x: Expr) -> set[Expr]:
+    """The functions and fractional powers in the expression that vary with x."""
+    varying = (each for each in expr.atoms(sp.Function, sp.Pow) if x in each.free_symbols)
+    return {each for each in varying if not (each.is_Pow and each.exp.is_Integer)}
+
+
+def _landmarks(region: Region, factor: Expr, x: Expr) -> Iterator[Expr]:
+    """Values of x that are smooth in the region, and may make the factor simple."""
+    yield from (sp.S.Zero, sp.S.One, sp.S.Half)
+    yield from sorted(factor.free_symbols - {x}, key=sp.default_sort_key)
+    inner = {each.args[0] for each in calls_of(factor, x)}
+    arguments = sorted(inner, key=sp.default_sort_key)[:_MOST_ARGUMENTS]
+    for a, b in combinations([*arguments, sp.S.Zero, sp.S.One], 2):
+        for gap in (a - b, a + b):
+            if (straight := line(gap, x)) and region.knowledge(straight[0]).sign:
+                yield normal(-straight[1] / straight[0])
+
+
+def kept_by_rising(region: Region, end: Callable[[int], Expr]) -> int:
     """The one sign of a strictly rising function with these limits, or 0 if it changes sign."""
     for side in (1, -1):
         with suppress(*OBSTACLES):

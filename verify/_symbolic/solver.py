@@ -18,8 +18,9 @@ from verify._core.tree import walk
 from verify._semantics.budget import Unsupported
 from verify._symbolic.bridge import RECORDS, Expr, to_sympy
 from verify._symbolic.constants import enclosure
+from verify._symbolic.facts import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, relevant
 from verify._symbolic.normal import length
-from verify._symbolic.region import ANY, NEGATIVE, POSITIVE, ZERO, Effort, Fact, Signs
+from verify._symbolic.region import Effort
 
 _RESOURCE_LIMIT = 150_000
 _RESOURCES_A_STEP = 1500
@@ -34,7 +35,7 @@ _COMPARISONS = {"==": "=", "!=": "distinct"}
 
 def possible_signs(expr: Expr, facts: Sequence[Fact], effort: Effort) -> Signs:
     """The signs that the solver can't rule out."""
-    facts = _relevant(expr, facts)
+    facts = relevant(expr.free_symbols, facts)
     exprs = [expr, *(fact for fact, _ in facts)]
     size, algebraic = sum(map(length, exprs)), all(each.is_rational_function() for each in exprs)
     if size > (_LONGEST_ALGEBRAIC if algebraic else _LONGEST):
@@ -67,15 +68,6 @@ def guess(facts: Sequence[Fact], effort: Effort) -> dict[Expr, Fraction] | None:
         for atom, name in query.names.items()
         if atom.is_Symbol and (value := found.get(name)) is not None
     }
-
-
-def _relevant(expr: Expr, facts: Sequence[Fact]) -> list[Fact]:
-    linked = set(expr.free_symbols)
-    for _ in facts:
-        for fact, _signs in facts:
-            if not linked.isdisjoint(fact.free_symbols):
-                linked |= fact.free_symbols
-    return [fact for fact in facts if not linked.isdisjoint(fact[0].free_symbols)]
 
 
 def _run(query: str, effort: Effort) -> tuple[Any, Any]:

@@ -1,7 +1,7 @@
 """The parameters' ranges, cut into cells in each of which a claim is true, false or undecided."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from verify._core import build
@@ -30,6 +30,12 @@ class Cell:
 
 def cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> list[Cell]:
     """In order. They cover the ranges, and one that is not decided may reach beyond them."""
+    return cells_by(claim, lambda scope: follows(scope, claim, goal), effort, notebook)
+
+
+def cells_by(
+    claim: Claim, test: Callable[[Argument], bool], effort: Effort, notebook: Notebook
+) -> list[Cell]:
     origin = scope_on(Domain.of([], effort), claim)
 
     def below(scope: Argument, names: Sequence[str], limits: Sequence[Statement]) -> list[Cell]:
@@ -37,7 +43,7 @@ def cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> 
         if not scope.plain.truth(build.all_of(now)):
             return []
         if not names:
-            return [Cell((), outcome(partial(follows, scope, claim, goal)))]
+            return [Cell((), outcome(partial(test, scope)))]
 
         def inner(region: Region, x: Expr) -> list[Cell]:
             later = [limit for limit in limits if limit not in now]
@@ -66,7 +72,7 @@ def follows(scope: Argument, claim: Claim, goal: Statement) -> bool:
         return True
 
     def holds() -> bool:
-        own = Notebook(doubts=scope.notebook.doubts)
+        own = replace(scope.notebook, notes=[])
         if found := Argument.on(scope, own).truth(goal):
             scope.notebook.notes += own.notes
         return found

@@ -10,9 +10,11 @@ from verify._prove.family.shapes import Curved, Graph, Monotone, Unimodal
 from verify._semantics.budget import Unsupported, outcome, settled
 from verify._symbolic import arithmetic
 from verify._symbolic.bridge import Expr
+from verify._symbolic.facts import NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO
 from verify._symbolic.intervals import Between, Piece, along, junctions
 from verify._symbolic.normal import normal
-from verify._symbolic.region import NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, ZERO, Region
+from verify._symbolic.region import Region
+from verify._symbolic.rolle import point_off_zero
 
 R = TypeVar("R")
 
@@ -41,15 +43,10 @@ def _rises(scope: NoteTaker, interval: Between, slope: Expr, strictly: bool) -> 
     known = interval.knowledge(slope)
     if known.changes and known.along is interval:
         return False
-    ends = interval.lower, interval.upper
-    if strictly and known.signs == NOT_NEGATIVE and all(map(arithmetic.is_finite, ends)):
-        # The slope is analytic, so if it is nonzero at one point then its zeros are isolated.
-        for lower, upper in ((1, 1), (2, 5)):
-            point = (lower * ends[0] + upper * ends[1]) / (lower + upper)
-            there = arithmetic.restate(interval.outside, slope, {interval.x: point})
-            if interval.surely(there, POSITIVE):
-                scope.note("isolated zeros", "the derivative is not zero at ", point)
-                return True
+    may_touch = strictly and known.signs == NOT_NEGATIVE
+    if may_touch and (point := point_off_zero(interval.line, slope)) is not None:
+        scope.note("isolated zeros", "the derivative is not zero at ", point)
+        return True
     return scope.require(slope, POSITIVE if strictly else NOT_NEGATIVE)
 
 

@@ -13,15 +13,21 @@ from verify._core.printing import show
 from verify._core.terms import Forall, Statement
 from verify._core.tree import substitute
 from verify._prove.family.argument import Argument
-from verify._prove.family.cells import STEPS, cells, follows
+from verify._prove.family.cells import STEPS, cells_by, follows
 from verify._prove.family.notes import Notebook, steps_of
+from verify._prove.family.witnesses import breaks
 from verify._semantics.budget import Exhausted, Unsupported
+from verify._symbolic.bridge import Expr
 from verify._symbolic.domain import Domain, explore
-from verify._symbolic.interpreter import domain_of, scope_on
+from verify._symbolic.facts import Signs
+from verify._symbolic.interpreter import SymbolicInterpreter, domain_of, scope_on
 from verify._symbolic.region import Effort
 
 Method: TypeAlias = Callable[[Claim, Statement, Effort, Notebook], bool]
 """A way of dividing into cases. It is true only if the statement follows in each of them."""
+
+_STEPS = 7000
+_MOST_LOOKS = 6
 
 
 class _False(Exception):
@@ -49,14 +55,28 @@ def concrete(claim: Claim) -> Claim:
 
 def _prove(claim: Claim, conclusion: Named) -> Proof | None:
     with suppress(_False):
-        for method, budget in ((by_cells, STEPS), (by_signs, STEPS // 4), (pointwise, STEPS // 4)):
+        for method, budget in (
+            (by_cells, _STEPS),
+            (by_signs, _STEPS // 5),
+            (pointwise, _STEPS // 5),
+        ):
             if proof := attempt(claim, conclusion, method, budget):
                 return proof
     return None
 
 
 def attempt(claim: Claim, conclusion: Named, method: Method, budget: int) -> Proof | None:
-    effort, notebook = Effort(budget), Notebook()
+    looked: set[Expr] = set()
+
+    def lookout(scope: SymbolicInterpreter, gap: Expr, allowed: Signs) -> None:
+        """Where a root has no formula, a sample shows a failure long before the signs would."""
+        is_hard = gap.free_symbols and not gap.is_rational_function()
+        if is_hard and gap not in looked and len(looked) < _MOST_LOOKS:
+            looked.add(gap)
+            if breaks(claim, conclusion.statement, scope, gap, allowed):
+                raise _False
+
+    effort, notebook = Effort(budget), Notebook(lookout=lookout if method is by_cells else None)
     try:
         if not method(claim, conclusion.statement, effort, notebook):
             return None
@@ -73,10 +93,13 @@ def attempt(claim: Claim, conclusion: Named, method: Method, budget: int) -> Pro
 
 def by_cells(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
     """Each parameter's range is cut at points that are solved for."""
-    outcomes = [cell.holds for cell in cells(claim, goal, effort, notebook)]
-    if False in outcomes:
-        raise _False
-    return all(each is True for each in outcomes)
+
+    def test(scope: Argument) -> bool:
+        if not follows(scope, claim, goal):
+            raise _False
+        return True
+
+    return all(cell.holds is True for cell in cells_by(claim, test, effort, notebook))
 
 
 def by_signs(claim: Claim, goal: Statement, effort: Effort, notebook: Notebook) -> bool:
