@@ -23,11 +23,11 @@ def quick_proofs(claim: Claim) -> dict[str, Proof]:
     from verify._prove.finder.search import Bounds
 
     found: dict[str, Proof] = {}
-    if _has_given_parts(claim):
+    if not all(needs(each.statement, claim.model) for each in claim.conclusions):
         from verify._prove.family import prove_family
 
         found |= prove_family(claim)
-    found |= prove(_unproved(claim, found), Bounds(facts=300, steps=150_000))
+    found |= prove(_unproved(claim, found), Bounds(facts=300, steps=150_000, algebraic=25))
     for each in _unproved(claim, found).conclusions if not claim.is_one_model else ():
         if not needs(each.statement, claim.model, claim.open_parameters):
             match decide(each.statement, with_placeholders(claim)):

@@ -27,6 +27,7 @@ from verify._prove.kernel.checker import (
     assumptions,
     facts,
     new_context,
+    source,
 )
 from verify._prove.kernel.context import Context, Typical
 from verify._prove.kernel.notation import Law, variables_in
@@ -36,32 +37,45 @@ from verify._prove.kernel.skeletons import skeleton
 WORDS = {
     "instance": ("instance", "In particular"),
     "witness": ("witness", "Take {points}"),
+    "rewriting": ("rewriting", "Putting equals for equals"),
     "member": ("bounds", "A bound limits its set"),
     "approach": ("bounds", "Take {points} in the set, as near its bound as need be"),
     "scaling": ("arithmetic", "A positive factor keeps a sign"),
+    "combination": ("arithmetic", "Multiplying and adding"),
     "never_negative": ("class of models", "A cost is never negative"),
     "never_falls": ("class of models", "A cost never falls as the threshold rises"),
     "outcome_rate": ("class of models", "The outcome rate is a probability"),
     "definition": ("definition", "By the given formula"),
     "compactness": ("compactness", "A formula that is continuous up to the edges is bounded"),
     "evaluated": ("evaluation", "The given parts of the model certainly meet"),
+    "closed_form": ("closed forms", "From closed forms"),
     "typical": ("typical people", "Take {points}, {who} at or below the mean"),
     "balance": ("typical people", "If anyone typical is off a mean, someone is below it"),
     "monotone": ("typical people", "Take {points}, {who} who breaks this order if anyone does"),
     "confined": ("typical people", "Take {points}, {who} who breaks this bound if anyone does"),
+    "cauchy_schwarz": ("Cauchy-Schwarz", "Take {points}, {who} who breaks this if anyone does"),
+    "jensen": ("Jensen", "Take {points}, typical points that break convexity if any do"),
+    "independent": ("independent people", "Take {points}, typical and at or below the mean"),
     "no_atom": ("no atoms", "A single likelihood has no mass"),
     "pooled_atoms": ("no atoms", "Jumps of distribution functions can't cancel"),
     "linearity": ("linearity", "Take {points}, {who} where the integrands differ if anywhere"),
     "additivity": ("linearity", "Integrals over adjoining intervals add"),
     "empty_integral": ("linearity", "An integral over one point is 0"),
+    "fubini": ("Fubini", "Exchanging the integral and the mean"),
     "positives": ("positives", "The positives are everyone, weighted by the outcome rate"),
     "base_rate": ("positives", "The positives, divided by the outcome rate, are everyone"),
     "selection": ("positives", "What falls as the rate rises is lower among the positives"),
     "dominance": ("dominance", "By first-order dominance"),
     "strict_dominance": ("dominance", "By strict dominance"),
     "second_order": ("dominance", "By second-order dominance"),
+    "transport": ("distance between laws", "By the area between the distribution functions"),
+    "likelihood_ratio": ("likelihood ratio", "By the order of likelihood ratios"),
+    "density_ratio": ("likelihood ratio", "By the ratio of the densities"),
     "beside": ("limits", "Take {points}, as near as need be"),
     "limit": ("limits", "A strict inequality lasts nearby"),
+    "right_continuity": ("limits", "A distribution function is continuous from the right"),
+    "intermediate_value": ("intermediate value", "Take {points}, a zero of a continuous function"),
+    "extreme_value": ("extreme value", "Take {points}, where a continuous function is greatest"),
     "continuity": ("continuity", "By continuity of the parts"),
     "tangent": ("limits", "A short chord is close to the tangent"),
     "mean_value": ("mean value", "By the mean value theorem"),
@@ -106,36 +120,41 @@ class _Printer:
         return number
 
     def refutation(self, refutation: Refutation) -> None:
-        context, first = new_context(self.claim), len(self.steps) + 1
+        hypotheses, first = refutation.hypotheses, len(self.steps) + 1
+        context = new_context(self.claim, refutation.goal, *hypotheses)
         derived = list(zip(refutation.uses, facts(context, refutation.uses), strict=True))
-        used = [self.stated[premise] for premise in refutation.premises]
-        if _only_joins(refutation, assumptions(self.claim).values()):
-            self.say("logic", "Together", refutation.goal, used)
+        sources = (source(self.stated, hypotheses, each) for each in refutation.premises)
+        used = [self.stated[each] for each in sources if each]
+        if refutation.method == "logic" or _only_joins(refutation, assumptions(self.claim).values()):
+            self.say("logic", "Together", refutation.theorem, used)
+            return
+        if refutation.method:
+            self.say(refutation.method, f"By {refutation.method}", refutation.theorem, used)
             return
         is_opened = any(use.arguments == (refutation.goal,) for use in refutation.uses)
         if not is_opened and refutation.goal != FALSE:
-            self.say("supposition", "Suppose that this fails", refutation.goal)
+            self.say("supposition", "Suppose that this fails", refutation.theorem)
         chosen: dict[str, int] = {}
         for group in _grouped(derived):
             use = group[0][0]
             rule, words = WORDS[use.rule]
             points = (name for each, _ in group for name in variables_in(each.arguments))
-            sources = [chosen[name] for name in points if name in chosen]
+            earlier = [chosen[name] for name in points if name in chosen]
             if use.rule in ("instance", "witness") and isinstance(use.arguments[0], Statement):
-                sources += filter(None, [self.mentioned.get(skeleton(use.arguments[0]))])
+                earlier += filter(None, [self.mentioned.get(skeleton(use.arguments[0]))])
             if use.rule == "witness":
                 words = _witness_words(use, refutation.goal)
             words = words.format(points=", ".join(use.points), who=_who(context, use))
             statement = all_of(_gist(each, fact) for each, fact in group)
             if statement != TRUE:
-                number = self.say(rule, words, statement, sources)
+                number = self.say(rule, words, statement, earlier)
                 chosen |= dict.fromkeys(use.points, number)
         used += range(first, len(self.steps) + 1)
         words = "The solver finds that these can't all hold, finiteness included"
         if refutation.goal == FALSE:
             self.steps.append(Step("arithmetic", f"{words}.", None, tuple(used)))
         else:
-            self.say("arithmetic", f"{words}, so", refutation.goal, used)
+            self.say("arithmetic", f"{words}, so", refutation.theorem, used)
 
 
 def _only_joins(refutation: Refutation, given: Collection[Statement]) -> bool:

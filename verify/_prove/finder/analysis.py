@@ -3,29 +3,39 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from math import ceil, floor
 
-from verify._core.build import ONE, ZERO, sub
+from verify._core.build import ONE, ZERO, between, num, sub
+from verify._core.evidence import Value
+from verify._core.model import Model
+from verify._core.needs import is_self_contained
 from verify._core.terms import (
     Apply,
     Call,
     Compare,
     Cost,
     Forall,
+    If,
     Inf,
     Mean,
     Node,
     Num,
+    Pi,
     Pow,
+    Statement,
     Sup,
     Term,
     Var,
 )
 from verify._core.tree import N, binding, children, free, rebuild, walk
+from verify._evaluate import value
 from verify._prove.finder.integrals import cdf_point
 from verify._prove.finder.saturation import Saturation, Trigger
 from verify._prove.kernel import rules
-from verify._prove.kernel.notation import Curve
+from verify._prove.kernel.notation import Curve, Law
 from verify._prove.kernel.skeletons import skeleton
+
+_PLACES = 6
 
 
 def replaced(node: N, change: Callable[[Node], Term | None]) -> N:
@@ -35,6 +45,18 @@ def replaced(node: N, change: Callable[[Node], Term | None]) -> N:
     if binding(node)[0] or not children(node):
         return node
     return rebuild(node, [replaced(part, change) for part in children(node)])
+
+
+def _enclosure(constant: Term) -> Statement | None:
+    """Rational bounds on an irrational constant, to a few places."""
+    found = value(constant, Model({}, {}), digits=_PLACES + 3)
+    if not isinstance(found, Value) or found.lower == found.upper:
+        return None
+    if isinstance(found.lower, float) or isinstance(found.upper, float):
+        return None
+    scale = 10**_PLACES
+    below, above = floor(found.lower * scale), ceil(found.upper * scale)
+    return between(num(below, scale), constant, num(above, scale))
 
 
 @dataclass
@@ -144,11 +166,19 @@ class Analysis:
                 pass
             case _:
                 f, level = sub(*sides), ZERO
+        match f:
+            case Mean(law, positives, person, If(Compare("<=", g, top))) if top == near:
+                of = Law(law, positives), Curve(person, g)
+                self.state.offer(depth, rules.right_continuity, near, *of, level, wanted=True)
         deeper = any(isinstance(part, Mean) for part in walk(f))
         self.state.offer(depth + deeper, rules.limit, near, Curve(near.name, f), level)
 
-    def on_elementary(self, trigger: Trigger, term: Call | Pow) -> None:
+    def on_elementary(self, trigger: Trigger, term: Call | Pow | Pi) -> None:
+        if not free(term) and is_self_contained(term) and (known := _enclosure(term)):
+            self.state.offer(trigger.depth + 1, rules.evaluated, known)
         match term:
+            case Pi():
+                return
             case Call("abs"):
                 return
             case Pow(_, Num(n)) if n.denominator == 1:

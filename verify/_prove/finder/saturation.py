@@ -34,6 +34,7 @@ from verify._core.terms import (
     Not,
     Num,
     Or,
+    Pi,
     Pow,
     Rate,
     Statement,
@@ -49,7 +50,7 @@ from verify._prove.kernel.notation import variables_in
 from verify._prove.kernel.rules import Rule
 from verify._prove.kernel.skeletons import skeleton
 
-Opaque = Cost | Apply | Rate | Mean | Integral | Derivative | Sup | Inf | Call | Pow
+Opaque = Cost | Apply | Rate | Mean | Integral | Derivative | Sup | Inf | Call | Pow | Pi
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,13 @@ class Saturation:
     _seen: dict[tuple[object, bool, bool], int] = field(default_factory=dict)
     _waiting: list[tuple[int, int, Inference | Callable[[], None]]] = field(default_factory=list)
     _serials: dict[Term, int] = field(default_factory=dict)
-    _sequels: dict[object, list[Callable[[Var], None]]] = field(default_factory=dict)
+    _sequels: dict[object, list[Callable[..., None]]] = field(default_factory=dict)
     _tickets: Iterator[int] = field(default_factory=count)
+
+    def __post_init__(self) -> None:
+        for name in self.context.stages:
+            self.depths[Var(name)] = self.anchors[Var(name)] = 0
+            self.lineage[name] = frozenset()
 
     def assume(self, statement: Statement, depth: int = 0) -> None:
         self.facts.append(Fact(statement))
@@ -118,11 +124,11 @@ class Saturation:
         heapq.heappush(self._waiting, (depth, next(self._tickets), tactic))
 
     def upon(
-        self, inference: tuple[Rule, tuple[object, ...]], sequel: Callable[[Var], None]
+        self, inference: tuple[Rule, tuple[object, ...]], sequel: Callable[..., None]
     ) -> None:
-        """Run a tactic on the point that an inference chooses, once it has."""
+        """Run a tactic on the points that an inference chooses, once it has."""
         if use := self._made.get(inference):
-            sequel(Var(use.points[0]))
+            sequel(*map(Var, use.points))
         else:
             self._sequels.setdefault(inference, []).append(sequel)
 
@@ -149,11 +155,11 @@ class Saturation:
         if points:
             self._adopt(points, depth, inference)
             for sequel in self._sequels.pop(key, ()):
-                sequel(Var(points[0]))
+                sequel(*map(Var, points))
         if inference.rule in (rules.instance, rules.witness) and isinstance(statement, Implies):
             statement = statement.consequence
         if inference.rule is rules.witness:
-            self._note_order(statement)
+            self.note_order(statement)
         if inference.rule is rules.evaluated:
             self.assumed.update(skeleton(part) for part in conjuncts(statement))
         self.scan(statement, depth, wanted=inference.wanted)
@@ -175,7 +181,7 @@ class Saturation:
             if is_anchor:
                 self.anchors[Var(name)] = depth
 
-    def _note_order(self, statement: Statement) -> None:
+    def note_order(self, statement: Statement) -> None:
         for part in conjuncts(statement):
             if isinstance(part, Compare) and part.relation in ("<", "<="):
                 below = [part.left, *(a for a, b in self.order if b == part.left)]

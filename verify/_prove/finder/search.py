@@ -1,10 +1,10 @@
 """Gather facts, the shallowest first, until the solver finds them inconsistent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from verify._core.terms import Statement
-from verify._prove.finder.cores import core
+from verify._prove.finder.cores import algebraic_core, core
+from verify._prove.finder.positivstellensatz import products
 from verify._prove.finder.saturation import Fact
 from verify._prove.finder.tactics import Problem, Tactics
 from verify._prove.kernel.checker import Refutation
@@ -12,14 +12,22 @@ from verify._prove.kernel.context import Context
 from verify._prove.kernel.encoding import Encoder
 from verify._prove.kernel.notation import variables_in
 
+_GLANCE = 100_000
+
 
 @dataclass(frozen=True)
 class Bounds:
-    """The greatest depth, the most facts, and the solver's steps for one query."""
+    """The greatest depth, the most facts, and the solver's steps for one query.
+
+    If `algebraic` is set, hard non-linear queries with up to that many facts go to the procedure for
+    polynomials, and others are given up. `conjectures` says whether lemmas are tried.
+    """
 
     depth: int = 5
     facts: int = 1_200
     steps: int = 1_000_000
+    algebraic: int = 0
+    conjectures: bool = False
 
 
 def refute(context: Context, problem: Problem, bounds: Bounds) -> Refutation | None:
@@ -29,14 +37,33 @@ def refute(context: Context, problem: Problem, bounds: Bounds) -> Refutation | N
         has_room = tactics.saturate(level, bounds.facts)
         if len(encoded) < len(facts):
             encoded.extend(encoder.statement(fact.statement) for fact in facts[len(encoded) :])
-            found = core(encoder, encoded, bounds.steps)
+            found = core(encoder, encoded, bounds.steps, is_light=bool(bounds.algebraic))
             if isinstance(found, list):
-                needed = _smaller(context, facts, found, bounds)
-                return _refutation(context, problem.goal, facts, needed)
-            stuck += found == "unknown"
+                return _refutation(problem, facts, _smaller(context, facts, found, bounds))
+            is_hard = found == "unknown" and len(facts) <= bounds.algebraic
+            if is_hard and (refutation := _by_algebra(context, problem, facts, bounds)):
+                return refutation
+            stuck += found == "unknown" and not bounds.algebraic
         if stuck > 1 or not has_room:
             break
     return None
+
+
+def _by_algebra(
+    context: Context, problem: Problem, facts: Sequence[Fact], bounds: Bounds
+) -> Refutation | None:
+    """A sum of products is the better proof, since a reader can check it."""
+    encoder = Encoder(context, is_algebraic=True)
+    encoded = [encoder.statement(fact.statement) for fact in facts]
+    if algebraic_core(encoder, encoded, _GLANCE, is_brief=True) == "sat":
+        return None
+    if (more := products(context, facts)) is not None:
+        facts = [*facts, *more]
+        return _refutation(problem, facts, _smaller(context, facts, [*range(len(facts))], bounds))
+    found = algebraic_core(encoder, encoded, bounds.steps)
+    if isinstance(found, str):
+        return None
+    return replace(_refutation(problem, facts, found), is_algebraic=True)
 
 
 def _smaller(
@@ -45,13 +72,11 @@ def _smaller(
     """Drop what the proof can do without, so that there is less to read."""
     encoder = Encoder(context)
     encoded = [encoder.statement(facts[index].statement) for index in found]
-    needed = core(encoder, encoded, bounds.steps, minimal=True)
+    needed = core(encoder, encoded, bounds.steps, minimal=True, is_light=bool(bounds.algebraic))
     return found if isinstance(needed, str) else [found[each] for each in needed]
 
 
-def _refutation(
-    context: Context, goal: Statement, facts: Sequence[Fact], core: Sequence[int]
-) -> Refutation:
+def _refutation(problem: Problem, facts: Sequence[Fact], core: Sequence[int]) -> Refutation:
     """The core's facts, with the uses that chose the points that they mention."""
     chosen_by = {
         name: index for index, fact in enumerate(facts) if fact.use for name in fact.use.points
@@ -64,4 +89,5 @@ def _refutation(
             needed |= sources
     kept = [facts[index] for index in sorted(needed - {0})]
     premises = tuple(fact.statement for fact in kept if fact.use is None)
-    return Refutation(goal, premises, tuple(fact.use for fact in kept if fact.use))
+    uses = tuple(fact.use for fact in kept if fact.use)
+    return Refutation(problem.goal, tuple(dict.fromkeys(premises)), uses, problem.hypotheses)

@@ -1,9 +1,10 @@
 """Hand each new term and statement to the tactics that may draw an inference from it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, product
+from typing import TypeAlias
 
 from verify._core.build import OO, TRUE, all_of, conjuncts, is_polynomial, negate, num
 from verify._core.terms import (
@@ -21,7 +22,9 @@ from verify._core.terms import (
     Integral,
     Mean,
     Node,
+    Not,
     Or,
+    Pi,
     Pow,
     Statement,
     Sup,
@@ -42,17 +45,25 @@ from verify._prove.kernel.skeletons import skeleton
 _TRIAL_VALUES = tuple(num(Fraction(each)) for each in ("1/2", "2", "1/4", "3", "3/4", "5", "-1"))
 _MOST_TRIALS = 500
 
+Opening: TypeAlias = Callable[[Saturation], None]
+
 
 @dataclass(frozen=True)
 class Problem:
-    """`helps` are proved already, and are used once the premises alone have been tried.
-    The evaluator vouches for `certified`, and a hint says that `points` are worth trying."""
+    """`helps` are proved already, and are used once the premises alone have been tried. `givens`
+    are asserted but prompt nothing. The evaluator vouches for `certified`, and `points` are worth
+    trying. `opening` makes the first inferences, and the tactics leave terms of the `ignored` types
+    alone."""
 
     goal: Statement
     premises: tuple[Statement, ...]
+    hypotheses: tuple[Statement, ...] = ()
     helps: tuple[Statement, ...] = ()
+    givens: tuple[Statement, ...] = ()
     certified: tuple[Statement, ...] = ()
     points: tuple[Term, ...] = ()
+    opening: Opening | None = None
+    ignored: tuple[type, ...] = ()
 
 
 def _parts(nodes: Iterable[Node | None]) -> list[Node]:
@@ -73,11 +84,12 @@ def _sample(parameters: Sequence[str], premises: Sequence[Statement]) -> Mapping
 class Tactics:
     def __init__(self, context: Context, problem: Problem) -> None:
         self.problem = problem
-        self.state = state = Saturation(context, _sample(context.parameters, problem.premises))
+        premises = (*problem.hypotheses, *problem.premises)
+        self.state = state = Saturation(context, _sample(context.parameters, premises))
         self._costs: list[Cost] = []
         conditional = any(isinstance(part, Implies | Iff | Or) for part in walk(problem.goal))
         known = _parts(
-            [*problem.premises, *problem.certified, problem.goal if conditional else None]
+            [*premises, *problem.certified, problem.goal if conditional else None]
         )
         is_curved = any(
             isinstance(part, Call | Pow) and not is_polynomial(part)
@@ -86,7 +98,7 @@ class Tactics:
         # Once something is known of the costs' order, their formulas are a last resort.
         self._is_described = any(isinstance(part, Mean) for part in walk(problem.goal)) and any(
             isinstance(part, Cost) and context.model.costs[part.owner]
-            for part in _parts([*problem.premises, *problem.certified])
+            for part in _parts([*premises, *problem.certified])
         )
         self.matcher, self.people, self.analysis = (
             Matcher(state),
@@ -103,8 +115,11 @@ class Tactics:
         )
         state.facts.append(Fact(negate(problem.goal)))
         state.scan(problem.goal, 0, holds=False, wanted=True)
-        for each in problem.premises:
+        for each in premises:
             state.assume(each)
+        state.facts += map(Fact, problem.givens)
+        state.note_order(all_of(problem.hypotheses))
+        self.slopes.on_witnesses(0, list(context.stages), Not(problem.goal))
         for each in problem.helps:
             state.assume(each, 3)
         for each in problem.certified:
@@ -113,6 +128,8 @@ class Tactics:
             if not side_conditions.is_total_cost(context, owner):
                 state.offer(0, rules.compactness, owner)
         self.analysis.on_spot(context.lo, 1)
+        if problem.opening:
+            problem.opening(state)
 
     def saturate(self, level: int, most: int) -> bool:
         """Make the inferences no deeper than the level; False if that's over `most` facts."""
@@ -141,8 +158,10 @@ class Tactics:
 
     def _on_points(self, depth: int, points: Sequence[str], is_member: bool) -> None:
         match self.state.context.roles.get(points[0]) if points else None:
-            case Typical() as role:
-                self.people.on_point(Var(points[0]), role, depth)
+            case Typical():
+                for name in points:
+                    if isinstance(role := self.state.context.roles[name], Typical):
+                        self.people.on_point(Var(name), role, depth)
             case Near(centre):
                 self.analysis.on_near(Var(points[0]), centre, depth, is_member)
             case None if len(points) > 1:
@@ -156,7 +175,9 @@ class Tactics:
         state, depth = self.state, trigger.depth
         match node := trigger.node:
             case Compare(_, _, top) if trigger.wanted and top != OO:
-                self.means.on_comparison(trigger, node)
+                self.people.on_comparison(trigger, node)
+                if Mean not in self.problem.ignored:
+                    self.means.on_comparison(trigger, node)
                 self.analysis.on_comparison(trigger, node)
                 self.slopes.on_comparison(trigger, node)
             case Forall() | Exists() if isinstance(node, Forall) == trigger.holds:
@@ -174,6 +195,9 @@ class Tactics:
 
     def _on_term(self, trigger: Trigger, term: Term) -> None:
         match term:
+            case _ if isinstance(term, self.problem.ignored):
+                is_average = isinstance(term, Mean | Integral)
+                self._note_thresholds(trigger, skeleton(term)[1] if is_average else [term])
             case Mean() | Integral():
                 self.means.on_average(trigger, term)
                 self._note_thresholds(trigger, skeleton(term)[1])
@@ -188,7 +212,7 @@ class Tactics:
                 self.state.offer(trigger.depth, rules.definition, term, wanted=trigger.wanted)
             case Derivative():
                 self.slopes.on_derivative(trigger, term)
-            case Call() | Pow():
+            case Call() | Pow() | Pi():
                 self.analysis.on_elementary(trigger, term)
 
     def _note_thresholds(self, trigger: Trigger, terms: Sequence[Term]) -> None:

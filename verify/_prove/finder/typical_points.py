@@ -2,20 +2,38 @@
 
 from dataclasses import dataclass, field
 
-from verify._core.build import ONE, ZERO, L, mul, num
-from verify._core.terms import If, Inf, Integral, Mean, Sup, Term, Var
+from verify._core.build import ONE, ZERO, L, mul, neg, num
+from verify._core.terms import Compare, If, Inf, Integral, Mean, Num, Statement, Sup, Term, Var
 from verify._core.tree import free, walk
 from verify._prove.finder import linear
 from verify._prove.finder.linear import Weighted
-from verify._prove.finder.saturation import Saturation
+from verify._prove.finder.saturation import Saturation, Trigger
 from verify._prove.kernel import rules
 from verify._prove.kernel.context import Typical
-from verify._prove.kernel.notation import Curve, Law, Measure, Sum, average, integrand_of
+from verify._prove.kernel.notation import (
+    Curve,
+    Law,
+    Measure,
+    Sum,
+    average,
+    integrand_of,
+    measure_of,
+)
 from verify._prove.kernel.skeletons import skeleton
 
 
 def as_sum(pairs: Weighted) -> Sum:
     return Sum(tuple((a, integrand_of(m)) for a, m in pairs if isinstance(m, Mean | Integral)))
+
+
+def extreme_share(atom: Statement) -> tuple[Mean, Term] | None:
+    """For P(p) == 0 the share and 1, and for P(p) == 1 the share and -1."""
+    match atom:
+        case Compare("==" | "<=", Mean(body=If(_, Num(), Num())) as mean, level) if level == ZERO:
+            return mean, ONE
+        case Compare("==", Mean(body=If(_, Num(), Num())) as mean, level) if level == ONE:
+            return mean, neg(ONE)
+    return None
 
 
 def has_inner_bound(term: Term) -> bool:
@@ -40,6 +58,9 @@ class TypicalPoints:
 
     state: Saturation
     atomless: list[Law] = field(default_factory=list)
+    # The sums that take one value for almost everyone, and every typical point with its depth.
+    _constant: list[tuple[Measure, Sum]] = field(default_factory=list)
+    _others: list[tuple[Var, int]] = field(default_factory=list)
     _people: list[Person] = field(default_factory=list)
     _shows: dict[tuple[Measure, Sum], int] = field(default_factory=dict)
     _answers: dict[tuple[Measure, Sum], int] = field(default_factory=dict)
@@ -81,6 +102,25 @@ class TypicalPoints:
         if role.lowest:
             self._people.append(Person(point, role.measure, role.lowest, depth))
             self._settled_at = None
+        self._others.append((point, depth))
+        for key in self._constant:
+            self._avoid(key, point, depth)
+
+    def on_comparison(self, trigger: Trigger, atom: Compare) -> None:
+        """A share of 0 or 1 says what holds of every typical point."""
+        if (share := extreme_share(atom)) and trigger.holds and skeleton(atom) in self.state.assumed:
+            mean, sign = share
+            self._constant.append(key := (measure_of(mean), as_sum([(sign, mean)])))
+            for other in self._others:
+                self._avoid(key, *other)
+
+    def _avoid(self, key: tuple[Measure, Sum], point: Var, depth: int) -> None:
+        state = self.state
+        if state.context.is_typical(point, key[0], key[1]):
+            state.offer(depth, rules.typical, *key)
+            state.upon(
+                (rules.typical, key), lambda lowest: state.offer(depth, rules.balance, lowest, point)
+            )
 
     def offer_pairs(self, level: int) -> None:
         if self._settled_at == level:

@@ -1,15 +1,18 @@
 """What the rules look up: a given formula at its arguments, and the table of derivatives."""
 
+from dataclasses import replace
+from functools import partial
 from typing import assert_never
 
 from verify._core import terms
-from verify._core.build import ONE, TRUE, ZERO, add, choose, div, mul, power, sub
+from verify._core.build import ONE, TRUE, UNDEFINED, ZERO, add, choose, div, mul, power, sub
 from verify._core.functions import FUNCTIONS
-from verify._core.terms import Apply, Cost, Derivative, If, Mul, Pow, Statement, Term, Var
-from verify._core.tree import free, substitute
-from verify._prove.kernel.context import Context, MisuseError
+from verify._core.needs import VALUES, needs
+from verify._core.terms import Apply, Cost, Derivative, If, Mul, Node, Pow, Statement, Term, Var
+from verify._core.tree import free, rewrite, substitute
+from verify._prove.kernel.context import Context, MisuseError, require
 from verify._prove.kernel.notation import both, finite, le, lt, ne
-from verify._prove.kernel.side_conditions import is_whole_power
+from verify._prove.kernel.side_conditions import is_total, is_whole_power
 
 
 def unfolded(context: Context, term: Cost | Apply) -> tuple[Statement, Term]:
@@ -24,6 +27,41 @@ def unfolded(context: Context, term: Cost | Apply) -> tuple[Statement, Term]:
     if formula is None:
         raise MisuseError
     return applies, substitute(formula, at)
+
+
+def in_variables(context: Context, statement: Statement) -> Statement:
+    """The statement with each derivative in a parameter as one in a new variable, where the costs
+    and functions that have the parameter can be written out, and no law has it."""
+
+    def has(name: str, node: Node) -> bool:
+        return VALUES in needs(node, context.model, [name])
+
+    def written_out(name: str, node: Node) -> Node:
+        match node:
+            case Cost(owner, l, t) if (formula := context.model.costs[owner]) and has(name, formula):
+                # A formula that is finite everywhere has no pole, where the cost would be oo.
+                require(is_total(context, formula))
+                inner = rewrite(unfolded(context, node)[1], partial(written_out, name))
+                inside = both(context.in_span(l), context.in_span(t))
+                return choose(inside, choose(lt(l, t), inner, ZERO), UNDEFINED)
+            case Apply(function) if (body := context.model.functions[function].body) and has(name, body):
+                applies, formula = unfolded(context, node)
+                return choose(applies, rewrite(formula, partial(written_out, name)), UNDEFINED)
+            case terms.Mean(law) | terms.Rate(law):
+                require(not any(has(name, x) for x in context.model.populations[law].formulas()))
+        return node
+
+    def renamed(node: Node) -> Node:
+        if not isinstance(node, Derivative) or node.variable not in context.parameters:
+            return node
+        body = rewrite(node.body, partial(written_out, node.variable))
+        (x,) = context.bound(node.variable, body)
+        return replace(node, variable=x.name, body=substitute(body, {node.variable: x}))
+
+    try:
+        return rewrite(statement, renamed)
+    except MisuseError:
+        return statement
 
 
 def derivative(context: Context, whole: Derivative) -> tuple[Statement, Term]:

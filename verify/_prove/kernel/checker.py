@@ -1,20 +1,22 @@
 """Replay a certificate: apply its rules again, and have the solver close each refutation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from verify._core.build import negate
+from verify._core.build import all_of, implies, negate
 from verify._core.claim import Claim
 from verify._core.terms import Mean, Node, Statement
 from verify._core.tree import binding, substitute, walk
+from verify._prove.kernel.calculus import in_variables
 from verify._prove.kernel.context import Context, MisuseError, require
 from verify._prove.kernel.encoding import Encoder
-from verify._prove.kernel.notation import trees_in
+from verify._prove.kernel.notation import trees_in, variables_in
 from verify._prove.kernel.rules import RULES
-from verify._prove.kernel.solver import is_unsatisfiable, script
+from verify._prove.kernel.solver import ORDERS, is_unsatisfiable, script
 
-_STEPS = (300_000, 300_000, 1_000_000, 5_000_000)
+_STEPS = (300_000, 300_000, 300_000, 1_000_000, 5_000_000)
+_ALGEBRAIC_STEPS = (300_000,) * ORDERS + (3_000_000,) * ORDERS
 
 
 @dataclass(frozen=True)
@@ -28,32 +30,59 @@ class Use:
 
 @dataclass(frozen=True)
 class Refutation:
-    """The premises, the rules' facts and the negated goal can't all hold."""
+    """The premises, the rules' facts and the negated goal can't all hold.
+
+    So the hypotheses imply the goal, for all real values of the variables that are free in them.
+    `method` names the argument for a reader, and `is_algebraic` picks the solver.
+    """
 
     goal: Statement
     premises: tuple[Statement, ...]
     uses: tuple[Use, ...]
+    hypotheses: tuple[Statement, ...] = ()
+    method: str = ""
+    is_algebraic: bool = False
+
+    @property
+    def theorem(self) -> Statement:
+        return implies(all_of(self.hypotheses), self.goal)
 
 
 Certificate: TypeAlias = Sequence[Refutation]
-"""Refutations in order. A premise is an assumption, the ranges, or an earlier one's goal."""
+"""Refutations in order. A premise is a hypothesis, or else it has a `source`."""
 
 
-def new_context(claim: Claim) -> Context:
-    return Context(claim.model.substituted(), claim.open_parameters, claim.withheld)
+def source(
+    known: Container[Statement], hypotheses: Sequence[Statement], premise: Statement
+) -> Statement | None:
+    """An assumption or an earlier theorem that gives the premise under some of the hypotheses."""
+    forms = (implies(all_of(hypotheses[:n]), premise) for n in range(len(hypotheses) + 1))
+    return next((each for each in forms if each in known), None)
+
+
+def new_context(claim: Claim, *about: Statement) -> Context:
+    """The variables that are free in the statements stand for any reals."""
+    model, parameters = claim.model.substituted(), claim.open_parameters
+    fixed = dict.fromkeys(sorted(variables_in(about).difference(parameters)), 0)
+    return Context(model, parameters, claim.withheld, fixed)
 
 
 def settled(claim: Claim, statement: Statement) -> Statement | None:
     """The statement with the parameters' values written in.
 
-    None if it, or a formula of the model, binds a parameter. Only a derivative does that. It
-    reaches inside costs and laws, which no rule allows for. Nor does any for a mean over nobody.
+    None if it, or a formula of the model, still binds a parameter once `in_variables` has done what
+    it can. Only a derivative does that. It reaches inside costs and laws, which no rule allows for.
+    Nor does any for a mean over nobody.
     """
     means = (each for each in walk(statement) if isinstance(each, Mean) and each.positives)
     laws = (claim.model.populations.get(each.law) for each in means)
     if not all(each.has_positives for each in laws if each):
         return None
-    if any(_binds(each, claim.parameters) for each in (statement, *claim.model.formulas())):
+    if any(_binds(each, claim.parameters) for each in claim.model.formulas()):
+        return None
+    if _binds(statement, claim.parameters):
+        statement = in_variables(Context(claim.model, claim.parameters, claim.withheld), statement)
+    if _binds(statement, claim.parameters):
         return None
     return substitute(statement, claim.model.values)
 
@@ -81,26 +110,28 @@ def facts(context: Context, uses: Sequence[Use]) -> list[Statement]:
 
 
 def check(
-    claim: Claim, goal: Statement, certificate: Certificate, tries: int = len(_STEPS)
+    claim: Claim, goal: Statement, certificate: Certificate, *, is_brief: bool = False
 ) -> tuple[str, ...] | None:
     """The solver's queries, if the certificate proves the goal from the claim's assumptions."""
     known, queries = set(assumptions(claim).values()), []
     for refutation in certificate:
-        context = new_context(claim)
+        hypotheses = refutation.hypotheses
+        context = new_context(claim, refutation.goal, *hypotheses)
         try:
-            require(known.issuperset(refutation.premises))
-            require(context.stage(refutation.goal) == 0)
-            require(not _binds(refutation.goal, claim.parameters))
+            for each in refutation.premises:
+                require(each in hypotheses or source(known, hypotheses, each))
+            require(not _binds(refutation.theorem, claim.parameters))
             derived = facts(context, refutation.uses)
         except MisuseError:
             return None
-        encoder = Encoder(context)
+        encoder = Encoder(context, refutation.is_algebraic)
         statements = [*refutation.premises, negate(refutation.goal), *derived]
         query = script(encoder, [encoder.statement(each) for each in statements])
-        if not any(
-            is_unsatisfiable(query, steps, seed) for seed, steps in enumerate(_STEPS[:tries])
-        ):
+        budgets = _ALGEBRAIC_STEPS if refutation.is_algebraic else _STEPS
+        budgets = budgets[: len(budgets) // 2 if is_brief else None]
+        asks = ((steps, seed, refutation.is_algebraic) for seed, steps in enumerate(budgets))
+        if not any(is_unsatisfiable(query, *each) for each in asks):
             return None
-        known.add(refutation.goal)
+        known.add(refutation.theorem)
         queries.append(query)
     return tuple(queries) if queries and settled(claim, goal) in known else None

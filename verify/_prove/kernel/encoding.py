@@ -15,7 +15,7 @@ from verify._core import terms
 from verify._core.build import FALSE, ONE, TRUE, ZERO, neg
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import Cost, Div, If, Mean, Mul, Node, Num, Statement, Term, Truth
-from verify._core.tree import children
+from verify._core.tree import binding, children
 from verify._prove.kernel import side_conditions
 from verify._prove.kernel.context import Context
 from verify._prove.kernel.notation import both, le, lt
@@ -117,10 +117,15 @@ def _only_if(test: str, x: Extended) -> Extended:
 
 
 class Encoder:
-    """Collects in `lines` the declarations that the encoded statements need."""
+    """Collects in `lines` the declarations that the encoded statements need.
 
-    def __init__(self, context: Context) -> None:
-        self.context = context
+    If it `is_algebraic`, each value of an unknown function is a constant of its own, which is
+    Ackermann's reduction. Of the equalities between them, only those without a binder are stated.
+    """
+
+    def __init__(self, context: Context, is_algebraic: bool = False) -> None:
+        self.context, self.is_algebraic = context, is_algebraic
+        self._values: dict[object, dict[tuple[str, ...], str]] = {}
         self.lines: list[str] = []
         self._symbols: dict[object, str] = {}
         self._terms: dict[Term, Extended] = {}
@@ -236,12 +241,25 @@ class Encoder:
         key, arguments = skeleton(node)
         values = [self.term(each) for each in arguments]
         name = f"{type(node).__name__.lower()}.{aspect}"
-        symbol = self._symbol((key, aspect), name, len(values), sort)
-        applied = f"({symbol} {' '.join(each.real for each in values)})" if values else symbol
+        reals = tuple(each.real for each in values)
+        if self.is_algebraic:
+            applied = self._symbol((key, aspect, reals), name, 0, sort)
+            if not binding(node)[0]:
+                self._congruent((key, aspect), reals, applied)
+        else:
+            symbol = self._symbol((key, aspect), name, len(values), sort)
+            applied = f"({symbol} {' '.join(reals)})" if values else symbol
         finite = YES if arguments_finite else and_(*(each.finite for each in values))
         if finite == YES:
             return applied
         return ite(finite, applied, self._symbol((key, arguments, aspect), name, 0, sort))
+
+    def _congruent(self, function: object, arguments: tuple[str, ...], value: str) -> None:
+        known = self._values.setdefault(function, {})
+        for others, other in known.items() if arguments not in known else ():
+            same = and_(*(f"(= {a} {b})" for a, b in zip(arguments, others, strict=True) if a != b))
+            self.lines.append(f"(assert (=> {same} (= {value} {other})))")
+        known[arguments] = value
 
     def _symbol(self, key: object, name: str, arity: int, sort: str) -> str:
         if key not in self._symbols:

@@ -1,16 +1,19 @@
-"""Facts about a model's given parts, which the certified evaluator establishes."""
+"""Facts about a model's given parts, which the evaluator or the closed forms establish."""
 
 from dataclasses import replace
 from functools import lru_cache
 from typing import assert_never
 
 from verify._core import terms
-from verify._core.build import ZERO
+from verify._core.build import ZERO, all_of, implies
+from verify._core.claim import Claim, Named
 from verify._core.errors import InputError
-from verify._core.evidence import Holds
+from verify._core.evidence import Holds, Proof
 from verify._core.laws import Uniform
 from verify._core.model import Function, Mixture, Model, Population, Span
-from verify._core.terms import Apply, Cost, Mean, Node, Rate, Statement, Term
+from verify._core.needs import is_self_contained, needs
+from verify._core.terms import Apply, Cost, Forall, Mean, Node, Rate, Statement, Term
+from verify._core.text import show
 from verify._core.tree import free, walk
 from verify._evaluate import decide
 from verify._prove.kernel.context import Context
@@ -22,6 +25,42 @@ def certifies(context: Context, statement: Statement) -> bool:
     model = _with_blanks_filled(context.model)
     parts = (model.costs, model.populations, model.functions)
     return _holds(statement, model.span, *(tuple(each.items()) for each in parts))
+
+
+def by_closed_forms(
+    context: Context, hypotheses: tuple[Statement, ...], statement: Statement
+) -> Proof | None:
+    """A proof that the hypotheses imply the statement, for all values of their free variables."""
+    whole = implies(all_of(hypotheses), statement)
+    if needs(whole, context.model):
+        return None
+    model = context.model
+    parts = (tuple(each.items()) for each in (model.costs, model.populations, model.functions))
+    used = [name for name in context.parameters if needs(whole, model, [name])]
+    others = sorted(free(whole).difference(context.parameters))
+    return _closed_forms(hypotheses, statement, tuple(used), tuple(others), model.span, *parts)
+
+
+@lru_cache(maxsize=256)
+def _closed_forms(
+    hypotheses: tuple[Statement, ...],
+    statement: Statement,
+    parameters: tuple[str, ...],
+    others: tuple[str, ...],
+    span: Span,
+    costs: tuple[tuple[str, Term | None], ...],
+    populations: tuple[tuple[str, Population], ...],
+    functions: tuple[tuple[str, Function], ...],
+) -> Proof | None:
+    from verify._prove.family import prove_family  # sympy is slow to import
+
+    model = Model(dict(costs), dict(populations), dict(functions), {}, span)
+    ranges = [x for x in hypotheses if is_self_contained(x) and free(x).isdisjoint(others)]
+    limits = all_of(each for each in hypotheses if each not in ranges)
+    goal = Forall(others, limits, statement) if others else implies(limits, statement)
+    named = Named("", show(goal), goal)
+    claim = Claim("", model, conclusions=(named,), parameters=parameters, ranges=all_of(ranges))
+    return prove_family(claim).get("")
 
 
 def is_settled(model: Model, node: Node, local: frozenset[str] = frozenset()) -> bool:

@@ -128,10 +128,10 @@ class Sum:
         return add(*(mul(weight, curve(at)) for weight, curve in self.parts))
 
     def over(self, measure: Measure) -> Term:
-        return add(*(mul(weight, average(measure, curve)) for weight, curve in self.parts))
+        return add(*(mul(weight, total(measure, curve)) for weight, curve in self.parts))
 
     def is_finite_over(self, measure: Measure) -> Statement:
-        return all_of(finite(weight, average(measure, curve)) for weight, curve in self.parts)
+        return all_of(finite(weight, total(measure, curve)) for weight, curve in self.parts)
 
     def is_finite_at(self, at: Term) -> Statement:
         return all_of(finite(curve(at)) for _, curve in self.parts)
@@ -143,6 +143,36 @@ def average(measure: Measure, integrand: Curve) -> Average:
     return Integral(integrand.variable, integrand.body, measure.lower, measure.upper)
 
 
+def total(measure: Measure, integrand: Curve) -> Term:
+    """The average, worked out if the integrand is a constant."""
+    if integrand.variable in free(integrand.body):
+        return average(measure, integrand)
+    return mul(mass(measure), integrand.body)
+
+
+def mass(measure: Measure) -> Term:
+    return ONE if isinstance(measure, Law) else sub(measure.upper, measure.lower)
+
+
+@dataclass(frozen=True)
+class Products:
+    """A weighted sum of products f(p)·g(q), for two independent people p and q."""
+
+    parts: tuple[tuple[Term, Curve, Curve], ...]
+
+    def __call__(self, p: Term, q: Term) -> Term:
+        return add(*(mul(weight, f(p), g(q)) for weight, f, g in self.parts))
+
+    def over(self, first: Law, second: Law) -> Term:
+        return add(*(mul(w, total(first, f), total(second, g)) for w, f, g in self.parts))
+
+    def is_finite_over(self, first: Law, second: Law) -> Statement:
+        return all_of(finite(w, total(first, f), total(second, g)) for w, f, g in self.parts)
+
+    def is_finite_at(self, p: Term, q: Term) -> Statement:
+        return all_of(finite(f(p), g(q)) for _, f, g in self.parts)
+
+
 def trees_in(argument: object) -> Iterator[Node]:
     """The trees in a rule's argument. A curve stands as a binder, so its variable isn't free."""
     match argument:
@@ -150,7 +180,7 @@ def trees_in(argument: object) -> Iterator[Node]:
             yield Integral(variable, body, ZERO, ZERO)
         case Length(lower, upper):
             yield from (lower, upper)
-        case Sum(parts) | tuple(parts):
+        case Sum(parts) | Products(parts) | tuple(parts):
             for part in parts:
                 yield from trees_in(part)
         case _ if isinstance(argument, Node):

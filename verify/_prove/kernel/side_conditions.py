@@ -1,19 +1,25 @@
 """Side conditions that are read off a term's shape. Each is sufficient, and none is necessary."""
 
 from collections.abc import Set
+from dataclasses import replace
 from typing import assert_never
 
 from verify._core.build import (
     FALSE,
+    HALF,
     TRUE,
+    UNDEFINED,
     ZERO,
     L,
     T,
+    add,
     all_of,
     any_of,
     conjuncts,
     is_polynomial,
+    mul,
     negate,
+    sub,
 )
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import (
@@ -26,6 +32,7 @@ from verify._core.terms import (
     Constant,
     Continuous,
     Cost,
+    Derivative,
     Div,
     Exists,
     If,
@@ -47,7 +54,7 @@ from verify._core.terms import (
     Undefined,
     Var,
 )
-from verify._core.tree import children, free, walk
+from verify._core.tree import children, free, substitute, walk
 from verify._prove.kernel.context import Context
 from verify._prove.kernel.notation import both, finite, forall, given, le, lt, ne
 
@@ -193,9 +200,7 @@ def continuous(context: Context, term: Term, moving: Set[str]) -> Statement:
             domain = both(lt(context.lo, l), le(l, context.hi), context.in_span(t))
             return both(cost_is_continuous(context, owner), inner(l, t), domain)
         case Apply(name, (argument,)):
-            (x,) = context.bound("x")
-            whole = Continuous((x.name,), Apply(name, (x,)))
-            return both(whole, inner(argument), context.in_span(argument))
+            return both(inner(argument), _function_is_continuous(context, name, argument))
         case Apply(name, (l, t)):
             x, y = context.bound("l t")
             whole = Continuous((x.name, y.name), Apply(name, (x, y)))
@@ -207,6 +212,22 @@ def continuous(context: Context, term: Term, moving: Set[str]) -> Statement:
         case _ if isinstance(term, Constant | Binder | Apply | Rate):
             return FALSE
     assert_never(term)
+
+
+def _function_is_continuous(context: Context, name: str, at: Term) -> Statement:
+    """On a closed domain that holds the point. Beyond the span, it is continuous on the span when
+    stretched by any factor k."""
+    k, x = context.bound("k x")
+
+    def stretched(centre: Term) -> Statement:
+        whole = Continuous((x.name,), Apply(name, (mul(k, sub(centre, x)),)))
+        return forall((k,), lt(ZERO, k), whole)
+
+    on_span = both(Continuous((x.name,), Apply(name, (x,))), context.in_span(at))
+    if context.has_table:
+        return on_span
+    middle = mul(HALF, add(context.lo, context.hi))
+    return any_of([on_span, both(stretched(context.hi), le(ZERO, at)), stretched(middle)])
 
 
 def steady(context: Context, test: Node, moving: Set[str]) -> Statement:
@@ -262,8 +283,15 @@ def _is_elementary(term: Node, moving: Set[str]) -> bool:
     return all(isinstance(each, kinds) or is_whole_power(each) for each in parts)
 
 
-def lipschitz(context: Context, term: Term, person: str, x: str) -> Statement:
-    """A condition for the term to be Lipschitz in `x` over the span, uniformly in the person."""
+def lipschitz(context: Context, slope: Derivative, person: str) -> Statement:
+    """A condition for the derivative's body to be bounded and Lipschitz near its point, uniformly
+    in the person."""
+    term, x, at = slope.body, slope.variable, slope.at
+
+    def inner(*parts: Node) -> Statement:
+        slopes = (replace(slope, body=part) for part in parts if isinstance(part, Term))
+        return all_of(lipschitz(context, each, person) for each in slopes)
+
     if x not in free(term):
         return bounded(context, term, {person})
     match term:
@@ -271,9 +299,17 @@ def lipschitz(context: Context, term: Term, person: str, x: str) -> Statement:
             return TRUE
         case Cost(owner, Var(l), Var(t)) if (l, t) == (person, x) and not context.has_table:
             formula = context.model.costs[owner]
+            inside = TRUE if slope.one_sided else both(lt(context.lo, at), lt(at, context.hi))
             if formula is not None and is_polynomial(formula):
-                return cost_is_continuous(context, owner)
+                return both(inside, cost_is_continuous(context, owner))
+        case If(test, then, Undefined()) if x not in free(test):
+            return both(bounded(context, If(test, ZERO, UNDEFINED), {person}), inner(then))
+        case If(test) if x not in free(test):
+            return inner(*children(term))
+        case Div(top, bottom) if is_polynomial(bottom) and person not in free(bottom):
+            return both(inner(top), ne(substitute(bottom, {x: at}), ZERO))
+        case Call(function, argument) if FUNCTIONS[function].domain == "line":
+            return inner(argument)
         case _ if isinstance(term, Add | Mul | Min | Max) or is_whole_power(term):
-            parts = (part for part in children(term) if isinstance(part, Term))
-            return all_of(lipschitz(context, part, person, x) for part in parts)
+            return inner(*children(term))
     return FALSE

@@ -13,11 +13,13 @@ from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from verify._core.terms import Statement
+from verify._prove.kernel.rules.arithmetic import combination, scaling
 from verify._prove.kernel.rules.averages import (
     additivity,
     balance,
     confined,
     empty_integral,
+    fubini,
     linearity,
     monotone,
     no_atom,
@@ -25,6 +27,7 @@ from verify._prove.kernel.rules.averages import (
     typical,
 )
 from verify._prove.kernel.rules.costs import (
+    closed_form,
     compactness,
     definition,
     evaluated,
@@ -39,19 +42,36 @@ from verify._prove.kernel.rules.derivatives import (
     mean_value,
     tangent,
 )
-from verify._prove.kernel.rules.functions import convexity, elementary, scaling
-from verify._prove.kernel.rules.limits import beside, continuity, limit
-from verify._prove.kernel.rules.orders import dominance, second_order, strict_dominance
+from verify._prove.kernel.rules.functions import convexity, elementary
+from verify._prove.kernel.rules.inequalities import cauchy_schwarz, independent, jensen
+from verify._prove.kernel.rules.limits import (
+    beside,
+    continuity,
+    extreme_value,
+    intermediate_value,
+    limit,
+    right_continuity,
+)
+from verify._prove.kernel.rules.orders import (
+    density_ratio,
+    dominance,
+    likelihood_ratio,
+    second_order,
+    strict_dominance,
+    transport,
+)
 from verify._prove.kernel.rules.outcomes import base_rate, outcome_rate, positives, selection
-from verify._prove.kernel.rules.quantifiers import approach, instance, member, witness
+from verify._prove.kernel.rules.quantifiers import approach, instance, member, rewriting, witness
 
 __all__ = [
-    "additivity", "approach", "area", "balance", "base_rate", "beside", "by_parts", "compactness",
-    "confined", "continuity", "convexity", "definition", "differentiate", "dominance", "elementary",
-    "empty_integral", "evaluated", "instance", "leibniz", "limit", "linearity", "mean_value",
-    "member", "monotone", "never_falls", "never_negative", "no_atom", "outcome_rate",
-    "pooled_atoms", "positives", "scaling", "second_order", "selection", "strict_dominance",
-    "tangent", "typical", "witness",
+    "additivity", "approach", "area", "balance", "base_rate", "beside", "by_parts",
+    "cauchy_schwarz", "closed_form", "combination", "compactness", "confined", "continuity",
+    "convexity", "definition", "density_ratio", "differentiate", "dominance", "elementary",
+    "empty_integral", "evaluated", "extreme_value", "fubini", "independent", "instance",
+    "intermediate_value", "jensen", "leibniz", "likelihood_ratio", "limit", "linearity",
+    "mean_value", "member", "monotone", "never_falls", "never_negative", "no_atom", "outcome_rate",
+    "pooled_atoms", "positives", "rewriting", "right_continuity", "scaling", "second_order",
+    "selection", "strict_dominance", "tangent", "transport", "typical", "witness",
 ]  # fmt: skip
 
 Rule: TypeAlias = Callable[..., Statement]

@@ -1,7 +1,7 @@
 """Rules for means and integrals, most of which speak through a typical point."""
 
-from verify._core.build import ONE, TRUE, ZERO, add, all_of, any_of, implies, mul, negate, sub
-from verify._core.terms import Call, Continuous, Defined, Integral, Statement, Term, Var
+from verify._core.build import ONE, TRUE, ZERO, add, all_of, any_of, implies, mul, negate
+from verify._core.terms import Call, Continuous, Defined, Integral, Mean, Statement, Term, Var
 from verify._prove.kernel import side_conditions
 from verify._prove.kernel.context import PERSON, Context, Typical, require
 from verify._prove.kernel.notation import (
@@ -15,35 +15,38 @@ from verify._prove.kernel.notation import (
     both,
     eq,
     finite,
+    forall,
     given,
     integrand_of,
     le,
     lt,
+    mass,
     measure_of,
     ne,
 )
 
 
-def _pick(
+def pick(
     context: Context, measure: Measure, after: object, lowest: Sum | None = None
 ) -> tuple[Var, Statement]:
+    """A new typical point, and where it lies."""
     require(not isinstance(measure, Law) or context.has_people(measure))
     name = "p" if isinstance(measure, Law) else "z"
     point = context.choose(name, (measure, after), PERSON, Typical(measure, lowest))
     if isinstance(measure, Law):
         return point, context.is_likelihood(point)
     inside = both(lt(measure.lower, point), lt(point, measure.upper))
-    return point, given(_has_mass(measure), then=inside)
+    return point, given(has_mass(measure), then=inside)
 
 
-def _has_mass(measure: Measure) -> Statement:
+def has_mass(measure: Measure) -> Statement:
     if isinstance(measure, Law):
         return TRUE
     return both(finite(measure.lower, measure.upper), lt(measure.lower, measure.upper))
 
 
 def _weighed(measure: Measure, value: Term) -> Term:
-    return value if isinstance(measure, Law) else mul(sub(measure.upper, measure.lower), value)
+    return mul(mass(measure), value)
 
 
 def typical(context: Context, measure: Measure, h: Sum, after: tuple[Var, ...] = ()) -> Statement:
@@ -51,9 +54,9 @@ def typical(context: Context, measure: Measure, h: Sum, after: tuple[Var, ...] =
 
     Needs: for an integral, the ends are finite and in order.
     """
-    p, lies = _pick(context, measure, (h, after), h)
+    p, lies = pick(context, measure, (h, after), h)
     low = both(h.is_finite_at(p), le(_weighed(measure, h(p)), h.over(measure)))
-    return both(lies, given(_has_mass(measure), h.is_finite_over(measure), then=low))
+    return both(lies, given(has_mass(measure), h.is_finite_over(measure), then=low))
 
 
 def balance(context: Context, lowest: Var, other: Var) -> Statement:
@@ -70,7 +73,7 @@ def balance(context: Context, lowest: Var, other: Var) -> Statement:
     off = ne(_weighed(measure, h(other)), h.over(measure))
     below = lt(_weighed(measure, h(lowest)), h.over(measure))
     sides = both(h.is_finite_at(other), implies(off, below))
-    return given(_has_mass(measure), h.is_finite_over(measure), then=sides)
+    return given(has_mass(measure), h.is_finite_over(measure), then=sides)
 
 
 def _is_atomless(context: Context, law: Law) -> Statement:
@@ -106,12 +109,12 @@ def confined(context: Context, whole: Average, most: Term) -> Statement:
     Needs: the bound is finite, or follows from the integrand's shape.
     """
     measure, f = measure_of(whole), integrand_of(whole)
-    p, lies = _pick(context, measure, (whole, most))
+    p, lies = pick(context, measure, (whole, most))
     capped = side_conditions.bounded(context, f.body, {f.variable}, everywhere=False)
     if isinstance(measure, Length):
         capped = both(capped, context.in_span(measure.lower), context.in_span(measure.upper))
     small = any_of([both(capped, finite(f(p))), le(Call("abs", f(p)), most)])
-    return both(lies, given(_has_mass(measure), finite(most), small, then=finite(whole)))
+    return both(lies, given(has_mass(measure), finite(most), small, then=finite(whole)))
 
 
 def monotone(context: Context, law: Law, f: Curve, g: Curve) -> Statement:
@@ -119,7 +122,7 @@ def monotone(context: Context, law: Law, f: Curve, g: Curve) -> Statement:
 
     Needs: nothing: the means may be infinite.
     """
-    p, lies = _pick(context, law, (f, g))
+    p, lies = pick(context, law, (f, g))
     means = both(le(ZERO, law.mean(f)), le(law.mean(f), law.mean(g)))
     return both(lies, given(le(ZERO, f(p)), le(f(p), g(p)), then=means))
 
@@ -130,11 +133,11 @@ def linearity(context: Context, whole: Average, h: Sum) -> Statement:
     Needs: for an integral, the ends are finite and in order.
     """
     measure = measure_of(whole)
-    p, lies = _pick(context, measure, (whole, h))
-    agree = given(_has_mass(measure), then=eq(integrand_of(whole)(p), h(p)))
+    p, lies = pick(context, measure, (whole, h))
+    agree = given(has_mass(measure), then=eq(integrand_of(whole)(p), h(p)))
     ends = (measure.lower, measure.upper) if isinstance(measure, Length) else (ZERO, ONE)
     needs = both(finite(*ends), le(*ends), h.is_finite_over(measure), agree)
-    usual = given(_has_mass(measure), h.is_finite_over(measure), then=h.is_finite_at(p))
+    usual = given(has_mass(measure), h.is_finite_over(measure), then=h.is_finite_at(p))
     return both(lies, usual, given(needs, then=eq(whole, h.over(measure))))
 
 
@@ -157,3 +160,24 @@ def additivity(_: Context, f: Curve, start: Term, middle: Term, end: Term) -> St
     )
     ordered = both(finite(start, end), le(start, middle), le(middle, end))
     return given(ordered, finite(whole), then=eq(add(first, second), whole))
+
+
+def fubini(context: Context, whole: Integral) -> Statement:
+    """The integral of a mean is the mean of the integral.
+
+    Needs: the ends are finite and in order, and the integrand is bounded by its shape, or is never
+    negative while one of the two sides is finite.
+    """
+    require(isinstance(whole.body, Mean))
+    x, l = context.bound("x l", whole)
+    mean = integrand_of(whole)(x)
+    assert isinstance(mean, Mean)
+    law, f = Law(mean.law, mean.positives), integrand_of(mean)(l)
+    require(context.has_people(law))
+    swapped = law.mean(Curve(l.name, Integral(x.name, f, whole.lower, whole.upper)))
+    inside = both(lt(whole.lower, x), lt(x, whole.upper), context.is_likelihood(l))
+    tonelli = both(forall((x, l), inside, le(ZERO, f)), any_of([finite(whole), finite(swapped)]))
+    in_span = both(context.in_span(whole.lower), context.in_span(whole.upper))
+    bounded = both(in_span, side_conditions.bounded(context, f, {x.name, l.name}))
+    ordered = both(finite(whole.lower, whole.upper), lt(whole.lower, whole.upper))
+    return given(ordered, any_of([bounded, tonelli]), then=both(finite(whole), eq(whole, swapped)))

@@ -65,3 +65,12 @@ def evaluated(context: Context, statement: Statement) -> Statement:
     """
     require(evaluation.certifies(context, statement))
     return statement
+
+
+def closed_form(context: Context, hypotheses: tuple[Statement, ...], goal: Statement) -> Statement:
+    """An implication about given parts and parameters only is true.
+
+    Needs: it has a proof from [closed forms](#families).
+    """
+    require(evaluation.by_closed_forms(context, hypotheses, goal))
+    return given(*hypotheses, then=goal)

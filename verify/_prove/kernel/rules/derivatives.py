@@ -1,5 +1,7 @@
 """Rules for derivatives, and for integrating by parts."""
 
+from dataclasses import replace
+
 from verify._core.build import (
     ONE,
     TRUE,
@@ -90,14 +92,15 @@ def leibniz(context: Context, whole: Derivative) -> Statement:
     derivative on a set of no mass.
     """
     mean, x = whole.body, whole.variable
-    require(isinstance(mean, Mean) and whole.one_sided)
+    require(isinstance(mean, Mean))
     assert isinstance(mean, Mean)
     require(mean.variable not in {x, *free(whole.at)})
-    law, slope = Law(mean.law, mean.positives), Derivative(x, mean.body, whole.at)
+    law, slope = Law(mean.law, mean.positives), replace(whole, body=mean.body)
     exists = eq(law.mean(Curve(mean.variable, If(Defined(slope), ZERO, ONE))), ZERO)
-    bounded = side_conditions.lipschitz(context, mean.body, mean.variable, x)
+    bounded = side_conditions.lipschitz(context, slope, mean.variable)
     inside = law.mean(Curve(mean.variable, slope))
-    return given(bounded, context.in_span(whole.at), exists, then=eq(whole, inside))
+    there = context.in_span(whole.at) if whole.one_sided else finite(whole.at)
+    return given(bounded, there, exists, then=eq(whole, inside))
 
 
 def area(context: Context, law: Law, x: Term) -> Statement:

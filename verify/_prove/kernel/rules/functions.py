@@ -1,27 +1,12 @@
-"""Rules for the arithmetic that the solver lacks: elementary functions, powers and products."""
+"""Rules for what the solver knows nothing of: elementary functions and powers."""
 
-from verify._core.build import ONE, ZERO, add, all_of, implies, mul, neg, num, power, sub
+from verify._core.build import ONE, ZERO, all_of, implies, mul, num, power, sub
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import Call, Div, Num, Pow, Statement, Term
 from verify._prove.kernel.context import Context, MisuseError
 from verify._prove.kernel.notation import both, eq, finite, given, le, lt
 
 _LARGEST_ROOT = 6
-
-
-def scaling(_: Context, factor: Term, terms: tuple[Term, ...]) -> Statement:
-    """A positive factor keeps the sign of a sum.
-
-    Needs: the factor and the terms are finite.
-
-    The solver could find this itself, but multiplying out is what it does worst.
-    """
-    plain, scaled = add(*terms), add(*(mul(factor, each) for each in terms))
-    signs = (
-        both(implies(le(ZERO, x), le(ZERO, y)), implies(lt(ZERO, x), lt(ZERO, y)))
-        for x, y in ((plain, scaled), (neg(plain), neg(scaled)))
-    )
-    return given(finite(factor, *terms), lt(ZERO, factor), then=all_of(signs))
 
 
 def convexity(_: Context, term: Call, other: Call) -> Statement:

@@ -1,11 +1,11 @@
 """Rules for continuity, and for what holds at a point near enough to another."""
 
-from verify._core.build import ONE, ZERO, implies
+from verify._core.build import ONE, ZERO, any_of, between, implies
 from verify._core.terms import Continuous, Cost, If, Inf, Mean, Statement, Sup, Term, Var
 from verify._core.tree import substitute
 from verify._prove.kernel import calculus, side_conditions
 from verify._prove.kernel.context import NEIGHBOUR, Context, Near, require
-from verify._prove.kernel.notation import Curve, both, eq, finite, forall, given, le, lt, ne
+from verify._prove.kernel.notation import Curve, Law, both, eq, finite, forall, given, le, lt, ne
 from verify._prove.kernel.rules.quantifiers import of_nothing
 
 
@@ -60,3 +60,52 @@ def continuity(context: Context, whole: Continuous) -> Statement:
         case _:
             needs = side_conditions.continuous(context, body, moving)
     return given(forall(points, region, needs), then=whole)
+
+
+def right_continuity(context: Context, near: Var, law: Law, g: Curve, level: Term) -> Statement:
+    """If P(g ≤ x) is below a level, so is P(g ≤ r) at a point r near x. If P(g < x) is above a
+    level, so is P(g ≤ r).
+
+    Needs: x is finite, and g and the level were written before the point was chosen.
+    """
+    x = context.centre(near)
+    require(context.is_later(near, g, level) and context.has_people(law))
+    (l,) = context.bound("l", g, x, near)
+    at_most, below, nearby = (
+        law.mean(Curve(l.name, If(test, ONE, ZERO)))
+        for test in (le(g(l), x), lt(g(l), x), le(g(l), near))
+    )
+    sides = implies(lt(at_most, level), lt(nearby, level))
+    return given(finite(x), then=both(sides, implies(lt(level, below), lt(level, nearby))))
+
+
+def is_continuous_on(context: Context, f: Curve, start: Term, end: Term) -> Statement:
+    (x,) = context.bound("x", f, start, end)
+    unbroken = side_conditions.continuous(context, f(x), {x.name})
+    return both(finite(start, end), le(start, end), forall((x,), between(start, x, end), unbroken))
+
+
+def changes_sign(f: Curve, start: Term, end: Term) -> Statement:
+    return any_of(both(le(f(a), ZERO), le(ZERO, f(b))) for a, b in ((start, end), (end, start)))
+
+
+def intermediate_value(context: Context, f: Curve, start: Term, end: Term) -> Statement:
+    """A function that is at most 0 at one end of an interval, and at least 0 at the other, has a
+    zero in it.
+
+    Needs: the interval is closed and bounded, and the function is continuous on it.
+    """
+    z = context.choose("z", (f, start, end))
+    needs = both(is_continuous_on(context, f, start, end), changes_sign(f, start, end))
+    return given(needs, then=both(between(start, z, end), eq(f(z), ZERO)))
+
+
+def extreme_value(context: Context, f: Curve, start: Term, end: Term) -> Statement:
+    """A function has a greatest value on an interval.
+
+    Needs: as for `intermediate_value`.
+    """
+    z = context.choose("z", (f, start, end))
+    (u,) = context.bound("u", f, start, end, z)
+    best = both(finite(f(z)), forall((u,), between(start, u, end), le(f(u), f(z))))
+    return given(is_continuous_on(context, f, start, end), then=both(between(start, z, end), best))

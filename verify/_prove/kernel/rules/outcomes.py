@@ -1,6 +1,6 @@
 """Rules for the outcome rate, which ties the positives' law to everyone's."""
 
-from verify._core.build import ONE, ZERO, div, mul
+from verify._core.build import ONE, ZERO, any_of, div, mul
 from verify._core.terms import Defined, Rate, Statement, Var
 from verify._prove.kernel.context import Context, require
 from verify._prove.kernel.notation import Curve, Law, Sum, both, eq, finite, forall, given, le, lt
@@ -29,13 +29,14 @@ def outcome_rate(context: Context, law: Law, person: Var) -> Statement:
 def positives(context: Context, law: str, f: Curve) -> Statement:
     """E_pos(f)·E(rate) = E(rate·f).
 
-    Needs: E_pos(f) is finite; no table; the positives' law is not given.
+    Needs: one of the two sides is finite; no table; the positives' law is not given.
     """
     everyone = Law(law, False)
     rate, (x,) = _rate(context, everyone), context.bound("l", f)
     weighted = everyone.mean(Curve(x.name, mul(rate(x), f(x))))
     base_rate, mean = everyone.mean(rate), Law(law, True).mean(f)
-    return given(finite(mean), then=both(finite(base_rate), eq(mul(base_rate, mean), weighted)))
+    tied = both(finite(base_rate, mean), eq(mul(base_rate, mean), weighted))
+    return given(any_of([finite(mean), finite(weighted)]), then=tied)
 
 
 def base_rate(context: Context, law: str) -> Statement:

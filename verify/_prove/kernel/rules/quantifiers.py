@@ -1,9 +1,9 @@
 """Rules for quantified statements, and for `sup` and `inf`."""
 
-from verify._core.build import OO, any_of, implies, neg, negate
-from verify._core.terms import Exists, Forall, Inf, Statement, Sup, Term
-from verify._core.tree import substitute
-from verify._prove.kernel.context import APPROACHING, Context, Near
+from verify._core.build import OO, TRUE, any_of, implies, neg, negate
+from verify._core.terms import Compare, Exists, Forall, Iff, Inf, Statement, Sup, Term
+from verify._core.tree import binding, free, rewrite, substitute, walk
+from verify._prove.kernel.context import APPROACHING, Context, MisuseError, Near, require
 from verify._prove.kernel.notation import both, eq, finite, given, le
 
 
@@ -29,6 +29,20 @@ def witness(context: Context, whole: Forall | Exists) -> Statement:
     if isinstance(whole, Forall):
         return implies(negate(whole), both(limits, negate(body)))
     return implies(whole, both(limits, body))
+
+
+def rewriting(_: Context, whole: Statement, identity: Forall) -> Statement:
+    """One side of an identity may be put for the other, also under a quantifier.
+
+    Needs: it holds for all real values of each of its variables that the statement binds.
+    """
+    if identity.range != TRUE or not isinstance(equation := identity.body, Compare):
+        raise MisuseError
+    bound = {name for part in walk(whole) for name in binding(part)[0]}
+    require(equation.relation == "==" and free(identity).isdisjoint(bound))
+    require(free(equation.right) - free(identity) <= free(equation.left))
+    changed = rewrite(whole, lambda node: equation.right if node == equation.left else node)
+    return implies(identity, Iff(whole, changed))
 
 
 def _within(bound: Sup | Inf, x: Term) -> Statement:

@@ -1,0 +1,126 @@
+"""A goal under hypotheses, what may be conjectured on the way to it, and the terms in sight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from verify._core.build import all_of, conjuncts, implies
+from verify._core.claim import Claim
+from verify._core.terms import Integral, Mean, Node, Statement, Term, Var
+from verify._core.tree import binding, children, free, fresh
+from verify._prove.finder.tactics import Opening, Problem
+from verify._prove.kernel.checker import new_context
+from verify._prove.kernel.context import Context
+from verify._prove.kernel.notation import Average
+from verify._prove.kernel.rules import Rule
+from verify._prove.kernel.skeletons import skeleton
+
+
+@dataclass(frozen=True)
+class Sequent:
+    """The hypotheses imply the goal, whatever reals the free variables stand for."""
+
+    hypotheses: tuple[Statement, ...]
+    goal: Statement
+
+    @property
+    def theorem(self) -> Statement:
+        return implies(all_of(self.hypotheses), self.goal)
+
+    def assuming(self, *statements: Statement) -> Sequent:
+        more = (each for each in conjuncts(all_of(statements)) if each not in self.hypotheses)
+        return Sequent((*self.hypotheses, *more), self.goal)
+
+    def showing(self, goal: Statement) -> Sequent:
+        return Sequent(self.hypotheses, goal)
+
+
+@dataclass(frozen=True)
+class Conjecture:
+    """A statement that may help, and that counts only once it is proved.
+
+    Its proof starts with the `lemmas`. Then the search makes the `opening`, and goes on as far as
+    it needs: `"alone"` with that, `"pointwise"` with facts about the points, or `"fully"`. One with
+    no opening is a goal like any other. One that `is_routine` won't finish a proof by itself.
+    """
+
+    statement: Statement
+    method: str
+    opening: Opening | None = None
+    lemmas: tuple[Conjecture, ...] = ()
+    search: Literal["alone", "pointwise", "fully"] = "pointwise"
+    is_routine: bool = False
+
+
+def using(rule: Rule, *arguments: object) -> Opening:
+    return lambda state: state.offer(0, rule, *arguments)
+
+
+def by_saturation(statement: Statement, method: str, *, is_routine: bool = False) -> Conjecture:
+    return Conjecture(statement, method, lambda _: None, (), "fully", is_routine)
+
+
+def closed_terms(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Term]:
+    """The subterms that use no variable which is bound around them, parents first."""
+    if isinstance(node, Term) and free(node).isdisjoint(bound):
+        yield node
+    names, scope = binding(node)
+    for index, part in enumerate(children(node)):
+        yield from closed_terms(part, bound.union(names) if index < scope else bound)
+
+
+def distinct_averages(terms: Iterable[Term]) -> list[Average]:
+    found: dict[object, Average] = {}
+    for term in terms:
+        if isinstance(term, Mean | Integral):
+            found.setdefault(skeleton(term), term)
+    return list(found.values())
+
+
+@dataclass(frozen=True)
+class Situation:
+    """A sequent in a claim, with the assumptions and lemmas that its proof may use."""
+
+    claim: Claim
+    sequent: Sequent
+    premises: tuple[Statement, ...]
+    nesting: int = 0
+    """How many conjectures deep it is."""
+
+    @property
+    def goal(self) -> Statement:
+        return self.sequent.goal
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.goal, self.premises, self.sequent.hypotheses)
+
+    @cached_property
+    def context(self) -> Context:
+        """For reading only: a search makes its own, in which it chooses points."""
+        return new_context(self.claim, self.goal, *self.sequent.hypotheses)
+
+    @cached_property
+    def known(self) -> tuple[Statement, ...]:
+        return conjuncts(all_of([*self.sequent.hypotheses, *self.premises]))
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        found = (term for each in (self.goal, *self.known) for term in closed_terms(each))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def averages(self) -> list[Average]:
+        return distinct_averages(self.terms)
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        return frozenset([*self.context.parameters, *self.context.stages])
+
+    def new(self, names: str) -> tuple[Var, ...]:
+        """Variables that are neither in use nor among the claim's own names."""
+        taken = {*self.variables, *self.claim.parameters, *self.claim.names}
+        return tuple(Var(fresh(name, taken)) for name in names.split())
