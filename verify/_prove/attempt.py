@@ -39,8 +39,8 @@ _GLANCE = Bounds(depth=1, facts=120, steps=100_000, algebraic=25)
 _ON_A_FORMULA = Bounds(depth=3, facts=100, steps=1_000_000)
 _OF_A_LEMMA = Bounds(depth=3, facts=250, steps=200_000, algebraic=60)
 _FROM_LEMMAS = Bounds(depth=4, facts=400, steps=300_000, algebraic=60)
-_FROM_MOMENTS = Bounds(depth=2, facts=700, steps=1_000_000, algebraic=250)
-_DEEPEST_NESTING, _MOST_REJECTED = 2, 4
+_FROM_MOMENTS = Bounds(depth=2, facts=700, steps=1_000_000, algebraic=500)
+_MOST_REJECTED = 4
 
 
 def _has_mean(statement: Statement) -> bool:
@@ -208,16 +208,16 @@ class Attempt:
     def _by_conjectures(self, situation: Situation, todo: Sequence[Strategy]) -> bool:
         if situation.nesting and self.search(situation.problem, _OF_A_LEMMA):
             return True
-        for index, strategy in enumerate(todo if situation.nesting < _DEEPEST_NESTING else ()):
+        for index, strategy in enumerate(() if situation.nesting else todo):
             situation, lemmas = self._with_lemmas(situation, strategy)
             if any(isinstance(each.statement, Exists) for each in lemmas):
                 return self._by_lemmas(situation, (no_lemmas, *todo[index + 1 :]))
             is_promising = strategy is no_lemmas or not all(each.is_routine for each in lemmas)
             if self._has(situation.sequent) or (is_promising and self._from_lemmas(situation)):
                 return True
-        if not situation.nesting and self._by_moments(situation):
+        if (not situation.nesting or _has_mean(situation.goal)) and self._by_moments(situation):
             return True
-        for strategy in LAST_RESORTS:
+        for strategy in LAST_RESORTS if situation.nesting < 2 else ():
             situation, _ = self._with_lemmas(situation, strategy)
         if not (found := self._has(situation.sequent)):
             self.missing.append(situation)
@@ -258,7 +258,9 @@ class Attempt:
             bounds = replace(_OF_A_LEMMA, depth=0) if conjecture.search == "alone" else _OF_A_LEMMA
             tries = [] if conjecture.search == "fully" else [replace(problem, ignored=OPAQUE)]
             is_wild = conjecture.search == "pointwise" and not self._is_bounded(inner)
-            tries += [problem] if is_wild or not tries else []
+            light = tuple(x for x in premises if not (isinstance(x, Forall) and _has_mean(x)))
+            if is_wild or not tries:
+                tries += dict.fromkeys([replace(problem, premises=light), problem])
             holds = any(self.search(each, bounds, conjecture.method) for each in tries)
         elif holds:
             holds = self._by_lemmas(inner)

@@ -6,7 +6,7 @@ The solver sees each product as an unknown number. It proposes a way for the fac
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, product
 from math import lcm
@@ -198,27 +198,56 @@ class _Column:
     def is_positive(self) -> bool:
         return self.factor == ONE and all(each.relation == "<" for each in self.comparisons)
 
+    @property
+    def is_trivial(self) -> bool:
+        if self.polynomial.is_zero():
+            return not self.is_positive
+        is_constant = self.polynomial.is_constant() and not self.is_zero
+        return bool(is_constant and self.polynomial.leading_coefficient() > 0)
+
+
+def _up_to_scale(polynomial: fmpq_mpoly) -> str:
+    return str(polynomial / (abs(polynomial.leading_coefficient()) or 1))
+
 
 class _System:
     def __init__(self, literals: Sequence[Compare], cases: _Cases) -> None:
         self.field = field = Field(side for each in literals for side in (each.left, each.right))
         self.solved: list[tuple[Compare, Term]] = []
-        equations = [each for each in literals if each.relation == "=="]
+        self._solve([each for each in literals if each.relation == "=="])
+        while True:
+            self.signs: list[_Column] = []
+            for sign in filter(None, map(cases.sign, field.divisors)):
+                self.signs += self._cleared(sign)
+            self.columns = self._distinct(literals)
+            if not self._solve(self._squeezed()):
+                break
+
+    def _solve(self, equations: Sequence[Compare]) -> bool:
+        count = len(self.solved)
         for equation in equations:
             with suppress(MisuseError):
                 self._eliminate(equation)
-        self.signs: list[_Column] = []
-        for sign in filter(None, map(cases.sign, field.divisors)):
-            self.signs += self._cleared(sign)
-        rest = (each for each in literals if all(each != used for used, _ in self.solved))
+        return len(self.solved) > count
+
+    def _distinct(self, literals: Sequence[Compare]) -> list[_Column]:
+        """The constraints that say something, each once."""
         found: dict[tuple[str, bool], _Column] = {}
-        for column in (*self.signs, *(x for each in rest for x in self._cleared(each))):
-            p = column.polynomial
-            key = str(p / abs(p.leading_coefficient() or 1)), column.is_zero
-            is_idle = not column.is_positive if p.is_zero() else p.is_constant() and not column.is_zero and p.leading_coefficient() > 0
-            if not is_idle and (key not in found or column.is_positive > found[key].is_positive):
+        for column in (*self.signs, *(x for each in literals for x in self._cleared(each))):
+            key = _up_to_scale(column.polynomial), column.is_zero
+            if not column.is_trivial and (key not in found or column.is_positive):
                 found[key] = column
-        self.columns = list(found.values())
+        return list(found.values())
+
+    def _squeezed(self) -> list[Compare]:
+        """The equations that two opposite linear inequalities amount to."""
+        weak = {
+            _up_to_scale(each.polynomial): each
+            for each in self.columns
+            if each.polynomial.total_degree() == 1 and [x.relation for x in each.comparisons] == ["<="]
+        }
+        pairs = (each for each in weak.values() if _up_to_scale(-each.polynomial) in weak)
+        return [replace(each.comparisons[0], relation="==") for each in pairs]
 
     def _eliminate(self, equation: Compare) -> None:
         """Solve for the left side if that is an atom, and else for the largest one."""

@@ -1,10 +1,10 @@
 """Conjectures that a point exists, or that a bound is one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import chain, combinations, islice, permutations, product
 
-from verify._core.build import OO, all_of, any_of, between, conjuncts, neg, sub
+from verify._core.build import OO, any_of, between, conjuncts, implies, neg, sub
 from verify._core.shapes.goals import Goal
 from verify._core.shapes.goals import bounds as limits_of
 from verify._core.terms import (
@@ -16,6 +16,7 @@ from verify._core.terms import (
     Exists,
     Forall,
     If,
+    Implies,
     Inf,
     Integral,
     Mean,
@@ -26,8 +27,10 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import canonical, children, free, substitute, walk
+from verify._prove.finder.saturation import Saturation
 from verify._prove.kernel import rules
 from verify._prove.kernel.notation import Curve, both, eq, finite, forall, le, lt
+from verify._prove.kernel.rules.limits import changes_sign, is_continuous_on
 from verify._prove.strategies.sequents import (
     Conjecture,
     Situation,
@@ -72,57 +75,82 @@ def optima(situation: Situation) -> Iterator[Conjecture]:
 
 def zeros(situation: Situation) -> Iterator[Conjecture]:
     """For an equation that the goal asks to be solved, or on which a premise is conditional."""
-    (z,) = situation.new("z")
-    found = (
-        Conjecture(
-            Exists((z.name,), between(start, z, end), eq(f(z), g(z))),
-            "the intermediate value theorem",
-            using(rules.intermediate_value, Curve(z.name, sub(f(z), g(z))), start, end),
-            search="fully",
-        )
-        for f, g, ends in _equations(situation)
-        for start, end in ends
-    )
+    found = chain(_wanted_zeros(situation), _guarding_zeros(situation))
     yield from islice({canonical(each.statement): each for each in found}.values(), _MOST_ZEROS)
 
 
-def _equations(situation: Situation) -> Iterator[tuple[Curve, Curve, list[tuple[Term, Term]]]]:
-    """The two sides as functions of one variable, and intervals in which they may cross."""
-    wanted = [each for each in walk(situation.goal) if isinstance(each, Exists)]
-    guarded = [each for each in situation.known if isinstance(each, Forall)]
-    in_goal = [each for each in closed_terms(situation.goal)]
-    for whole in (*wanted, *guarded):
-        inside = whole.body if isinstance(whole, Exists) else getattr(whole.body, "premise", whole.range)
-        for equation in (each for each in walk(all_of([whole.range, inside])) if isinstance(each, Compare)):
-            names = [name for name in whole.variables if name in free(equation)]
-            if equation.relation != "==" or not free(equation) - {*names} <= situation.variables:
-                continue
-            for name in names if _is_transcendent(equation) else ():
+def _equations(whole: Forall | Exists, within: Statement, situation: Situation) -> Iterator[Compare]:
+    for each in walk(within):
+        is_equation = isinstance(each, Compare) and each.relation == "==" and _is_transcendent(each)
+        if is_equation and free(each) <= situation.variables.union(whole.variables):
+            assert isinstance(each, Compare)
+            yield each
+
+
+def _wanted_zeros(situation: Situation) -> Iterator[Conjecture]:
+    """Between any two of the range's ends and the points at which something is known."""
+    for whole in (each for each in walk(situation.goal) if isinstance(each, Exists)):
+        for equation in _equations(whole, both(whole.range, whole.body), situation):
+            if len(names := free(equation).intersection(whole.variables)) == 1:
+                (name,) = names
                 start, end = _ends(whole.variables, whole.range, name)
-                for at in _others(equation, [x for x in names if x != name], in_goal, situation):
-                    sides = (Curve(name, substitute(each, at)) for each in children(equation))
-                    f, g = sides
-                    inner = _marked(situation, f, g) if not at else []
-                    points = [each for each in (start, *inner, end) if each is not None]
-                    pairs = sorted(combinations(points, 2), key=lambda pair: pair == (start, end))
-                    if not (start and end):
-                        pairs += [(b, a) for a, b in combinations(inner, 2)]
-                    yield f, g, pairs
+                inner = _marked(situation, Curve(name, sub(equation.left, equation.right)))
+                pairs = [*combinations(filter(None, (start, *inner, end)), 2), *permutations(inner, 2)]
+                for pair in sorted(pairs, key=lambda each: each == (start, end)):
+                    yield _zero(situation, equation, name, *pair)
 
 
-def _others(
-    equation: Compare, names: Sequence[str], terms: Sequence[Term], situation: Situation
-) -> Iterator[dict[str, Term]]:
-    """Values for the equation's other variable at which its side is a term of the goal."""
-    if not names:
-        yield {}
-    present = set(map(canonical, terms))
-    for side in (equation.left, equation.right) if len(names) == 1 else ():
-        for point in (Var(each) for each in sorted(situation.variables)):
-            there = canonical(substitute(side, {names[0]: point}))
-            solved = (each for each in situation.known if isinstance(each, Compare) and each.relation == "==")
-            if there in present and all(there not in map(canonical, children(x)) for x in solved):
-                yield {names[0]: point}
+def _guarding_zeros(situation: Situation) -> Iterator[Conjecture]:
+    """The premise holds at such a zero. Another variable goes where its side is in the goal."""
+    solved = (x for x in situation.known if isinstance(x, Compare) and x.relation == "==")
+    wanted = {canonical(each) for each in closed_terms(situation.goal)}
+    wanted -= {canonical(side) for each in solved for side in (each.left, each.right)}
+    points = [Var(each) for each in sorted(situation.variables)]
+    for whole in (each for each in situation.known if isinstance(each, Forall)):
+        if not isinstance(body := whole.body, Implies) or len(whole.variables) > 2:
+            continue
+        for equation, (name, *others) in product(
+            _equations(whole, body.premise, situation), permutations(whole.variables)
+        ):
+            start, end = _ends(whole.variables, whole.range, name)
+            for values in product(points, repeat=len(others)) if start and end else ():
+                at = dict(zip(others, values, strict=True))
+                sides = (canonical(substitute(x, at)) for x in (equation.left, equation.right) if name not in free(x))
+                if start and end and name in free(equation) and (not at or wanted.intersection(sides)):
+                    yield _zero(situation, substitute(equation, at), name, start, end, (whole, at))
+
+
+def _zero(
+    situation: Situation,
+    equation: Statement,
+    name: str,
+    start: Term,
+    end: Term,
+    premise: tuple[Forall, Mapping[str, Term]] | None = None,
+) -> Conjecture:
+    assert isinstance(equation, Compare)
+    (z,), gap = situation.new("z"), Curve(name, sub(equation.left, equation.right))
+    known = substitute(equation, {name: z})
+    if premise:
+        there = {**premise[1], name: z}
+        known = both(known, substitute(implies(premise[0].range, premise[0].body), there))
+
+    def opening(state: Saturation) -> None:
+        def use(point: Var) -> None:
+            if premise:
+                at = {**premise[1], name: point}
+                state.offer(0, rules.instance, premise[0], tuple(at[x] for x in premise[0].variables))
+            state.offer(0, rules.instance, statement, (point,))
+
+        state.offer(0, rules.intermediate_value, gap, start, end)
+        state.upon((rules.intermediate_value, (gap, start, end)), use)
+
+    lemmas = (
+        Conjecture(both(le(start, end), changes_sign(gap, start, end)), "a change of sign"),
+        by_saturation(is_continuous_on(situation.context, gap, start, end), "continuity"),
+    )
+    statement = Exists((z.name,), between(start, z, end), known)
+    return Conjecture(statement, "the intermediate value theorem", opening, lemmas, "alone")
 
 
 def _marked(situation: Situation, *curves: Curve) -> list[Term]:

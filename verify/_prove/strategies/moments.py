@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, combinations_with_replacement, islice
+from itertools import combinations, combinations_with_replacement, islice, permutations
 from itertools import product as choices
 
-from verify._core.build import FALSE, ONE, ZERO, choose, div, implies, mul, neg, negate, sub
+from verify._core.build import FALSE, ONE, TRUE, ZERO, choose, div, implies, mul, neg, negate, sub
 from verify._core.terms import Apply, Compare, Cost, Mean, Statement, Term, Var
 from verify._core.tree import free, substitute, walk
 from verify._prove.finder.saturation import Saturation
@@ -257,7 +257,12 @@ class _Moments:
         moments = {monomial: lifted({monomial: Fraction(1)}) for monomial in wanted}
         for h, mean in (moments[each] for each in wanted if each):
             null = implies(le(share, ZERO), eq(mean, ZERO))
-            yield PRODUCTS, self._pointwise(null, "a case with no mass", everyone, h, _negated(h))
+            yield LINEAR, self._pointwise(null, "a case with no mass", everyone, h, _negated(h))
+        for first, second in permutations(self.cuts, 2):
+            order = lt(first, second)
+            if self.point.entails(cell, order) and not self.point.entails(TRUE, order):
+                between = implies(lt(ZERO, share), order)
+                yield LINEAR, self._pointwise(between, "a case with mass", _negated(everyone))
         signed = [each for each in wanted if self.point.entails(cell, le(ZERO, self._term(each)))]
         for (a, b), m in choices(combinations(signed, 2), wanted):
             if polynomials.times(m, m) == polynomials.times(a, b):
