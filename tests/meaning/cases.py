@@ -292,7 +292,7 @@ def _trimmings(author, claim):
         claim |= {"repairs": "theorem-3-1", "expect": author.pick(["proved", "refuted", "vacuous"])}
     if author.chance(4) and "space" not in author.tags:
         split, point = author.formula("{number} < {number}"), author.formula("{threshold}")
-        claim["hints"] = {"split": [split], "witnesses": [point]}
+        claim["hints"] = {"split": [split], "witnesses": [point], "steps": [split]}
         claim["hints"] |= {"lemmas": ["theorem-3-1"]} if author.chance(10) else {}
         claim["hints"] |= {"weaker": ["theorem-4-1-weak"]} if author.chance(15) else {}
 

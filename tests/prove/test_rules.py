@@ -10,19 +10,53 @@ from contextlib import suppress
 import pytest
 
 from tests.prove.drawing import ANY, COSTS, HAIR, PIECEWISE_POLYNOMIAL, QUOTIENTS, Draw
-from verify._core.build import ONE, TRUE, ZERO, add, all_of, any_of, choose, conjuncts, num, sub
+from verify._core.build import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    any_of,
+    choose,
+    conjuncts,
+    div,
+    mul,
+    neg,
+    num,
+    sub,
+)
 from verify._core.functions import FUNCTIONS
-from verify._core.terms import Call, Continuous, Cost, Derivative, Exists, Implies, Pow, Var
+from verify._core.terms import (
+    Call,
+    Compare,
+    Continuous,
+    Cost,
+    Derivative,
+    Exists,
+    Forall,
+    Implies,
+    Pow,
+    Var,
+)
 from verify._core.tree import substitute
 from verify._prove.kernel import rules
+from verify._prove.kernel.checker import new_context
 from verify._prove.kernel.context import MisuseError, Near, Typical
-from verify._prove.kernel.notation import Curve, Law, Length, Sum, average, eq, lt
+from verify._prove.kernel.notation import Curve, Law, Length, Products, Sum, average, eq, lt
 from verify._prove.printing import WORDS
 
 DRAWS = 40
-P = Var("p")
+P, X = Var("p"), Var("x")
 WITH_POLES = [*PIECEWISE_POLYNOMIAL, "1/(@)", "@/x"]
-SEE_THE_COST = {"definition", "compactness", "evaluated", "continuity", "differentiate", "leibniz"}
+SEE_THE_COST = {
+    "definition",
+    "compactness",
+    "evaluated",
+    "continuity",
+    "differentiate",
+    "leibniz",
+    "closed_form",
+}
 
 
 def value(draw):
@@ -109,6 +143,56 @@ def slope(draw, body):
     return (Derivative("x", body, draw.point(), draw.random() < 3 / 4),)
 
 
+def sums(draw):
+    """Half of these are f·g, f² and g²."""
+    f, g = draw.curve().body, draw.curve().body
+    squares = [Sum(((ONE, Curve("x", mul(*pair))),)) for pair in ((f, g), (f, f), (g, g))]
+    return draw.choice([squares, [draw.sum() for _ in range(3)]])
+
+
+def products(draw):
+    f, g, one = (
+        falling(draw).parts[0][1],
+        draw.choice([draw.curve(), Curve("x", X)]),
+        Curve("x", ONE),
+    )
+    return draw.choice([Products(((ONE, one, f), (neg(ONE), f, one))), Products(((ONE, f, g),))])
+
+
+def ordered_laws(draw):
+    """A group's positives are ahead of everyone in it, in likelihood ratio."""
+    name = draw.choice("ab")
+    return draw.choice([laws(draw), (Law(name, True), Law(name, False))])
+
+
+def transport(draw):
+    one, other = laws(draw)
+    gap = draw.choice([Call("abs", sub(one.up_to(X), other.up_to(X))), draw.point()])
+    return one, other, falling(draw), num(draw.randint(0, 4)), Curve("x", gap)
+
+
+def rewriting(draw):
+    old, new = draw.read("@", 0), draw.read("@", 0)
+    old, new = draw.choice([(mul(old, old), new), (mul(old, old), Pow(old, num(2)))])
+    whole = Forall(("x",), draw.read("0 <= x <= 1"), lt(old, draw.point()))
+    return whole, Forall(("x",), TRUE, eq(old, new))
+
+
+def combination(draw):
+    """From a <= b and c < d comes b*c + a*d <= a*c + b*d. Some have a sign or a weight wrong."""
+    a, b, c, d = (add(value(draw), Call("abs", draw.point())) for _ in range(4))
+    first, second = Compare("<=", a, b), Compare("<", c, div(d, Call("abs", draw.point())))
+    crossed = Compare(
+        "<", add(mul(a, c), mul(b, second.right)), add(mul(b, c), mul(a, second.right))
+    )
+    weights = [num(draw.choice([1, 1, 1, 1, -1, 2])) for _ in range(2)]
+    return (), ((weights[0], ONE, (first, second)), (weights[1], ONE, (crossed,)))
+
+
+def closed_form(draw):
+    return (draw.read("0 < #"),), draw.read("forall 0 < x <= 1: c(x, #) <= c(#, x) + #")
+
+
 # A rule's arguments, or a list that has before them the rules that choose its points.
 ARGUMENTS = {
     "instance": lambda d: (quantified(d), (d.point(),)),
@@ -116,6 +200,25 @@ ARGUMENTS = {
     "member": lambda d: (bound(d), d.point()),
     "approach": lambda d: (bound(d),),
     "scaling": lambda d: (value(d), (value(d), value(d))),
+    "rewriting": rewriting,
+    "combination": combination,
+    "closed_form": closed_form,
+    "cauchy_schwarz": lambda d: (measure(d), *sums(d)),
+    "jensen": lambda d: (measure(d), d.curve(), Curve("x", d.read("@", 0)), d.random() < 1 / 2),
+    "independent": lambda d: (*laws(d), products(d)),
+    "fubini": lambda d: (
+        average(
+            Length(ZERO, d.point()), Curve("x", d.read("E_a(@*c(l, x) - (1 if l < x else l))", 0))
+        ),
+    ),
+    "transport": transport,
+    "likelihood_ratio": lambda d: (*ordered_laws(d), products(d)),
+    "density_ratio": ordered_laws,
+    "right_continuity": lambda d: of_a_near_point(
+        d, d.law(), d.choice([Curve("x", X), d.curve()]), level(d)
+    ),
+    "intermediate_value": lambda d: (d.curve(WITH_POLES), d.point(), d.choice([ONE, d.point()])),
+    "extreme_value": lambda d: (d.curve(WITH_POLES), d.point(), d.choice([ONE, d.point()])),
     "never_negative": lambda d: (cost(d),),
     "never_falls": lambda d: (cost(d), d.point()),
     "definition": lambda d: (cost(d),),
@@ -134,7 +237,7 @@ ARGUMENTS = {
     "positives": lambda d: (d.choice("ab"), d.curve(WITH_POLES)),
     "base_rate": lambda d: (d.choice("ab"),),
     "selection": lambda d: (d.choice("ab"), falling(d)),
-    "dominance": lambda d: (*laws(d), falling(d)),
+    "dominance": lambda d: (*laws(d), falling(d), *d.choice([(), (d.point(), d.point())])),
     "strict_dominance": lambda d: (d.law(), Law("b", False), falling(d), d.point()),
     "second_order": lambda d: (*laws(d), falling(d)),
     "beside": lambda d: (d.point(), d.random() < 1 / 2),
@@ -194,6 +297,8 @@ def test_the_rule_is_true_for_drawn_arguments(name):
     for seed in range(DRAWS):
         costs = QUOTIENTS if name == "compactness" else COSTS
         draw = Draw(f"{name} {seed}", sees_cost=name in SEE_THE_COST, costs=costs)
+        if name == "density_ratio":
+            draw.context = new_context(draw.claim)
         drawn = ARGUMENTS[name](draw)
         *choices, arguments = drawn if isinstance(drawn, list) else [drawn]
         earlier = [rules.RULES[rule](draw.context, *given) for rule, *given in choices]

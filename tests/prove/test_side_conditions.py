@@ -86,16 +86,15 @@ def is_smooth(draw):
 
 
 def lipschitz(draw):
-    forms = [*PIECEWISE_POLYNOMIAL, *SINGULAR, "c(p, x)", "(p - x)", "@*c(p, x)"]
-    term = draw.read("@", 2, forms)
+    forms = [*PIECEWISE_POLYNOMIAL, *SINGULAR, "c(p, x)", "(p - x)", "@*c(p, x)", "p/(x - #)"]
+    term, x = draw.read("@", 2, [*forms, "(@ if p < # else @)"]), draw.choice(QUARTERS)
     chords = (
         within(mul(LARGE, HAIR), substitute(sub(at(term, near), at(term, x)), {"p": person}))
         for person in (HAIR, draw.choice(QUARTERS[1:]))
-        for x in QUARTERS
         for near in sides(x)
         if 0 <= near.value <= 1
     )
-    return side_conditions.lipschitz(draw.context, term, "p", "x"), all_of(chords)
+    return side_conditions.lipschitz(draw.context, Derivative("x", term, x), "p"), all_of(chords)
 
 
 @pytest.mark.parametrize(

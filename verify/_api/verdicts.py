@@ -47,6 +47,11 @@ class Result:
         return dict(self._found.conclusions)
 
     @property
+    def missing(self) -> dict[str, str]:
+        """For each conclusion that has no proof, the step that one would need."""
+        return dict(self._found.missing)
+
+    @property
     def as_expected(self) -> bool:
         """Whether the verdict is the one that the claim's `expect` asks for."""
         return self._found.outcome == "expected"

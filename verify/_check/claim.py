@@ -7,6 +7,7 @@ from verify._check import existence, replay
 from verify._check.all_models import check_all_models
 from verify._check.feature_spaces import SpaceSearch
 from verify._check.journal import NO_JOURNAL, Journal
+from verify._check.missing import missing, unproved
 from verify._check.one_model import check_one_model, false_witness
 from verify._check.settings import EXAMPLES, Settings
 from verify._check.standing import broken_standing_assumption
@@ -95,14 +96,16 @@ def can_elaborate(result: Result) -> bool:
     claim = result.claim
     if claim.is_one_model and claim.provenance and not claim.existential:
         return isinstance(result.verdict, Refuted | Vacuous)
+    if unproved(result):
+        return True
     if not isinstance(result.verdict, Refuted | Tested) or claim.is_one_model:
         return False
     return _has_one_parameter(claim) or "unknown" in result.conclusions.values()
 
 
 def elaborate(result: Result, settings: Settings) -> Result:
-    """Check the conclusions that a refutation cut short, find where a family's claim holds, or
-    say why a table breaks the claim.
+    """Check the conclusions that a refutation cut short, find where a family's claim holds, name
+    the step that a proof lacks, or say why a table breaks the claim.
 
     The verdict never changes, so running out of time here loses nothing.
     """
@@ -111,6 +114,9 @@ def elaborate(result: Result, settings: Settings) -> Result:
         from verify._check.diagnosis import diagnose  # pandas is slow to import
 
         return replace(result, diagnosis=diagnose(result))
+    result = replace(result, missing=missing(result, settings.seed))
+    if isinstance(result.verdict, Unknown):
+        return result
     words: dict[str, Word] = dict(result.conclusions)
     for each in claim.conclusions:
         if words[each.name] == "unknown":

@@ -66,6 +66,7 @@ class Hints:
 
     splits: tuple[Statement, ...] = ()
     witnesses: tuple[Term, ...] = ()
+    steps: tuple[Statement, ...] = ()
     lemmas: tuple[Claim, ...] = ()
 
 

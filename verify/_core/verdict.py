@@ -85,6 +85,7 @@ class Result:
     """A claim's verdict, each conclusion's own, and what the search covered.
 
     `holds_for` is the set of values of a family's one parameter for which the claim is true.
+    `missing` has, for a conclusion with no proof, a statement from which one would follow.
     """
 
     claim: Claim
@@ -92,6 +93,7 @@ class Result:
     conclusions: Mapping[str, Word]
     coverage: Coverage = field(default_factory=Coverage)
     holds_for: tuple[Interval, ...] | None = None
+    missing: Mapping[str, str] = field(default_factory=dict)
     diagnosis: Diagnosis = field(default_factory=Diagnosis)
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0

@@ -176,7 +176,8 @@ def _hints(section: Section, claim: Claim) -> Hints:
         places = section.formulas(key)
         return tuple(how(Scope(setting_of(claim), p, local), parse(p.text, p)) for p in places)
 
-    return Hints(read("split", lower.statement), read("witnesses", lower.term))
+    splits, steps = (read(key, lower.statement) for key in ("split", "steps"))
+    return Hints(splits, read("witnesses", lower.term), steps)
 
 
 def _witnessed(section: Section, claim: Claim) -> Claim:

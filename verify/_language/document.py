@@ -33,7 +33,7 @@ _TABLES = {
     "b": ("name", *LAW_KEYS, "rate", "cost", "share"),
     "columns": ("score", "label", "group", "weight"),
     "features": ("names", "likelihoods", "masses", "costs", "accepts"),
-    "hints": ("split", "witnesses", "lemmas", "weaker"),
+    "hints": ("split", "witnesses", "steps", "lemmas", "weaker"),
     "witness": ("conclusion", "at"),
 }
 

@@ -4,26 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from verify._core.build import FALSE, TRUE, all_of, conjuncts, negate
+from verify._core.build import FALSE, TRUE, all_of, conjuncts
 from verify._core.claim import Claim, Hints
 from verify._core.terms import (
     And,
     Exists,
     Forall,
-    Implies,
     Inf,
     Mean,
-    Not,
     Statement,
     Sup,
     Term,
-    Var,
 )
-from verify._core.tree import canonical, free, fresh, substitute, walk
+from verify._core.tree import canonical, free, substitute, walk
 from verify._prove import subgoals
 from verify._prove.finder.search import Bounds, refute
 from verify._prove.finder.tactics import Problem, Tactics
-from verify._prove.kernel.checker import Refutation, Use, assumptions, new_context, settled, source
+from verify._prove.kernel.checker import Refutation, assumptions, new_context, settled, source
 from verify._prove.kernel.side_conditions import bounded
 from verify._prove.strategies import LAST_RESORTS, STRATEGIES, Strategy, moments
 from verify._prove.strategies.pointwise import OPAQUE
@@ -47,32 +44,32 @@ def _has_mean(statement: Statement) -> bool:
     return any(isinstance(part, Mean) for part in walk(statement))
 
 
+def _has_average(situation: Situation) -> bool:
+    """A lemma with no mean of its own is about one point, and needs none of the others."""
+    return not situation.nesting or bool(distinct_averages(closed_terms(situation.goal)))
+
+
 def _bounds_in(statement: Statement) -> set[Term]:
     return {canonical(each) for each in closed_terms(statement) if isinstance(each, Sup | Inf)}
 
 
-def is_sure(condition: Statement) -> bool:
+def _is_sure(condition: Statement) -> bool:
     return condition != FALSE and not any(isinstance(part, Exists) for part in walk(condition))
 
 
-def no_lemmas(_: Situation) -> Iterator[Conjecture]:
+def _no_lemmas(_: Situation) -> Iterator[Conjecture]:
     """A strategy that only has the search try again, once new points have names."""
     return iter(())
 
 
 @dataclass
 class Attempt:
-    """The theorems established so far in one claim. Later goals may lean on them.
-
-    `missing` has each sequent that could not be proved.
-    """
+    """The theorems established so far in one claim. Later goals may lean on them."""
 
     claim: Claim
     bounds: Bounds
     lemmas: list[Statement] = field(default_factory=list)
     proved: dict[Statement, Refutation] = field(default_factory=dict)
-    missing: list[Situation] = field(default_factory=list)
-    _rejected: set[tuple[Sequent, str]] = field(default_factory=set)
 
     @cached_property
     def given(self) -> Mapping[str, Statement]:
@@ -111,7 +108,9 @@ class Attempt:
         return goal in self.proved or self.search(Problem(goal, tuple(parts)), self.bounds)
 
     def _part(self, goal: Statement, points: tuple[Term, ...]) -> bool:
-        if self.bounds.conjectures and self._by_lemmas(Situation(self.claim, Sequent((), goal), self.premises)):
+        if self.bounds.conjectures and self._by_lemmas(
+            Situation(self.claim, Sequent((), goal), self.premises)
+        ):
             return True
         return self._by_saturation(goal, points) or self._as_member(goal, points)
 
@@ -126,14 +125,16 @@ class Attempt:
     def _by_saturation(self, goal: Statement, points: tuple[Term, ...]) -> bool:
         if goal in self.proved:
             return True
-        closed = (goal for goal, each in self.proved.items() if not each.hypotheses and not each.method)
+        closed = (
+            goal for goal, each in self.proved.items() if not each.hypotheses and not each.method
+        )
         helps = tuple(each for each in closed if each not in self.lemmas and _has_mean(each))
         problem = Problem(goal, self.premises, helps=helps, points=points)
         if subgoals.has_given_parts(self.claim, goal) and self.search(problem, _GLANCE):
             return True
-        return self.search(self._described(problem), self.bounds)
+        return self.search(self.described(problem), self.bounds)
 
-    def _described(self, problem: Problem) -> Problem:
+    def described(self, problem: Problem) -> Problem:
         """With the standard conditions that the given parts meet."""
         if not subgoals.has_given_parts(self.claim, problem.goal):
             return problem
@@ -141,10 +142,10 @@ class Attempt:
         return replace(problem, premises=(*problem.premises, *conditions), certified=self.certified)
 
     def search(self, problem: Problem, bounds: Bounds, method: str = "") -> bool:
-        found = self._refute(problem, bounds)
+        found = self.refuted(problem, bounds)
         return found is not None and self._record(replace(found, method=method))
 
-    def _refute(self, problem: Problem, bounds: Bounds) -> Refutation | None:
+    def refuted(self, problem: Problem, bounds: Bounds) -> Refutation | None:
         return refute(new_context(self.claim, problem.goal, *problem.hypotheses), problem, bounds)
 
     def _record(self, refutation: Refutation) -> bool:
@@ -153,7 +154,9 @@ class Attempt:
 
     def _has(self, sequent: Sequent) -> bool:
         known = self.proved.keys() | self.given.values()
-        return sequent.goal in sequent.hypotheses or bool(source(known, sequent.hypotheses, sequent.goal))
+        return sequent.goal in sequent.hypotheses or bool(
+            source(known, sequent.hypotheses, sequent.goal)
+        )
 
     def _by_lemmas(self, situation: Situation, todo: Sequence[Strategy] = STRATEGIES) -> bool:
         """Take the goal's connectives apart, and name the points that are said to exist."""
@@ -166,44 +169,15 @@ class Attempt:
             return all(self._by_lemmas(each, todo) for each in parts) and self._record(
                 Refutation(goal, goal.parts, (), hypotheses, "logic")
             )
-        if not (step := self._opened(sequent, situation.premises)):
+        if not (step := situation.opened()):
             return self._by_conjectures(situation, todo)
-        inner, uses, whole = step
-        rest = tuple(each for each in situation.premises if each not in whole)
-        if not self._by_lemmas(replace(situation, sequent=inner, premises=rest), todo):
+        after, uses, whole = step
+        if not self._by_lemmas(after, todo):
             return False
+        inner = after.sequent
         self._record(Refutation(inner.goal, (inner.goal,), (), inner.hypotheses, "logic"))
         used = (*hypotheses, *whole, inner.theorem)
         return self._record(Refutation(goal, used, uses, hypotheses, "logic"))
-
-    def _opened(
-        self, sequent: Sequent, premises: Sequence[Statement]
-    ) -> tuple[Sequent, tuple[Use, ...], tuple[Statement, ...]] | None:
-        """A sequent that gives this one by logic alone, with the uses and premises that it takes."""
-        taken = {*free(sequent.theorem), *self.claim.parameters, *self.claim.names}
-
-        def named(whole: Forall | Exists) -> tuple[Statement, Statement, tuple[Use, ...]]:
-            names: list[str] = []
-            for name in whole.variables:
-                names.append(fresh(name, taken.union(names)))
-            at = dict(zip(whole.variables, map(Var, names), strict=True))
-            use = Use("witness", (whole,), tuple(names))
-            return substitute(whole.range, at), substitute(whole.body, at), (use,)
-
-        match sequent.goal:
-            case Forall() as whole:
-                limits, body, uses = named(whole)
-                return sequent.assuming(limits).showing(body), uses, ()
-            case Not(Exists() as whole):
-                limits, body, uses = named(whole)
-                return sequent.assuming(limits).showing(negate(body)), uses, ()
-            case Implies(premise, consequence):
-                return sequent.assuming(premise).showing(consequence), (), ()
-        for each in premises:
-            if isinstance(each, Exists):
-                limits, body, uses = named(each)
-                return sequent.assuming(limits, body), uses, (each,)
-        return None
 
     def _by_conjectures(self, situation: Situation, todo: Sequence[Strategy]) -> bool:
         if situation.nesting and self.search(situation.problem, _OF_A_LEMMA):
@@ -211,17 +185,18 @@ class Attempt:
         for index, strategy in enumerate(() if situation.nesting else todo):
             situation, lemmas = self._with_lemmas(situation, strategy)
             if any(isinstance(each.statement, Exists) for each in lemmas):
-                return self._by_lemmas(situation, (no_lemmas, *todo[index + 1 :]))
-            is_promising = strategy is no_lemmas or not all(each.is_routine for each in lemmas)
-            if self._has(situation.sequent) or (is_promising and self._from_lemmas(situation)):
+                return self._by_lemmas(situation, (_no_lemmas, *todo[index + 1 :]))
+            is_promising = strategy is _no_lemmas or not all(each.is_routine for each in lemmas)
+            if self._has(situation.sequent) or (is_promising and self.from_lemmas(situation)):
                 return True
-        if (not situation.nesting or _has_mean(situation.goal)) and self._by_moments(situation):
+        if _has_average(situation) and self._by_moments(situation):
+            return True
+        plain = replace(situation.problem, ignored=OPAQUE)
+        if not situation.nesting and not situation.averages and self.search(plain, _FROM_MOMENTS):
             return True
         for strategy in LAST_RESORTS if situation.nesting < 2 else ():
             situation, _ = self._with_lemmas(situation, strategy)
-        if not (found := self._has(situation.sequent)):
-            self.missing.append(situation)
-        return found
+        return self._has(situation.sequent)
 
     def _with_lemmas(
         self, situation: Situation, strategy: Strategy
@@ -230,29 +205,29 @@ class Attempt:
         for each in strategy(situation):
             if self._has(situation.sequent):
                 break
-            if each.statement not in situation.known and self._confirm(each, situation):
+            if each.statement not in situation.known and self.confirm(each, situation):
                 lemmas.append(each)
                 situation = replace(situation, premises=(*situation.premises, each.statement))
         return situation, lemmas
 
-    def _from_lemmas(self, situation: Situation) -> bool:
+    def from_lemmas(self, situation: Situation) -> bool:
         problem = situation.problem
         return self.search(replace(problem, ignored=OPAQUE), _GLANCE) or self.search(
-            self._described(problem), _FROM_LEMMAS
+            self.described(problem), _FROM_LEMMAS
         )
 
-    def _confirm(self, conjecture: Conjecture, situation: Situation) -> bool:
+    def confirm(self, conjecture: Conjecture, situation: Situation) -> bool:
         sequent = situation.sequent.showing(conjecture.statement)
         if self._has(sequent):
             return True
-        if (sequent, conjecture.method) in self._rejected:
-            return False
-        holds = all(self._confirm(each, situation) for each in conjecture.lemmas)
+        holds = all(self.confirm(each, situation) for each in conjecture.lemmas)
         # Each sup or inf prompts many inferences, so lemmas about other ones are left out.
         own = _bounds_in(sequent.goal)
         near = (x for x in situation.premises if _bounds_in(x) <= own or x in self.premises)
         premises = (*near, *(each.statement for each in conjecture.lemmas))
-        inner = Situation(self.claim, sequent, premises, situation.nesting + 1)
+        inner = replace(
+            situation, sequent=sequent, premises=premises, nesting=situation.nesting + 1
+        )
         if holds and conjecture.opening:
             problem = replace(inner.problem, opening=conjecture.opening)
             bounds = replace(_OF_A_LEMMA, depth=0) if conjecture.search == "alone" else _OF_A_LEMMA
@@ -264,8 +239,6 @@ class Attempt:
             holds = any(self.search(each, bounds, conjecture.method) for each in tries)
         elif holds:
             holds = self._by_lemmas(inner)
-        if not holds:
-            self._rejected.add((sequent, conjecture.method))
         return holds
 
     @staticmethod
@@ -273,7 +246,7 @@ class Attempt:
         """Whether the goal's means are finite by their shape."""
         context = situation.context
         return all(
-            isinstance(each, Mean) and is_sure(bounded(context, each.body, {each.variable}))
+            isinstance(each, Mean) and _is_sure(bounded(context, each.body, {each.variable}))
             for each in distinct_averages(closed_terms(situation.goal))
         )
 
@@ -285,10 +258,10 @@ class Attempt:
             for rank in sorted({rank for rank, _ in ranked}):
                 pool = {each.statement: each for own, each in ranked if own <= rank}
                 for _ in range(_MOST_REJECTED):
-                    if not (found := self._refute(replace(problem, givens=tuple(pool)), bounds)):
+                    if not (found := self.refuted(replace(problem, givens=tuple(pool)), bounds)):
                         break
                     used = (pool[each] for each in found.premises if each in pool)
-                    wrong = [x.statement for x in used if not self._confirm(x, situation)]
+                    wrong = [x.statement for x in used if not self.confirm(x, situation)]
                     if not wrong:
                         return self._record(found)
                     pool = {key: each for key, each in pool.items() if key not in wrong}

@@ -125,7 +125,9 @@ class _Printer:
         derived = list(zip(refutation.uses, facts(context, refutation.uses), strict=True))
         sources = (source(self.stated, hypotheses, each) for each in refutation.premises)
         used = [self.stated[each] for each in sources if each]
-        if refutation.method == "logic" or _only_joins(refutation, assumptions(self.claim).values()):
+        if refutation.method == "logic" or _only_joins(
+            refutation, assumptions(self.claim).values()
+        ):
             self.say("logic", "Together", refutation.theorem, used)
             return
         if refutation.method:

@@ -22,6 +22,9 @@ def prove(claim: Claim, bounds: Bounds = _USUAL) -> Mapping[str, Proof]:
     for lemma, statement in subgoals.lemmas(claim):
         if attempt.establish(statement, lemma.hints):
             attempt.lemmas.append(statement)
+    for step in subgoals.steps(claim):
+        if attempt.establish(step, claim.hints):
+            attempt.lemmas.append(step)
     proofs = {each.name: _proof(attempt, each.name, each.statement) for each in claim.conclusions}
     return {name: proof for name, proof in proofs.items() if proof}
 
@@ -38,7 +41,6 @@ def _proof(attempt: Attempt, name: str | None, statement: Statement) -> Proof | 
         return None
     certificate = attempt.certificate(goal)
     if not (queries := check(claim, statement, certificate)):
-        print("REJECTED")
         return None
     used = {each for refutation in certificate for each in refutation.premises}
     names = tuple(key for key, each in attempt.given.items() if key and each in used)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from verify._core.build import HALF, ZERO, add, implies, mul, negate, sub
+from verify._core.build import HALF, ZERO, add, conjuncts, implies, mul, negate, sub
 from verify._core.claim import Claim
 from verify._core.terms import (
     And,
@@ -81,6 +81,16 @@ def lemmas(claim: Claim) -> Iterator[tuple[Claim, Statement]]:
                 continue
             forms = [stated] if lemma.groups else [_for_group(stated, *each) for each in pairs]
             yield from ((lemma, each) for each in dict.fromkeys(forms) if _fits(claim, each))
+
+
+def steps(claim: Claim) -> Iterator[Statement]:
+    """Each hinted statement. One with a conclusion's leading variables is for all their values."""
+    for step in claim.hints.steps:
+        names = free(step).difference(claim.parameters)
+        leading = (part for each in claim.conclusions for part in conjuncts(each.statement))
+        wholes = (x for x in leading if isinstance(x, Forall) and names <= set(x.variables))
+        for each in (replace(whole, body=step) for whole in wholes) if names else (step,):
+            yield from filter(None, [settled(claim, each)])
 
 
 def _for_group(statement: Statement, law: str, owner: str) -> Statement:

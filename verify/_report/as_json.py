@@ -53,6 +53,8 @@ def claim_entry(result: Result) -> Json:
             "weaker": dict(diagnosis.weaker),
             "advice": diagnosis.advice,
         }
+    if result.missing:
+        entry["missing"] = dict(result.missing)
     if result.holds_for is not None:
         entry["holds_for"] = {claim.open_parameters[0]: interval_list(result.holds_for, 15)}
     return entry | _evidence(result)

@@ -89,6 +89,7 @@ def details(result: Result) -> Iterator[RenderableType]:
     rows = zip(claim.conclusions, words, strict=True)
     yield from section("Conclusions", ((c.name, Text(w, _COLOURS[w]), read(c)) for c, w in rows))
     yield from _evidence(result)
+    yield from section(wording.MISSING, result.missing.items())
     yield from section("In this table", ([each] for each in wording.diagnosis(result)))
     if text := wording.holds_for(result):
         yield from section("The family", [[text]])

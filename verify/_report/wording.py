@@ -23,6 +23,7 @@ _ANY_COST = (
     "every bounded, piecewise smooth cost that is never negative and never falls in t; it may jump"
 )
 _ANY_LAW = "every law on (0, 1] with a piecewise continuous density and finitely many atoms"
+MISSING = "The step that has no proof: prove it by hand, assume it, or break it into hints"
 UNDEFINED_RULE = "This rests on the rule that a comparison with an undefined side is false"
 
 

@@ -19,7 +19,12 @@ def _backstop(steps: int) -> int:
 
 
 def core(
-    encoder: Encoder, facts: Sequence[str], steps: int, *, minimal: bool = False, is_light: bool = False
+    encoder: Encoder,
+    facts: Sequence[str],
+    steps: int,
+    *,
+    minimal: bool = False,
+    is_light: bool = False,
 ) -> Answer:
     """The positions of inconsistent facts. If `minimal`, each is tried for being idle."""
     marked = (f"(or (not |{index}|) {fact})" for index, fact in enumerate(facts))
@@ -51,7 +56,9 @@ def core(
     return kept
 
 
-def algebraic_core(encoder: Encoder, facts: Sequence[str], steps: int, *, is_brief: bool = False) -> Answer:
+def algebraic_core(
+    encoder: Encoder, facts: Sequence[str], steps: int, *, is_brief: bool = False
+) -> Answer:
     """The same by the procedure for polynomials. It names no core, so runs of facts are dropped.
 
     If it `is_brief`, it only looks for a way in which they all hold.

@@ -98,7 +98,9 @@ class _Cases:
         """Comparisons of finite terms that give the statement its truth value in this case."""
         truth = self.holds(statement)
         match statement:
-            case Compare(relation, left, right) if self._is_regular(left) and self._is_regular(right):
+            case Compare(relation, left, right) if self._is_regular(left) and self._is_regular(
+                right
+            ):
                 if relation in ("<", "<="):
                     flipped = Compare("<=" if relation == "<" else "<", right, left)
                     yield statement if truth else flipped
@@ -111,7 +113,9 @@ class _Cases:
             case terms.And(parts) | terms.Or(parts):
                 agreeing = [each for each in parts if self.holds(each) == truth]
                 is_joint = isinstance(statement, terms.And) == truth
-                yield from (x for each in agreeing[: None if is_joint else 1] for x in self.literals(each))
+                yield from (
+                    x for each in agreeing[: None if is_joint else 1] for x in self.literals(each)
+                )
             case terms.Implies(premise, consequence):
                 yield from self.literals(premise)
                 yield from self.literals(consequence) if self.holds(premise) else ()
@@ -244,7 +248,8 @@ class _System:
         weak = {
             _up_to_scale(each.polynomial): each
             for each in self.columns
-            if each.polynomial.total_degree() == 1 and [x.relation for x in each.comparisons] == ["<="]
+            if each.polynomial.total_degree() == 1
+            and [x.relation for x in each.comparisons] == ["<="]
         }
         pairs = (each for each in weak.values() if _up_to_scale(-each.polynomial) in weak)
         return [replace(each.comparisons[0], relation="==") for each in pairs]
@@ -252,7 +257,9 @@ class _System:
     def _eliminate(self, equation: Compare) -> None:
         """Solve for the left side if that is an atom, and else for the largest one."""
         field, gap = self.field, self.field.gap(equation)
-        linear = [x for x, degree in zip(field.atoms, gap.top.degrees(), strict=False) if degree == 1]
+        linear = [
+            x for x, degree in zip(field.atoms, gap.top.degrees(), strict=False) if degree == 1
+        ]
         for atom in sorted(linear, key=lambda x: (x != equation.left, isinstance(x, terms.Var))):
             if field.solution(equation, atom):
                 field.solve(equation, atom)
@@ -265,15 +272,19 @@ class _System:
             gap = self.field.gap(comparison)
         except MisuseError:
             return []
-        top, bottom, factors = gap.top, gap.bottom, (comparison,)
+        top, bottom, factors = gap.top, gap.bottom, [comparison]
         while not bottom.is_constant():
-            shares = ((each, each.polynomial.gcd(bottom)) for each in self.signs if not each.polynomial.is_zero())
+            shares = (
+                (each, each.polynomial.gcd(bottom))
+                for each in self.signs
+                if not each.polynomial.is_zero()
+            )
             sign, common = next((x for x in shares if not x[1].is_constant()), (None, bottom))
             if sign is None:
                 return []
             top, bottom = top * (sign.polynomial / common), bottom / common
-            factors = (*factors, *sign.comparisons)
-        return [_Column(top / bottom, factors)]
+            factors += sign.comparisons
+        return [_Column(top / bottom, tuple(factors))]
 
     def certificate(self) -> tuple[tuple[tuple[Compare, Term], ...], tuple[Summand, ...]] | None:
         columns = [_Column(self.field.one)]
@@ -323,7 +334,11 @@ class _System:
         twice = [*(a * b for a, b in combinations_with_replacement(small, 2)), *squares]
         seen = monomials.union(*(each.polynomial.monoms() for each in pairs))
         thrice = [a * b for a, b in product(ordered, twice)]
-        thrice += (x * a * b for x in zeros for a, b in combinations_with_replacement(atoms[:_MOST_SMALL], 2))
+        thrice += (
+            x * a * b
+            for x in zeros
+            for a, b in combinations_with_replacement(atoms[:_MOST_SMALL], 2)
+        )
         yield [each for each in thrice if seen.issuperset(each.polynomial.monoms())]
 
 
@@ -346,10 +361,14 @@ def _cancelling(columns: Sequence[_Column]) -> tuple[Summand, ...] | None:
     table = [[int(rows[index].get(each, 0) * scale) for index in support] for each in monomials]
     basis, dimension = fmpz_mat(table).nullspace()
     exact = [int(basis[row, 0]) for row in range(len(support))]
-    unit = next((x for x, index in zip(exact, support, strict=True) if columns[index].is_positive), 0)
+    unit = next(
+        (x for x, index in zip(exact, support, strict=True) if columns[index].is_positive), 0
+    )
     if dimension != 1 or not unit:
         return None
-    found = [(columns[index], Fraction(x, unit)) for x, index in zip(exact, support, strict=True) if x]
+    found = [
+        (columns[index], Fraction(x, unit)) for x, index in zip(exact, support, strict=True) if x
+    ]
     if any(weight < 0 and not column.is_zero for column, weight in found):
         return None
     return tuple(column.summand(weight) for column, weight in found)

@@ -123,9 +123,7 @@ class Saturation:
         """Run a tactic only if the search gets as far as this depth."""
         heapq.heappush(self._waiting, (depth, next(self._tickets), tactic))
 
-    def upon(
-        self, inference: tuple[Rule, tuple[object, ...]], sequel: Callable[..., None]
-    ) -> None:
+    def upon(self, inference: tuple[Rule, tuple[object, ...]], sequel: Callable[..., None]) -> None:
         """Run a tactic on the points that an inference chooses, once it has."""
         if use := self._made.get(inference):
             sequel(*map(Var, use.points))

@@ -19,8 +19,8 @@ _GLANCE = 100_000
 class Bounds:
     """The greatest depth, the most facts, and the solver's steps for one query.
 
-    If `algebraic` is set, hard non-linear queries with up to that many facts go to the procedure for
-    polynomials, and others are given up. `conjectures` says whether lemmas are tried.
+    If `algebraic` is set, the solver is the light one, and a query that it gives up on goes to the
+    methods for polynomials if it has at most that many facts. `conjectures` allows lemmas.
     """
 
     depth: int = 5

@@ -88,9 +88,7 @@ class Tactics:
         self.state = state = Saturation(context, _sample(context.parameters, premises))
         self._costs: list[Cost] = []
         conditional = any(isinstance(part, Implies | Iff | Or) for part in walk(problem.goal))
-        known = _parts(
-            [*premises, *problem.certified, problem.goal if conditional else None]
-        )
+        known = _parts([*premises, *problem.certified, problem.goal if conditional else None])
         is_curved = any(
             isinstance(part, Call | Pow) and not is_polynomial(part)
             for part in _parts(context.model.costs.values())

@@ -108,7 +108,11 @@ class TypicalPoints:
 
     def on_comparison(self, trigger: Trigger, atom: Compare) -> None:
         """A share of 0 or 1 says what holds of every typical point."""
-        if (share := extreme_share(atom)) and trigger.holds and skeleton(atom) in self.state.assumed:
+        if (
+            (share := extreme_share(atom))
+            and trigger.holds
+            and skeleton(atom) in self.state.assumed
+        ):
             mean, sign = share
             self._constant.append(key := (measure_of(mean), as_sum([(sign, mean)])))
             for other in self._others:
@@ -119,7 +123,8 @@ class TypicalPoints:
         if state.context.is_typical(point, key[0], key[1]):
             state.offer(depth, rules.typical, *key)
             state.upon(
-                (rules.typical, key), lambda lowest: state.offer(depth, rules.balance, lowest, point)
+                (rules.typical, key),
+                lambda lowest: state.offer(depth, rules.balance, lowest, point),
             )
 
     def offer_pairs(self, level: int) -> None:

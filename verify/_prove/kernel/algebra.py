@@ -138,7 +138,9 @@ class Field:
             return filled(multiple) * value + Quotient(rest, self.one)
 
         self._values = {
-            each: filled(x.top) / filled(x.bottom) if x.top.degrees()[index] > 0 or x.bottom.degrees()[index] else x
+            each: filled(x.top) / filled(x.bottom)
+            if x.top.degrees()[index] > 0 or x.bottom.degrees()[index]
+            else x
             for each, x in self._values.items()
         }
         self._known = {}

@@ -38,13 +38,17 @@ def in_variables(context: Context, statement: Statement) -> Statement:
 
     def written_out(name: str, node: Node) -> Node:
         match node:
-            case Cost(owner, l, t) if (formula := context.model.costs[owner]) and has(name, formula):
+            case Cost(owner, l, t) if (formula := context.model.costs[owner]) and has(
+                name, formula
+            ):
                 # A formula that is finite everywhere has no pole, where the cost would be oo.
                 require(is_total(context, formula))
                 inner = rewrite(unfolded(context, node)[1], partial(written_out, name))
                 inside = both(context.in_span(l), context.in_span(t))
                 return choose(inside, choose(lt(l, t), inner, ZERO), UNDEFINED)
-            case Apply(function) if (body := context.model.functions[function].body) and has(name, body):
+            case Apply(function) if (body := context.model.functions[function].body) and has(
+                name, body
+            ):
                 applies, formula = unfolded(context, node)
                 return choose(applies, rewrite(formula, partial(written_out, name)), UNDEFINED)
             case terms.Mean(law) | terms.Rate(law):

@@ -43,6 +43,8 @@ def algebraic(steps: int, order: int, within: z3.Context | None = None) -> z3.So
 
 @lru_cache(maxsize=512)
 def is_unsatisfiable(text: str, steps: int, seed: int, is_algebraic: bool = False) -> bool:
-    solver = algebraic(steps, seed % ORDERS) if is_algebraic else general(steps, seed, is_light=not seed)
+    solver = (
+        algebraic(steps, seed % ORDERS) if is_algebraic else general(steps, seed, is_light=not seed)
+    )
     solver.from_string(text)
     return bool(solver.check() == z3.unsat)

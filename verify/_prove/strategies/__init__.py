@@ -17,6 +17,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     existence.optima,
     existence.zeros,
     existence.bounds,
+    existence.witnesses,
     inequalities.identities,
     inequalities.cauchy_schwarz,
     inequalities.jensen,

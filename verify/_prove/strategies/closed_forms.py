@@ -62,7 +62,9 @@ from verify._prove.strategies.sequents import (
 _MOST_NUMBERS = 3
 
 
-def _relevant(known: Sequence[Statement], goal: Statement, situation: Situation) -> tuple[Statement, ...]:
+def _relevant(
+    known: Sequence[Statement], goal: Statement, situation: Situation
+) -> tuple[Statement, ...]:
     """The comparisons between given parts that bear on the goal's variables."""
     model = situation.context.model
 
@@ -82,7 +84,10 @@ def _is_beyond_algebra(node: Node) -> bool:
     kinds = Call | Mean | Integral | Derivative | Sup | Inf | Forall | Exists
     return any(
         (isinstance(each, kinds) and getattr(each, "function", "") != "abs")
-        or (isinstance(each, Pow) and not (isinstance(n := each.exponent, Num) and n.value.denominator == 1))
+        or (
+            isinstance(each, Pow)
+            and not (isinstance(n := each.exponent, Num) and n.value.denominator == 1)
+        )
         for each in walk(node)
     )
 
@@ -150,17 +155,21 @@ class _Abstraction:
         inside = rebuild(node, list(parts))
         if needs(inside, self.model) and isinstance(node, Term) and free(node).isdisjoint(bound):
             (name,) = self.situation.new(f"m_{len(self.numbers) + 1}")
-            return self.numbers.setdefault(canonical(node), (name, node))[0]  # type: ignore[return-value]
+            return self.numbers.setdefault(canonical(node), (name, node))[0]
         return inside
 
     def numbers_in(self, node: Node) -> dict[str, Term]:
         return {x.name: term for x, term in self.numbers.values() if x.name in free(node)}
 
     def goal(self) -> tuple[Statement, list[Statement]] | None:
-        """The goal, given the quantified premises that can be abstracted too; and those premises."""
+        """The goal, given the quantified premises that can be abstracted; and those premises."""
         situation = self.situation
-        quantified = (x for x in situation.known if not isinstance(x, Compare) and needs(x, self.model))
-        premises = [each for each in quantified if not needs(self.of(each), self.model)]
+        quantified = (
+            x for x in situation.known if not isinstance(x, Compare) and needs(x, self.model)
+        )
+        premises: list[Statement] = [
+            each for each in quantified if not needs(self.of(each), self.model)
+        ]
         whole = given(*map(self.of, premises), then=self.of(situation.goal))
         numbers = self.numbers_in(whole)
         is_new = numbers or situation.nesting
@@ -192,12 +201,20 @@ def in_unknown_numbers(situation: Situation) -> Iterator[Conjecture]:
     whole, premises = found
     numbers = abstraction.numbers_in(whole)
     compared = (x for x in situation.known if isinstance(x, Compare) and x.right != OO)
-    plain = [x for x in map(abstraction.of, compared) if abstraction.numbers_in(x).keys() <= numbers.keys()]
+    plain = [
+        x
+        for x in map(abstraction.of, compared)
+        if abstraction.numbers_in(x).keys() <= numbers.keys()
+    ]
     relevant = _relevant(plain, whole, situation)
     limits = all_of(each for each in relevant if free(each) & numbers.keys())
     hypotheses = tuple(each for each in relevant if not free(each) & numbers.keys())
     general = Forall(tuple(numbers), limits, whole) if numbers else whole
-    steps = [step for x in (situation.goal, *premises) for step in dict.fromkeys(abstraction.rewritings[x])]
+    steps = [
+        step
+        for x in (situation.goal, *premises)
+        for step in dict.fromkeys(abstraction.rewritings[x])
+    ]
 
     def opening(state: Saturation) -> None:
         state.offer(0, rules.closed_form, hypotheses, general)

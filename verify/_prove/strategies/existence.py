@@ -2,56 +2,40 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, combinations, islice, permutations, product
 
-from verify._core.build import OO, any_of, between, conjuncts, implies, neg, sub
+from verify._core import terms
+from verify._core.build import HALF, OO, add, any_of, between, conjuncts, implies, mul, neg, sub
 from verify._core.shapes.goals import Goal
 from verify._core.shapes.goals import bounds as limits_of
-from verify._core.terms import (
-    Apply,
-    Call,
-    Compare,
-    Cost,
-    Defined,
-    Exists,
-    Forall,
-    If,
-    Implies,
-    Inf,
-    Integral,
-    Mean,
-    Node,
-    Statement,
-    Sup,
-    Term,
-    Var,
-)
+from verify._core.terms import Apply, Compare, Cost, Exists, Forall, Mean, Statement, Sup, Term, Var
 from verify._core.tree import canonical, children, free, substitute, walk
 from verify._prove.finder.saturation import Saturation
+from verify._prove.finder.tactics import Opening
 from verify._prove.kernel import rules
 from verify._prove.kernel.notation import Curve, both, eq, finite, forall, le, lt
 from verify._prove.kernel.rules.limits import changes_sign, is_continuous_on
-from verify._prove.strategies.sequents import (
-    Conjecture,
-    Situation,
-    by_saturation,
-    closed_terms,
-    using,
-)
+from verify._prove.strategies import sequents
+from verify._prove.strategies.sequents import Conjecture, Situation, by_saturation, closed_terms
 
 _MOST_ZEROS, _MOST_BOUNDS = 8, 4
 
 
-def _ends(variables: Sequence[str], limits: Statement, name: str) -> tuple[Term | None, Term | None]:
+def _ends(
+    variables: Sequence[str], limits: Statement, name: str
+) -> tuple[Term | None, Term | None]:
     goal = Goal(tuple(variables), conjuncts(limits))
     sides = ([each.term for each in limits_of(goal, name, side)] for side in (-1, 1))
     below, above = ([each for each in side if each not in (OO, neg(OO))] for side in sides)
     return next(iter(below), None), next(iter(above), None)
 
 
-def _is_transcendent(node: Node) -> bool:
+def _is_transcendent(node: terms.Node) -> bool:
     """Whether the solver can't just solve for its variable."""
-    return any(isinstance(each, Apply | Call | Cost | Mean | Integral) for each in walk(node))
+    return any(
+        isinstance(each, Apply | terms.Call | Cost | Mean | terms.Integral) for each in walk(node)
+    )
 
 
 def optima(situation: Situation) -> Iterator[Conjecture]:
@@ -60,17 +44,61 @@ def optima(situation: Situation) -> Iterator[Conjecture]:
     for whole in dict.fromkeys(each for each in walk(situation.goal) if isinstance(each, Forall)):
         if len(whole.variables) != 1 or not isinstance(body := whole.body, Compare):
             continue
-        (u,), (start, end) = whole.variables, _ends(whole.variables, whole.range, whole.variables[0])
+        (u,), (start, end) = (
+            whole.variables,
+            _ends(whole.variables, whole.range, whole.variables[0]),
+        )
         if body.relation != "<=" or (u in free(body.left)) == (u in free(body.right)):
             continue
         own = body.left if u in free(body.left) else body.right
         f = Curve(u, own if own is body.left else neg(own))
         if start and end and (free(own) - {u}).union(free(start), free(end)) <= situation.variables:
-            rival = le(own, substitute(own, {u: z})) if own is body.left else le(substitute(own, {u: z}), own)
+            rival = (
+                le(own, substitute(own, {u: z}))
+                if own is body.left
+                else le(substitute(own, {u: z}), own)
+            )
             best = forall((Var(u),), between(start, Var(u), end), rival)
-            attained = Exists((z.name,), between(start, z, end), both(finite(substitute(own, {u: z})), best))
-            opening = using(rules.extreme_value, f, start, end)
+            attained = Exists(
+                (z.name,), between(start, z, end), both(finite(substitute(own, {u: z})), best)
+            )
+            opening = sequents.using(rules.extreme_value, f, start, end)
             yield Conjecture(attained, "the extreme value theorem", opening, (), "fully")
+
+
+def witnesses(situation: Situation) -> Iterator[Conjecture]:
+    """A point just beside one that is in sight, a mean, a midpoint, or the last point at which one
+    side of an equation is below the other, as in Tarski's fixed-point theorem."""
+    if not isinstance(goal := situation.goal, Exists) or len(goal.variables) > 1:
+        return
+    (name,) = goal.variables
+    start, end = _ends(goal.variables, goal.range, name)
+    mentioned = (Var(each) for each in sorted(free(goal)))
+    points = list(dict.fromkeys(filter(None, (*mentioned, start, end))))
+
+    def at(found: Sequence[Term], state: Saturation) -> None:
+        for point in found:
+            state.anchors[point] = 0
+            state.offer(0, rules.instance, goal, (point,), wanted=True)
+
+    def beside(point: Term, state: Saturation) -> None:
+        for to_the_right in (True, False):
+            state.offer(0, rules.beside, point, to_the_right)
+            use = partial(state.offer, 0, rules.instance, goal, wanted=True)
+            state.upon((rules.beside, (point, to_the_right)), lambda near, use=use: use((near,)))
+
+    guesses: list[list[Term]] = [
+        [*situation.averages, *(mul(HALF, add(a, b)) for a, b in combinations(points, 2))],
+        *(
+            list[Term]([Sup(name, both(goal.range, le(*sides)))])
+            for each in _equations(goal, goal.body, situation)
+            for sides in permutations((each.left, each.right))
+        ),
+    ]
+    openings: list[Opening] = [partial(beside, point) for point in points[:_MOST_BOUNDS]]
+    openings += (partial(at, guess) for guess in guesses if guess)
+    for opening in openings:
+        yield Conjecture(goal, "a witness", opening, (), "fully")
 
 
 def zeros(situation: Situation) -> Iterator[Conjecture]:
@@ -79,7 +107,9 @@ def zeros(situation: Situation) -> Iterator[Conjecture]:
     yield from islice({canonical(each.statement): each for each in found}.values(), _MOST_ZEROS)
 
 
-def _equations(whole: Forall | Exists, within: Statement, situation: Situation) -> Iterator[Compare]:
+def _equations(
+    whole: Forall | Exists, within: Statement, situation: Situation
+) -> Iterator[Compare]:
     for each in walk(within):
         is_equation = isinstance(each, Compare) and each.relation == "==" and _is_transcendent(each)
         if is_equation and free(each) <= situation.variables.union(whole.variables):
@@ -95,7 +125,10 @@ def _wanted_zeros(situation: Situation) -> Iterator[Conjecture]:
                 (name,) = names
                 start, end = _ends(whole.variables, whole.range, name)
                 inner = _marked(situation, Curve(name, sub(equation.left, equation.right)))
-                pairs = [*combinations(filter(None, (start, *inner, end)), 2), *permutations(inner, 2)]
+                pairs = [
+                    *combinations(filter(None, (start, *inner, end)), 2),
+                    *permutations(inner, 2),
+                ]
                 for pair in sorted(pairs, key=lambda each: each == (start, end)):
                     yield _zero(situation, equation, name, *pair)
 
@@ -107,7 +140,7 @@ def _guarding_zeros(situation: Situation) -> Iterator[Conjecture]:
     wanted -= {canonical(side) for each in solved for side in (each.left, each.right)}
     points = [Var(each) for each in sorted(situation.variables)]
     for whole in (each for each in situation.known if isinstance(each, Forall)):
-        if not isinstance(body := whole.body, Implies) or len(whole.variables) > 2:
+        if not isinstance(body := whole.body, terms.Implies) or len(whole.variables) > 2:
             continue
         for equation, (name, *others) in product(
             _equations(whole, body.premise, situation), permutations(whole.variables)
@@ -115,8 +148,17 @@ def _guarding_zeros(situation: Situation) -> Iterator[Conjecture]:
             start, end = _ends(whole.variables, whole.range, name)
             for values in product(points, repeat=len(others)) if start and end else ():
                 at = dict(zip(others, values, strict=True))
-                sides = (canonical(substitute(x, at)) for x in (equation.left, equation.right) if name not in free(x))
-                if start and end and name in free(equation) and (not at or wanted.intersection(sides)):
+                sides = (
+                    canonical(substitute(x, at))
+                    for x in (equation.left, equation.right)
+                    if name not in free(x)
+                )
+                if (
+                    start
+                    and end
+                    and name in free(equation)
+                    and (not at or wanted.intersection(sides))
+                ):
                     yield _zero(situation, substitute(equation, at), name, start, end, (whole, at))
 
 
@@ -139,7 +181,9 @@ def _zero(
         def use(point: Var) -> None:
             if premise:
                 at = {**premise[1], name: point}
-                state.offer(0, rules.instance, premise[0], tuple(at[x] for x in premise[0].variables))
+                state.offer(
+                    0, rules.instance, premise[0], tuple(at[x] for x in premise[0].variables)
+                )
             state.offer(0, rules.instance, statement, (point,))
 
         state.offer(0, rules.intermediate_value, gap, start, end)
@@ -168,11 +212,15 @@ def _marked(situation: Situation, *curves: Curve) -> list[Term]:
 
 def bounds(situation: Situation) -> Iterator[Conjecture]:
     """A `sup` or `inf` as a generalised inverse: it is in its set, and on the boundary of it."""
-    found = {canonical(each): each for each in situation.terms if isinstance(each, Sup | Inf)}
+    found = {canonical(each): each for each in situation.terms if isinstance(each, Sup | terms.Inf)}
     for bound in islice(found.values(), _MOST_BOUNDS):
         x, parts = bound.variable, conjuncts(bound.condition)
         start, end = _ends([x], bound.condition, x)
-        tests = [each for each in parts if Var(x) not in children(each) and not isinstance(each, Defined)]
+        tests = [
+            each
+            for each in parts
+            if Var(x) not in children(each) and not isinstance(each, terms.Defined)
+        ]
         if not (start and end and len(tests) == 1):
             continue
         yield by_saturation(between(start, bound, end), "its definition", is_routine=True)
@@ -187,7 +235,9 @@ def bounds(situation: Situation) -> Iterator[Conjecture]:
 
 def _of_a_quantile(bound: Term, share: Term, level: Term) -> Iterator[Conjecture]:
     match share:
-        case Mean(body=If(Compare("<=", g, top)) as body) if canonical(top) == canonical(bound):
+        case Mean(body=terms.If(Compare("<=", g, top)) as body) if canonical(top) == canonical(
+            bound
+        ):
             below = replace(share, body=replace(body, test=lt(g, top)))
             yield by_saturation(le(below, level), "continuity from the left")
             yield by_saturation(le(level, share), "continuity from the right")

@@ -88,7 +88,9 @@ def gaps(situation: Situation, *, rewritten: bool = True) -> Iterator[Gap]:
         return
     stated = (each for each in situation.premises if isinstance(each, Compare) and rewritten)
     lemmas = {each.statement for each in identities(situation)}
-    equals = {canonical(each.left): each.right for each in stated if each in lemmas}
+    equals: dict[Node, Term] = {
+        canonical(each.left): each.right for each in stated if each in lemmas
+    }
     ring = Ring(situation.context, has_average, equals)
     with suppress(TooLargeError):
         forms = polynomials.in_each_cell(
@@ -109,7 +111,9 @@ def identities(situation: Situation) -> Iterator[Conjecture]:
             (x,), rate = situation.new("l"), rate_of(situation, law)
             weighted = law.mean(Curve(x.name, mul(rate(x), integrand_of(whole)(x))))
             opening = using(rules.positives, law.name, integrand_of(whole))
-            yield Conjecture(eq(whole, div(weighted, law.mean(rate))), "Bayes' rule", opening, (), "fully", True)
+            yield Conjecture(
+                eq(whole, div(weighted, law.mean(rate))), "Bayes' rule", opening, (), "fully", True
+            )
 
 
 def _exchanged(situation: Situation, whole: Integral) -> Iterator[Conjecture]:
@@ -142,7 +146,9 @@ def _linear(parts: Sequence[tuple[Term, list[Average]]], measure: Measure) -> Su
     """A weighted sum of means and a constant, as the mean of one sum."""
     return Sum(
         tuple(
-            (weight, integrand_of(means[0])) if means else (div(weight, mass(measure)), Curve("l", ONE))
+            (weight, integrand_of(means[0]))
+            if means
+            else (div(weight, mass(measure)), Curve("l", ONE))
             for weight, means in parts
         )
     )
@@ -164,14 +170,16 @@ def pointwise(situation: Situation) -> Iterator[Conjecture]:
         sign = lt if situation.goal.relation == "<" else le
         everyone = Forall((x.name,), lies(situation, measure, x), sign(ZERO, h(x)))
 
-        def opening(state: Saturation, h: Sum = h, everyone: Forall = everyone) -> None:
-            state.offer(0, rules.typical, measure, h)
-            state.upon(
-                (rules.typical, (measure, h)), lambda p: state.offer(0, rules.instance, everyone, (p,))
-            )
-
+        opening = partial(_at_the_lowest, measure, h, everyone)
         lemma = Conjecture(everyone, "a pointwise inequality")
         yield Conjecture(sign(ZERO, h.over(measure)), "averaging", opening, (lemma,))
+
+
+def _at_the_lowest(measure: Measure, h: Sum, everyone: Forall, state: Saturation) -> None:
+    state.offer(0, rules.typical, measure, h)
+    state.upon(
+        (rules.typical, (measure, h)), lambda p: state.offer(0, rules.instance, everyone, (p,))
+    )
 
 
 def two_people(situation: Situation) -> Iterator[Conjecture]:
@@ -224,7 +232,9 @@ def cauchy_schwarz(situation: Situation) -> Iterator[Conjecture]:
         if len(known) == 3 and len(measures := _measures([x for each in known for x in each])) == 1:
             sums = [_linear(each, measures[0]) for each in known]
             middle, first, second = (each.over(measures[0]) for each in sums)
-            statement = both(le(ZERO, first), le(ZERO, second), le(mul(middle, middle), mul(first, second)))
+            statement = both(
+                le(ZERO, first), le(ZERO, second), le(mul(middle, middle), mul(first, second))
+            )
             opening = using(rules.cauchy_schwarz, measures[0], *sums)
             yield Conjecture(statement, "Cauchy-Schwarz", opening)
 
@@ -252,8 +262,8 @@ def _split(term: Term) -> tuple[Term, Term]:
 
 
 def _as_mean(situation: Situation, term: Term) -> list[tuple[Term, list[Average]]] | None:
-    """The term as a weighted sum of means. A product of two is a mean about a mean, as E(f·g) - E f·E g
-    is of (f - E f)·(g - E g)."""
+    """The term as a weighted sum of means. A product of two means is centred, so that
+    E(f·g) - E f·E g is the mean of (f - E f)·(g - E g)."""
     ring = Ring(situation.context, has_average)
     with suppress(TooLargeError):
         (_, form), *others = islice(polynomials.in_each_cell(partial(ring.of, term)), 2)
@@ -266,7 +276,11 @@ def _as_mean(situation: Situation, term: Term) -> list[tuple[Term, list[Average]
                 found.append((weight, means))
             else:
                 f, g = means
-                found += [(mul(weight, g), [f]), (mul(weight, f), [g]), (neg(mul(weight, f, g)), [])]
+                found += [
+                    (mul(weight, g), [f]),
+                    (mul(weight, f), [g]),
+                    (neg(mul(weight, f, g)), []),
+                ]
         return found
     return None
 
@@ -284,13 +298,17 @@ def jensen(situation: Situation) -> Iterator[Conjecture]:
     for inner, outer, phi in islice(pairs, _MOST_PAIRS):
         measure = measure_of(inner)
         is_explicit = not needs(phi.body, situation.context.model)
-        if (is_explicit and not _is_quadratic(situation, phi)) or any(_is_about(each, inner) for each in situation.terms):
+        if (is_explicit and not _is_quadratic(situation, phi)) or any(
+            _is_about(each, inner) for each in situation.terms
+        ):
             point = TypicalPoint(situation, measure, x, [f := integrand_of(inner)(x)])
             start = [each(ZERO, u) for each in (lt, le) if point.entails(TRUE, each(ZERO, f))]
             stop = [each(w, ONE) for each in (lt, le) if point.entails(TRUE, each(f, ONE))]
             chain = all_of([*start[:1], lt(u, v), lt(v, w), *stop[:1]])
             for is_convex in (True, False):
-                curved = Forall((u.name, v.name, w.name), chain, under_chord(phi, u, v, w, is_convex))
+                curved = Forall(
+                    (u.name, v.name, w.name), chain, under_chord(phi, u, v, w, is_convex)
+                )
                 lemma = computed(situation, curved) if is_explicit else None
                 yield _by_a_chord(inner, outer, phi, is_convex, lemma)
 
@@ -301,20 +319,28 @@ def _is_quadratic(situation: Situation, phi: Curve) -> bool:
     with suppress(TooLargeError):
         (_, form), *others = islice(polynomials.in_each_cell(partial(ring.of, phi.body)), 2)
         powers = (pair for monomial in ring.grouped(form) for pair in monomial)
-        return not others and all(ring.atoms[x] == Var(phi.variable) and 0 < n <= 2 for x, n in powers)
+        return not others and all(
+            ring.atoms[x] == Var(phi.variable) and 0 < n <= 2 for x, n in powers
+        )
     return False
 
 
 def _is_about(term: Term, mean: Average) -> bool:
     return isinstance(term, Apply | Cost) and any(
-        canonical(each) == canonical(mean) for each in walk(term) if isinstance(each, Mean | Integral)
+        canonical(each) == canonical(mean)
+        for each in walk(term)
+        if isinstance(each, Mean | Integral)
     )
 
 
 def _outer_function(whole: Term, part: Term, x: Var, y: Var) -> Curve | None:
     body = rewrite(whole, lambda node: y if node == part else node)
     is_curved = body != y and not (isinstance(body, Mul) and body.factors[1:] == (y,))
-    return Curve(y.name, body) if x.name not in free(body) and y.name in free(body) and is_curved else None
+    return (
+        Curve(y.name, body)
+        if x.name not in free(body) and y.name in free(body) and is_curved
+        else None
+    )
 
 
 def _by_a_chord(

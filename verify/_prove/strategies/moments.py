@@ -47,7 +47,9 @@ def relations(situation: Situation, averages: Sequence[Average]) -> list[tuple[i
     """Conjectures with their ranks."""
     groups: dict[Measure, list[Average]] = {}
     for each in averages:
-        groups.setdefault(reweighted(situation, each, averages) or measure_of(each), []).append(each)
+        groups.setdefault(reweighted(situation, each, averages) or measure_of(each), []).append(
+            each
+        )
     found: list[tuple[int, Conjecture]] = []
     for measure, members in groups.items():
         with suppress(TooLargeError):
@@ -167,7 +169,7 @@ class _Moments:
         yield LINEAR, Conjecture(eq(average, value), "linearity", opening)
 
     def _make(self, state: Saturation, rule: rules.Rule, *arguments: object) -> None:
-        """Use a rule that chooses a typical point, which is at no threshold if there are no atoms."""
+        """Use a rule that chooses a typical point. With no atoms, that is at no threshold."""
 
         def apart(point: Var) -> None:
             for cut in self.cuts:
@@ -207,7 +209,9 @@ class _Moments:
         ]
         for monomial in (each for each in wanted if len(each) == 1 and abs(each[0][1]) == 1):
             atom = self._term(monomial)
-            pairs += [(end, atom) for end in ((context.lo, context.hi) if atom == self.x else (ZERO, ONE))]
+            pairs += [
+                (end, atom) for end in ((context.lo, context.hi) if atom == self.x else (ZERO, ONE))
+            ]
         return [*pairs, *((part, level) for part, level in self.levels if part in ring.atoms)]
 
     def _bounds(

@@ -59,7 +59,9 @@ def _by_the_ratio(
         rises = forall((x, z), pairs, below(div(f(x), g(x)), div(f(z), g(z))))
         crossed = ratio_rises(context, f, g, below)
 
-        def opening(state: Saturation, rises: Statement = rises, crossed: Statement = crossed) -> None:
+        def opening(
+            state: Saturation, rises: Statement = rises, crossed: Statement = crossed
+        ) -> None:
             def at(*points: Var) -> None:
                 state.offer(0, rules.instance, rises, points)
                 for point in points:
@@ -73,7 +75,9 @@ def _by_the_ratio(
         order = [is_ahead(context, high, low), is_ahead_in_ratio(context, high, low)]
         for each in (lower,) if below is lt else order:
             use = using(rules.density_ratio, high, low)
-            yield Conjecture(each, "the ratio of the densities", use, (lemma,), "alone", each != order[1])
+            yield Conjecture(
+                each, "the ratio of the densities", use, (lemma,), "alone", each != order[1]
+            )
 
 
 def _slacks(situation: Situation) -> list[Term]:
@@ -92,7 +96,11 @@ def distances(situation: Situation) -> Iterator[Conjecture]:
     """A gap between one function's means under two laws, from the distance between the laws."""
     context = situation.context
     span = Length(context.lo, context.hi)
-    areas = [x for x in situation.averages if measure_of(x) == span and any(map(cdf_point, walk(x)))]
+    areas = [
+        x
+        for x in situation.averages
+        if measure_of(x) == span and any(cdf_point(m) for m in walk(x) if isinstance(m, Mean))
+    ]
     slacks = _slacks(situation)
     for gap in gaps(situation, rewritten=False) if areas or slacks else ():
         parts = [(w, means[0]) for w, means in gap.parts or () if len(means) == 1]
@@ -101,7 +109,7 @@ def distances(situation: Situation) -> Iterator[Conjecture]:
             continue
         h = Sum(tuple((w, integrand_of(m)) for w, m in parts if measure_of(m) == laws[0]))
         fallen = Sum(tuple((neg(w), f) for w, f in h.parts))
-        # The goal is that h's mean under the second law passes that under the first by at most this.
+        # The goal is that h's second mean passes its first by at most this.
         room = add(gap.ring.term(gap.polynomial), fallen.over(laws[0]), h.over(laws[1]))
         for slack in slacks:
             fall = _simplified(gap, div(room, slack))

@@ -51,7 +51,9 @@ def atomless_law(situation: Situation, measure: Measure) -> Law | None:
     said = (each.body for each in situation.known if isinstance(each, Continuous))
     means = (each for body in said for each in walk(body) if isinstance(each, Mean))
     laws = (Law(each.law, each.positives) for each in means if isinstance(each.body, If))
-    return next((law for law in laws if isinstance(measure, Law) and law.name == measure.name), None)
+    return next(
+        (law for law in laws if isinstance(measure, Law) and law.name == measure.name), None
+    )
 
 
 def lies(situation: Situation, measure: Measure, x: Var) -> Statement:

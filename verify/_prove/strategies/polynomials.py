@@ -1,4 +1,4 @@
-"""Terms as polynomials in their other parts. This only guides the search, so it may cancel freely."""
+"""Terms as polynomials in their other parts. This only guides the search, so it cancels freely."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from verify._core.build import all_of, conjuncts, implies
+from verify._core.build import all_of, conjuncts, implies, negate
 from verify._core.claim import Claim
-from verify._core.terms import Integral, Mean, Node, Statement, Term, Var
-from verify._core.tree import binding, children, free, fresh
+from verify._core.terms import (
+    Exists,
+    Forall,
+    Implies,
+    Integral,
+    Mean,
+    Node,
+    Not,
+    Statement,
+    Term,
+    Var,
+)
+from verify._core.tree import binding, children, free, fresh, substitute
 from verify._prove.finder.tactics import Opening, Problem
-from verify._prove.kernel.checker import new_context
+from verify._prove.kernel.checker import Use, new_context
 from verify._prove.kernel.context import Context
 from verify._prove.kernel.notation import Average
 from verify._prove.kernel.rules import Rule
@@ -89,6 +100,8 @@ class Situation:
     premises: tuple[Statement, ...]
     nesting: int = 0
     """How many conjectures deep it is."""
+    named: tuple[Statement, ...] = ()
+    """The existential statements whose points are among the variables."""
 
     @property
     def goal(self) -> Statement:
@@ -124,3 +137,40 @@ class Situation:
         """Variables that are neither in use nor among the claim's own names."""
         taken = {*self.variables, *self.claim.parameters, *self.claim.names}
         return tuple(Var(fresh(name, taken)) for name in names.split())
+
+    def opened(self) -> tuple[Situation, tuple[Use, ...], tuple[Statement, ...]] | None:
+        """A situation that gives this one by logic alone, with the uses and premises for that."""
+        sequent, taken = self.sequent, {*self.variables, *self.claim.parameters, *self.claim.names}
+
+        def named(whole: Forall | Exists) -> tuple[Statement, Statement, tuple[Use, ...]]:
+            names: list[str] = []
+            for name in whole.variables:
+                names.append(fresh(name, taken.union(names)))
+            at = dict(zip(whole.variables, map(Var, names), strict=True))
+            use = Use("witness", (whole,), tuple(names))
+            return substitute(whole.range, at), substitute(whole.body, at), (use,)
+
+        match self.goal:
+            case Forall() as whole:
+                limits, body, uses = named(whole)
+                return replace(self, sequent=sequent.assuming(limits).showing(body)), uses, ()
+            case Not(Exists() as whole):
+                limits, body, uses = named(whole)
+                return (
+                    replace(self, sequent=sequent.assuming(limits).showing(negate(body))),
+                    uses,
+                    (),
+                )
+            case Implies(premise, consequence):
+                return replace(self, sequent=sequent.assuming(premise).showing(consequence)), (), ()
+        for each in (*sequent.hypotheses, *self.premises):
+            if isinstance(each, Exists) and each not in self.named:
+                limits, body, uses = named(each)
+                rest = tuple(x for x in self.premises if x != each)
+                after = sequent.assuming(limits, body)
+                return (
+                    replace(self, sequent=after, premises=rest, named=(*self.named, each)),
+                    uses,
+                    (each,),
+                )
+        return None

@@ -37,6 +37,10 @@ def verdict_blocks(result: Result) -> list[Block]:
     if result.holds_for is not None:
         values = rf"{symbol(claim.open_parameters[0])} \in {union(result.holds_for)}"
         blocks.append(Paragraph(("The claim is true exactly for ", Math(values), ".")))
+    for name, step in result.missing.items():
+        blocks.append(
+            Paragraph(("The proof of ", Code(name), " lacks this step: ", Code(step), "."))
+        )
     if diagnosis := " ".join(wording.diagnosis(result)):
         blocks.append(Paragraph((Strong("In this table:"), " ", diagnosis)))
     blocks += [Paragraph((Strong("Read:"), f" {each}.")) for each in wording.provenance(claim)]

@@ -50,7 +50,9 @@ def _dominates(context: Context, high: Law, low: Law, h: Sum, slack: Term = ZERO
     return both(means, is_ahead(context, high, low, slack), never_rises(context, h, context.hi))
 
 
-def _for_pairs(context: Context, inside: object, body: Callable[[Var, Var], Statement]) -> Statement:
+def _for_pairs(
+    context: Context, inside: object, body: Callable[[Var, Var], Statement]
+) -> Statement:
     k, l = context.bound("k l", inside)
     return forall((k, l), both(context.is_likelihood(k), lt(k, l), le(l, context.hi)), body(k, l))
 
