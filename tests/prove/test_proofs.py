@@ -58,7 +58,7 @@ def test_a_true_claim_is_proved(name):
 
 @pytest.mark.parametrize("name", CLAIMS["false"])
 def test_a_false_claim_is_not(name):
-    assert not prove(claim_of(CLAIMS["false"][name]), replace(QUICK, price=3, facts=400))
+    assert not prove(claim_of(CLAIMS["false"][name]), replace(QUICK, depth=3, facts=400))
 
 
 @pytest.mark.parametrize("name", PROVED)

@@ -20,14 +20,14 @@ def quick_proofs(claim: Claim) -> dict[str, Proof]:
     """The proofs that a small budget finds. That is most of them, and a false claim wastes
     little."""
     from verify._prove import prove
-    from verify._prove.finder.search import Bounds
+    from verify._prove.attempt import QUICK
 
     found: dict[str, Proof] = {}
     if not all(needs(each.statement, claim.model) for each in claim.conclusions):
         from verify._prove.family import prove_family
 
         found |= prove_family(claim)
-    found |= prove(_unproved(claim, found), Bounds(facts=300, steps=150_000, algebraic=25))
+    found |= prove(_unproved(claim, found), QUICK)
     for each in _unproved(claim, found).conclusions if not claim.is_one_model else ():
         if not needs(each.statement, claim.model, claim.open_parameters):
             match decide(each.statement, with_placeholders(claim)):

@@ -32,6 +32,7 @@ from verify._prove.strategies.sequents import (
     distinct_averages,
 )
 
+QUICK = Bounds(facts=300, steps=150_000, algebraic=25)
 _GLANCE = Bounds(depth=1, facts=120, steps=100_000, algebraic=25)
 _ON_A_FORMULA = Bounds(depth=3, facts=100, steps=1_000_000)
 _OF_A_LEMMA = Bounds(depth=3, facts=250, steps=200_000, algebraic=60)
@@ -70,6 +71,7 @@ class Attempt:
     bounds: Bounds
     lemmas: list[Statement] = field(default_factory=list)
     proved: dict[Statement, Refutation] = field(default_factory=dict)
+    _parts: dict[Statement, None] = field(default_factory=dict)
 
     @cached_property
     def given(self) -> Mapping[str, Statement]:
@@ -103,36 +105,38 @@ class Attempt:
         known = frozenset(self.claim.open_parameters)
         points = tuple(substitute(each, self.claim.model.values) for each in hints.witnesses)
         parts = [x for part in subgoals.parts(goal) for x in subgoals.cases(part, splits, known)]
-        if not all(self._part(each, points) for each in parts):
-            return False
+        for each in parts:
+            if not self._part(each, points):
+                return False
+            self._parts[each] = None
         return goal in self.proved or self.search(Problem(goal, tuple(parts)), self.bounds)
 
     def _part(self, goal: Statement, points: tuple[Term, ...]) -> bool:
-        if self.bounds.conjectures and self._by_lemmas(
-            Situation(self.claim, Sequent((), goal), self.premises)
-        ):
-            return True
-        return self._by_saturation(goal, points) or self._as_member(goal, points)
+        if self.bounds.conjectures:
+            situation = Situation(self.claim, Sequent((), goal), (*self.premises, *self._helps))
+            if self._by_saturation(goal, points, QUICK) or self._by_lemmas(situation):
+                return True
+        return self._by_saturation(goal, points, self.bounds) or self._as_member(goal, points)
 
     def _as_member(self, goal: Statement, points: tuple[Term, ...]) -> bool:
         """Prove membership as a goal of its own, since the search favours a goal's points."""
         if (belongs := subgoals.membership(goal)) is None:
             return False
         parts = tuple(subgoals.parts(belongs))
-        proved = all(self._by_saturation(part, points) for part in parts)
+        proved = all(self._by_saturation(part, points, self.bounds) for part in parts)
         return proved and self.search(Problem(goal, parts), self.bounds)
 
-    def _by_saturation(self, goal: Statement, points: tuple[Term, ...]) -> bool:
+    @property
+    def _helps(self) -> tuple[Statement, ...]:
+        return tuple(each for each in self._parts if each not in self.lemmas and _has_mean(each))
+
+    def _by_saturation(self, goal: Statement, points: tuple[Term, ...], bounds: Bounds) -> bool:
         if goal in self.proved:
             return True
-        closed = (
-            goal for goal, each in self.proved.items() if not each.hypotheses and not each.method
-        )
-        helps = tuple(each for each in closed if each not in self.lemmas and _has_mean(each))
-        problem = Problem(goal, self.premises, helps=helps, points=points)
+        problem = Problem(goal, self.premises, helps=self._helps, points=points)
         if subgoals.has_given_parts(self.claim, goal) and self.search(problem, _GLANCE):
             return True
-        return self.search(self.described(problem), self.bounds)
+        return self.search(self.described(problem), bounds)
 
     def described(self, problem: Problem) -> Problem:
         """With the standard conditions that the given parts meet."""
