@@ -88,8 +88,8 @@ def test_contradictory_assumptions_are_found_and_others_are_not():
 
 def test_a_witness_hint_is_used():
     entry = {"conclude": "forall 0 < t < 1: exists 0 < u < 1: t*t < u < t"}
-    assert not prove(claim_of(entry))
-    assert prove(claim_of(entry | {"hints": {"witnesses": ["(t + t*t)/2"]}}))
+    assert not prove(claim_of(entry), QUICK)
+    assert prove(claim_of(entry | {"hints": {"witnesses": ["(t + t*t)/2"]}}), QUICK)
 
 
 def test_a_split_hint_is_used():

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from verify._core.claim import Claim, Hints, Named
 from verify._core.errors import InputError
+from verify._core.printing import show
 from verify._core.terms import Statement
-from verify._core.text import show
 from verify._core.tree import free
 from verify._core.verdict import Result, Tested, Unknown
 from verify._language import expression

@@ -6,7 +6,7 @@ from itertools import chain
 
 from verify._core.build import all_of, implies
 from verify._core.claim import Claim, Named
-from verify._core.needs import is_self_contained
+from verify._core.dependencies import is_self_contained
 from verify._core.terms import Compare, Continuous, Forall, Statement
 from verify._core.tree import canonical, free
 from verify._prove import subgoals

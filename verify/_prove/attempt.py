@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from verify._core import terms
 from verify._core.build import FALSE, TRUE, all_of, conjuncts
 from verify._core.claim import Claim, Hints
 from verify._core.terms import (
@@ -12,11 +13,12 @@ from verify._core.terms import (
     Forall,
     Inf,
     Mean,
+    Node,
     Statement,
     Sup,
     Term,
 )
-from verify._core.tree import canonical, free, substitute, walk
+from verify._core.tree import canonical, children, free, substitute, walk
 from verify._prove import subgoals
 from verify._prove.finder.search import Bounds, refute
 from verify._prove.finder.tactics import Problem, Tactics
@@ -33,6 +35,7 @@ from verify._prove.strategies.sequents import (
 )
 
 QUICK = Bounds(facts=300, steps=150_000, algebraic=25)
+_BEFORE_LEMMAS = replace(QUICK, steps=500_000)
 _GLANCE = Bounds(depth=1, facts=120, steps=100_000, algebraic=25)
 _ON_A_FORMULA = Bounds(depth=3, facts=100, steps=1_000_000)
 _OF_A_LEMMA = Bounds(depth=3, facts=250, steps=200_000, algebraic=60)
@@ -43,6 +46,23 @@ _MOST_REJECTED = 4
 
 def _has_mean(statement: Statement) -> bool:
     return any(isinstance(part, Mean) for part in walk(statement))
+
+
+def _multiplies_means(statement: Statement) -> bool:
+    """The full solver may lose itself in such products, beyond the reach of any budget."""
+
+    def degree(node: Node) -> int:
+        inner = [degree(part) for part in children(node)]
+        match node:
+            case Mean():
+                return 1
+            case terms.Mul() | terms.Div():
+                return sum(inner)
+            case terms.Pow():
+                return 2 * inner[0]
+        return max(inner, default=0)
+
+    return degree(statement) > 1
 
 
 def _has_average(situation: Situation) -> bool:
@@ -71,7 +91,6 @@ class Attempt:
     bounds: Bounds
     lemmas: list[Statement] = field(default_factory=list)
     proved: dict[Statement, Refutation] = field(default_factory=dict)
-    _parts: dict[Statement, None] = field(default_factory=dict)
 
     @cached_property
     def given(self) -> Mapping[str, Statement]:
@@ -105,16 +124,14 @@ class Attempt:
         known = frozenset(self.claim.open_parameters)
         points = tuple(substitute(each, self.claim.model.values) for each in hints.witnesses)
         parts = [x for part in subgoals.parts(goal) for x in subgoals.cases(part, splits, known)]
-        for each in parts:
-            if not self._part(each, points):
-                return False
-            self._parts[each] = None
+        if not all(self._part(each, points) for each in parts):
+            return False
         return goal in self.proved or self.search(Problem(goal, tuple(parts)), self.bounds)
 
     def _part(self, goal: Statement, points: tuple[Term, ...]) -> bool:
         if self.bounds.conjectures:
             situation = Situation(self.claim, Sequent((), goal), (*self.premises, *self._helps))
-            if self._by_saturation(goal, points, QUICK) or self._by_lemmas(situation):
+            if self._by_saturation(goal, points, _BEFORE_LEMMAS) or self._by_lemmas(situation):
                 return True
         return self._by_saturation(goal, points, self.bounds) or self._as_member(goal, points)
 
@@ -128,12 +145,21 @@ class Attempt:
 
     @property
     def _helps(self) -> tuple[Statement, ...]:
-        return tuple(each for each in self._parts if each not in self.lemmas and _has_mean(each))
+        """The earlier goals about means, but not the lemmas that were conjectured for them."""
+        goals = (
+            goal
+            for goal, each in self.proved.items()
+            if not each.hypotheses and each.method in ("", "logic")
+        )
+        return tuple(each for each in goals if each not in self.lemmas and _has_mean(each))
 
     def _by_saturation(self, goal: Statement, points: tuple[Term, ...], bounds: Bounds) -> bool:
         if goal in self.proved:
             return True
         problem = Problem(goal, self.premises, helps=self._helps, points=points)
+        facts = (each for each in self.given.values() if not isinstance(each, Forall))
+        if not any(map(_multiplies_means, (goal, *facts))):
+            bounds = replace(bounds, algebraic=0)
         if subgoals.has_given_parts(self.claim, goal) and self.search(problem, _GLANCE):
             return True
         return self.search(self.described(problem), bounds)
@@ -279,8 +305,8 @@ class Attempt:
         count = 0
         for depth in range(_FROM_MOMENTS.depth + 1):
             tactics.saturate(depth, _FROM_LEMMAS.facts)
-            terms = (each for each in tactics.state.depths if free(each) <= situation.variables)
-            if len(averages := distinct_averages(terms)) > count:
+            seen = (each for each in tactics.state.depths if free(each) <= situation.variables)
+            if len(averages := distinct_averages(seen)) > count:
                 count = len(averages)
                 yield moments.relations(situation, averages), depth
 

@@ -6,9 +6,9 @@ from functools import partial
 from math import ceil, floor
 
 from verify._core.build import ONE, ZERO, between, num, sub
+from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
 from verify._core.model import Model
-from verify._core.needs import is_self_contained
 from verify._core.terms import (
     Apply,
     Call,

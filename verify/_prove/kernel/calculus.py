@@ -6,8 +6,8 @@ from typing import assert_never
 
 from verify._core import terms
 from verify._core.build import ONE, TRUE, UNDEFINED, ZERO, add, choose, div, mul, power, sub
+from verify._core.dependencies import VALUES, needs
 from verify._core.functions import FUNCTIONS
-from verify._core.needs import VALUES, needs
 from verify._core.terms import Apply, Cost, Derivative, If, Mul, Node, Pow, Statement, Term, Var
 from verify._core.tree import free, rewrite, substitute
 from verify._prove.kernel.context import Context, MisuseError, require

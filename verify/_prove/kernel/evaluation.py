@@ -7,13 +7,13 @@ from typing import assert_never
 from verify._core import terms
 from verify._core.build import ZERO, all_of, implies
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import is_self_contained, needs
 from verify._core.errors import InputError
 from verify._core.evidence import Holds, Proof
 from verify._core.laws import Uniform
 from verify._core.model import Function, Mixture, Model, Population, Span
-from verify._core.needs import is_self_contained, needs
+from verify._core.printing import show
 from verify._core.terms import Apply, Cost, Forall, Mean, Node, Rate, Statement, Term
-from verify._core.text import show
 from verify._core.tree import free, walk
 from verify._evaluate import decide
 from verify._prove.kernel.context import Context

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 
 from verify._core.build import ONE, OO, TRUE, ZERO, all_of
-from verify._core.needs import needs
+from verify._core.dependencies import needs
 from verify._core.terms import (
     Call,
     Compare,

@@ -13,6 +13,7 @@ from verify._core.terms import Apply, Compare, Cost, Exists, Forall, Mean, State
 from verify._core.tree import canonical, children, free, substitute, walk
 from verify._prove.finder.saturation import Saturation
 from verify._prove.finder.tactics import Opening
+from verify._prove.finder.typical_points import extreme_share
 from verify._prove.kernel import rules
 from verify._prove.kernel.notation import Curve, both, eq, finite, forall, le, lt
 from verify._prove.kernel.rules.limits import changes_sign, is_continuous_on
@@ -110,10 +111,10 @@ def zeros(situation: Situation) -> Iterator[Conjecture]:
 def _equations(
     whole: Forall | Exists, within: Statement, situation: Situation
 ) -> Iterator[Compare]:
-    for each in walk(within):
-        is_equation = isinstance(each, Compare) and each.relation == "==" and _is_transcendent(each)
-        if is_equation and free(each) <= situation.variables.union(whole.variables):
-            assert isinstance(each, Compare)
+    known = situation.variables.union(whole.variables)
+    for each in (each for each in walk(within) if isinstance(each, Compare)):
+        is_hard = each.relation == "==" and _is_transcendent(each) and not extreme_share(each)
+        if is_hard and free(each) <= known:
             yield each
 
 

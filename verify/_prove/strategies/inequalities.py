@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice, permutations
 
 from verify._core.build import HALF, ONE, TRUE, ZERO, add, all_of, div, mul, neg, num, sub
-from verify._core.needs import needs
+from verify._core.dependencies import needs
 from verify._core.terms import (
     Apply,
     Compare,

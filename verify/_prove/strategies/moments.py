@@ -38,8 +38,8 @@ from verify._prove.strategies.pointwise import TypicalPoint, atomless_law, thres
 from verify._prove.strategies.polynomials import UNIT, Monomial, Polynomial, Ring, TooLargeError
 from verify._prove.strategies.sequents import Conjecture, Situation, closed_terms
 
-LINEAR, PRODUCTS, SQUARES = range(3)
-"""The ranks of the conjectures, from those that are easiest on the solver."""
+LINEAR, QUADRATIC = range(2)
+"""The ranks of the conjectures, by their degree. The solver tries the linear ones alone first."""
 _MOST_CELLS, _MOST_MONOMIALS, _MOST_BOUNDS = 12, 16, 10
 
 
@@ -250,7 +250,7 @@ class _Moments:
             form = polynomials.product(one.polynomial, other.polynomial)
             if not set(self.ring.grouped(form)) <= set(wanted):
                 continue
-            rank, (h, mean) = LINEAR if one is unit else PRODUCTS, lifted(form)
+            rank, (h, mean) = LINEAR if one is unit else QUADRATIC, lifted(form)
             yield rank, self._pointwise(le(ZERO, mean), "a pointwise inequality", h)
             for strict, rest in ((one, other), (other, one)):
                 if strict.strict and strict is not unit:
@@ -273,7 +273,7 @@ class _Moments:
                 sums, (middle, first, second) = zip(*(moments[x] for x in (m, a, b)), strict=True)
                 opening = partial(self._squares, sums)
                 statement = le(mul(middle, middle), mul(first, second))
-                yield SQUARES, Conjecture(statement, "Cauchy-Schwarz", opening)
+                yield QUADRATIC, Conjecture(statement, "Cauchy-Schwarz", opening)
 
     def _squares(self, sums: Sequence[Sum], state: Saturation) -> None:
         self._make(state, rules.cauchy_schwarz, self.measure, *sums)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import permutations
 
 from verify._core.build import OO, ZERO, add, all_of, div, mul, neg
-from verify._core.needs import VALUES, needs
+from verify._core.dependencies import VALUES, needs
 from verify._core.terms import Compare, Forall, If, Integral, Mean, Statement, Term, Var
 from verify._core.tree import free, walk
 from verify._prove.finder.integrals import cdf_point
