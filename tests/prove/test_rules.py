@@ -11,6 +11,7 @@ import pytest
 
 from tests.prove.drawing import ANY, COSTS, HAIR, PIECEWISE_POLYNOMIAL, QUOTIENTS, Draw
 from verify._core.build import (
+    HALF,
     ONE,
     TRUE,
     ZERO,
@@ -204,6 +205,7 @@ ARGUMENTS = {
     "combination": combination,
     "closed_form": closed_form,
     "cauchy_schwarz": lambda d: (measure(d), *sums(d)),
+    "holder": lambda d: (d.law(), *sums(d), d.choice([HALF, HALF, d.point()])),
     "jensen": lambda d: (measure(d), d.curve(), Curve("x", d.read("@", 0)), d.random() < 1 / 2),
     "independent": lambda d: (*laws(d), products(d)),
     "fubini": lambda d: (

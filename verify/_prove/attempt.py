@@ -24,7 +24,7 @@ from verify._prove.finder.search import Bounds, refute
 from verify._prove.finder.tactics import Problem, Tactics
 from verify._prove.kernel.checker import Refutation, assumptions, new_context, settled, source
 from verify._prove.kernel.side_conditions import bounded
-from verify._prove.strategies import LAST_RESORTS, STRATEGIES, Strategy, moments
+from verify._prove.strategies import FOR_LEMMAS, LAST_RESORTS, STRATEGIES, Strategy, moments
 from verify._prove.strategies.pointwise import OPAQUE
 from verify._prove.strategies.sequents import (
     Conjecture,
@@ -35,7 +35,6 @@ from verify._prove.strategies.sequents import (
 )
 
 QUICK = Bounds(facts=300, steps=150_000, algebraic=25)
-_BEFORE_LEMMAS = replace(QUICK, steps=500_000)
 _GLANCE = Bounds(depth=1, facts=120, steps=100_000, algebraic=25)
 _ON_A_FORMULA = Bounds(depth=3, facts=100, steps=1_000_000)
 _OF_A_LEMMA = Bounds(depth=3, facts=250, steps=200_000, algebraic=60)
@@ -129,11 +128,20 @@ class Attempt:
         return goal in self.proved or self.search(Problem(goal, tuple(parts)), self.bounds)
 
     def _part(self, goal: Statement, points: tuple[Term, ...]) -> bool:
-        if self.bounds.conjectures:
-            situation = Situation(self.claim, Sequent((), goal), (*self.premises, *self._helps))
-            if self._by_saturation(goal, points, _BEFORE_LEMMAS) or self._by_lemmas(situation):
-                return True
-        return self._by_saturation(goal, points, self.bounds) or self._as_member(goal, points)
+        def fully() -> bool:
+            return self._by_saturation(goal, points, self.bounds) or self._as_member(goal, points)
+
+        def by_lemmas() -> bool:
+            premises = (*self.premises, *self._helps)
+            return self._by_lemmas(Situation(self.claim, Sequent((), goal), premises))
+
+        if not self.bounds.conjectures:
+            return fully()
+        # A premise about means at all points, such as an order, is saturation's strength.
+        has_order = any(isinstance(x, Forall) and _has_mean(x) for x in self.premises)
+        if has_order and not _multiplies_means(goal):
+            return fully() or by_lemmas()
+        return self._by_saturation(goal, points, QUICK) or by_lemmas() or fully()
 
     def _as_member(self, goal: Statement, points: tuple[Term, ...]) -> bool:
         """Prove membership as a goal of its own, since the search favours a goal's points."""
@@ -212,7 +220,7 @@ class Attempt:
     def _by_conjectures(self, situation: Situation, todo: Sequence[Strategy]) -> bool:
         if situation.nesting and self.search(situation.problem, _OF_A_LEMMA):
             return True
-        for index, strategy in enumerate(() if situation.nesting else todo):
+        for index, strategy in enumerate(FOR_LEMMAS if situation.nesting else todo):
             situation, lemmas = self._with_lemmas(situation, strategy)
             if any(isinstance(each.statement, Exists) for each in lemmas):
                 return self._by_lemmas(situation, (_no_lemmas, *todo[index + 1 :]))
@@ -224,7 +232,7 @@ class Attempt:
         plain = replace(situation.problem, ignored=OPAQUE)
         if not situation.nesting and not situation.averages and self.search(plain, _FROM_MOMENTS):
             return True
-        for strategy in LAST_RESORTS if situation.nesting < 2 else ():
+        for strategy in LAST_RESORTS if situation.nesting < 3 else ():
             situation, _ = self._with_lemmas(situation, strategy)
         return self._has(situation.sequent)
 
@@ -261,6 +269,7 @@ class Attempt:
         if holds and conjecture.opening:
             problem = replace(inner.problem, opening=conjecture.opening)
             bounds = replace(_OF_A_LEMMA, depth=0) if conjecture.search == "alone" else _OF_A_LEMMA
+            bounds = replace(bounds, algebraic=1) if conjecture.is_linear else bounds
             tries = [] if conjecture.search == "fully" else [replace(problem, ignored=OPAQUE)]
             is_wild = conjecture.search == "pointwise" and not self._is_bounded(inner)
             light = tuple(x for x in premises if not (isinstance(x, Forall) and _has_mean(x)))

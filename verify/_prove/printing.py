@@ -54,6 +54,7 @@ WORDS = {
     "monotone": ("typical people", "Take {points}, {who} who breaks this order if anyone does"),
     "confined": ("typical people", "Take {points}, {who} who breaks this bound if anyone does"),
     "cauchy_schwarz": ("Cauchy-Schwarz", "Take {points}, {who} who breaks this if anyone does"),
+    "holder": ("Hölder", "Take {points}, {who} who breaks this if anyone does"),
     "jensen": ("Jensen", "Take {points}, typical points that break convexity if any do"),
     "independent": ("independent people", "Take {points}, typical and at or below the mean"),
     "no_atom": ("no atoms", "A single likelihood has no mass"),

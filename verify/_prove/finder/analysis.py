@@ -14,6 +14,7 @@ from verify._core.terms import (
     Call,
     Compare,
     Cost,
+    Exists,
     Forall,
     If,
     Inf,
@@ -45,6 +46,10 @@ def replaced(node: N, change: Callable[[Node], Term | None]) -> N:
     if binding(node)[0] or not children(node):
         return node
     return rebuild(node, [replaced(part, change) for part in children(node)])
+
+
+def _is_extremum(term: Term) -> bool:
+    return isinstance(term, Sup | Inf) and isinstance(term.condition, Exists)
 
 
 def _enclosure(constant: Term) -> Statement | None:
@@ -152,6 +157,8 @@ class Analysis:
             return
 
         def moved(node: Node) -> Term | None:
+            if node == x and _is_extremum(x):
+                return near
             if isinstance(node, Cost | Apply) and x in children(node):
                 return rebuild(node, [near if each == x else each for each in children(node)])
             return None

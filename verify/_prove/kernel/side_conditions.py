@@ -2,6 +2,8 @@
 
 from collections.abc import Set
 from dataclasses import replace
+from fractions import Fraction
+from math import prod
 from typing import assert_never
 
 from verify._core.build import (
@@ -111,6 +113,26 @@ def cost_is_bounded(context: Context, owner: str) -> Statement:
     return both(Exists((most.name,), TRUE, below), lowest if context.has_table else TRUE)
 
 
+def _floor(context: Context, term: Term, moving: Set[str]) -> Fraction | None:
+    """A number that the term is never below, as the moving variables range over the likelihoods."""
+    match term:
+        case Num(value):
+            return value
+        case Var(name) if name in moving:
+            return context.model.span.lo
+        case Cost(owner) if context.model.costs[owner] is None and context.grants("cost", owner):
+            return Fraction(0)
+        case Call("abs"):
+            return Fraction(0)
+        case Pow(_, Num(n)) if n > 0 and n % 2 == 0:
+            return Fraction(0)
+        case Add(parts) | Mul(parts):
+            floors = [x for each in parts if (x := _floor(context, each, moving)) is not None]
+            if len(floors) == len(parts) and (isinstance(term, Add) or min(floors) >= 0):
+                return Fraction(sum(floors) if isinstance(term, Add) else prod(floors))
+    return None
+
+
 def bounded(
     context: Context, term: Term, moving: Set[str], *, everywhere: bool = True
 ) -> Statement:
@@ -126,6 +148,9 @@ def bounded(
 
     def is_fixed(node: Node) -> bool:
         return not free(node) & moving
+
+    def is_above_zero(part: Term) -> bool:
+        return (_floor(context, part, moving) or 0) > 0
 
     def in_span(argument: Term) -> Statement:
         if not everywhere or (isinstance(argument, Var) and not is_fixed(argument)):
@@ -147,11 +172,17 @@ def bounded(
             return all_of(bounded(context, each, moving) for each in arguments)
         case Call(function, argument) if FUNCTIONS[function].domain == "line":
             return inner(argument)
+        case Call(function, argument) if FUNCTIONS[function].domain and is_above_zero(argument):
+            return bounded(context, argument, moving)
+        case Div(top, bottom) if not is_fixed(bottom) and is_above_zero(bottom):
+            return both(inner(top), bounded(context, bottom, moving))
+        case Pow(base, exponent) if is_fixed(exponent) and is_above_zero(base):
+            return both(bounded(context, base, moving), finite(exponent))
         case Div(top, bottom) if is_fixed(bottom):
             return both(inner(top), finite(bottom), ne(bottom, ZERO))
         case Pow(base, exponent) if is_fixed(exponent):
             is_defined = is_whole_power(term) or not everywhere
-            is_defined |= isinstance(base, Var) and context.model.span.lo >= 0
+            is_defined |= (floor := _floor(context, base, moving)) is not None and floor >= 0
             return both(inner(base), finite(exponent), lt(ZERO, exponent)) if is_defined else FALSE
         case Cost(owner, l, t):
             if not is_total_cost(context, owner) and not (isinstance(l, Var) and l.name in moving):

@@ -6,7 +6,7 @@ The strategies are tried in turn, and each sees the lemmas that the earlier ones
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from verify._prove.strategies import closed_forms, existence, inequalities, orders
+from verify._prove.strategies import closed_forms, convexity, existence, gaps, inequalities, orders
 from verify._prove.strategies.sequents import Conjecture, Situation
 
 Strategy: TypeAlias = Callable[[Situation], Iterator[Conjecture]]
@@ -18,13 +18,15 @@ STRATEGIES: tuple[Strategy, ...] = (
     existence.zeros,
     existence.bounds,
     existence.witnesses,
-    inequalities.identities,
+    gaps.identities,
     inequalities.cauchy_schwarz,
-    inequalities.jensen,
+    convexity.holder,
+    convexity.jensen,
     inequalities.pointwise,
     inequalities.two_people,
 )
 """Those that come before the moments."""
+FOR_LEMMAS: tuple[Strategy, ...] = (inequalities.pointwise,)
 LAST_RESORTS: tuple[Strategy, ...] = (
     closed_forms.ranges_of_numbers,
     closed_forms.in_unknown_numbers,

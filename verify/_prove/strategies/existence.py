@@ -1,12 +1,27 @@
 """Conjectures that a point exists, or that a bound is one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, combinations, islice, permutations, product
 
 from verify._core import terms
-from verify._core.build import HALF, OO, add, any_of, between, conjuncts, implies, mul, neg, sub
+from verify._core.build import (
+    HALF,
+    OO,
+    ZERO,
+    add,
+    any_of,
+    between,
+    conjuncts,
+    implies,
+    mul,
+    neg,
+    num,
+    power,
+    sub,
+)
 from verify._core.shapes.goals import Goal
 from verify._core.shapes.goals import bounds as limits_of
 from verify._core.terms import Apply, Compare, Cost, Exists, Forall, Mean, Statement, Sup, Term, Var
@@ -18,6 +33,7 @@ from verify._prove.kernel import rules
 from verify._prove.kernel.notation import Curve, both, eq, finite, forall, le, lt
 from verify._prove.kernel.rules.limits import changes_sign, is_continuous_on
 from verify._prove.strategies import sequents
+from verify._prove.strategies.polynomials import Ring, TooLargeError
 from verify._prove.strategies.sequents import Conjecture, Situation, by_saturation, closed_terms
 
 _MOST_ZEROS, _MOST_BOUNDS = 8, 4
@@ -118,10 +134,27 @@ def _equations(
             yield each
 
 
+def _first_order_conditions(whole: Exists, situation: Situation) -> Iterator[Statement]:
+    """For a point that is asked to be a best reply to itself, where the payoff is a polynomial."""
+    match whole:
+        case Exists((x,), _, Forall((u,), _, Compare("<=", left, right))):
+            ring = Ring(situation.context, lambda node: node == Var(u))
+            with suppress(TooLargeError):
+                form = ring.of(sub(right, left), {})
+                if all(each == Var(u) or u not in free(each) for each in ring.atoms):
+                    slopes = (
+                        mul(num(n), ring.term(weight), power(Var(x), num(n - 1)))
+                        for monomial, weight in ring.grouped(form).items()
+                        for _, n in monomial
+                    )
+                    yield eq(ring.term(ring.of(add(*slopes), {})), ZERO)
+
+
 def _wanted_zeros(situation: Situation) -> Iterator[Conjecture]:
     """Between any two of the range's ends and the points at which something is known."""
     for whole in (each for each in walk(situation.goal) if isinstance(each, Exists)):
-        for equation in _equations(whole, both(whole.range, whole.body), situation):
+        within = both(whole.range, whole.body, *_first_order_conditions(whole, situation))
+        for equation in _equations(whole, within, situation):
             if len(names := free(equation).intersection(whole.variables)) == 1:
                 (name,) = names
                 start, end = _ends(whole.variables, whole.range, name)
@@ -215,6 +248,7 @@ def bounds(situation: Situation) -> Iterator[Conjecture]:
     """A `sup` or `inf` as a generalised inverse: it is in its set, and on the boundary of it."""
     found = {canonical(each): each for each in situation.terms if isinstance(each, Sup | terms.Inf)}
     for bound in islice(found.values(), _MOST_BOUNDS):
+        yield from _of_an_extremum(bound)
         x, parts = bound.variable, conjuncts(bound.condition)
         start, end = _ends([x], bound.condition, x)
         tests = [
@@ -232,6 +266,30 @@ def bounds(situation: Situation) -> Iterator[Conjecture]:
             yield by_saturation(any_of([edge, le(there.right, there.left)]), "continuity")
             for share, level in ((there.left, there.right), (there.right, there.left)):
                 yield from _of_a_quantile(bound, share, level)
+
+
+def _of_an_extremum(bound: Sup | terms.Inf) -> Iterator[Conjecture]:
+    """No value passes a `maximum` or a `minimum`."""
+    match bound.condition:
+        case Exists(names, limits, Compare("<=", left, right)) if Var(bound.variable) in (
+            left,
+            right,
+        ):
+            value = right if left == Var(bound.variable) else left
+            within = le(value, bound) if isinstance(bound, Sup) else le(bound, value)
+            whole = Forall(names, limits, within)
+
+            def opening(state: Saturation) -> None:
+                def at(*points: Var) -> None:
+                    there = substitute(value, dict(zip(names, points, strict=True)))
+                    state.offer(0, rules.member, bound, there)
+                    some = substitute(bound.condition, {bound.variable: there})
+                    state.offer(0, rules.instance, some, points)
+
+                state.upon((rules.witness, (whole,)), at)
+
+            if free(bound).isdisjoint(names):
+                yield Conjecture(whole, "its definition", opening)
 
 
 def _of_a_quantile(bound: Term, share: Term, level: Term) -> Iterator[Conjecture]:

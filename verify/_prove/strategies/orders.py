@@ -26,7 +26,7 @@ from verify._prove.kernel.notation import (
 )
 from verify._prove.kernel.rules.orders import density, is_ahead, is_ahead_in_ratio, ratio_rises
 from verify._prove.strategies.closed_forms import computed
-from verify._prove.strategies.inequalities import Gap, gaps
+from verify._prove.strategies.gaps import Gap, gaps
 from verify._prove.strategies.sequents import Conjecture, Situation, closed_terms, using
 
 

@@ -22,11 +22,12 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import binding, children, free, fresh, substitute
+from verify._prove.finder.saturation import Saturation
 from verify._prove.finder.tactics import Opening, Problem
 from verify._prove.kernel.checker import Use, new_context
 from verify._prove.kernel.context import Context
 from verify._prove.kernel.notation import Average
-from verify._prove.kernel.rules import Rule
+from verify._prove.kernel.rules import Rule, instance
 from verify._prove.kernel.skeletons import skeleton
 
 
@@ -55,7 +56,8 @@ class Conjecture:
 
     Its proof starts with the `lemmas`. Then the search makes the `opening`, and goes on as far as
     it needs: `"alone"` with that, `"pointwise"` with facts about the points, or `"fully"`. One with
-    no opening is a goal like any other. One that `is_routine` won't finish a proof by itself.
+    no opening is a goal like any other. One that `is_routine` won't finish a proof by itself,
+    and one that `is_linear` is not worth the methods for polynomials.
     """
 
     statement: Statement
@@ -64,14 +66,21 @@ class Conjecture:
     lemmas: tuple[Conjecture, ...] = ()
     search: Literal["alone", "pointwise", "fully"] = "pointwise"
     is_routine: bool = False
+    is_linear: bool = False
 
 
 def using(rule: Rule, *arguments: object) -> Opening:
     return lambda state: state.offer(0, rule, *arguments)
 
 
+def at_its_point(use: tuple[Rule, tuple[object, ...]], whole: Forall, state: Saturation) -> None:
+    """An opening that uses a rule, and a universal statement at the point that the rule chooses."""
+    state.offer(0, use[0], *use[1])
+    state.upon(use, lambda point: state.offer(0, instance, whole, (point,)))
+
+
 def by_saturation(statement: Statement, method: str, *, is_routine: bool = False) -> Conjecture:
-    return Conjecture(statement, method, lambda _: None, (), "fully", is_routine)
+    return Conjecture(statement, method, lambda _: None, (), "fully", is_routine, is_linear=True)
 
 
 def closed_terms(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Term]:

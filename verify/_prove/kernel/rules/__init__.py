@@ -43,7 +43,7 @@ from verify._prove.kernel.rules.derivatives import (
     tangent,
 )
 from verify._prove.kernel.rules.functions import convexity, elementary
-from verify._prove.kernel.rules.inequalities import cauchy_schwarz, independent, jensen
+from verify._prove.kernel.rules.inequalities import cauchy_schwarz, holder, independent, jensen
 from verify._prove.kernel.rules.limits import (
     beside,
     continuity,
@@ -67,7 +67,7 @@ __all__ = [
     "additivity", "approach", "area", "balance", "base_rate", "beside", "by_parts",
     "cauchy_schwarz", "closed_form", "combination", "compactness", "confined", "continuity",
     "convexity", "definition", "density_ratio", "differentiate", "dominance", "elementary",
-    "empty_integral", "evaluated", "extreme_value", "fubini", "independent", "instance",
+    "empty_integral", "evaluated", "extreme_value", "fubini", "holder", "independent", "instance",
     "intermediate_value", "jensen", "leibniz", "likelihood_ratio", "limit", "linearity",
     "mean_value", "member", "monotone", "never_falls", "never_negative", "no_atom", "outcome_rate",
     "pooled_atoms", "positives", "rewriting", "right_continuity", "scaling", "second_order",

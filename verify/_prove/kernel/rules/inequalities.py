@@ -1,6 +1,6 @@
 """Rules that bound a mean, or a product of means, through one or two typical points."""
 
-from verify._core.build import ZERO, add, all_of, any_of, div, implies, mul, negate, sub
+from verify._core.build import ONE, ZERO, add, all_of, any_of, div, implies, mul, negate, power, sub
 from verify._core.terms import Statement, Term
 from verify._prove.kernel.context import Context
 from verify._prove.kernel.notation import (
@@ -32,6 +32,31 @@ def cauchy_schwarz(context: Context, measure: Measure, m: Sum, a: Sum, b: Sum) -
     needs = both(has_mass(measure), *(each.is_finite_over(measure) for each in (m, a, b)))
     usual = all_of(each.is_finite_at(p) for each in (m, a, b))
     return both(lies, given(needs, then=both(usual, implies(there, overall))))
+
+
+def holder(context: Context, measure: Measure, m: Sum, a: Sum, b: Sum, theta: Term) -> Statement:
+    """Either E m ≤ (E a)^θ·(E b)^(1 − θ), or some typical point doesn't have 0 ≤ a, 0 ≤ b and
+    m ≤ a^θ·b^(1 − θ).
+
+    Needs: 0 < θ < 1. For an integral, the ends are finite and in order.
+    """
+    p, lies = pick(context, measure, (m, a, b, theta))
+
+    def within(middle: Term, first: Term, second: Term) -> Statement:
+        return both(
+            le(ZERO, first), le(ZERO, second), le(middle, geometric_mean(first, second, theta))
+        )
+
+    sums = m, a, b
+    there, overall = within(*(h(p) for h in sums)), within(*(h.over(measure) for h in sums))
+    needs = both(has_mass(measure), *(h.is_finite_over(measure) for h in sums))
+    usual = all_of(h.is_finite_at(p) for h in sums)
+    bound = both(usual, implies(there, overall))
+    return both(lies, given(needs, lt(ZERO, theta), lt(theta, ONE), then=bound))
+
+
+def geometric_mean(first: Term, second: Term, theta: Term) -> Term:
+    return mul(power(first, theta), power(second, sub(ONE, theta)))
 
 
 def under_chord(phi: Curve, u: Term, v: Term, w: Term, is_convex: bool) -> Statement:
