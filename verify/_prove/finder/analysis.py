@@ -174,9 +174,10 @@ class Analysis:
             case _:
                 f, level = sub(*sides), ZERO
         match f:
-            case Mean(law, positives, person, If(Compare("<=", g, top))) if top == near:
-                of = Law(law, positives), Curve(person, g)
-                self.state.offer(depth, rules.right_continuity, near, *of, level, wanted=True)
+            case Mean(name, positives, person, If(Compare("<=", g, top))) if top == near:
+                if all(name != each.name for each in self.state.atomless):
+                    of = Law(name, positives), Curve(person, g)
+                    self.state.offer(depth, rules.right_continuity, near, *of, level, wanted=True)
         deeper = any(isinstance(part, Mean) for part in walk(f))
         self.state.offer(depth + deeper, rules.limit, near, Curve(near.name, f), level)
 

@@ -206,6 +206,6 @@ class Means:
         x = Var(whole.variables[0])
         for reading in linear.readings(whole.body, lambda part: cdf_point(part) == x):
             weights = tuple((a, Law(m.law, m.positives)) for a, m in reading if isinstance(m, Mean))
-            self.people.atomless.extend(law for _, law in weights)
+            self.state.atomless.extend(law for _, law in weights)
             if len(weights) > 1:
                 self.state.offer(trigger.depth, rules.pooled_atoms, weights)

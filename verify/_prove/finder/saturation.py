@@ -46,7 +46,7 @@ from verify._core.tree import binding, children
 from verify._prove.kernel import rules
 from verify._prove.kernel.checker import Use
 from verify._prove.kernel.context import Context, MisuseError
-from verify._prove.kernel.notation import variables_in
+from verify._prove.kernel.notation import Law, variables_in
 from verify._prove.kernel.rules import Rule
 from verify._prove.kernel.skeletons import skeleton
 
@@ -98,6 +98,7 @@ class Saturation:
     order: set[tuple[Term, Term]] = field(default_factory=set)
     assumed: set[object] = field(default_factory=set)
     _made: dict[tuple[Rule, tuple[object, ...]], Use | None] = field(default_factory=dict)
+    atomless: list[Law] = field(default_factory=list)
     _seen: dict[tuple[object, bool, bool], int] = field(default_factory=dict)
     _waiting: list[tuple[int, int, Inference | Callable[[], None]]] = field(default_factory=list)
     _serials: dict[Term, int] = field(default_factory=dict)

@@ -57,7 +57,6 @@ class TypicalPoints:
     only said not to be positive has to *answer* to everyone who is shown to exist."""
 
     state: Saturation
-    atomless: list[Law] = field(default_factory=list)
     # The sums that take one value for almost everyone, and every typical point with its depth.
     _constant: list[tuple[Measure, Sum]] = field(default_factory=list)
     _others: list[tuple[Var, int]] = field(default_factory=list)
@@ -151,7 +150,7 @@ class TypicalPoints:
         """With no atoms, a person has a twin, and neither sits at a threshold of their sum."""
         state, measure = self.state, person.measure
         name = measure.name if isinstance(measure, Law) else None
-        law = next((law for law in self.atomless if law.name == name), None)
+        law = next((law for law in state.atomless if law.name == name), None)
         if law is None or (person.point, depth) in self._set_apart_at:
             return
         self._set_apart_at.add((person.point, depth))
