@@ -1,4 +1,5 @@
 import os
+import pkgutil
 import select
 import signal
 import subprocess
@@ -9,6 +10,7 @@ from importlib import import_module
 
 import pytest
 
+import verify
 from verify._check import launcher, workers
 from verify._check.workers import Stopped
 from verify._core import interning
@@ -101,13 +103,8 @@ def test_no_worker_outlives_a_program_that_is_killed(way):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_the_launcher_has_one_thread_with_every_engine_imported():
-    for name in (
-        "_check.batch",
-        "_check.derivations",
-        "_check.why",
-        "_prove.family",
-        "_search.weight_solver",
-    ):
-        import_module(f"verify.{name}")
+    for module in pkgutil.walk_packages(verify.__path__, "verify."):
+        if module.name.startswith(launcher._ENGINES):
+            import_module(module.name)
     [pid] = outcomes(os.getppid)
     assert os.listdir(f"/proc/{pid}/task") == [str(pid)]

@@ -38,6 +38,8 @@ from verify._check.launcher import serve
 serve(modules.split())
 """
 _THREADS = "/proc/self/task"
+# Importing numpy would start threads, and so would pyarrow, which pandas imports if it is there.
+_NO_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_thread:false"}
 _HOME = Path(__file__).resolve().parents[2]
 # What the program has imported of these, the launcher imports too, so that no worker has to.
 _ENGINES = tuple(
@@ -80,8 +82,7 @@ class _Launcher:
                     process = subprocess.Popen(
                         [sys.executable, "-P", "-c", _PROGRAM, *words],
                         stdin=theirs.fileno(),
-                        # numpy would start threads.
-                        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                        env={**os.environ, **_NO_THREADS},
                         # flint prints before it aborts, and standard output may be JSON.
                         stdout=subprocess.DEVNULL,
                         # Ctrl-C is for the program alone: z3 would swallow it.
@@ -109,6 +110,7 @@ class _Launcher:
             return
         try:
             os.setpgid(0, 0)
+            os.environ.update(_NO_THREADS)
             ours.close()
             os.dup2(theirs.fileno(), 0)
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
