@@ -140,7 +140,7 @@ def _statements(section: Section, setup: Setup) -> Iterator[Named]:
             raise InputError(f"{error.cause} {advice}", error.place) from None
         refuse_outside_span(statement, setting.context, Place(place.file, place.key))
         ranges = tuple(dict.fromkeys(setting.ranges))
-        yield Named(name, place.text, features.written_out(statement, setup.model), ranges)
+        yield Named(name, place.text, features.written_out(statement, setting), ranges)
 
 
 def _check_definitions(setting: Setting) -> None:

@@ -48,7 +48,7 @@ def _expression(
     found = found.label if isinstance(found, Point) else found
     node = found if isinstance(found, Node) else lower.as_term(scope, found, tree)
     refuse_outside_span(node, scope.context, Place(key=place.key))
-    return features.written_out(node, claim.model)
+    return features.written_out(node, setting)
 
 
 def _free_names(

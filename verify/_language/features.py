@@ -208,9 +208,12 @@ def class_conditions(setting: Setting) -> tuple[Named, ...]:
     return (Named("feature space", text, lower.statement(scope, parse(text))),)
 
 
-def written_out(node: N, given: Model) -> N:
-    """In a given space, the tree with each mean, extremum and `exists` over points made finite."""
-    space = given.features
+def written_out(node: N, setting: Setting) -> N:
+    """In a given space, the tree with each mean, extremum and `exists` over points made finite.
+
+    Calls of the claim's own functions stay, since their domains are read from them.
+    """
+    space, functions = setting.features, setting.context.model.functions
     if space is None or not space.likelihoods:
         return node
     points = _points(space)
@@ -228,9 +231,8 @@ def written_out(node: N, given: Model) -> N:
     def rule(node: Node) -> Node:
         match node:
             case Apply(name, arguments) if all(isinstance(each, Num) for each in arguments):
-                called = given.functions[name]
-                if called.body is not None:
-                    return called.at(arguments)
+                if name not in setting.functions:
+                    return functions[name].at(arguments)
             case Min(left, right) | Max(left, right):
                 return extreme(type(node), left, right)
             case Mean(_, positives, variable, body):

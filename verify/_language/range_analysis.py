@@ -19,7 +19,7 @@ from verify._core.build import ONE, L, T, compare, num, sub
 from verify._core.functions import FUNCTIONS, X, Y
 from verify._core.model import Model
 from verify._core.terms import Compare, Node, Num, Statement, Term, Var
-from verify._core.tree import binding, children, free
+from verify._core.tree import binding, children, free, walk
 from verify._language import intervals
 from verify._language.intervals import ANYWHERE, NOT_NEGATIVE, UNIT, Extent, hull, inside, meet
 
@@ -348,6 +348,11 @@ def _inequalities(statement: Statement) -> Iterator[Compare]:
                 yield from (Compare("<=", left, right), Compare("<=", right, left))
             case Compare("<" | "<="):
                 yield part
+            case terms.Or((Compare("==", Var() as x, _), *_) as cases):
+                values = [each.value for each in walk(part) if isinstance(each, Num)]
+                if {*cases} == {Compare("==", x, num(each)) for each in values}:
+                    yield Compare("<=", num(min(values)), x)
+                    yield Compare("<=", x, num(max(values)))
             case terms.Not(Compare("<" | "<=" as relation, left, right)):
                 if build.is_polynomial(left) and build.is_polynomial(right):
                     yield Compare("<=" if relation == "<" else "<", right, left)
