@@ -273,7 +273,10 @@ def _slip(author, claim, values):
         case "parameter_that_is_no_real":
             values["alpha"] = author.pick(["oo", "sqrt(-1)", "1/0", "log(0)"])
         case "definition_that_hides_a_key":
+            # A definition that a key calls is no slip.
+            keys = str([claim.get(key) for key in ("cost", "a", "b")])
             hiding = ["c(x, z) = 4*(z - x)", "rate(x) = x/2", "benefit = 2"]
+            hiding = [each for each in hiding if f"{each.partition('(')[0]}(" not in keys]
             claim |= {"define": [author.pick(hiding)], "conclude": {"first": "U(1/2) < 1/2"}}
             claim.pop("assume", None)
         case "backslash":

@@ -129,6 +129,11 @@ class People(Reals):
             raise CantTell("a rate outside (0, 1]")
         return self._formula(self._own(group, "rate") or self.document.get("rate", "l"), scope, l=x)
 
+    def _has_no_top_rate(self):
+        """Whether the file's only rates are those that the two groups spell out."""
+        own = [self._own(group, "rate") for group in "ab"]
+        return "rate" not in self.document and all(x and "rate(" not in str(x) for x in own)
+
     def _rows(self, text):
         """Each group's scores, with their weight and that of their positives."""
         header = {x: x for x in ("score", "label", "group", "weight")}

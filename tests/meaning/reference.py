@@ -124,8 +124,7 @@ class Reference(People):
             case Power():
                 return self.power(self.read(node.base, scope), self.read(node.exponent, scope))
             case Conditional():
-                test = self.read(node.test, scope.both_ways())
-                return self.read(node.then if test else node.otherwise, scope)
+                return self._conditional(node, scope)
             case Chain():
                 return _any((partial(self._compare, *x, scope) for x in _links(node)), False)
             case Logic(_, "not", (part,)):
@@ -143,15 +142,30 @@ class Reference(People):
                 return self._bound(node, scope)
         raise AssertionError(node)
 
+    def _conditional(self, node, scope):
+        """A kink in the test stays counted, for the comparison or the extremum around it."""
+        before, test = self.kinks, node.test
+        if scope.quantified and isinstance(test, Chain) and len(test.operators) == 1:
+            is_met = self._related(*next(_links(test)), scope)
+        else:
+            is_met = self.read(test, scope.both_ways())
+        found = self.read(node.then if is_met else node.otherwise, scope)
+        if isinstance(found, bool) and self.kinks != before:
+            self.kinks = before
+            raise CantTell("a kink in the test between two statements")
+        return found
+
+    def _related(self, left, relation, right, scope):
+        x, y = self.read(left, scope), self.read(right, scope)
+        return x is not None and y is not None and self.order(x, y) in _SIGNS[relation]
+
     def _compare(self, left, relation, right, scope):
         before = self.kinks
-        x, y = self.read(left, scope), self.read(right, scope)
+        found = self._related(left, relation, right, scope)
         missed, self.kinks = self.kinks - before, before
-        if x is None or y is None:
-            if missed and scope.passing is None:
-                raise CantTell("whether a missing derivative is passed over")
-            return bool(missed) and scope.passing
-        return self.order(x, y) in _SIGNS[relation]
+        if missed and scope.passing is None:
+            raise CantTell("whether a missing derivative is passed over")
+        return scope.passing if missed else found
 
     def _named(self, name, nodes, scope):
         if not scope.built_in and name in scope.parameters:
@@ -171,6 +185,8 @@ class Reference(People):
         arguments = [self.read(each, scope) for each in nodes]
         if stem in ("c", "rate"):
             read = self._cost if stem == "c" else self._rate
+            if stem == "rate" and not group and scope.owner is None and self._has_no_top_rate():
+                group = "a"
             if ending or scope.owner is None:
                 return read(group, *arguments, scope)
             return read(scope.owner, *arguments, scope)
@@ -312,20 +328,28 @@ class Reference(People):
         return over(levels, replace(scope, passing=passing, quantified=True, pinned=rest))
 
     def _along(self, level, body, scope, *, turning=False):
-        """The cells of one variable's range, with the body's value in each."""
+        """The cells of one variable's range, with the body's value in each.
+
+        `turning` is for an extremum: it cuts where the body turns, and leaves out the kinks.
+        """
         name, is_point, conditions = level
 
         def at(x):
             here = scope.having(**{name: x})
             if not self._within(conditions, here):
                 return "outside"
-            found = self.signed(body(here))
+            before, found = self.kinks, self.signed(body(here))
+            if turning and self.kinks != before:
+                self.kinks = before
+                return "kink"
             if turning and isinstance(found, Varying):
                 self.sign(self.slope(found))
             return found
 
         cells = [Cell(at(x), x, x, True) for x in self._points()] if is_point else self.cells(at)
-        return [each for each in cells if not isinstance(each.found, str) or each.found is OPAQUE]
+        if any(each.found == "kink" and not each.is_point for each in cells if _is_mark(each)):
+            raise CantTell("a kink that stays while the variable moves")
+        return [each for each in cells if not _is_mark(each)]
 
     def _bound(self, node, scope):
         scope = replace(scope, pinned={}, passing=False, quantified=False)
@@ -338,6 +362,7 @@ class Reference(People):
             if node.name == "_unbroken":
                 return self._unbroken(self._along(first, body, scope))
             sign = 1 if "max" in node.name else -1
+            scope = replace(scope, passing=None, quantified=True)
             if node.name.startswith("arg"):
                 return self._best_point(self._along(first, body, scope, turning=True), sign)
             return self._best([first, *inner], body, sign, scope)
@@ -467,6 +492,10 @@ class Reference(People):
         for _ in range(int(self.read(times, scope))):
             start = Call(0, function.name, (start,))
         return self.read(start, scope)
+
+
+def _is_mark(cell):
+    return isinstance(cell.found, str) and cell.found is not OPAQUE
 
 
 def _links(chain):

@@ -12,6 +12,7 @@ SPACE = "[features]\nlikelihoods = [0.2, 0.8]\ncosts = [[0, 3], [0, 0]]\naccepts
 STEEP = 'parameters = ["k > 0"]\ncost = "k*(t - l)"\n'
 OWN_COSTS = '[a]\ncost = "t - l"\n[b]\ncost = "any"\n'
 BOTH_CALL_C = '[a]\ncost = "2*c(l, t)"\n[b]\ncost = "c(l, t)"'
+BOTH_RATES = '[a]\nrate = "{0}"\n[b]\nrate = "{0}"'
 ANY_SPACE = 'features = "any"'
 
 
@@ -53,6 +54,12 @@ def claim(conclusion, keys=GIVEN):
         (claim("integral(B(1), k, 3, 4) > 0", STEEP), "would not vary it"),
         (claim("U(1) <= U(tau_star)", OWN_COSTS), "nobody pays"),
         (claim("G(1) > 0", f'{OWN_COSTS}[assume]\nm = "outcome_monotonic"'), "nobody pays"),
+        (claim("rate(1/2) > 0", '[b]\nrate = "l^2"'), "different rates"),
+        (claim("rate(1/2) > 0", BOTH_RATES.format("rate(l)^2")), "top-level one or the groups'"),
+        (
+            claim("G(1) > 0", 'rate = "l"\ncost = "(t - l)/rate(l)"\n' + BOTH_RATES.format("l^2")),
+            "top-level one or the groups'",
+        ),
         (claim("k > 0", 'parameters = ["\\theta > 0"]'), r"backslash of \\theta"),
         (claim("k > 0", 'parameters = ["0 < \\beta"]'), r"backslash of \\beta"),
         (claim("k > 0", 'parameters = ["\\rho > 0"]'), r"backslash of \\rho"),
@@ -87,6 +94,7 @@ def test_a_slip_is_refused(text, cause):
         claim("B(1) > 0", 'define = ["c(l, t) = t - l"]\ncost = "c(l, t)"'),
         claim("B(1) > 0", 'parameters = ["c > 0"]\ncost = "c*(t - l)"'),
         claim("B(1) > 0", 'define = ["rate = 2"]\ncost = "exp(rate*(t - l)) - 1"'),
+        claim("U(1) > 0", 'define = ["rate(x) = x/2"]\n' + BOTH_RATES.format("rate(l)/2")),
         claim("f(4) > f(k)", f'{STEEP}define = ["f(k) = k^2"]'),
         claim("G(1) > 0", f'{OWN_COSTS}[assume]\nm = "c(0, 1) <= c_b(0, 1)"'),
         claim("c(1) > 0", 'define = ["c(x) = x"]'),

@@ -16,6 +16,10 @@ SPACE = "[features]\nlikelihoods = [0.2, 0.8]\ncosts = [[0, 3], [0, 0]]\naccepts
 STEEP = 'parameters = ["k > 0"]\ncost = "k*(t - l)"\npopulation = "Uniform(0, 1)"\n'
 KINK = 'cost = "t - l"\npositives = "Atom(1/2)"'
 INFINITE = 'cost = "(t - l)/l"\npositives = "Uniform(0, 1)"'
+RISES = "(1 if B'(t) >= 0 else 0)"
+OWN_RATES = """cost = "(t - l)/%s"
+a = { population = "Atom(1)", rate = "l^2" }
+b = { population = "Atom(1/2)", rate = "l^2" }"""
 
 
 def claim(conclusion, keys=""):
@@ -72,6 +76,21 @@ def claim(conclusion, keys=""):
         (KINK, "forall 0 <= t <= 1: B'(t^2) >= 0 and B'(t/2 + 1/4) >= 0"),
         (f'parameters = ["0 <= s <= 1"]\n{UNIFORM}', "diff(B(s), s) == B'(s)"),
         (f'parameters = ["s >= 0"]\n{UNIFORM}', "diff(abs(s), s) == 1"),
+        (INFINITE, f"forall 0 < t < 1: {RISES} == 0"),
+        (INFINITE, f"forall 0 < t < 1: {RISES} == 0 or t > 2"),
+        (INFINITE, f"exists 0 < t < 1: {RISES} == 0"),
+        (INFINITE, f"exists 0 < t < 1: not {RISES} == 1"),
+        (INFINITE, f"maximum(0 < t < 1: {RISES}) == 0 and argmax(t >= 1/4: {RISES}) == 1/4"),
+        (INFINITE, "forall 0 < t < 1: sup(0 <= u <= 1: u < B'(t)) == -oo"),
+        (UNIFORM, f"sup(t >= 1/4: {RISES} >= 0) == oo and inf(t >= 1/4: {RISES} == 0) == 1"),
+        (KINK, f"forall 0 <= t <= 1: {RISES} == 1"),
+        (KINK, f"forall 0 <= t <= 1: not {RISES} == 0"),
+        (KINK, f"minimum(0 <= t <= 1: {RISES}) == 1 and argmin(0 < t < 1: {RISES}) == 0"),
+        (KINK, "forall 0 <= t <= 1: P_pos(l > B'(t) - 1) == 1"),
+        (KINK, f"forall 0 <= t <= 1: integral({RISES}, x, 0, 1) == 1"),
+        (KINK, "minimum(0 <= k <= 1: 1 if k + B'(1/2) > 0 else k) == 0"),
+        (OWN_RATES % "rate(l)", "B_b(1) == 2 and rate(1/2) == 1/4"),
+        (f'rate = "l"\n{OWN_RATES % "rate_b(l)"}', "B_b(1) == 2 and E(rate(l)) == 5/8"),
     ],
 )
 def test_what_is_true_as_it_reads_is_proved(checked, keys, statement):
@@ -94,6 +113,11 @@ def test_what_is_true_as_it_reads_is_proved(checked, keys, statement):
         (f'parameters = ["s >= 0"]\n{UNIFORM}', "s != 1 or diff(min(s, 1), s) == 1"),
         (KINK, "forall 0 <= t <= 1: t != 1/2 or (B'(t) > 0 and t > 1)"),
         (f'define = ["f(x, k) = diff(k*abs(x), x)"]\n{KINK}', "forall k > 0: f(0, k) > 100"),
+        (INFINITE, f"forall 0 < t < 1: {RISES} == 1"),
+        (INFINITE, f"forall 0 < t < 1: not {RISES} == 0"),
+        (KINK, f"exists 0 <= t <= 1: {RISES} == 0"),
+        (KINK, f"exists 0 <= t <= 1: {RISES} == 0 or t > 2"),
+        (f'functions = ["f(x) = min(x, 1)^2"]\n{SPACE}', "convex(f) and f(5/4) > 0"),
     ],
 )
 def test_what_is_false_as_it_reads_is_refuted(checked, keys, statement):
@@ -159,6 +183,23 @@ def test_tau_0_is_the_same_whether_a_rate_is_given_or_filled_in(checked):
 )
 def test_a_shape_covers_every_argument_that_the_claim_can_give(keys, call, domain):
     text = claim(f"{call} > 0", f'functions = ["f(x)"]\n{keys}\n[assume]\nup = "increasing(f)"')
+    assert loads(text).domains == {"f": domain}
+
+
+@pytest.mark.parametrize("function", ["f(x)", "f(x) = x^2"])
+@pytest.mark.parametrize(
+    ("call", "domain"),
+    [
+        ("E(f(l)) > 0", "[lo, hi]"),
+        ("f(5/4) > 0", "[0, oo)"),
+        ("E(f(l - 1/2)) > 0", "(-oo, oo)"),
+        ("f(move(1, 2)) > 0", "[0, oo)"),
+        ("exists feature(x): f(x) > 0", "[0, oo)"),
+        ("forall feature(x): f(x) > 0", "[0, oo)"),
+    ],
+)
+def test_a_shape_covers_every_argument_in_a_feature_space(function, call, domain):
+    text = claim(f"increasing(f) implies {call}", f'functions = ["{function}"]\n{SPACE}')
     assert loads(text).domains == {"f": domain}
 
 

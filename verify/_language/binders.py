@@ -238,7 +238,7 @@ def extremum(scope: Scope, node: Bounded | Quantifier) -> Node:
     """The least upper, or greatest lower, bound of an expression's values."""
     found = _lowered_ranges(scope, node)
     body = lower.term(found.scope, node.body)
-    bounds = build.all_of([found.bounds, kinks.differentiable(body, found.variables)])
+    bounds = build.all_of([found.bounds, kinks.usable(found.scope.context, body, found.variables)])
     level = fresh("v", {*free(body), *free(bounds), *found.variables, *scope.setting.parameters})
     kind, sides = (Sup, (Var(level), body)) if node.name == "maximum" else (Inf, (body, Var(level)))
     return kind(level, Exists(found.variables, bounds, build.compare("<=", *sides)))
@@ -246,7 +246,7 @@ def extremum(scope: Scope, node: Bounded | Quantifier) -> Node:
 
 def optimiser(scope: Scope, node: Bounded | Quantifier) -> Meaning:
     """The infimum of the points that attain the extremum: ties go to the lowest. Like the extremum,
-    it passes over the points at which the expression is undefined."""
+    it passes over kinks, and the points at which the expression is undefined."""
     found, space = _lowered_ranges(scope, node), scope.setting.features
     if found.has_points and not (space and space.likelihoods):
         cause = (
@@ -254,9 +254,8 @@ def optimiser(scope: Scope, node: Bounded | Quantifier) -> Meaning:
         )
         raise scope.error(cause, node)
     body = lower.term(found.scope, node.body)
-    bounds = build.all_of(
-        [found.bounds, kinks.differentiable(body, found.variables), Defined(body)]
-    )
+    usable = kinks.usable(found.scope.context, body, found.variables)
+    bounds = build.all_of([found.bounds, usable, Defined(body)])
     variable = _only_variable(scope, node, found)
     other = fresh("u", {*free(body), *free(bounds), *scope.setting.parameters})
     rival = {variable: Var(other)}

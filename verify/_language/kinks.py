@@ -1,11 +1,12 @@
 """Quantifying over points at which a derivative may not exist.
 
-`forall` passes over such a point only if it is isolated along the variable of differentiation, and
-only in the comparison that holds the derivative. `exists`, `sup` and `inf` can't use such a point.
+A kink is such a point that is isolated along the variable of differentiation. `forall` passes over
+a kink, in the comparison that holds the derivative. `exists`, `sup`, `inf` and the extrema can't
+use one. Any other point counts, and there a comparison of the derivative is false, in a test too.
 """
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import assert_never
 
 from verify._core import build, terms
@@ -19,25 +20,34 @@ from verify._language.range_analysis import RangeContext, linear
 
 @dataclass(frozen=True)
 class _Slope:
-    """A derivative, or a mean or an integral of one, and when it is evaluated."""
+    """A derivative, or a mean or an integral of one, and when it is evaluated.
+
+    It is `strict` if the whole is undefined without it. One in the test of an `if` is not.
+    """
 
     term: Term
-    when: Statement = TRUE
+    when: Statement
+    strict: bool
 
     @property
     def exists(self) -> Statement:
         return implies(self.when, terms.Defined(self.term))
 
+    def is_isolated(self, context: RangeContext, variables: Sequence[str]) -> Statement:
+        return _isolated(context.assuming(self.when), self.term, variables)
 
-def differentiable(node: Node, variables: Sequence[str]) -> Statement:
-    """That each derivative which varies with the variables exists, wherever it is evaluated."""
-    return all_of(each.exists for each in _slopes(node, set(variables)))
+
+def usable(context: RangeContext, node: Node, variables: Sequence[str]) -> Statement:
+    """That the point is no kink of a term or a comparison, and that each derivative exists without
+    which it has no value."""
+    slopes = (x for x in _slopes(node, set(variables)) if x.strict or _is_passable(x))
+    return _counted(context, list(slopes), variables)
 
 
 def forall(
     context: RangeContext, variables: tuple[str, ...], bounds: Statement, body: Statement
 ) -> Statement:
-    """A `forall` that skips isolated kinks. `context` is the one inside its range."""
+    """A `forall` that skips kinks. `context` is the one inside its range."""
     if not _has_derivative(body):
         return terms.Forall(variables, bounds, body)
     # A plain comparison keeps its derivatives in the range, where the engines look for them.
@@ -45,8 +55,9 @@ def forall(
     for part in build.conjuncts(body):
         if isinstance(part, terms.Compare):
             slopes = _passable(part, set(variables))
-            by_bounds.setdefault(all_of([bounds, *(x.exists for x in slopes)]), []).append(part)
-            rest = all_of(_if_missing_then_isolated(context, each, variables) for each in slopes)
+            counted = all_of([bounds, _counted(context, slopes, variables)])
+            by_bounds.setdefault(counted, []).append(part)
+            rest = _missing_only_at_kinks(context, slopes, variables)
         else:
             rest = _passed_over(context, part, variables, wanted=True, universal=True)
         if rest != TRUE:
@@ -60,11 +71,15 @@ def witnessed(
     """The conditions that `exists`, `sup` and `inf` add to their range, and their new body."""
     if not _has_derivative(body):
         return TRUE, body
-    parts = build.conjuncts(body)
-    needs = all_of(
-        differentiable(each, variables) for each in parts if isinstance(each, terms.Compare)
-    )
-    return needs, _passed_over(context, body, variables, wanted=True, universal=False)
+    needs: list[Statement] = []
+    parts: list[Statement] = []
+    for part in build.conjuncts(body):
+        if isinstance(part, terms.Compare):
+            needs.append(usable(context, part, variables))
+            parts.append(part)
+        else:
+            parts.append(_passed_over(context, part, variables, wanted=True, universal=False))
+    return all_of(needs), all_of(parts)
 
 
 def _has_derivative(node: Node) -> bool:
@@ -80,9 +95,8 @@ def _passed_over(
     universal: bool,
     inner: Set[str] = frozenset(),
 ) -> Statement:
-    """The statement with its comparisons made true at isolated kinks, where that helps a `forall`
-    or hinders an `exists`. Elsewhere a comparison with an undefined derivative is false. `wanted`
-    is the polarity of the node."""
+    """The statement with each comparison given, at a kink, the truth value that helps a `forall`
+    or hinders an `exists`. `wanted` is the polarity of the node."""
 
     def again(part: Node, helps: bool = wanted, at: RangeContext = context) -> Statement:
         assert isinstance(part, Statement)
@@ -92,12 +106,14 @@ def _passed_over(
     match node:
         case _ if not _has_derivative(node):
             return node
-        case terms.Compare() if wanted == universal:
+        case terms.Compare():
             # Those that vary with an inner quantifier's variables are that quantifier's business.
             slopes = [x for x in _passable(node, set(variables)) if not free(x.term) & inner]
-            isolated = (_if_missing_then_isolated(context, each, variables) for each in slopes)
-            there = implies(all_of(each.exists for each in slopes), node)
-            return all_of([there, *isolated])
+            if wanted != universal:
+                in_tests = [each for each in slopes if not each.strict]
+                return all_of([_counted(context, in_tests, variables), node])
+            there = implies(_counted(context, slopes, variables), node)
+            return all_of([there, _missing_only_at_kinks(context, slopes, variables)])
         case terms.Not(part):
             return negate(again(part, not wanted))
         case terms.Implies(premise, consequence):
@@ -108,49 +124,74 @@ def _passed_over(
             return rebuild(node, [again(each) for each in parts])
         case terms.Forall(_, bounds, body) | terms.Exists(_, bounds, body):
             return rebuild(node, [bounds, again(body, at=[*context.parts(node)][1][1])])
-        case terms.Truth() | terms.Compare() | terms.Defined() | terms.Continuous():
+        case terms.Truth() | terms.Defined() | terms.Continuous():
             return node
     assert_never(node)
 
 
 def _passable(comparison: terms.Compare, variables: Set[str]) -> list[_Slope]:
-    """The derivatives whose kinks may be skipped. One at a fixed point is not among them, since it
-    is undefined for many values of the variables if for any."""
-    return [
-        each
-        for each in _slopes(comparison, variables)
-        if not isinstance(x := each.term, terms.Derivative) or free(x.at) or held_slope(x)
-    ]
+    return [*filter(_is_passable, _slopes(comparison, variables))]
 
 
-def _slopes(node: Node, variables: Set[str], when: Statement = TRUE) -> Iterator[_Slope]:
+def _is_passable(slope: _Slope) -> bool:
+    """Whether its kinks may be skipped. Not so for a derivative at a fixed point, since it is
+    undefined for many values of the variables if for any."""
+    x = slope.term
+    return not isinstance(x, terms.Derivative) or bool(free(x.at) or held_slope(x))
+
+
+def _slopes(
+    node: Node, variables: Set[str], when: Statement = TRUE, *, strict: bool = True
+) -> Iterator[_Slope]:
+    """The derivatives that vary with the variables."""
     if not free(node) & variables or not _has_derivative(node):
         return
     match node:
-        case terms.Derivative() | terms.Mean():
-            yield _Slope(node, when)
+        case terms.Derivative():
+            yield _Slope(node, when, strict)
         case terms.If(test, then, otherwise):
-            yield from _slopes(test, variables, when)
-            yield from _slopes(then, variables, all_of([when, test]))
-            yield from _slopes(otherwise, variables, all_of([when, negate(test)]))
-        case terms.Integral(variable, body) if any(
-            isinstance(each, terms.Derivative) and variable not in free(each.at)
-            for each in walk(body)
-        ):
-            yield _Slope(node, when)
+            yield from _slopes(test, variables, when, strict=False)
+            yield from _slopes(then, variables, all_of([when, test]), strict=strict)
+            yield from _slopes(otherwise, variables, all_of([when, negate(test)]), strict=strict)
         case _:
+            if is_whole := _is_one_slope(node):
+                assert isinstance(node, Term)
+                yield _Slope(node, when, strict)
             names, scope = binding(node)
             for index, part in enumerate(children(node)):
-                for each in _slopes(part, variables, when):
-                    if index >= scope or not free(each.exists).intersection(names):
+                passes_on = strict and isinstance(part, Term)
+                for each in _slopes(part, variables, when, strict=passes_on):
+                    is_bound = index < scope and free(each.exists).intersection(names)
+                    if not is_bound and not (is_whole and each.strict):
                         yield each
 
 
-def _if_missing_then_isolated(
-    context: RangeContext, slope: _Slope, along: Sequence[str]
+def _is_one_slope(node: Node) -> bool:
+    """Whether it is a mean or an integral that is undefined where too many of its slopes are."""
+    if isinstance(node, terms.Integral):
+        slopes = (each for each in walk(node.body) if isinstance(each, terms.Derivative))
+        return any(node.variable not in free(each.at) for each in slopes)
+    return isinstance(node, terms.Mean)
+
+
+def _counted(
+    context: RangeContext, slopes: Sequence[_Slope], variables: Sequence[str]
 ) -> Statement:
-    isolated = _isolated(context.assuming(slope.when), slope.term, along)
-    return TRUE if isolated == TRUE else any_of([slope.exists, isolated])
+    """That each strict slope exists, and that no other has a kink."""
+    return all_of(
+        each.exists
+        if each.strict or replace(each, strict=True) in slopes
+        else any_of([each.exists, negate(each.is_isolated(context, variables))])
+        for each in slopes
+    )
+
+
+def _missing_only_at_kinks(
+    context: RangeContext, slopes: Sequence[_Slope], variables: Sequence[str]
+) -> Statement:
+    """That each strict slope exists or has a kink."""
+    strict = (each for each in slopes if each.strict)
+    return all_of(any_of([each.exists, each.is_isolated(context, variables)]) for each in strict)
 
 
 def _isolated(context: RangeContext, term: Term, variables: Sequence[str]) -> Statement:

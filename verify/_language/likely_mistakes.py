@@ -52,9 +52,9 @@ def refuse_hidden_keys(setting: Setting, file: Section) -> None:
         # Where each group sets the key, nobody is left with the top-level one.
         groups = [file.table(each) for each in GROUPS]
         sections = groups if key not in file and all(each.gives(key) for each in groups) else []
-        is_set = any(_calls(each, key, name) for each in (file, *sections))
+        is_set = any(calls(each, key, name) for each in (file, *sections))
         # A cost may well grow at some `rate`.
-        if is_taken_for_it and not is_set and not (name == "rate" and _calls(file, "cost", name)):
+        if is_taken_for_it and not is_set and not (name == "rate" and calls(file, "cost", name)):
             call = name + (arguments if own and own.arguments else "")
             raise InputError(
                 f"this {name} hides the built-in one, which the claim's measures still use: "
@@ -91,6 +91,7 @@ def refuse_unpaid_cost(claim: Claim, file: Section) -> None:
                 )
 
 
-def _calls(section: Section, key: str, name: str) -> bool:
+def calls(section: Section, key: str, name: str) -> bool:
+    """Whether the formula under the key uses the name."""
     place = section.formula(key) if section.gives(key) else None
     return bool(place and name in syntax.names(parse(place.text, place)))

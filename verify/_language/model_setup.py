@@ -17,6 +17,7 @@ from verify._language import features, lower, syntax
 from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
 from verify._language.document import LAW_KEYS, PAYOFFS, Section
 from verify._language.domains import stated
+from verify._language.likely_mistakes import calls
 from verify._language.model_formulas import formula, payoff, plain, rate
 from verify._language.parser import parse, parse_definition
 from verify._language.primitives import PRIMITIVES
@@ -89,6 +90,8 @@ def _vocabulary(space: FeatureSpace | None, has_data: bool) -> Vocabulary:
 def _enter_parts(setting: Setting, file: Section, groups: dict[str, Section]) -> list[str]:
     """Enter the payoffs and rates, and return the unknown rates: functions named for their keys."""
     setting.parts |= {key: file.formula(key) for key in PAYOFFS if key in file}
+    built_on = any(calls(each, "rate", "rate") for each in groups.values())
+    setting.states_top_level_rate = "rate" in file or built_on
     unknown = []
     for section in (file, *groups.values()):
         key = section.place("rate").key

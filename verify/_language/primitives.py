@@ -103,13 +103,16 @@ def _cost(outer: Scope, ending: str) -> Callee:
 
 
 def _rate(scope: Scope, ending: str) -> Callee:
-    group = ending or scope.person
-    if (
-        scope.setting.named_groups
-        and not group
-        and (scope.setting.data or model_formulas.rates(scope.setting, "")[1:])
-    ):
-        raise scope.error("the groups have different rates: write rate_a or rate_b")
+    setting, group = scope.setting, ending or scope.person
+    if setting.named_groups and not group:
+        common, *others = model_formulas.rates(setting, "")
+        if setting.data or others:
+            raise scope.error("the groups have different rates: write rate_a or rate_b")
+        if setting.states_top_level_rate and common != model_formulas.rate(setting, ""):
+            raise scope.error(
+                "rate could be the top-level one or the groups' own: write rate_a or rate_b, or "
+                "write the top-level one out"
+            )
     return function("rate", 1, partial(means.rate_at, scope, group or _any_group(scope)))
 
 

@@ -104,6 +104,8 @@ class Setting:
     # Each payoff and rate that is given, by its key: as written, then an error while it is being
     # lowered, then as lowered.
     parts: dict[str, Place | InputError | Term] = field(default_factory=dict)
+    # Whether the file gives a top-level rate, or builds a group's on the default one.
+    states_top_level_rate: bool = False
     share: Term = ONE
     domains: Mapping[str, Domain] = field(default_factory=dict)
     tau_0: dict[tuple[str, ...], Meaning] = field(default_factory=dict)
