@@ -50,6 +50,22 @@ def test_a_tasks_own_error_is_raised():
         outcomes(partial(divmod, 1, 0))
 
 
+def test_a_routine_keeps_its_worker_and_hears_of_each_tasks_end():
+    def routine():
+        first, second = (yield os.getpid), (yield os.getpid)
+        try:
+            yield partial(divmod, 1, 0)
+        except ZeroDivisionError:
+            return first == second, type((yield partial(os._exit, 9))), (yield partial(abs, -1))
+
+    def idle():
+        yield from ()
+        return "at once"
+
+    found = dict(workers.run_routines([idle(), routine(), idle()], timeout=60, jobs=2))
+    assert found == {0: "at once", 1: (True, Stopped, 1), 2: "at once"}
+
+
 def test_a_lock_that_another_thread_holds_does_not_reach_a_worker():
     held, release = threading.Event(), threading.Event()
 

@@ -54,7 +54,6 @@ def outcomes(
     `progress` hears how many models a campaign has done. On Ctrl-C the finished results still come,
     and then the KeyboardInterrupt.
     """
-    claims = [_as_asked(claim, settings) for claim in claims]
     if len(claims) > 1:
         import verify._prove.family  # noqa: F401  (so once in the launcher, not in each worker)
     if settings.scheduler:
@@ -62,17 +61,17 @@ def outcomes(
 
         require_scheduler(settings.scheduler)
     finished: dict[int, Result | InputError] = {}
-    tasks = [partial(_attempt, claim, settings) for claim in claims]
-    running = workers.run(tasks, timeout=settings.timeout, jobs=settings.jobs, journaled=True)
+    running = workers.run_routines(
+        (checking(claim, settings) for claim in claims),
+        timeout=settings.timeout,
+        jobs=settings.jobs,
+        journaled=True,
+    )
     due, begun = 0, -1
     try:
         with closing(running):
             for index, found in running:
-                finished[index] = (
-                    _salvaged(claims[index], found, settings)
-                    if isinstance(found, Stopped)
-                    else found
-                )
+                finished[index] = found
                 while due in finished:
                     if isinstance(result := finished[due], Result):
                         for better in _refinements(result, settings, progress):
@@ -91,13 +90,20 @@ def outcomes(
         raise
 
 
+def checking(claim: Claim, settings: Settings) -> workers.Routine[Result | InputError]:
+    """A claim's verdict, with no campaign and none of the details that `elaborate` adds."""
+    claim = as_asked(claim, settings)
+    found: Result | InputError | Stopped = yield partial(_attempt, claim, settings)
+    return _salvaged(claim, found, settings) if isinstance(found, Stopped) else found
+
+
 def _require_conclusions(claim: Claim) -> None:
     if not claim.conclusions:
         cause = "it has no conclusions to check: add a [conclude] table, or pass it as --model"
         raise InputError(cause, Place(claim.source.file))
 
 
-def _as_asked(claim: Claim, settings: Settings) -> Claim:
+def as_asked(claim: Claim, settings: Settings) -> Claim:
     wants_proof = settings.require_proof and claim.expect == "holds"
     return replace(claim, expect="proved") if wants_proof else claim
 

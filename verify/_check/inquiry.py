@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from verify._check.agenda import Agenda, Step, resumed
@@ -16,6 +16,7 @@ from verify._core.build import all_of
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import VALUES, needs
 from verify._core.evidence import Counterexample, Coverage, Proof
+from verify._core.terms import Not
 from verify._core.verdict import Result, Unknown, Vacuous
 from verify._search import Findings, Ledger, Search, examine
 
@@ -26,6 +27,7 @@ _FOR_A_MODEL, _SHORT, _LONG = 40_000, 50, 300
 # How many values of the parameters are tried, in a given model and in one with other blanks.
 _CANDIDATES, _SEARCHED = 20, 3
 _DRAWING, _PROGRAMS, _TOGETHER = "drawing", "linear programs", "quick proofs"
+_AIMED = "drawing among the models that break a sufficient condition"
 
 
 @dataclass
@@ -113,9 +115,13 @@ class Inquiry:
     def _plan(self) -> list[Step]:
         names, examples = [each.name for each in self._claim.conclusions], self._examples
         effort = min(examples, EXAMPLES)
+        hints = self._claim.hints
+        aims = hints.suffices is not None
         return [
+            *(Step("examine", "suspects", i) for i in range(len(hints.suspects))),
             *[Step("example", "example")] * (self._claim.example is not None),
             Step("draw", _DRAWING, min(examples, _BRIEF)),
+            *[Step("aim", _AIMED, min(examples, _LONGER))] * aims,
             Step("find a model", _PROGRAMS, _FOR_A_MODEL),
             Step("contradict", "contradiction"),
             Step("prove together", _TOGETHER),
@@ -124,6 +130,7 @@ class Inquiry:
             Step("go on drawing", _DRAWING, min(examples, _LONGER)),
             Step("push", _PROGRAMS, _SHORT * effort),
             Step("go on drawing", _DRAWING, min(examples, EVIDENCE)),
+            *[Step("go on aiming", _AIMED, min(examples, EVIDENCE // 2))] * aims,
             *(Step("prove", f"proof of {name}", i) for i, name in enumerate(names)),
             Step("push", _PROGRAMS, _LONG * effort),
             Step("finish drawing", _DRAWING, examples),
@@ -139,6 +146,11 @@ class Inquiry:
         is_open = bool(unproved) or not findings.example
         is_idle = bool(findings.example and findings.coverage.idle)
         match step.action:
+            case "examine":
+                if isinstance(
+                    seen := examine(claim, claim.hints.suspects[step.size]), Counterexample
+                ):
+                    progress.besides.append(Findings(seen))
             case "example":
                 found = from_example(claim, self._seed)
                 progress.warnings += (found,) if isinstance(found, str) else ()
@@ -148,6 +160,10 @@ class Inquiry:
                     search.draw(step.size)
                 else:
                     progress.draws_poorly = True
+            case "aim":
+                progress.besides.append(Findings(self._aimed.draw(step.size).counterexample))
+            case "go on aiming" if unproved and self._aimed.ledger.findings.example:
+                progress.besides.append(Findings(self._aimed.draw(step.size).counterexample))
             case "find a model" if not findings.example:
                 search.solve_for_models(1, step.size)
             case "contradict" if not findings.example:
@@ -186,6 +202,13 @@ class Inquiry:
             case "draw apart" if (each := claim.conclusions[step.size]) in unproved:
                 alone, ledger = replace(claim, conclusions=(each,)), progress.apart[each.name]
                 self._searcher(alone, self._seed, ledger, self._report).draw(wanted)
+
+    @cached_property
+    def _aimed(self) -> Search:
+        claim = self._claim
+        assert claim.hints.suffices is not None
+        broken = Named("", "", Not(claim.hints.suffices))
+        return self._searcher(replace(claim, assumptions=(*claim.assumptions, broken)), self._seed)
 
     def _report(self, urgent: bool) -> None:
         self._journal.save(self._progress, urgent=urgent)

@@ -1,19 +1,23 @@
 """Which assumptions a claim needs, and which standard conditions would repair a refuted one."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import TypeVar
 
-from verify._check import workers
-from verify._check.batch import check_all, outcomes
+from verify._check.batch import as_asked, check_all, checking
+from verify._check.journal import Journal
 from verify._check.proving import disagreement
 from verify._check.settings import MOST_EXAMPLES, Settings
-from verify._core.build import conjuncts
+from verify._check.workers import Routine, Stopped, run_routines
+from verify._core.build import all_of, conjuncts
 from verify._core.claim import Claim
 from verify._core.errors import InputError
-from verify._core.evidence import Counterexample, Decision, Fails, Holds
+from verify._core.evidence import Counterexample, Decision, Fails, Holds, Proof
+from verify._core.model import Model
 from verify._core.printing import with_group
 from verify._core.terms import Cost, Mean
 from verify._core.tree import canonical, walk
@@ -21,6 +25,9 @@ from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Res
 from verify._evaluate import decide
 from verify._language import dump, kept_domains, reread, revised
 from verify._language.claims import lowered
+
+T = TypeVar("T")
+_Finding = Need | Repair | Result
 
 _ADDED = "added: "
 _OF_A_COST = (
@@ -35,17 +42,61 @@ _OF_TWO_LAWS = ("first_order_dominance", "disadvantaged_in_features")
 
 def why(claim: Claim, settings: Settings, result: Result | None = None) -> Explanation:
     """Explain a claim, whose result may be passed in if it is already known."""
-    settings = settings.at_most(MOST_EXAMPLES)
     if result is None:
-        [result] = check_all([claim], settings)
-    if claim.existential:
-        return Explanation(result)
-    found = list(_needs(result, settings))
-    if better := next((each for each in found if isinstance(each, Result)), None):
-        return why(claim, settings, better)
+        [result] = check_all([claim], settings.at_most(MOST_EXAMPLES))
+    [found] = explanations([result], settings)
+    if isinstance(found, InputError):
+        raise found
+    return found
+
+
+def explanations(
+    results: Sequence[Result],
+    settings: Settings,
+    progress: Callable[[int, int], None] = lambda *_: None,
+) -> list[Explanation | InputError]:
+    """Explain many results in one pool. `progress` hears how many questions are answered, and how
+    many there are."""
+    import verify._prove.family  # noqa: F401  (so once in the launcher, not in each worker)
+
+    settings = settings.at_most(MOST_EXAMPLES)
+    asked = [(i, each) for i, result in enumerate(results) for each in _questions(result, settings)]
+    routines = (_guarded(each) for _, each in asked)
+    running = run_routines(routines, timeout=settings.timeout, jobs=settings.jobs, journaled=True)
+    answers: dict[int, Sequence[_Finding | InputError]] = {}
+    with closing(running):
+        for position, answer in running:
+            answers[position] = answer
+            progress(len(answers), len(asked))
+    found: list[list[_Finding | InputError]] = [[] for _ in results]
+    for position, (index, _) in enumerate(asked):
+        found[index] += answers[position]
+    return [_explanation(*each, settings) for each in zip(results, found, strict=True)]
+
+
+def _questions(result: Result, settings: Settings) -> list[Routine[Sequence[_Finding]]]:
+    if result.claim.existential:
+        return []
+    assume = result.claim.source.document.get("assume", {})
+    needs = [_needs(result, each, settings) for each in assume]
+    return [*needs, _repairs(result, settings)] if isinstance(result.verdict, Refuted) else [*needs]
+
+
+def _guarded(question: Routine[Sequence[T]]) -> Routine[Sequence[T | InputError]]:
+    try:
+        return (yield from question)
+    except InputError as error:
+        return [error]
+
+
+def _explanation(
+    result: Result, found: Sequence[_Finding | InputError], settings: Settings
+) -> Explanation | InputError:
+    for each in found:
+        if isinstance(each, Result | InputError):
+            return each if isinstance(each, InputError) else explanations([each], settings)[0]
     needs = tuple(each for each in found if isinstance(each, Need))
-    repairs = tuple(_repairs(result, settings)) if isinstance(result.verdict, Refuted) else ()
-    return Explanation(result, needs, repairs)
+    return Explanation(result, needs, tuple(each for each in found if isinstance(each, Repair)))
 
 
 def _narrowed(
@@ -69,31 +120,67 @@ def _without(claim: Claim, dropped: str, conclusion: str) -> Claim:
     return replace(variant, name=f"{claim.name}-{conclusion}-without-{dropped}".replace("_", "-"))
 
 
-def _needs(result: Result, settings: Settings) -> Iterator[Need | Result]:
-    """Each need, or a better result if a counterexample turns out to meet every assumption."""
-    claim = result.claim
-    assume = claim.source.document.get("assume", {})
-    holding = [name for name, word in result.conclusions.items() if word in ("proved", "tested")]
-    variants = {
-        (dropped, name): _without(claim, dropped, name) for dropped in assume for name in holding
-    }
-    found = (each for _, each in outcomes(list(variants.values()), settings))
-    for (dropped, name), without in zip(variants, found, strict=True):
+def _needs(result: Result, dropped: str, settings: Settings) -> Routine[list[Need | Result]]:
+    """Whether each conclusion needs the assumption, or a better result if a counterexample turns
+    out to meet it."""
+    claim, needs = result.claim, list[Need | Result]()
+    proofs = {each.conclusion: each for each in result.proofs}
+    known: list[Model] = []
+    for name in (name for name, word in result.conclusions.items() if word in ("proved", "tested")):
+        variant = as_asked(_without(claim, dropped, name), settings)
+        if name in proofs and (without := _still_proved(result, variant, proofs[name])):
+            needs.append(Need(dropped, name, without))
+            continue
+        found = yield from checking(_with_leads(variant, claim, dropped, known), settings)
+        if isinstance(found, InputError):
+            outside = Unknown(f"without it the formulas give no model: {found.cause}")
+            found = Result(variant, outside, {name: outside.word})
         decision = None
-        if isinstance(without, InputError):
-            outside = Unknown(f"without it the formulas give no model: {without.cause}")
-            without = Result(variants[dropped, name], outside, {name: outside.word})
-        if isinstance(without.verdict, Refuted):
-            example = without.verdict.counterexample
-            task = partial(_decided, claim, dropped, example)
-            decision = workers.run_one(task, timeout=settings.timeout)
-        if isinstance(decision, Holds):
-            yield _refuted_after_all(result, example)
-        else:
-            yield Need(dropped, name, without, breaks=isinstance(decision, Fails))
+        if isinstance(found.verdict, Refuted):
+            example = found.verdict.counterexample
+            decision = yield partial(_decided, claim, dropped, example)
+            if isinstance(decision, Holds):
+                return [_refuted_after_all(result, example)]
+            known += [example.model] * (example.model not in known)
+        needs.append(Need(dropped, name, found, breaks=isinstance(decision, Fails)))
+    return needs
 
 
-def _decided(claim: Claim, assumption: str, found: Counterexample) -> Decision:
+def _with_leads(variant: Claim, claim: Claim, dropped: str, known: Sequence[Model]) -> Claim:
+    """The variant, with its search led to the counterexamples that are known and to models that
+    break the dropped assumption, since only those can refute it."""
+    # A feature space's statements are lowered for its own points.
+    if claim.model.features is not None or variant.model != claim.model:
+        return variant
+    suffices = all_of(each.statement for each in claim.assumptions if each.name == dropped)
+    return replace(variant, hints=replace(variant.hints, suspects=tuple(known), suffices=suffices))
+
+
+def _still_proved(result: Result, variant: Claim, proof: Proof) -> Result | None:
+    """The variant's result, if it has all that the claim's proof rests on.
+
+    Assumptions may also serve to keep a formula in the class, which a proof doesn't record.
+    """
+    claim, model = (
+        result.claim,
+        result.verdict.model if isinstance(result.verdict, Proved) else None,
+    )
+    if model is None or claim.in_class or variant.in_class:
+        return None
+
+    def grounds(each: Claim) -> tuple[object, ...]:
+        used = {*proof.assumptions, *proof.standing}
+        named = {x.name: x.statement for x in (*each.standing, *each.assumptions) if x.name in used}
+        goal = [x.statement for x in each.conclusions if x.name == proof.conclusion]
+        return each.model, each.ranges, each.domains, named, goal
+
+    if grounds(variant) != grounds(claim):
+        return None
+    words = {each.name: Proved.word for each in variant.conclusions}
+    return Result(variant, Proved((proof,), model), words, result.coverage)
+
+
+def _decided(claim: Claim, assumption: str, found: Counterexample, _: Journal) -> Decision:
     """Decide an assumption in a counterexample. The model is read back from text, because a feature
     space's statements are lowered for its points."""
     filled = reread(claim, dump(claim, found.model, found.failure))
@@ -159,43 +246,34 @@ def _without_witness(claim: Claim) -> Claim:
     return replace(claim, witness=None, model=replace(claim.model, values=values))
 
 
-def _repairs(result: Result, settings: Settings) -> Iterator[Repair]:
-    claim = _without_witness(result.claim)
+def _repairs(result: Result, settings: Settings) -> Routine[list[Repair]]:
+    claim, repairs = _without_witness(result.claim), list[Repair]()
     if claim.is_one_model:
-        return
+        return repairs
     conditions = _conditions(claim)
-    results, enough = [result], set[str]()
-    for count in (1, 2):
-        # Conditions that a known counterexample meets can't be a repair, so they need no search.
-        found = [
-            each.verdict.counterexample for each in results if isinstance(each.verdict, Refuted)
-        ]
-        met = workers.run_one(
-            partial(_met, _with(claim, conditions), found), timeout=settings.timeout
-        )
-        useless = [] if isinstance(met, workers.Stopped) else met
-        sets = [
-            each
-            for each in combinations([text for text in conditions if text not in enough], count)
-            if not any(known.issuperset(each) for known in useless)
-        ]
-        repaired = list(check_all([_with(claim, each) for each in sets], settings))
-        for each, outcome in zip(sets, repaired, strict=True):
-            if isinstance(outcome.verdict, Proved | Tested):
-                enough.update(each)
-                yield Repair(each, outcome)
-        results += repaired
+    with_all = _with(claim, conditions)
+    # Conditions that a known counterexample meets can't be a repair, so they need no search.
+    useless = [(yield from _met(with_all, result))]
+    for added in (*combinations(conditions, 1), *combinations(conditions, 2)):
+        is_implied = any({*each.conditions} < {*added} for each in repairs)
+        if is_implied or any(each.issuperset(added) for each in useless):
+            continue
+        found = yield from checking(_with(claim, added), settings)
+        if isinstance(found, InputError):
+            raise found
+        if isinstance(found.verdict, Proved | Tested):
+            repairs.append(Repair(added, found))
+        useless.append((yield from _met(with_all, found)))
+    return repairs
 
 
-def _met(claim: Claim, found: Sequence[Counterexample]) -> list[set[str]]:
-    """For each counterexample, the texts of the assumptions that it meets."""
-    if claim.model.features is not None:
-        return []
-    return [
-        {
-            each.text
-            for each in claim.assumptions
-            if isinstance(decide(each.statement, one.model), Holds)
-        }
-        for one in found
-    ]
+def _met(claim: Claim, result: Result) -> Routine[set[str]]:
+    """The texts of the claim's assumptions that the result's counterexample meets."""
+    if not isinstance(result.verdict, Refuted) or claim.model.features is not None:
+        return set()
+    met: set[str] | Stopped = yield partial(_holding, claim, result.verdict.counterexample.model)
+    return set() if isinstance(met, Stopped) else met
+
+
+def _holding(claim: Claim, model: Model, _: Journal) -> set[str]:
+    return {x.text for x in claim.assumptions if isinstance(decide(x.statement, model), Holds)}

@@ -19,7 +19,7 @@ from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import cloudpickle
 
@@ -28,6 +28,8 @@ from verify._check.journal import OVERRUN, FileJournal, nameless_file
 from verify._core.errors import InputError
 
 T = TypeVar("T")
+Routine: TypeAlias = Generator[Callable[..., Any], Any, T]
+"""Runs in this process. It yields tasks one at a time, and is sent each result or its `Stopped`."""
 
 MEMORY = 4 * 2**30
 _PR_SET_PDEATHSIG = 1
@@ -54,17 +56,28 @@ def run(
     If `journaled`, each task is called with a `Journal`. One that overruns the time that it allowed
     itself is called again in a new worker, with the same journal and the time that is left.
     """
-    waiting = enumerate(tasks)
+    return run_routines(map(_alone, tasks), timeout=timeout, jobs=jobs, journaled=journaled)
+
+
+def _alone(task: Callable[..., T]) -> Routine[T | Stopped]:
+    found: T | Stopped = yield task
+    return found
+
+
+def run_routines(
+    routines: Iterable[Routine[T]], *, timeout: float, jobs: int, journaled: bool = False
+) -> Generator[tuple[int, T], None, None]:
+    """Like `run`, where a task depends on those before it. Each has the time limit to itself, and
+    its exception is raised in its routine. A routine keeps its worker, whose caches stay warm."""
+    waiting = enumerate(routines)
     workers = [_Worker(timeout, journaled) for _ in range(jobs)]
     try:
-        for worker in workers:
-            worker.take(waiting)
-        while busy := {x.child.pipe: x for x in workers if x.child and x.task is not None}:
+        yield from [each for worker in workers for each in worker.go_on(waiting)]
+        while busy := {x.child.pipe: x for x in workers if x.child and x.routine}:
             ready = wait(list(busy))
             for worker in (each for pipe, each in busy.items() if pipe in ready):
-                if finished := worker.finish():
-                    worker.take(waiting)
-                    yield finished
+                if answer := worker.finish():
+                    yield from worker.go_on(waiting, *answer)
     finally:
         for worker in workers:
             worker.close()
@@ -80,22 +93,41 @@ class _Worker:
 
     def __init__(self, timeout: float, journaled: bool) -> None:
         self.child: launcher.Child | None = None
-        self.task: int | None = None
+        self.routine: tuple[int, Routine[Any]] | None = None
         self._timeout, self._message, self._began = timeout, b"", 0.0
         self._file = nameless_file() if journaled else None
 
-    def take(self, waiting: Iterator[tuple[int, Callable[..., Any]]]) -> None:
-        self.task, work = next(waiting, (None, None))
-        if work is not None:
-            self._message = cloudpickle.dumps(work)
-            if self._file:
-                self._file.truncate(0)
-            self._send(0)
-            self._began = monotonic()
+    def go_on(
+        self,
+        waiting: Iterator[tuple[int, Routine[T]]],
+        result: object = None,
+        error: Exception | None = None,
+    ) -> list[tuple[int, T]]:
+        """Answer the routine and start the next task. It returns the routines that have ended."""
+        ended = []
+        self.routine = self.routine or next(waiting, None)
+        while self.routine:
+            position, routine = self.routine
+            try:
+                task = routine.throw(error) if error else routine.send(result)
+            except StopIteration as end:
+                ended.append((position, end.value))
+                self.routine, result, error = next(waiting, None), None, None
+            else:
+                self._start(task)
+                break
+        return ended
 
-    def finish(self) -> tuple[int, Any] | None:
-        """The task's position and result, or None if it has been started again."""
-        assert self.task is not None and self.child
+    def _start(self, task: Callable[..., Any]) -> None:
+        self._message = cloudpickle.dumps(task)
+        if self._file:
+            self._file.truncate(0)
+        self._send(0)
+        self._began = monotonic()
+
+    def finish(self) -> tuple[object, Exception | None] | None:
+        """The task's result and its exception, or None if it has been started again."""
+        assert self.child
         try:
             result, error = self.child.pipe.recv()
         except (EOFError, OSError):
@@ -107,11 +139,9 @@ class _Worker:
             late = f"it was stopped after {self._timeout:g} seconds"
             reason = late if timed_out else "its worker died, most likely for want of memory"
             result, error = Stopped(reason, timed_out), None
-        if error is not None:
-            raise error
         if isinstance(result, Stopped) and self._file:
             result = replace(result, saved=FileJournal(self._file.fileno()).last())
-        return self.task, result
+        return result, error
 
     def kill(self) -> int | None:
         child, self.child = self.child, None

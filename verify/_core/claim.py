@@ -62,12 +62,18 @@ class Witness:
 
 @dataclass(frozen=True)
 class Hints:
-    """Untrusted advice to the prover. Free variables are parameters or leading variables."""
+    """Untrusted advice. Free variables are parameters or leading variables.
+
+    `suspects` are whole models that may be counterexamples. `suffices` is a statement under which
+    the claim holds, so that a search does well to look among the models that break it.
+    """
 
     splits: tuple[Statement, ...] = ()
     witnesses: tuple[Term, ...] = ()
     steps: tuple[Statement, ...] = ()
     lemmas: tuple[Claim, ...] = ()
+    suspects: tuple[Model, ...] = ()
+    suffices: Statement | None = None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from verify._core.terms import Statement
 from verify._prove import subgoals
 from verify._prove.attempt import Attempt
 from verify._prove.finder.search import Bounds
-from verify._prove.kernel.checker import Certificate, check, settled
+from verify._prove.kernel.checker import Certificate, check, settled, source
 from verify._prove.printing import steps
 
 _USUAL = Bounds(conjectures=True)
@@ -43,7 +43,8 @@ def _proof(attempt: Attempt, name: str | None, statement: Statement) -> Proof | 
     certificate = attempt.certificate(goal)
     if not (queries := check(claim, statement, certificate)):
         return None
-    used = {each for refutation in certificate for each in refutation.premises}
+    given = set(attempt.given.values())
+    used = {source(given, x.hypotheses, each) for x in certificate for each in x.premises}
     names = tuple(key for key, each in attempt.given.items() if key and each in used)
     standing = tuple(_leant_on(claim, statement, certificate))
     return Proof(

@@ -12,7 +12,7 @@ from typing import TypeVar
 from verify._check import workers
 from verify._check.derivations import derive
 from verify._check.settings import Settings
-from verify._check.why import why
+from verify._check.why import explanations
 from verify._check.workers import Stopped
 from verify._core.errors import InputError
 from verify._core.evidence import Failure
@@ -56,10 +56,13 @@ def entries(
     plots = {i: (failure.name, charts[i]) for i, (_, failure) in failures.items()}
     # In one given model nothing can be dropped or added: it meets a condition or it doesn't.
     general = [i for i, claim in claims.items() if needs and not claim.is_one_model]
-    explained: dict[int, Explanation | Stopped] = {}
-    for i in general:
-        progress("testing the assumptions", len(explained), len(general))
-        explained[i] = _attempt(partial(why, claims[i], settings, results[i]))
+    answers = explanations(
+        [results[i] for i in general], settings, partial(progress, "testing the assumptions")
+    )
+    explained = {
+        i: Stopped(each.cause) if isinstance(each, InputError) else each
+        for i, each in zip(general, answers, strict=True)
+    }
     return tuple(
         Entry(result, derived[i], plots.get(i), explained.get(i))
         for i, result in enumerate(results)
