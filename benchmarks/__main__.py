@@ -4,7 +4,7 @@ import argparse
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("startup", "library", "deciding", "burdens", "campaign", "tables", "scale", "power")
+BENCHMARKS = ("startup", "library", "deciding", "burdens", "campaign", "tables", "scale", "power", "results")
 
 
 def main() -> int:
