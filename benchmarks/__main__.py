@@ -4,7 +4,17 @@ import argparse
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("startup", "library", "deciding", "burdens", "campaign", "tables", "scale", "power", "results")
+BENCHMARKS = (
+    "startup",
+    "library",
+    "deciding",
+    "burdens",
+    "campaign",
+    "tables",
+    "scale",
+    "power",
+    "results",
+)
 
 
 def main() -> int:

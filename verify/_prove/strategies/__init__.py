@@ -14,6 +14,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     closed_forms.of_given_averages,
     orders.of_given_laws,
     orders.distances,
+    existence.stationary_points,
     existence.optima,
     existence.zeros,
     existence.bounds,
@@ -22,11 +23,17 @@ STRATEGIES: tuple[Strategy, ...] = (
     inequalities.cauchy_schwarz,
     convexity.holder,
     convexity.jensen,
+    convexity.chords,
+    inequalities.same_people,
     inequalities.pointwise,
     inequalities.two_people,
 )
 """Those that come before the moments."""
-FOR_LEMMAS: tuple[Strategy, ...] = (inequalities.pointwise,)
+FOR_LEMMAS: tuple[Strategy, ...] = (
+    existence.new_bounds,
+    inequalities.same_people,
+    inequalities.pointwise,
+)
 LAST_RESORTS: tuple[Strategy, ...] = (
     closed_forms.ranges_of_numbers,
     closed_forms.in_unknown_numbers,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice, permutations
 
-from verify._core.build import ONE, TRUE, ZERO, all_of, div, num, power, sub
+from verify._core.build import HALF, ONE, TRUE, ZERO, add, all_of, div, mul, num, power, sub
 from verify._core.dependencies import needs
 from verify._core.terms import (
     Apply,
@@ -27,6 +28,7 @@ from verify._prove.kernel import rules
 from verify._prove.kernel.notation import (
     Average,
     Curve,
+    Sum,
     average,
     eq,
     integrand_of,
@@ -46,6 +48,7 @@ from verify._prove.strategies.sequents import (
     Conjecture,
     Situation,
     at_its_point,
+    by_saturation,
     closed_terms,
     distinct_averages,
 )
@@ -57,18 +60,19 @@ def jensen(situation: Situation) -> Iterator[Conjecture]:
     """For two means of which one averages a function of the other's integrand."""
     x, y, u, v, w = situation.new("l z u v w")
     in_goal = distinct_averages(closed_terms(situation.goal))
+    centres = _centres(situation)
+    yield from (computed(situation, eq(each, middle)) for each, middle in centres.items())
     pairs = (
         (inner, outer, phi)
-        for inner, outer in permutations(situation.averages, 2)
+        for inner, outer in permutations([*situation.averages, *centres], 2)
         if measure_of(inner) == measure_of(outer) and outer in in_goal
         if (phi := _outer_function(integrand_of(outer)(x), integrand_of(inner)(x), x, y))
     )
     for inner, outer, phi in islice(pairs, _MOST_PAIRS):
         measure = measure_of(inner)
         is_explicit = not needs(phi.body, situation.context.model)
-        if (is_explicit and not _is_quadratic(situation, phi)) or any(
-            _is_about(each, inner) for each in situation.terms
-        ):
+        is_wanted = inner in centres or any(_is_about(each, inner) for each in situation.terms)
+        if is_wanted or (is_explicit and not _is_quadratic(situation, phi)):
             point = TypicalPoint(situation, measure, x, [f := integrand_of(inner)(x)])
             start = [each(ZERO, u) for each in (lt, le) if point.entails(TRUE, each(ZERO, f))]
             stop = [each(w, ONE) for each in (lt, le) if point.entails(TRUE, each(f, ONE))]
@@ -79,6 +83,56 @@ def jensen(situation: Situation) -> Iterator[Conjecture]:
                 )
                 lemma = computed(situation, curved) if is_explicit else None
                 yield _by_a_chord(inner, outer, phi, is_convex, lemma)
+
+
+def _of_unknown_functions(situation: Situation) -> Iterator[Average]:
+    """The goal's means of an unknown function of the point, if one is also called elsewhere."""
+    closed = list(closed_terms(situation.goal))
+    called = {each.name for each in closed if isinstance(each, Apply)}
+    for each in distinct_averages(closed):
+        match integrand_of(each):
+            case Curve(x, Apply(function, (Var(name),))) if name == x and function in called:
+                yield each
+
+
+def _centres(situation: Situation) -> dict[Average, Term]:
+    """The integral of x over the range of each such integral, with its value."""
+    return {
+        replace(each, body=Var(each.variable)): mul(
+            HALF, add(each.lower, each.upper), sub(each.upper, each.lower)
+        )
+        for each in _of_unknown_functions(situation)
+        if isinstance(each, Integral)
+    }
+
+
+def chords(situation: Situation) -> Iterator[Conjecture]:
+    """A convex function's mean is at most that of its chord, and a concave one's at least."""
+    (x,), context = situation.new("l"), situation.context
+    for whole in _of_unknown_functions(situation):
+        measure, f = measure_of(whole), integrand_of(whole)
+        is_integral = isinstance(whole, Integral)
+        start, end = (whole.lower, whole.upper) if is_integral else (context.lo, context.hi)
+        below_chord = (
+            (sub(mul(end, f(start)), mul(start, f(end))), Curve(x.name, ONE)),
+            (sub(f(end), f(start)), Curve(x.name, x)),
+            (sub(start, end), f),
+        )
+        for sign in (1, -1):
+            h = Sum(tuple((mul(num(sign), weight), g) for weight, g in below_chord))
+            everyone = Forall((x.name,), lies(situation, measure, x), le(ZERO, h(x)))
+            shape = Conjecture(everyone, "convexity", partial(_between, everyone, start, end))
+            lemmas = shape, by_saturation(h.is_finite_over(measure), "boundedness")
+            opening = partial(at_its_point, (rules.typical, (measure, h)), everyone)
+            yield Conjecture(le(ZERO, h.over(measure)), "averaging", opening, lemmas, "alone")
+
+
+def _between(everyone: Forall, start: Term, end: Term, state: Saturation) -> None:
+    def weigh(point: Var) -> None:
+        state.anchors[div(sub(end, point), sub(end, start))] = 1
+
+    state.anchors |= {start: 0, end: 0}
+    state.upon((rules.witness, (everyone,)), weigh)
 
 
 def _is_quadratic(situation: Situation, phi: Curve) -> bool:

@@ -1,6 +1,6 @@
 """Conjectures that a point exists, or that a bound is one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,9 @@ from itertools import chain, combinations, islice, permutations, product
 from verify._core import terms
 from verify._core.build import (
     HALF,
+    ONE,
     OO,
+    TRUE,
     ZERO,
     add,
     any_of,
@@ -30,7 +32,7 @@ from verify._prove.finder.saturation import Saturation
 from verify._prove.finder.tactics import Opening
 from verify._prove.finder.typical_points import extreme_share
 from verify._prove.kernel import rules
-from verify._prove.kernel.notation import Curve, both, eq, finite, forall, le, lt
+from verify._prove.kernel.notation import Curve, Sum, both, eq, finite, forall, le, lt
 from verify._prove.kernel.rules.limits import changes_sign, is_continuous_on
 from verify._prove.strategies import sequents
 from verify._prove.strategies.polynomials import Ring, TooLargeError
@@ -83,6 +85,44 @@ def optima(situation: Situation) -> Iterator[Conjecture]:
             yield Conjecture(attained, "the extreme value theorem", opening, (), "fully")
 
 
+def stationary_points(situation: Situation) -> Iterator[Conjecture]:
+    """Fermat's theorem: no step from a point that is known to be optimal goes downhill."""
+    for whole in situation.known:
+        match whole:
+            case Forall((u,), _, Compare("<=", left, right)):
+                own, other = (left, right) if u in free(left) else (right, left)
+                loss = Curve(u, neg(own) if own is left else own)
+                for x in map(Var, sorted(free(other) - {u})):
+                    if canonical(substitute(own, {u: x})) == canonical(other):
+                        yield from _first_order_condition(situation, whole, loss, x)
+
+
+def _first_order_condition(
+    situation: Situation, whole: Forall, loss: Curve, x: Var
+) -> Iterator[Conjecture]:
+    slope = terms.Derivative(loss.variable, loss.body, x, False)
+    if any(isinstance(each, Mean | Apply) for each in walk(loss.body)) and not any(
+        isinstance(each, terms.Derivative) for each in situation.terms
+    ):
+        return
+    start, end = _ends(whole.variables, whole.range, loss.variable)
+
+    def opening(to_the_right: bool, state: Saturation) -> None:
+        def step(near: Var) -> None:
+            state.offer(0, rules.tangent, near, Sum(((ONE, loss),)), ZERO, False)
+            state.offer(0, rules.instance, whole, (near,))
+
+        state.offer(0, rules.beside, x, to_the_right)
+        state.upon((rules.beside, (x, to_the_right)), step)
+
+    for to_the_right, has_room, uphill in (
+        (True, lt(x, end) if end else TRUE, le(ZERO, slope)),
+        (False, lt(start, x) if start else TRUE, le(slope, ZERO)),
+    ):
+        statement = implies(both(has_room, finite(slope)), uphill)
+        yield Conjecture(statement, "optimality", partial(opening, to_the_right))
+
+
 def witnesses(situation: Situation) -> Iterator[Conjecture]:
     """A point just beside one that is in sight, a mean, a midpoint, or the last point at which one
     side of an equation is below the other, as in Tarski's fixed-point theorem."""
@@ -116,6 +156,21 @@ def witnesses(situation: Situation) -> Iterator[Conjecture]:
     openings += (partial(at, guess) for guess in guesses if guess)
     for opening in openings:
         yield Conjecture(goal, "a witness", opening, (), "fully")
+    for point in _boundaries(situation, goal):
+        there = substitute(both(goal.range, goal.body), {name: point})
+        lemma = Conjecture(there, "a witness")
+        yield Conjecture(goal, "a witness", partial(at, [point]), (lemma,), "alone")
+
+
+def _boundaries(situation: Situation, goal: Exists) -> Iterator[Term]:
+    """Where a test on the person starts to hold, if another mean has the variable as a cut-off."""
+    (name,) = goal.variables
+    means = [each for each in walk(goal.body) if isinstance(each, Mean)]
+    if any(name in free(each) for each in means):
+        for mean in (each for each in means if name not in free(each)):
+            if isinstance(mean.body, terms.If):
+                test = substitute(mean.body.test, {mean.variable: Var(name)})
+                yield terms.Inf(name, both(situation.context.is_likelihood(Var(name)), test))
 
 
 def zeros(situation: Situation) -> Iterator[Conjecture]:
@@ -246,7 +301,17 @@ def _marked(situation: Situation, *curves: Curve) -> list[Term]:
 
 def bounds(situation: Situation) -> Iterator[Conjecture]:
     """A `sup` or `inf` as a generalised inverse: it is in its set, and on the boundary of it."""
-    found = {canonical(each): each for each in situation.terms if isinstance(each, Sup | terms.Inf)}
+    return _of_bounds(situation.terms)
+
+
+def new_bounds(situation: Situation) -> Iterator[Conjecture]:
+    """The same for those that a lemma brings in."""
+    known = {canonical(term) for each in situation.known for term in closed_terms(each)}
+    return _of_bounds(x for x in closed_terms(situation.goal) if canonical(x) not in known)
+
+
+def _of_bounds(among: Iterable[Term]) -> Iterator[Conjecture]:
+    found = {canonical(each): each for each in among if isinstance(each, Sup | terms.Inf)}
     for bound in islice(found.values(), _MOST_BOUNDS):
         yield from _of_an_extremum(bound)
         x, parts = bound.variable, conjuncts(bound.condition)
@@ -261,6 +326,13 @@ def bounds(situation: Situation) -> Iterator[Conjecture]:
         yield by_saturation(between(start, bound, end), "its definition", is_routine=True)
         there = substitute(tests[0], {x: bound})
         yield by_saturation(there, "continuity", is_routine=True)
+        if (
+            isinstance(bound, terms.Inf)
+            and start == ZERO
+            and any(isinstance(y, Cost) for y in walk(there))
+        ):
+            # The conditions on a cost say nothing of the likelihood 0.
+            yield by_saturation(any_of([eq(bound, ZERO), there]), "continuity", is_routine=True)
         if isinstance(there, Compare) and there.relation in ("<", "<="):
             edge = eq(bound, end if isinstance(bound, Sup) else start)
             yield by_saturation(any_of([edge, le(there.right, there.left)]), "continuity")

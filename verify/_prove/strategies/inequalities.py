@@ -6,20 +6,24 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, permutations
 
-from verify._core.build import HALF, ONE, ZERO, div, mul, neg, num
+from verify._core.build import HALF, ONE, ZERO, div, implies, mul, neg, num
 from verify._core.terms import (
     Compare,
     Forall,
+    If,
+    Mean,
     Mul,
     Pow,
     Term,
 )
+from verify._prove.finder.saturation import Saturation
 from verify._prove.kernel import rules
 from verify._prove.kernel.notation import (
     Average,
     Curve,
     Law,
     Products,
+    Sum,
     both,
     integrand_of,
     le,
@@ -53,6 +57,31 @@ def pointwise(situation: Situation) -> Iterator[Conjecture]:
         opening = partial(at_its_point, (rules.typical, (measure, h)), everyone)
         lemma = Conjecture(everyone, "a pointwise inequality")
         yield Conjecture(sign(ZERO, h.over(measure)), "averaging", opening, (lemma,))
+
+
+def same_people(situation: Situation) -> Iterator[Conjecture]:
+    """Two means that differ only in a test are equal if the same people pass both tests."""
+    (x,) = situation.new("l")
+    match goal := situation.goal:
+        case Compare("==", Mean() as left, Mean() as right):
+            f, g, law = integrand_of(left)(x), integrand_of(right)(x), measure_of(left)
+        case _:
+            return
+    if law != measure_of(right) or not (isinstance(f, If) and isinstance(g, If)):
+        return
+    if (f.then, f.otherwise) == (g.then, g.otherwise):
+        use = rules.linearity, (left, Sum(((ONE, integrand_of(right)),)))
+        ways = [
+            Forall((x.name,), lies(situation, law, x), implies(*tests))
+            for tests in permutations((f.test, g.test))
+        ]
+
+        def opening(state: Saturation) -> None:
+            for each in ways:
+                at_its_point(use, each, state)
+
+        lemmas = tuple(Conjecture(each, "a pointwise identity") for each in ways)
+        yield Conjecture(goal, "averaging", opening, lemmas)
 
 
 def two_people(situation: Situation) -> Iterator[Conjecture]:

@@ -26,6 +26,7 @@ from verify._prove.kernel.notation import (
     Law,
     Measure,
     Sum,
+    both,
     eq,
     integrand_of,
     le,
@@ -267,12 +268,18 @@ class _Moments:
             if self.point.entails(cell, order) and not self.point.entails(TRUE, order):
                 between = implies(lt(ZERO, share), order)
                 yield LINEAR, self._pointwise(between, "a case with mass", _negated(everyone))
-        signed = [each for each in wanted if self.point.entails(cell, le(ZERO, self._term(each)))]
+        signed = [
+            each
+            for each in wanted
+            if all(n % 2 == 0 for _, n in each)
+            or self.point.entails(cell, le(ZERO, self._term(each)))
+        ]
         for (a, b), m in choices(combinations(signed, 2), wanted):
             if polynomials.times(m, m) == polynomials.times(a, b):
                 sums, (middle, first, second) = zip(*(moments[x] for x in (m, a, b)), strict=True)
                 opening = partial(self._squares, sums)
-                statement = le(mul(middle, middle), mul(first, second))
+                squared = le(mul(middle, middle), mul(first, second))
+                statement = both(le(ZERO, first), le(ZERO, second), squared)
                 yield QUADRATIC, Conjecture(statement, "Cauchy-Schwarz", opening)
 
     def _squares(self, sums: Sequence[Sum], state: Saturation) -> None:
