@@ -69,7 +69,7 @@ def main() -> int:
     options = parser.parse_args()
     counts: Counter[Outcome] = Counter()
     chosen = list(islice(claims(options.seed), options.skip, options.skip + options.claims))
-    effort = QUICK if options.quick else Bounds()
+    effort = QUICK if options.quick else Bounds(conjectures=True)
     tasks = (partial(attack, claim, effort, options.seed) for claim in chosen)
     for index, found in workers.run(tasks, timeout=_SECONDS, jobs=options.jobs):
         claim = chosen[index]

@@ -18,7 +18,7 @@ from verify._core.dependencies import VALUES, needs
 from verify._core.evidence import Counterexample, Coverage, Proof
 from verify._core.terms import Not
 from verify._core.verdict import Result, Unknown, Vacuous
-from verify._search import Findings, Ledger, Search, examine
+from verify._search import Findings, Ledger, Search, examine, has_equation
 
 # A brief look comes before the provers, and another after a proof as a second opinion.
 _BRIEF, _LONGER = 6, 20
@@ -117,6 +117,16 @@ class Inquiry:
         effort = min(examples, EXAMPLES)
         hints = self._claim.hints
         aims = hints.suffices is not None
+        glance = Step("go on drawing", _DRAWING, min(examples, _LONGER))
+        look = [
+            Step("go on drawing", _DRAWING, min(examples, EVIDENCE)),
+            *[Step("go on aiming", _AIMED, min(examples, EVIDENCE // 2))] * aims,
+        ]
+        push = Step("push", _PROGRAMS, _SHORT * effort)
+        proofs = [Step("prove", f"proof of {name}", i) for i, name in enumerate(names)]
+        # Models that meet an equation are slow to draw, and linear programs find most failures.
+        is_tied = any(has_equation(each.statement) for each in self._claim.assumptions)
+        middle = [push, *proofs, *look] if is_tied else [glance, push, *look, *proofs]
         return [
             *(Step("examine", "suspects", i) for i in range(len(hints.suspects))),
             *[Step("example", "example")] * (self._claim.example is not None),
@@ -127,11 +137,7 @@ class Inquiry:
             Step("prove together", _TOGETHER),
             Step("push early", _PROGRAMS, 2 * _SHORT * effort),
             Step("meet premises", _PROGRAMS, _SHORT * effort),
-            Step("go on drawing", _DRAWING, min(examples, _LONGER)),
-            Step("push", _PROGRAMS, _SHORT * effort),
-            Step("go on drawing", _DRAWING, min(examples, EVIDENCE)),
-            *[Step("go on aiming", _AIMED, min(examples, EVIDENCE // 2))] * aims,
-            *(Step("prove", f"proof of {name}", i) for i, name in enumerate(names)),
+            *middle,
             Step("push", _PROGRAMS, _LONG * effort),
             Step("finish drawing", _DRAWING, examples),
             Step("find more models", _PROGRAMS, 3 * _LONG * effort),

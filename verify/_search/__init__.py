@@ -7,8 +7,19 @@ from verify._core.claim import Claim
 from verify._search.examine import Misses, Outside, Passes, examine
 from verify._search.searches import Ledger, Search
 from verify._search.tally import Findings
+from verify._search.tie_solver import has_equation
 
-__all__ = ["Findings", "Ledger", "Misses", "Outside", "Passes", "Search", "examine", "search"]
+__all__ = [
+    "Findings",
+    "Ledger",
+    "Misses",
+    "Outside",
+    "Passes",
+    "Search",
+    "examine",
+    "has_equation",
+    "search",
+]
 
 
 def search(claim: Claim, *, seed: int, examples: int, most: int = 0) -> Findings:

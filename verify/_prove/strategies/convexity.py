@@ -111,8 +111,9 @@ def chords(situation: Situation) -> Iterator[Conjecture]:
     (x,), context = situation.new("l"), situation.context
     for whole in _of_unknown_functions(situation):
         measure, f = measure_of(whole), integrand_of(whole)
-        is_integral = isinstance(whole, Integral)
-        start, end = (whole.lower, whole.upper) if is_integral else (context.lo, context.hi)
+        start, end = (
+            (whole.lower, whole.upper) if isinstance(whole, Integral) else (context.lo, context.hi)
+        )
         below_chord = (
             (sub(mul(end, f(start)), mul(start, f(end))), Curve(x.name, ONE)),
             (sub(f(end), f(start)), Curve(x.name, x)),
