@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import count
 
 from verify._core import terms
-from verify._core.build import ONE, L, T, conjuncts, div, num, power, sub
+from verify._core.build import ONE, L, T, conjuncts, div, mul, num, power, sub
 from verify._core.claim import Claim, Hints, Named
 from verify._core.errors import InputError
 from verify._core.printing import show
@@ -115,6 +115,15 @@ def _moved(node: Node) -> Iterator[Node]:
                 yield replace(node, right=terms.Num(node.right.value + step))
 
 
+def _scaled(node: Node) -> Iterator[Node]:
+    """One side of an inequality is 1% out."""
+    if isinstance(node, terms.Compare) and node.relation in ("<", "<="):
+        if not isinstance(node.right, terms.Num | terms.Var):
+            yield replace(node, right=mul(num(99, 100), node.right))
+        elif not isinstance(node.left, terms.Num | terms.Var):
+            yield replace(node, left=mul(num(101, 100), node.left))
+
+
 def _swapped(claim: Claim, node: Node) -> Node:
     other = {"a": "b", "b": "a"}
     if isinstance(node, terms.Mean) and other.get(node.law) in claim.model.populations:
@@ -124,7 +133,12 @@ def _swapped(claim: Claim, node: Node) -> Node:
     return node
 
 
-_CHANGES: dict[str, Change] = {"flipped": _flipped, "tightened": _tightened, "moved": _moved}
+_CHANGES: dict[str, Change] = {
+    "flipped": _flipped,
+    "tightened": _tightened,
+    "moved": _moved,
+    "scaled": _scaled,
+}
 
 _ONE_GROUP = (
     "outcome_monotonic", "positive_cost", "cost_falls_with_l", "cost_rises_with_t",

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from verify._core.claim import Claim, Hints, Named
 from verify._core.errors import InputError
-from verify._core.printing import show
-from verify._core.terms import Statement
-from verify._core.tree import free
+from verify._core.printing import is_negative, show
+from verify._core.terms import Add, Node, Statement
+from verify._core.tree import free, rewrite
 from verify._core.verdict import Result, Tested, Unknown
 from verify._language import expression
 from verify._search import Search
@@ -46,6 +46,13 @@ def steps_for(claim: Claim, conclusion: Named) -> Iterator[Named]:
 
     for statement in missing_steps(claim, conclusion):
         with suppress(InputError):
-            read = expression(claim, text := show(statement, claim.labels))
+            text = show(rewrite(statement, _positive_first), claim.labels)
+            read = expression(claim, text)
             if isinstance(read, Statement) and free(read) <= set(claim.parameters):
                 yield Named(conclusion.name, text, read)
+
+
+def _positive_first(node: Node) -> Node:
+    if isinstance(node, Add) and is_negative(node.terms[0]):
+        return Add(tuple(sorted(node.terms, key=is_negative)))
+    return node
