@@ -8,15 +8,15 @@ def patch_workers(monkeypatch):
     """Like `monkeypatch.setattr`, but in the workers, which share nothing with this process."""
 
     def patch(target, value):
-        run = workers.run
+        start = workers._Worker._start
 
-        def patched(task):
+        def patched(worker, task):
             def work(*journal):
                 pytest.MonkeyPatch().setattr(target, value)
                 return task(*journal)
 
-            return work
+            start(worker, work)
 
-        monkeypatch.setattr(workers, "run", lambda tasks, **how: run(map(patched, tasks), **how))
+        monkeypatch.setattr(workers._Worker, "_start", patched)
 
     return patch

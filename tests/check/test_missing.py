@@ -35,3 +35,9 @@ def test_steps_bridge_what_the_prover_cannot_find():
         "conclude": {"near": "abs(E(l) - m) <= sqrt(E(l^2) - E(l)^2)"},
     }
     assert list(prove(from_document(entry | {"hints": {"steps": steps}}))) == ["near"]
+
+
+def test_a_step_may_bind_the_variables_of_its_conclusion():
+    it = "forall 0 <= t < u <= 1: B(t) <= B(u)"
+    claim = from_document({"conclude": {"it": it}, "hints": {"steps": [it]}})
+    assert claim.hints.steps == (claim.conclusions[0].statement,)

@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks.mutants import mutants, random_claims
 from benchmarks.soundness_prover import QUICK, attack
+from verify._check import proving
 from verify._core.build import ONE
 from verify._core.library import entries
 from verify._core.printing import show_prose
@@ -67,7 +68,7 @@ def test_cvc5_confirms_the_library(name):
     claim = load(name)
     if claim.model.is_given:
         pytest.skip("a family, or a single model")
-    proofs = prove(claim)
+    proofs = proving.proofs(claim)
     assert claim.expect != "proved" or len(proofs) == len(claim.conclusions)
     queries = dict.fromkeys(query for proof in proofs.values() for query in proof.queries)
     assert [second_opinion(query) for query in queries] == ["unsat"] * len(queries)

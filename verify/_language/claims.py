@@ -1,6 +1,6 @@
 """Lowering the document of a claim file to a `Claim`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -170,11 +170,20 @@ def _own_cost_warnings(claim: Claim) -> Iterator[str]:
 def _hints(section: Section, claim: Claim) -> Hints:
     variables = {name for each in claim.conclusions for name in leading_variables(each.statement)}
 
-    def read(key: str, how: Any) -> tuple[Any, ...]:
-        # In a feature space a variable may be a point or a number, and a hole is either.
-        local = {name: (Hole if claim.model.features else Var)(name) for name in variables}
-        places = section.formulas(key)
-        return tuple(how(Scope(setting_of(claim), p, local), parse(p.text, p)) for p in places)
+    # In a feature space a variable may be a point or a number, and a hole is either.
+    local = {name: (Hole if claim.model.features else Var)(name) for name in variables}
+
+    def read(key: str, how: Callable[..., Any]) -> tuple[Any, ...]:
+        return tuple(one(place, how) for place in section.formulas(key))
+
+    def one(place: Place, how: Callable[..., Any]) -> Any:
+        node = parse(place.text, place)
+        try:
+            return how(Scope(setting_of(claim), place, local), node)
+        except InputError as error:
+            with suppress(InputError):  # It may bind the conclusion's variables for itself.
+                return how(Scope(setting_of(claim), place, {}), node)
+            raise error
 
     splits, steps = (read(key, lower.statement) for key in ("split", "steps"))
     return Hints(splits, read("witnesses", lower.term), steps)

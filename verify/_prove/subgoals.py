@@ -142,6 +142,7 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
     context = new_context(claim)
     k, l, t, u = context.bound("k l t u")
     stated = (part for each in claim.assumptions for part in walk(each.statement))
+    below = le if context.has_table else lt  # A table has people at its lowest score.
     by_areas = any(isinstance(part, Integral) for part in stated)
     for owner, formula in context.model.costs.items():
         cost = partial(Cost, owner)
@@ -149,7 +150,7 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
             continue
         if is_settled(context.model, cost(ZERO, ZERO)) and not by_areas:
             continue
-        pair, later = both(lt(context.lo, k), lt(k, l)), both(lt(t, u), le(u, context.hi))
+        pair, later = both(below(context.lo, k), lt(k, l)), both(lt(t, u), le(u, context.hi))
         falls = forall(
             (k, l, t), both(pair, le(l, t), le(t, context.hi)), lt(cost(l, t), cost(k, t))
         )
@@ -162,11 +163,11 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
         limits = both(pair, le(l, context.hi), le(context.lo, t), later)
         by_differences = forall((k, l, t, u), limits, le(rise(l), rise(k)))
         dear = forall(
-            (l, t), both(lt(context.lo, l), lt(l, t), le(t, context.hi)), lt(ZERO, cost(l, t))
+            (l, t), both(below(context.lo, l), lt(l, t), le(t, context.hi)), lt(ZERO, cost(l, t))
         )
         yield [both(dear, falls)]
         is_explicit = not any(isinstance(part, Apply) for part in walk(formula))
-        yield [by_slopes, by_differences] if is_explicit else [by_differences]
+        yield [by_slopes] * (is_explicit and not context.has_table) + [by_differences]
         if by_areas:
             chord = le(rise(mul(HALF, add(k, l))), mul(HALF, add(rise(k), rise(l))))
             yield [forall((k, l, t, u), limits, chord)]

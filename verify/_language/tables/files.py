@@ -76,7 +76,7 @@ def _workbook(path: Path, names: Sequence[str], wanted: str | None) -> str:
         with CalamineWorkbook.from_path(path) as book:
             titles = book.sheet_names
             for title in (x for x in titles if wanted is None or folded(x) == folded(wanted)):
-                sheet, text = book.get_sheet_by_name(title), io.StringIO()
+                sheet, text = book.get_sheet_by_name(title, load_merged_cells=False), io.StringIO()
                 refuse_size(sheet.total_height, sheet.total_width, str(path))
                 rows = sheet.to_python(skip_empty_area=False)
                 csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
