@@ -124,9 +124,18 @@ class Inquiry:
         ]
         push = Step("push", _PROGRAMS, _SHORT * effort)
         proofs = [Step("prove", f"proof of {name}", i) for i, name in enumerate(names)]
-        # Models that meet an equation are slow to draw, and linear programs find most failures.
-        is_tied = any(has_equation(each.statement) for each in self._claim.assumptions)
-        middle = [push, *proofs, *look] if is_tied else [glance, push, *look, *proofs]
+        finish = Step("finish drawing", _DRAWING, examples)
+        push_on = Step("push", _PROGRAMS, _LONG * effort)
+        # What the file expects is tried first. The steps are the same, so the verdict is too.
+        if self._claim.expect == "refuted":
+            middle = [glance, push, *look, finish, push_on, *proofs]
+        elif self._claim.expect == "proved":
+            middle = [*proofs, glance, push, *look, push_on, finish]
+        elif any(has_equation(each.statement) for each in self._claim.assumptions):
+            # Such models are slow to draw, and linear programs find most failures.
+            middle = [push, *proofs, *look, push_on, finish]
+        else:
+            middle = [glance, push, *look, *proofs, push_on, finish]
         return [
             *(Step("examine", "suspects", i) for i in range(len(hints.suspects))),
             *[Step("example", "example")] * (self._claim.example is not None),
@@ -138,8 +147,6 @@ class Inquiry:
             Step("push early", _PROGRAMS, 2 * _SHORT * effort),
             Step("meet premises", _PROGRAMS, _SHORT * effort),
             *middle,
-            Step("push", _PROGRAMS, _LONG * effort),
-            Step("finish drawing", _DRAWING, examples),
             Step("find more models", _PROGRAMS, 3 * _LONG * effort),
             Step("closed forms", "closed forms"),
             Step("second opinion", "second opinion", min(examples, _BRIEF)),
