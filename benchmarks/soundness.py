@@ -100,7 +100,7 @@ def _run(
         else:
             for law, sentence in outcome[0]:
                 if (law, kind(sentence)) not in found:
-                    print(f"claim {numbers[position]} breaks: {law}", flush=True)
+                    print(f"claim {numbers[position]} breaks: {law}: {sentence}", flush=True)
                 found[law, kind(sentence)].append((numbers[position], (law, sentence)))
             counts += outcome[1]
             seconds += outcome[2]

@@ -2,13 +2,15 @@
 
     python -m benchmarks.soundness_prover [--claims N] [--skip N] [--seed N] [--jobs N] [--quick]
 
-The claims are mutants of the library's, shuffled, alternating with random ones. The prover is
-called directly, so the brief search that `verify check` makes first can't shield it.
+The false variants of `results.toml` come first. Then one claim in three is a mutant of a claim from
+that file or the library, and the others are random. The prover is called directly, so the brief
+search that `verify check` makes first can't shield it.
 """
 
 import argparse
 import random
 import sys
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -16,12 +18,13 @@ from itertools import chain, islice
 from typing import Literal
 
 from benchmarks.mutants import mutants, random_claims
+from benchmarks.results import BATCH
 from verify._check import workers
 from verify._check.settings import cores
 from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.library import entries
-from verify._language import load
+from verify._language import load, loads
 from verify._prove import prove
 from verify._prove.finder.search import Bounds
 from verify._search import search
@@ -35,16 +38,19 @@ _MODELS, _SECONDS = 20, 20
 
 
 def claims(seed: int) -> Iterator[Claim]:
-    library = (load(path) for path in entries().values() if "counterexamples" not in path.parts)
+    library = [load(path) for path in entries().values() if "counterexamples" not in path.parts]
+    cases = tomllib.loads(BATCH.read_text(encoding="utf-8"))["case"]
+    published = [(loads(case["file"]), case["truth"] == "holds") for case in cases]
+    yield from (claim for claim, is_true in published if not is_true)
     general = (
         each
-        for each in library
+        for each in (*library, *(claim for claim, is_true in published if is_true))
         if not (each.existential or each.model.is_given or each.model.features)
     )
     changed = [mutant for claim in general for mutant in mutants(claim)]
     random.Random(seed).shuffle(changed)
     drawn = random_claims(seed)
-    return chain(chain.from_iterable(zip(changed, drawn, strict=False)), drawn)
+    yield from chain(chain.from_iterable(zip(changed, drawn, drawn, strict=False)), drawn)
 
 
 def attack(claim: Claim, effort: Bounds, seed: int) -> Outcome:

@@ -220,3 +220,9 @@ def test_a_shape_is_settled_by_derivatives_however_it_is_written(limits, true, f
 
     assert any("derivative" in step.rule for step in prove_family(claim(true))["it"].steps)
     assert not prove_family(claim(false))
+
+
+def test_the_set_of_a_claim_about_an_unknown_law_is_not_told():
+    conclude = {"it": "exists 0 <= t < 1/2: B(t) - U(t) <= 0"}
+    claim = from_document({"parameters": ["0 < alpha <= 4"], "conclude": conclude})
+    assert holding_set(claim) is None

@@ -14,6 +14,7 @@ from verify._core.terms import (
     Inf,
     Mean,
     Node,
+    Or,
     Statement,
     Sup,
     Term,
@@ -208,7 +209,7 @@ class Attempt:
                 Refutation(goal, goal.parts, (), hypotheses, "logic")
             )
         if not (step := situation.opened()):
-            return self._by_conjectures(situation, todo)
+            return self._by_cases(situation, todo) or self._by_conjectures(situation, todo)
         after, uses, whole = step
         if not self._by_lemmas(after, todo):
             return False
@@ -216,6 +217,21 @@ class Attempt:
         self._record(Refutation(inner.goal, (inner.goal,), (), inner.hypotheses, "logic"))
         used = (*hypotheses, *whole, inner.theorem)
         return self._record(Refutation(goal, used, uses, hypotheses, "logic"))
+
+    def _by_cases(self, situation: Situation, todo: Sequence[Strategy]) -> bool:
+        """Take the alternatives of a premise one by one, if they are more than comparisons."""
+        sequent = situation.sequent
+        for either in (x for x in situation.known if isinstance(x, Or) and not situation.nesting):
+            is_open = not any(set(conjuncts(x)) <= set(situation.known) for x in either.parts)
+            if is_open and any(isinstance(x, Forall) for x in walk(either)):
+                cases = [sequent.assuming(each) for each in either.parts]
+                if not all(self._by_lemmas(replace(situation, sequent=x), todo) for x in cases):
+                    return False
+                for each in cases:
+                    self._record(Refutation(each.goal, (each.goal,), (), each.hypotheses, "logic"))
+                premises = (*situation.premises, *(each.theorem for each in cases))
+                return self.search(replace(situation.problem, premises=premises), _GLANCE, "logic")
+        return False
 
     def _by_conjectures(self, situation: Situation, todo: Sequence[Strategy]) -> bool:
         if situation.nesting and self.search(situation.problem, _OF_A_LEMMA):

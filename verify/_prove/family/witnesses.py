@@ -14,6 +14,7 @@ import sympy as sp
 from verify import _evaluate
 from verify._core import build
 from verify._core.claim import Claim
+from verify._core.dependencies import needs
 from verify._core.evidence import Decision, Fails, Holds
 from verify._core.shapes.goals import Goal, bounds, conditions
 from verify._core.terms import Exists, Forall, Num, Statement, Term, Var
@@ -85,6 +86,8 @@ def _values(scope: SymbolicInterpreter, point: Box) -> dict[str, Term]:
 
 
 def _decide(scope: SymbolicInterpreter, statement: Statement, at: Mapping[str, Term]) -> Decision:
+    if needs(statement, scope.model):
+        raise Unsupported("it has a part that is unknown")
     scope.region.effort.spend(_STEPS_AN_EVALUATION)
     values = {name: at[name] for name in scope.parameters}
     own = {name: value for name, value in at.items() if name not in values}

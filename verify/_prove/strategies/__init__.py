@@ -19,6 +19,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     existence.zeros,
     existence.bounds,
     existence.witnesses,
+    existence.fixed_points,
     gaps.identities,
     inequalities.cauchy_schwarz,
     convexity.holder,

@@ -124,8 +124,7 @@ def _first_order_condition(
 
 
 def witnesses(situation: Situation) -> Iterator[Conjecture]:
-    """A point just beside one that is in sight, a mean, a midpoint, or the last point at which one
-    side of an equation is below the other, as in Tarski's fixed-point theorem."""
+    """A point just beside one that is in sight, a mean or a midpoint."""
     if not isinstance(goal := situation.goal, Exists) or len(goal.variables) > 1:
         return
     (name,) = goal.variables
@@ -144,22 +143,41 @@ def witnesses(situation: Situation) -> Iterator[Conjecture]:
             use = partial(state.offer, 0, rules.instance, goal, wanted=True)
             state.upon((rules.beside, (point, to_the_right)), lambda near, use=use: use((near,)))
 
-    guesses: list[list[Term]] = [
-        [*situation.averages, *(mul(HALF, add(a, b)) for a, b in combinations(points, 2))],
-        *(
-            list[Term]([Sup(name, both(goal.range, le(*sides)))])
-            for each in _equations(goal, goal.body, situation)
-            for sides in permutations((each.left, each.right))
-        ),
-    ]
+    guesses = [*situation.averages, *(mul(HALF, add(a, b)) for a, b in combinations(points, 2))]
     openings: list[Opening] = [partial(beside, point) for point in points[:_MOST_BOUNDS]]
-    openings += (partial(at, guess) for guess in guesses if guess)
+    openings += [partial(at, guesses)] * bool(guesses)
     for opening in openings:
         yield Conjecture(goal, "a witness", opening, (), "fully")
     for point in _boundaries(situation, goal):
         there = substitute(both(goal.range, goal.body), {name: point})
         lemma = Conjecture(there, "a witness")
         yield Conjecture(goal, "a witness", partial(at, [point]), (lemma,), "alone")
+
+
+def fixed_points(situation: Situation) -> Iterator[Conjecture]:
+    """Tarski's theorem: a map that never falls fixes the last point that it doesn't lower."""
+    if not isinstance(goal := situation.goal, Exists) or len(goal.variables) > 1:
+        return
+    (name,) = goal.variables
+    start, end = _ends(goal.variables, goal.range, name)
+    within = both(goal.body, *_first_order_conditions(goal, situation))
+    sides = (x for each in _equations(goal, within, situation) for x in closed_terms(each))
+    for image in dict.fromkeys(x for x in sides if isinstance(x, Apply) and name in free(x)):
+        if not (start and end):
+            return
+        last = Sup(name, both(goal.range, le(Var(name), image)))
+        there = substitute(image, {name: last})
+        fixed = replace(goal, body=eq(image, Var(name)))
+        opening = partial(_at_the_last, fixed, last, there)
+        inside = by_saturation(between(start, last, end), "its definition")
+        raised = Conjecture(le(last, there), "monotonicity", opening, (inside,), "fully")
+        yield Conjecture(fixed, "Tarski's theorem", opening, (inside, raised), "fully")
+
+
+def _at_the_last(fixed: Exists, last: Sup, image: Term, state: Saturation) -> None:
+    state.anchors |= {last: 0, image: 0}
+    state.offer(0, rules.member, last, image)
+    state.offer(0, rules.instance, fixed, (last,), wanted=True)
 
 
 def _boundaries(situation: Situation, goal: Exists) -> Iterator[Term]:

@@ -6,7 +6,7 @@ Cauchy-Schwarz inequality. This is the Sherali-Adams relaxation, and it leaves t
 proof, which may depend on the parameters, to the solver.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,8 +14,21 @@ from functools import partial
 from itertools import combinations, combinations_with_replacement, islice, permutations
 from itertools import product as choices
 
-from verify._core.build import FALSE, ONE, TRUE, ZERO, choose, div, implies, mul, neg, negate, sub
-from verify._core.terms import Apply, Compare, Cost, Mean, Statement, Term, Var
+from verify._core.build import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    choose,
+    div,
+    implies,
+    mul,
+    neg,
+    negate,
+    sub,
+)
+from verify._core.terms import Apply, Call, Compare, Cost, Div, Mean, Statement, Term, Var
 from verify._core.tree import free, substitute, walk
 from verify._prove.finder.saturation import Saturation
 from verify._prove.kernel import rules
@@ -26,6 +39,7 @@ from verify._prove.kernel.notation import (
     Law,
     Measure,
     Sum,
+    average,
     both,
     eq,
     integrand_of,
@@ -39,7 +53,8 @@ from verify._prove.strategies.pointwise import TypicalPoint, atomless_law, thres
 from verify._prove.strategies.polynomials import UNIT, Monomial, Polynomial, Ring, TooLargeError
 from verify._prove.strategies.sequents import Conjecture, Situation, closed_terms
 
-LINEAR, QUADRATIC = range(2)
+Piecewise = dict[Statement, Polynomial]
+LINEAR, QUADRATIC, CENTRED = range(3)
 """The ranks of the conjectures, by their degree. The solver tries the linear ones alone first."""
 _MOST_CELLS, _MOST_MONOMIALS, _MOST_BOUNDS = 12, 16, 10
 
@@ -127,8 +142,8 @@ class _Moments:
         } | {(): None}
         if len(cells) > _MOST_CELLS or len(wanted) > _MOST_MONOMIALS:
             raise TooLargeError
-        for index, average in enumerate(self.averages):
-            yield from self._expansion(average, {cell: x[index] for cell, x in cells.items()})
+        for index, each in enumerate(self.averages):
+            yield from self._expansion(each, {cell: x[index] for cell, x in cells.items()})
         if len(cells) > 1:
             h = self._sum(dict.fromkeys(cells, UNIT))
             total = eq(h.over(self.measure), mass(self.measure))
@@ -136,8 +151,52 @@ class _Moments:
         pairs = self._comparable([*wanted], [*cells])
         for cell in cells:
             yield from self._on_cell(cell, [*wanted], pairs)
+        yield from self._variances(cells, wanted.keys())
 
-    def _sum(self, forms: dict[Statement, Polynomial]) -> Sum:
+    def _variances(
+        self, cells: dict[Statement, list[Polynomial]], wanted: Set[Monomial]
+    ) -> Iterator[tuple[int, Conjecture]]:
+        """No variance is negative, and no correlation is above 1."""
+
+        def times(f: Piecewise, g: Piecewise) -> Sum | None:
+            forms = {cell: polynomials.product(f[cell], g[cell]) for cell in cells}
+            is_known = all(self.ring.grouped(each).keys() <= wanted for each in forms.values())
+            return self._sum(forms) if is_known else None
+
+        one = self._sum(dict.fromkeys(cells, UNIT))
+        if len(cells) > 1:
+            for index in range(len(self.averages)):
+                f = {cell: forms[index] for cell, forms in cells.items()}
+                if square := times(f, f):
+                    yield QUADRATIC, self._cauchy_schwarz(self._sum(f), one, square)
+        elif isinstance(self.measure, Law):
+            parts = ({cell: {each: Fraction(1)} for cell in cells} for each in wanted if each)
+            for f, g in combinations(parts, 2):
+                sums = [
+                    self._centred(product, self._sum(a), self._sum(b))
+                    for a, b in ((f, g), (f, f), (g, g))
+                    if (product := times(a, b))
+                ]
+                if len(sums) == 3:
+                    yield CENTRED, self._cauchy_schwarz(*sums)
+
+    def _centred(self, product: Sum, f: Sum, g: Sum) -> Sum:
+        """(f - E f)·(g - E g)"""
+        a, b = f.over(self.measure), g.over(self.measure)
+        cross = ((neg(mul(m, w)), curve) for m, h in ((a, g), (b, f)) for w, curve in h.parts)
+        return Sum((*product.parts, *cross, (mul(a, b), Curve(self.x.name, ONE))))
+
+    def _cauchy_schwarz(self, *sums: Sum) -> Conjecture:
+        middle, first, second = (each.over(self.measure) for each in sums)
+        squared = le(mul(middle, middle), mul(first, second))
+
+        def opening(state: Saturation) -> None:
+            self._make(state, rules.cauchy_schwarz, self.measure, *sums)
+
+        statement = both(le(ZERO, first), le(ZERO, second), squared)
+        return Conjecture(statement, "Cauchy-Schwarz", opening)
+
+    def _sum(self, forms: Piecewise) -> Sum:
         ring = self.ring
         return Sum(
             tuple(
@@ -150,9 +209,7 @@ class _Moments:
     def _term(self, monomial: Monomial) -> Term:
         return self.ring.term({monomial: Fraction(1)})
 
-    def _expansion(
-        self, average: Average, forms: dict[Statement, Polynomial]
-    ) -> Iterator[tuple[int, Conjecture]]:
+    def _expansion(self, average: Average, forms: Piecewise) -> Iterator[tuple[int, Conjecture]]:
         measure, h = self.measure, self._sum(forms)
         whole, value = average, h.over(measure)
         if is_reweighted := isinstance(measure, Law) and measure_of(average) != measure:
@@ -192,6 +249,10 @@ class _Moments:
             for h in sums:
                 self._make(state, rules.typical, self.measure, h)
             state.upon(lowest, compare)
+            for _, f in sums[0].parts if self.cuts else ():
+                if any(isinstance(each, Div) for each in walk(f.body)):
+                    most = add(*(Call("abs", f(cut)) for cut in self.cuts))
+                    state.offer(0, rules.confined, average(self.measure, f), most)
 
         return Conjecture(statement, method, opening)
 
@@ -247,8 +308,17 @@ class _Moments:
         def lifted(form: Polynomial) -> tuple[Sum, Term]:
             return (h := self._sum({cell: form})), h.over(measure)
 
+        reciprocals = [
+            each.polynomial
+            for each in bounds
+            if len(each.polynomial) == 1 and any(n < 0 for _, n in max(each.polynomial))
+        ]
         for one, other in combinations_with_replacement(bounds, 2):
             form = polynomials.product(one.polynomial, other.polynomial)
+            for lowered in (polynomials.product(form, each) for each in reciprocals):
+                if one is not unit and set(self.ring.grouped(lowered)) <= set(wanted):
+                    h, mean = lifted(lowered)
+                    yield QUADRATIC, self._pointwise(le(ZERO, mean), "a pointwise inequality", h)
             if not set(self.ring.grouped(form)) <= set(wanted):
                 continue
             rank, (h, mean) = LINEAR if one is unit else QUADRATIC, lifted(form)
@@ -276,14 +346,13 @@ class _Moments:
         ]
         for (a, b), m in choices(combinations(signed, 2), wanted):
             if polynomials.times(m, m) == polynomials.times(a, b):
-                sums, (middle, first, second) = zip(*(moments[x] for x in (m, a, b)), strict=True)
-                opening = partial(self._squares, sums)
-                squared = le(mul(middle, middle), mul(first, second))
-                statement = both(le(ZERO, first), le(ZERO, second), squared)
-                yield QUADRATIC, Conjecture(statement, "Cauchy-Schwarz", opening)
-
-    def _squares(self, sums: Sequence[Sum], state: Saturation) -> None:
-        self._make(state, rules.cauchy_schwarz, self.measure, *sums)
+                yield QUADRATIC, self._cauchy_schwarz(*(moments[x][0] for x in (m, a, b)))
+        for a, b in combinations((each for each in wanted if each), 2):
+            difference = {a: Fraction(1), b: Fraction(-1)}
+            square = polynomials.product(difference, difference)
+            if square.keys() <= set(wanted):
+                h, mean = lifted(square)
+                yield QUADRATIC, self._pointwise(le(ZERO, mean), "a pointwise inequality", h)
 
 
 def _divisors(monomial: Monomial) -> Iterator[Monomial]:
