@@ -13,6 +13,7 @@ import sys
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Literal
@@ -54,10 +55,11 @@ def claims(seed: int) -> Iterator[Claim]:
 
 
 def attack(claim: Claim, effort: Bounds, seed: int) -> Outcome:
-    if not prove(claim, effort):
+    proofs = prove(claim, effort)
+    if not (proved := tuple(each for each in claim.conclusions if each.name in proofs)):
         return "not proved"
     try:
-        found = search(claim, seed=seed, examples=_MODELS)
+        found = search(replace(claim, conclusions=proved), seed=seed, examples=_MODELS)
     except InputError:
         return "proved, with no model to try"
     if found.counterexample:
