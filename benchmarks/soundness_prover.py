@@ -41,7 +41,7 @@ _MODELS, _SECONDS = 20, 20
 def claims(seed: int) -> Iterator[Claim]:
     library = [load(path) for path in entries().values() if "counterexamples" not in path.parts]
     cases = tomllib.loads(BATCH.read_text(encoding="utf-8"))["case"]
-    published = [(loads(case["file"]), case["truth"] == "holds") for case in cases]
+    published = [(replace(loads(x["file"]), name=x["name"]), x["truth"] == "holds") for x in cases]
     yield from (claim for claim, is_true in published if not is_true)
     general = (
         each

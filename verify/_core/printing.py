@@ -10,7 +10,6 @@ from verify._core import terms
 from verify._core.build import HALF, ONE, TRUE, conjuncts, mul, neg, num
 from verify._core.claim import GROUPS, Label
 from verify._core.definition_folding import fold
-from verify._core.evidence import Name, Prose
 from verify._core.latex_notation import Level
 from verify._core.laws import Shape
 from verify._core.model import Mixture
@@ -23,13 +22,6 @@ _LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM
 def show(node: Node, labels: Sequence[Label] = ()) -> str:
     """A formula, constant or law's argument reads back as itself. Other trees are for reading."""
     return _text(fold(node, labels) if labels else node)
-
-
-def show_prose(prose: Prose) -> str:
-    return "".join(
-        each if isinstance(each, str) else each.text if isinstance(each, Name) else _text(each)
-        for each in prose
-    )
 
 
 def show_law(law: Mixture) -> str:

@@ -7,14 +7,13 @@ from io import StringIO
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 from verify._core import verdict as verdicts
 from verify._core.claim import Claim
 from verify._core.evidence import Counterexample, Coverage, Failure, Proof, Step
 from verify._core.model import Model
-from verify._core.printing import show, show_prose
 from verify._core.verdict import Explanation, Result
 from verify._report import wording
 from verify._report.typeset.inline import defused
@@ -64,11 +63,11 @@ def summary(results: Sequence[Result], total: int) -> Text:
     return Text(f"{done}: {counts}; {ending}" if results else done, "bold")
 
 
-def section(title: str, rows: Iterable[Sequence[RenderableType]]) -> Iterator[RenderableType]:
+def section(title: str, rows: Iterable[Sequence[str | Text]]) -> Iterator[RenderableType]:
     table = Table.grid(padding=(0, 2))
     for row in rows:
-        cells = [plain(cell) if isinstance(cell, str) else cell for cell in row]
-        if len(cells) > 1 and isinstance(cells[0], Text):
+        cells = [cell if isinstance(cell, Text) else plain(cell) for cell in row]
+        if len(cells) > 1:
             cells[0].stylize("dim")
         table.add_row(*cells)
     for column in table.columns:
@@ -158,31 +157,13 @@ def _proofs(proofs: Iterable[Proof]) -> Iterator[RenderableType]:
         goal = f"of {proof.conclusion}" if proof.conclusion else "that the assumptions contradict"
         used = ", ".join((*proof.assumptions, *proof.standing))
         using = f", using {used}" if used else ""
-        yield from section(f"Proof {goal}{using}", ([each] for each in _paragraphs(proof)))
+        rows = ((f"{number}.", _step(step)) for number, step in enumerate(proof.steps, 1))
+        yield from section(f"Proof {goal}{using}", rows)
 
 
-def _paragraphs(proof: Proof) -> Iterator[RenderableType]:
-    shown = proof.shown
-    if shown.recalled:
-        yield plain(f"Recall that {'; '.join(map(show, shown.recalled))}.")
-    if shown.opening:
-        yield plain(show_prose(shown.opening))
-    numbered = ((f"{number}.", step) for number, step in enumerate(shown.steps, 1))
-    yield _steps(numbered, with_rules=not proof.forward)
-    yield from (plain(show_prose(each), "dim") for each in shown.notes)
-
-
-def _steps(marked: Iterable[tuple[str, Step]], *, with_rules: bool = False) -> Table:
-    table = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
-    for mark, step in marked:
-        text = plain(show_prose(step.text))
-        if with_rules:
-            uses = f"; from {', '.join(map(str, step.uses))}" if step.uses else ""
-            text.append(plain(f"  [{step.rule}{uses}]", "dim"))
-        table.add_row(plain(mark, "dim"), text)
-        if step.parts:
-            table.add_row("", _steps(("-", each) for each in step.parts))
-    return table
+def _step(step: Step) -> Text:
+    uses = f"; from {', '.join(map(str, step.uses))}" if step.uses else ""
+    return Text.assemble(plain(step.text), plain(f"  [{step.rule}{uses}]", "dim"))
 
 
 def _coverage(coverage: Coverage, claim: Claim) -> Iterator[RenderableType]:

@@ -152,7 +152,7 @@ def steps_of(notes: Sequence[Note], claim: Claim) -> Iterator[Step]:
     divided = {id(region) for level in levels for region in list(level.widening())[1:]}
     kept = (note for note in notes if not any(id(r) in divided for r in note.region.levels()))
     for rule, text in dict.fromkeys((note.rule, _sentence(note, claim)) for note in kept):
-        yield Step(rule, (text,))
+        yield Step(rule, text)
 
 
 def _sentence(note: Note, claim: Claim) -> str:

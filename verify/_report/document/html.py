@@ -39,11 +39,8 @@ def _block(block: Block) -> str:
             return f"<p>{_line(line)}</p>"
         case markup.Formula(latex):
             return f'<div class="formula">{_math(latex, display=True)}</div>'
-        case markup.Items(lines, below):
-            items = (
-                _line(x) + (_block(below[i]) if i in below else "") for i, x in enumerate(lines)
-            )
-            return f"<ul>{''.join(f'<li>{each}</li>' for each in items)}</ul>"
+        case markup.Items(lines):
+            return f"<ul>{''.join(f'<li>{_line(line)}</li>' for line in lines)}</ul>"
         case markup.Table():
             return _table(block)
         case markup.Listing(text):

@@ -29,11 +29,8 @@ def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
             return _line(line)
         case markup.Formula(latex):
             return rf"\verifydisplay{{{_math(latex, display=True)}}}"
-        case markup.Items(lines, below):
-            nested = {index: f"{_block(each, keep)}\n" for index, each in below.items()}
-            items = "".join(
-                f"\\item{{}} {_line(x)}\n{nested.get(i, '')}" for i, x in enumerate(lines)
-            )
+        case markup.Items(lines):
+            items = "".join(rf"\item{{}} {_line(line)}" + "\n" for line in lines)
             return f"\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{items}\\end{{itemize}}"
         case markup.Table():
             return _table(block)

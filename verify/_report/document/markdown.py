@@ -6,7 +6,6 @@ and underscores alone. Fences are never nested in a list, where GitHub shows the
 
 import re
 from collections.abc import Callable
-from textwrap import indent
 
 from verify._core.latex_notation import clauses, in_text, unbroken, width
 from verify._report.document import markup
@@ -33,11 +32,8 @@ def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
             return _opening(_line(line))
         case markup.Formula(latex):
             return f"```math\n{_tex(_in_lines(latex))}\n```"
-        case markup.Items(lines, below):
-            nested = {i: indent(f"\n{_block(each, keep)}", "  ") for i, each in below.items()}
-            return "\n".join(
-                f"- {_opening(_line(x))}{nested.get(i, '')}" for i, x in enumerate(lines)
-            )
+        case markup.Items(lines):
+            return "\n".join(f"- {_opening(_line(line))}" for line in lines)
         case markup.Table(header, rows):
             cells = [map(_cell, header), ["---"] * len(header), *(map(_cell, row) for row in rows)]
             return "\n".join(f"| {' | '.join(row)} |" for row in cells)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from verify._report.plots.chart import Chart
@@ -33,11 +33,7 @@ class Formula:
 
 @dataclass(frozen=True)
 class Items:
-    """`below` has the list that is nested in an item, by the item's position. Paper has room for
-    four levels."""
-
     lines: tuple[Line, ...]
-    below: Mapping[int, "Items"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
