@@ -203,6 +203,12 @@ def test_a_shape_covers_every_argument_in_a_feature_space(function, call, domain
     assert loads(text).domains == {"f": domain}
 
 
+@pytest.mark.parametrize("rate", ["1/2", "1/3"])
+def test_accuracy_is_undefined_beyond_the_span_at_any_rate(checked, rate):
+    keys = f'rate = "{rate}"\npopulation = "Uniform(0, 1)"\ncost = "t - l"'
+    assert checked(claim("forall t >= 1: U(t) == U(t)", keys)).verdict.word == "refuted"
+
+
 def test_a_shape_reaches_beyond_the_span(checked):
     keys = 'functions = ["f(x)"]\n[assume]\nshape = "%s(f)"'
     assert checked(claim("f(B(1)) < f(B(1) + 1)", keys % "increasing")).verdict.word == "proved"

@@ -147,7 +147,7 @@ def _differs(scope: Scope) -> bool:
 
 def _weighted(scope: Scope, of: _MeanBody, positives: bool, weight: Term, body: Term) -> Term:
     law = scope.setting.groups[of.group].law
-    mean = _in_range(scope, Mean(law, positives, of.variable, mul(weight, body)))
+    mean = _in_range(scope, of, Mean(law, positives, of.variable, mul(weight, body)))
     return mean if weight == ONE else div(mean, Mean(law, positives, of.variable, weight))
 
 
@@ -200,18 +200,23 @@ def _is_zero(term: Term) -> bool:
     return isinstance(term, Mul) and term.factors[0] == ZERO
 
 
-def _in_range(scope: Scope, mean: Mean) -> Term:
+def _in_range(scope: Scope, of: _MeanBody, mean: Mean) -> Term:
     """The mean, made undefined where its threshold is outside the span.
 
     That follows anyway, except for a built-in measure such as `U`, which only compares the cost.
+    Its test is gone from the mean if the rate makes both branches equal.
     """
+    bodies = (mean.body, of.positive, of.negative) if scope.in_builtin else (mean.body,)
     thresholds = (
         node.t
-        for node in _unconditional(mean.body, tests=scope.in_builtin)
+        for body in bodies
+        for node in _unconditional(body, tests=scope.in_builtin)
         if isinstance(node, Cost) and mean.variable not in free(node.t)
     )
     test = build.all_of(
-        scope.setting.span.holds(t) for t in thresholds if not scope.context.in_span(t)
+        scope.setting.span.holds(t)
+        for t in dict.fromkeys(thresholds)
+        if not scope.context.in_span(t)
     )
     if scope.calls:
         for each in walk(mean.body):
