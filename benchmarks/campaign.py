@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing import get_context
+from statistics import harmonic_mean
 from time import perf_counter, process_time
 
 from benchmarks.figure import Figure
@@ -61,8 +62,12 @@ def measure() -> list[Figure]:
     # Each run has a new process, so that none gains from what another has remembered.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         default, unpaired = fresh.map(_searches, (MOST_EXAMPLES, 0))
-        by_sympy, by_scipy = rate(grows_by_sympy, 20), rate(grows_by_scipy, 1000)
-        short, one, two = fresh.map(_campaign, (SHORT, LONG, LONG), (1, 1, 2))
+        by_sympy, usages, baselines = rate(grows_by_sympy, 20), [], []
+        # The baseline is short, so it is taken between the campaigns as the machine's speed drifts.
+        for examples, jobs in (SHORT, 1), (LONG, 1), (LONG, 2):
+            baselines.append(rate(grows_by_scipy, 1000))
+            usages.append(fresh.submit(_campaign, examples, jobs).result())
+    (short, one, two), by_scipy = usages, harmonic_mean(baselines)
     return [
         Figure(
             "default search, times the sympy baseline",

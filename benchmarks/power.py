@@ -26,6 +26,7 @@ from verify._core.model import Mixture, Model
 from verify._core.terms import Num
 from verify._core.tree import walk
 from verify._language import from_document, load
+from verify._search import Search
 from verify._search.shards import explorer_for
 from verify._search.shrink import shrunk
 from verify._search.tally import Tally
@@ -34,6 +35,7 @@ SEEDS = 20
 # Shrinking takes longer than finding, so it is measured on the first few seeds.
 SHRUNK_SEEDS = 3
 MUTANTS = 100
+_FIRST_MODELS, _PROGRAM_STEPS = 20, 15_000
 PROVER_CLAIMS = Path(__file__).parents[1] / "tests" / "prove" / "claims.toml"
 
 
@@ -44,9 +46,15 @@ class Run:
 
 
 def run(claim: Claim, seed: int, examples: int = EXAMPLES) -> Run:
-    explorer = explorer_for(claim, seed)
+    """As in a check, linear programs get a turn after the first few models."""
+    explorer, tally = explorer_for(claim, seed), Tally(claim, set())
     try:
-        deque(explorer.explore(Tally(claim, set()), examples, MOST_EXAMPLES), maxlen=0)
+        deque(explorer.explore(tally, _FIRST_MODELS, 0), maxlen=0)
+        if not explorer.hit:
+            pushed = Search(claim, seed).solve_for_failure(claim.conclusions, _PROGRAM_STEPS)
+            if extreme := pushed.counterexample:
+                return Run(True, extreme.model if 0 <= seed < SHRUNK_SEEDS else None)
+            deque(explorer.explore(tally, examples, MOST_EXAMPLES), maxlen=0)
     except InputError:
         return Run()
     found = shrunk(explorer) if 0 <= seed < SHRUNK_SEEDS else None
