@@ -207,6 +207,8 @@ def test_a_shape_covers_every_argument_in_a_feature_space(function, call, domain
 def test_accuracy_is_undefined_beyond_the_span_at_any_rate(checked, rate):
     keys = f'rate = "{rate}"\npopulation = "Uniform(0, 1)"\ncost = "t - l"'
     assert checked(claim("forall t >= 1: U(t) == U(t)", keys)).verdict.word == "refuted"
+    with pytest.raises(InputError, match="outside the span"):
+        loads(claim("minimum(600 <= t <= 700: U(t)) == 2", keys))
 
 
 def test_a_shape_reaches_beyond_the_span(checked):

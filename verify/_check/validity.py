@@ -14,7 +14,7 @@ from verify._core.printing import show
 from verify._core.terms import Num, Undefined
 from verify._core.tree import free, substitute, varied_parameters, walk
 from verify._evaluate import decide, value
-from verify._language.means import outside_data
+from verify._language.likely_mistakes import outside_data
 from verify._search import search
 from verify._search.examine import Examiner, Outside
 

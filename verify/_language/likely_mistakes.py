@@ -9,7 +9,6 @@ from verify._core.terms import Cost, Node
 from verify._core.tree import walk
 from verify._language import syntax
 from verify._language.document import PAYOFFS, Section
-from verify._language.means import outside_data
 from verify._language.parser import parse
 from verify._language.range_analysis import RangeContext
 from verify._language.scope import Setting
@@ -33,6 +32,13 @@ def refuse_outside_span(node: Node, context: RangeContext, place: Place) -> None
                     f"from {show_fraction(lo)} to {show_fraction(hi)}, where it has no value",
                     place,
                 )
+
+
+def outside_data(lo: float, hi: float) -> str:
+    return (
+        f"this asks for a measure outside the data's span of scores, {lo:g} to {hi:g}: "
+        "write the range with lo and hi, and use tau_0 in place of 1/2"
+    )
 
 
 def refuse_hidden_keys(setting: Setting, file: Section) -> None:

@@ -30,6 +30,7 @@ from verify._core.terms import (
 from verify._core.tree import children, free, substitute, walk
 from verify._language import lower, model_formulas, syntax
 from verify._language.intervals import ANYWHERE, UNIT, inside
+from verify._language.likely_mistakes import outside_data, refuse_outside_span
 from verify._language.range_analysis import RangeContext
 from verify._language.scope import Point, Primitive, Scope, SpecialForm
 
@@ -207,16 +208,17 @@ def _in_range(scope: Scope, of: _MeanBody, mean: Mean) -> Term:
     Its test is gone from the mean if the rate makes both branches equal.
     """
     bodies = (mean.body, of.positive, of.negative) if scope.in_builtin else (mean.body,)
-    thresholds = (
-        node.t
+    costs = [
+        node
         for body in bodies
         for node in _unconditional(body, tests=scope.in_builtin)
         if isinstance(node, Cost) and mean.variable not in free(node.t)
-    )
+    ]
+    for lost in (each for each in costs if each not in walk(mean.body)):
+        refuse_outside_span(replace(mean, body=lost), scope.context, scope.place)
+    thresholds = dict.fromkeys(each.t for each in costs)
     test = build.all_of(
-        scope.setting.span.holds(t)
-        for t in dict.fromkeys(thresholds)
-        if not scope.context.in_span(t)
+        scope.setting.span.holds(t) for t in thresholds if not scope.context.in_span(t)
     )
     if scope.calls:
         for each in walk(mean.body):
@@ -244,10 +246,3 @@ def refuse_outside_data(scope: Scope, threshold: Term) -> None:
         known, span = scope.context.extent(threshold), scope.context.span
         if known != ANYWHERE and not inside(known, span):
             raise scope.error(outside_data(*map(float, span)))
-
-
-def outside_data(lo: float, hi: float) -> str:
-    return (
-        f"this asks for a measure outside the data's span of scores, {lo:g} to {hi:g}: "
-        "write the range with lo and hi, and use tau_0 in place of 1/2"
-    )
