@@ -293,6 +293,9 @@ def _fillings(case):
 
 def _excuses(reference, claim):
     """The standing assumptions that a model may break, by the headline's word for each."""
+    is_built_on = any("c(" in claim.get(group, {}).get("cost", "") for group in "ab")
+    if is_built_on and not reference.space and reference.holds("_cost_bounded") is False:
+        yield "bounded"
     for group in reference.groups:
         ending, own = f"_{group}" if group else "", claim.get(group, {}).get("cost")
         if not reference.space:
