@@ -36,11 +36,14 @@ class Outcome:
         return self.verdict in (("refuted", "vacuous") if self.is_true else ("proved", "vacuous"))
 
 
+def cases(batch: Path) -> list[dict[str, str]]:
+    return list(tomllib.loads(batch.read_text(encoding="utf-8"))["case"])
+
+
 def outcomes(batch: Path, names: Sequence[str] = ()) -> Iterator[Outcome]:
     """Each claim gets a command of its own, so its time includes the start-up."""
-    cases = tomllib.loads(batch.read_text(encoding="utf-8"))["case"]
     with tempfile.TemporaryDirectory() as folder:
-        for case in (each for each in cases if not names or each["name"] in names):
+        for case in (each for each in cases(batch) if not names or each["name"] in names):
             path = Path(folder, f"{case['name']}.toml")
             path.write_text(case["file"], encoding="utf-8")
             start = time.perf_counter()

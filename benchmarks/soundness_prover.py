@@ -10,7 +10,6 @@ search that `verify check` makes first can't shield it.
 import argparse
 import random
 import sys
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +18,7 @@ from itertools import chain, islice
 from typing import Literal
 
 from benchmarks.mutants import mutants, random_claims
-from benchmarks.results import BATCH
+from benchmarks.results import BATCH, cases
 from verify._check import workers
 from verify._check.settings import cores
 from verify._core.claim import Claim
@@ -28,6 +27,7 @@ from verify._core.library import entries
 from verify._language import load, loads
 from verify._prove import prove
 from verify._prove.finder.search import Bounds
+from verify._prove.proofs import USUAL
 from verify._search import search
 
 Outcome = Literal[
@@ -40,8 +40,9 @@ _MODELS, _SECONDS = 20, 20
 
 def claims(seed: int) -> Iterator[Claim]:
     library = [load(path) for path in entries().values() if "counterexamples" not in path.parts]
-    cases = tomllib.loads(BATCH.read_text(encoding="utf-8"))["case"]
-    published = [(replace(loads(x["file"]), name=x["name"]), x["truth"] == "holds") for x in cases]
+    published = [
+        (replace(loads(x["file"]), name=x["name"]), x["truth"] == "holds") for x in cases(BATCH)
+    ]
     yield from (claim for claim, is_true in published if not is_true)
     general = (
         each
@@ -77,7 +78,7 @@ def main() -> int:
     options = parser.parse_args()
     counts: Counter[Outcome] = Counter()
     chosen = list(islice(claims(options.seed), options.skip, options.skip + options.claims))
-    effort = QUICK if options.quick else Bounds(conjectures=True)
+    effort = QUICK if options.quick else USUAL
     tasks = (partial(attack, claim, effort, options.seed) for claim in chosen)
     for index, found in workers.run(tasks, timeout=_SECONDS, jobs=options.jobs):
         claim = chosen[index]

@@ -191,6 +191,10 @@ class Attempt:
         self.proved.setdefault(refutation.theorem, refutation)
         return True
 
+    def _restate(self, sequent: Sequent) -> None:
+        """Record a proved goal under all these hypotheses, though it may have needed fewer."""
+        self._record(Refutation(sequent.goal, (sequent.goal,), (), sequent.hypotheses, "logic"))
+
     def _has(self, sequent: Sequent) -> bool:
         known = self.proved.keys() | self.given.values()
         return sequent.goal in sequent.hypotheses or bool(
@@ -214,7 +218,7 @@ class Attempt:
         if not self._by_lemmas(after, todo):
             return False
         inner = after.sequent
-        self._record(Refutation(inner.goal, (inner.goal,), (), inner.hypotheses, "logic"))
+        self._restate(inner)
         used = (*hypotheses, *whole, inner.theorem)
         return self._record(Refutation(goal, used, uses, hypotheses, "logic"))
 
@@ -228,7 +232,7 @@ class Attempt:
                 if not all(self._by_lemmas(replace(situation, sequent=x), todo) for x in cases):
                     return False
                 for each in cases:
-                    self._record(Refutation(each.goal, (each.goal,), (), each.hypotheses, "logic"))
+                    self._restate(each)
                 premises = (*situation.premises, *(each.theorem for each in cases))
                 return self.search(replace(situation.problem, premises=premises), _GLANCE, "logic")
         return False

@@ -13,10 +13,10 @@ from verify._prove.finder.search import Bounds
 from verify._prove.kernel.checker import Certificate, check, settled, source
 from verify._prove.printing import steps
 
-_USUAL = Bounds(conjectures=True)
+USUAL = Bounds(conjectures=True)
 
 
-def prove(claim: Claim, bounds: Bounds = _USUAL) -> Mapping[str, Proof]:
+def prove(claim: Claim, bounds: Bounds = USUAL) -> Mapping[str, Proof]:
     """A proof, which the checker has replayed, of each conclusion that the search can reach."""
     attempt = Attempt(claim, bounds)
     for lemma, statement in subgoals.lemmas(claim):

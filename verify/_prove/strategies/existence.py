@@ -160,11 +160,11 @@ def fixed_points(situation: Situation) -> Iterator[Conjecture]:
         return
     (name,) = goal.variables
     start, end = _ends(goal.variables, goal.range, name)
+    if not (start and end):
+        return
     within = both(goal.body, *_first_order_conditions(goal, situation))
     sides = (x for each in _equations(goal, within, situation) for x in closed_terms(each))
     for image in dict.fromkeys(x for x in sides if isinstance(x, Apply) and name in free(x)):
-        if not (start and end):
-            return
         last = Sup(name, both(goal.range, le(Var(name), image)))
         there = substitute(image, {name: last})
         fixed = replace(goal, body=eq(image, Var(name)))
