@@ -127,7 +127,7 @@ def test_a_premise_that_never_held_is_not_tested(monkeypatch):
 
 
 def test_a_proof_of_a_false_claim_is_an_internal_error(monkeypatch):
-    bogus = Proof("x", (Step("wish", "it is so"),), ())
+    bogus = Proof("x", (Step("wish", ("it is so",)),), ())
     monkeypatch.setattr(inquiry, "quick_proofs", lambda claim: {"x": bogus})
 
     class BlindAtFirst(inquiry.Search):

@@ -5,7 +5,7 @@ import pytest
 
 from verify import _evaluate
 from verify._core.evidence import Fails
-from verify._core.printing import show
+from verify._core.printing import show, show_prose
 from verify._language import from_document, loads
 from verify._prove.family import breaking_values, holding_set, prove_family
 from verify._prove.family.proofs import attempt, by_cells, by_signs, pointwise
@@ -133,8 +133,8 @@ def test_the_steps_give_the_formula_and_the_sign_of_its_derivative():
         "one-sided limits",
         "all cases",
     ]
-    assert "G(t) = 2*t^(q + 2)*(q - 3*t + 3)/((q + 1)*(q + 2)*(q + 3))" in steps[0].text
-    assert "q - 3*t + 2 > 0" in steps[1].text
+    assert "G(t) = 2*t^(q + 2)*(q - 3*t + 3)/((q + 1)*(q + 2)*(q + 3))" in show_prose(steps[0].text)
+    assert "q - 3*t + 2 > 0" in show_prose(steps[1].text)
 
 
 def test_a_proof_names_the_assumptions_that_it_needs_and_fails_without_them():

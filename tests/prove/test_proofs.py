@@ -13,6 +13,7 @@ from benchmarks.soundness_prover import QUICK, attack
 from verify._check import proving
 from verify._core.build import ONE
 from verify._core.library import entries
+from verify._core.printing import show_prose
 from verify._language import from_document, load
 from verify._prove import contradiction, prove
 
@@ -76,7 +77,10 @@ def test_cvc5_confirms_the_library(name):
 def test_a_proof_names_what_it_used_and_reads_in_order():
     proof = prove(load("theorem-4-1"))["positive"]
     assert proof.assumptions == ("monotonic", "dominance")
-    assert any(step.rule == "dominance" and "B_a(t) < B_b(t)" in step.text for step in proof.steps)
+    assert any(
+        step.rule == "dominance" and "B_a(t) < B_b(t)" in show_prose(step.text)
+        for step in proof.steps
+    )
     assert all(used < number for number, step in enumerate(proof.steps, 1) for used in step.uses)
 
 

@@ -10,6 +10,7 @@ from verify._check.settings import Settings
 from verify._check.workers import Stopped
 from verify._core import verdict as v
 from verify._core.build import ONE
+from verify._core.definition_folding import fold
 from verify._core.evidence import CloseCall, Coverage, Interval, Proof, Step, Value
 from verify._language import from_document
 from verify._report.document.report import build
@@ -46,8 +47,10 @@ def entries():
         "repaired", title=HOSTILE, notes=HOSTILE, source=HOSTILE, repairs="printed",
         assume={HOSTILE: "continuous(c)", "monotonic": "outcome_monotonic"}, **GROWS,
     )  # fmt: skip
-    step = Step("dominance", "So it grows: increasing(G)", general.conclusions[0].statement)
-    proof = Proof("grows", (step, Step("arithmetic", "so it holds", None, (1,))), ("monotonic",))
+    step = Step(
+        "dominance", ("So it grows: ", fold(general.conclusions[0].statement, general.labels))
+    )
+    proof = Proof("grows", (step, Step("arithmetic", ("so it holds",), (1,))), ("monotonic",))
     proved = result(general, v.Proved((proof,), found.model))
     needs = (v.Need(HOSTILE, "grows", printed, breaks=True), v.Need("monotonic", "grows", proved))
     wide = claim("wide", conclude={"wide": f"forall 0 < t < 1: sqrt({LONG_SUM}) <= {LONG_SUM}"})

@@ -58,7 +58,7 @@ def test_it_opens_with_the_verdicts_and_ends_with_the_command(text):
         ("claim-repaired", ["is strictly increasing", "G(t) ", "### Derivation", "Proof of grows"]),
         (
             "claim-repaired",
-            ["So it grows:\n", "arithmetic, from 1", "**needed**", "**not needed**"],
+            ["So it grows: $", "arithmetic, from 1", "**needed**", "**not needed**"],
         ),
         ("claim-wide", ["Of 150 models drawn, 120", "with a fee (41)", "by about 0.25"]),
         ("claim-wide", ["This part is left out: it was stopped"]),

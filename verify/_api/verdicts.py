@@ -12,6 +12,7 @@ from verify._api.inputs import seconds, whole
 from verify._api.models import Claim, Model, lowered, wrapped
 from verify._check import why as explaining
 from verify._check.batch import check_all
+from verify._check.forward import with_forward_proofs, with_proofs_of_needs
 from verify._check.settings import TIMEOUT, Settings
 from verify._core import verdict as private
 from verify._core.errors import InputError
@@ -93,16 +94,20 @@ class Result:
         filled = from_document(document, file=str(Path(claim.source.folder, kind)))
         return wrapped(Claim, replace(filled, name=f"{claim.name}-{kind}"), self._symbols)
 
+    def _written(self) -> private.Result:
+        [self._found] = with_forward_proofs([self._found], Settings())
+        return self._found
+
     def __bool__(self) -> bool:
         return self.verdict in ("proved", "tested")
 
     def __repr__(self) -> str:
-        return terminal.as_text(self._found)
+        return terminal.as_text(self._written())
 
     def _repr_html_(self) -> str:
         from verify._report.document import evidence, html
 
-        return html.fragment(evidence.result_blocks(self._found))
+        return html.fragment(evidence.result_blocks(self._written()))
 
 
 class Explanation:
@@ -128,6 +133,7 @@ class Explanation:
         return {x.conditions: Result(x.result, self._symbols) for x in self._found.repairs}
 
     def __repr__(self) -> str:
+        self._found = with_proofs_of_needs(self._found, Settings())
         heading = terminal.line(self._found.result, 0)
         return terminal.uncoloured([heading, *terminal.explanation(self._found)])
 
@@ -172,6 +178,8 @@ def report(
     /,
     *,
     why: bool = True,
+    sections: Iterable[str] | None = None,
+    fragment: bool = False,
     force: bool = False,
     seed: int = 0,
     examples: int | None = None,
@@ -180,13 +188,18 @@ def report(
 ) -> tuple[Result, ...]:
     """Check the claims, write a report to a path ending in .html, .md or .tex, and return their
     results. Without `force`, it replaces no file but an earlier report that nobody has edited.
-    `why=False` leaves out the slowest part, which says which assumptions are needed."""
+    `why=False` leaves out the slowest part, which says which assumptions are needed. `sections` and
+    `fragment` are the options of `verify report`."""
     from verify._report.document import formats, supplements
     from verify._report.document.report import build
+    from verify._report.document.sections import chosen
 
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of the report, not {type(path).__name__}")
-    form, settings = formats.format_of(Path(path)), _settings(seed, examples, timeout, jobs)
+    form = formats.format_of(Path(path), fragment=fragment)
+    settings = _settings(seed, examples, timeout, jobs)
+    names = sections.replace(",", " ").split() if isinstance(sections, str) else sections
+    parts = chosen(names and map(str, names), why=why, fragment=fragment)
     saving.require_replaceable(Path(path), force=force)
     several = isinstance(claims, Iterable) and not isinstance(claims, str)
     listed: list[Any] = list(claims) if several else [claims]  # type: ignore[arg-type]
@@ -194,9 +207,10 @@ def report(
         raise InputError("there is no claim to report on")
     results = list(check_all([_concluding(each) for each in listed], settings))
     options = f"why={bool(why)}, seed={seed}, examples={examples}, timeout={settings.timeout:g}"
+    options += f", sections={list(parts)}" * (sections is not None) + ", fragment=True" * fragment
     command = f'verify.report(claims, "report.{form}", {options})'
-    document = build(supplements.entries(results, settings, needs=why), settings, command)
-    saving.save(formats.files(document, Path(path)), force=force)
+    document = build(supplements.entries(results, settings, parts), settings, command, parts)
+    saving.save(formats.files(document, Path(path), fragment=fragment), force=force)
     return tuple(Result(x, each._symbols) for x, each in zip(results, listed, strict=True))
 
 

@@ -8,6 +8,7 @@ from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints, Named
 from verify._core.dependencies import needs
 from verify._core.evidence import Counterexample, Holds, Proof, Step
+from verify._core.printing import show_prose
 from verify._evaluate import decide
 from verify._language import dump
 
@@ -39,7 +40,7 @@ def quick_proofs(claim: Claim) -> dict[str, Proof]:
 def by_evaluation(named: Named, holds: Holds) -> Proof:
     """The proof of a statement that mentions no blank, and that the evaluator has decided."""
     rule = "exact evaluation" if holds.exactly else "certified enclosures"
-    step = Step(rule, f"decided in the given model: {named.text}", named.statement)
+    step = Step(rule, (f"decided in the given model: {named.text}",))
     return Proof(named.name, (step,), ())
 
 
@@ -77,7 +78,9 @@ def _unproved(claim: Claim, proved: Mapping[str, Proof]) -> Claim:
 
 
 def disagreement(claim: Claim, proof: Proof, found: Counterexample) -> DisagreementError:
-    steps = (f"  {n}. [{step.rule}] {step.text}" for n, step in enumerate(proof.steps, 1))
+    steps = (
+        f"  {n}. [{step.rule}] {show_prose(step.sentence)}" for n, step in enumerate(proof.steps, 1)
+    )
     lines = [
         f"{claim.name}: {found.failure.name} was both proved and refuted: trust neither.",
         "The proof:",

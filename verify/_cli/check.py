@@ -27,6 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--smt", type=Path, metavar="FOLDER", help="write each solver step as SMT-LIB"
     )
+    parser.add_argument(
+        "--certificate", action="store_true", help="print each proof as the checker replayed it"
+    )
     _add_records(parser)
 
 
@@ -120,7 +123,7 @@ def _check_claims(claims: Sequence[Claim], ledger: _Ledger, arguments: argparse.
                 if isinstance(found, Result):
                     saved = outputs.save_model(found, arguments.save) if arguments.save else None
                     if not arguments.json:
-                        bar.say(_shown(found, width, len(claims) == 1, saved))
+                        bar.say(_shown(found, width, len(claims) == 1, saved, arguments))
 
 
 def exit_code(results: Sequence[Result]) -> int:
@@ -129,15 +132,18 @@ def exit_code(results: Sequence[Result]) -> int:
 
 
 def _shown(
-    result: Result, width: int, alone: bool, saved: Path | None
+    result: Result, width: int, alone: bool, saved: Path | None, arguments: argparse.Namespace
 ) -> Iterator["RenderableType"]:
+    from verify._check.forward import with_forward_proofs
     from verify._report import terminal
 
     yield terminal.line(result, width)
     yield from terminal.remarks(result)
     if saved:
         yield terminal.plain(f"  saved as {saved}", "dim")
-    if alone or result.outcome != "expected":
+    if alone or arguments.certificate or result.outcome != "expected":
+        if not arguments.certificate:
+            [result] = with_forward_proofs([result], options.settings(arguments))
         yield from terminal.details(result)
         if not alone:
             yield terminal.plain("")

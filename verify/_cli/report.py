@@ -8,6 +8,7 @@ from pathlib import Path
 from verify._check.settings import Settings
 from verify._cli import options
 from verify._cli.check import exit_code
+from verify._report.document import sections
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +21,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--no-why", action="store_true",
         help="leave out which assumptions are needed, which takes most of the time",
     )  # fmt: skip
+    parser.add_argument(
+        "--sections", type=lambda text: text.replace(",", " ").split(), metavar="NAMES",
+        help=f"some of {', '.join(sections.EVERY)}, or all (default: all but the last two)",
+    )  # fmt: skip
+    parser.add_argument(
+        "--fragment", action="store_true",
+        help="write LaTeX with no preamble, for \\input; by default only the notation, statements "
+        "and evidence",
+    )  # fmt: skip
     options.add_force(parser)
     options.add_check_options(parser)
 
@@ -30,7 +40,10 @@ def run(arguments: argparse.Namespace) -> int:
     from verify._report import saving, terminal
     from verify._report.document import formats, report, supplements
 
-    form = formats.format_of(arguments.out)
+    form = formats.format_of(arguments.out, fragment=arguments.fragment)
+    chosen = sections.chosen(
+        arguments.sections, why=not arguments.no_why, fragment=arguments.fragment
+    )
     saving.require_replaceable(arguments.out, force=arguments.force)
     claims, settings = options.claims(arguments.claims, arguments), options.settings(arguments)
     results = []
@@ -46,12 +59,10 @@ def run(arguments: argparse.Namespace) -> int:
         for result in check_all(claims, settings):
             results.append(result)
             progress("checking", len(results), len(claims))
-        entries = supplements.entries(
-            results, settings, needs=not arguments.no_why, progress=progress
-        )
+        entries = supplements.entries(results, settings, chosen, progress)
         bar.counter("writing", None)
-        document = report.build(entries, settings, _command(arguments, form))
-        files = formats.files(document, arguments.out)
+        document = report.build(entries, settings, _command(arguments, form), chosen)
+        files = formats.files(document, arguments.out, fragment=arguments.fragment)
     saving.save(files, force=arguments.force)
     figures = sorted({str(path.parent) for path in files if path != arguments.out})
     screen.say(
@@ -74,6 +85,8 @@ def _command(arguments: argparse.Namespace, form: str) -> str:
         words += ["--model", _portable(arguments.model)]
     words += [word for each in arguments.set for word in ("--set", each)]
     words += ["--require-proof"] * arguments.require_proof + ["--no-why"] * arguments.no_why
+    words += ["--sections", ",".join(arguments.sections)] if arguments.sections else []
+    words += ["--fragment"] * arguments.fragment
     return shlex.join([*words, "--out", f"report.{form}"])
 
 

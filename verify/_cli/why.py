@@ -15,6 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from verify._check.forward import with_proofs_of_needs
     from verify._check.why import why
     from verify._cli import outputs, screen
     from verify._cli.check import exit_code
@@ -32,6 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         screen.print_json(as_json.envelope(arguments.seed, **as_json.explanation_entry(found)))
     else:
+        found = with_proofs_of_needs(found, options.settings(arguments))
         screen.say(terminal.line(found.result, 0), *terminal.remarks(found.result))
         screen.say(*(list(terminal.explanation(found)) or terminal.details(found.result)))
         screen.say(*terminal.section("Saved", ([str(path)] for path in saved)))

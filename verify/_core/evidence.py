@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from verify._core.model import Model
-from verify._core.terms import Relation, Statement, Term
+from verify._core.terms import Node, Relation, Statement, Term
 
 Extended: TypeAlias = Fraction | float
 """A rational, or `math.inf` or its negative: never any other float."""
@@ -133,21 +133,68 @@ class Coverage:
 
 
 @dataclass(frozen=True)
+class Name:
+    """What the claim calls one of its assumptions."""
+
+    text: str
+
+
+Prose: TypeAlias = tuple[str | Name | Node, ...]
+"""Words with formulas among them. Each tree is ready to print: its definitions are folded."""
+
+
+@dataclass(frozen=True)
 class Step:
-    """One numbered line of a proof: its rule, what it says, and the earlier lines that it uses."""
+    """One numbered step of a proof: its rule, what it says, and the earlier steps that it uses.
+
+    `parts` are the unnumbered paragraphs below it, and `case` the conditions under which it holds.
+    """
 
     rule: str
-    text: str
-    statement: Statement | None = None
+    text: Prose
     uses: tuple[int, ...] = ()
+    parts: tuple[Step, ...] = ()
+    case: tuple[Prose, ...] = ()
+
+    @property
+    def sentence(self) -> Prose:
+        where = [x for each in self.case for x in (", ", *each)][1:]
+        return ("For ", *where, ": ", *self.text) if where else self.text
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A general fact that a proof cites by its title, and why it is true. Its mathematics is
+    LaTeX between dollars."""
+
+    title: str
+    statement: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ForwardProof:
+    """A proof as a mathematician would write it.
+
+    `recalled` are the equations that define the claim's measures which it mentions, and `opening`
+    fixes its variables and its own names.
+    """
+
+    opening: Prose
+    steps: tuple[Step, ...]
+    recalled: tuple[Statement, ...] = ()
+    cited: tuple[Citation, ...] = ()
 
 
 @dataclass(frozen=True)
 class Proof:
     """A proof of one conclusion, or with `conclusion` None that no model meets the assumptions.
 
-    `steps` are for reading. `queries` are its solver steps in SMT-LIB, each unsatisfiable.
-    `standing` names the standing assumptions that it rests on.
+    `steps` list all that was checked. `queries` are its solver steps in SMT-LIB, each
+    unsatisfiable. `standing` names the standing assumptions that it rests on.
+
+    `forward` is written only for a proof that will be shown, from the kernel's `certificate`. That
+    is pickled, so that a process which only prints results need not import the prover.
     """
 
     conclusion: str | None
@@ -155,6 +202,13 @@ class Proof:
     assumptions: tuple[str, ...]
     queries: tuple[str, ...] = ()
     standing: tuple[str, ...] = ()
+    certificate: bytes = field(default=b"", repr=False, compare=False)
+    forward: ForwardProof | None = None
+
+    @property
+    def shown(self) -> ForwardProof:
+        """The forward proof if there is one, and else the certificate's steps."""
+        return self.forward or ForwardProof((), self.steps)
 
 
 @dataclass(frozen=True)

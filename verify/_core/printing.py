@@ -7,21 +7,31 @@ from itertools import pairwise
 from typing import TypeAlias, assert_never
 
 from verify._core import terms
-from verify._core.build import HALF, ONE, TRUE, conjuncts, mul, neg, num
+from verify._core.build import HALF, ONE, TRUE, ZERO, conjuncts, mul, neg, num
 from verify._core.claim import GROUPS, Label
 from verify._core.definition_folding import fold
+from verify._core.evidence import Name, Prose
 from verify._core.latex_notation import Level
 from verify._core.laws import Shape
 from verify._core.model import Mixture
+from verify._core.shapes.optima import optimum
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute
 
 _LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = Level
+OPTIMA = {(True, 1): "argmax", (True, -1): "argmin", (False, 1): "maximum", (False, -1): "minimum"}
 
 
 def show(node: Node, labels: Sequence[Label] = ()) -> str:
     """A formula, constant or law's argument reads back as itself. Other trees are for reading."""
     return _text(fold(node, labels) if labels else node)
+
+
+def show_prose(prose: Prose) -> str:
+    return "".join(
+        each if isinstance(each, str) else each.text if isinstance(each, Name) else _text(each)
+        for each in prose
+    )
 
 
 def show_law(law: Mixture) -> str:
@@ -99,6 +109,14 @@ def as_call(node: Node) -> tuple[str, tuple[Term, ...]] | None:
     return None
 
 
+def as_mean(mean: terms.Mean) -> tuple[str, Node]:
+    """Its name and its argument. The mean of an indicator is a share."""
+    match mean.body:
+        case terms.If(test, then, otherwise) if (then, otherwise) == (ONE, ZERO):
+            return with_group("P_pos" if mean.positives else "P", mean.law), test
+    return with_group("E_pos" if mean.positives else "E", mean.law), mean.body
+
+
 def is_negative(term: Term) -> bool:
     """Whether the term is written with a minus sign in front."""
     lead = term.factors[0] if isinstance(term, terms.Mul) else term
@@ -164,8 +182,8 @@ def _term(term: Term) -> tuple[str, Level]:
 
 def _binder(term: terms.Binder) -> str:
     match term:
-        case terms.Mean(law, positives, variable, body):
-            name = with_group("E_pos" if positives else "E", law)
+        case terms.Mean(variable=variable):
+            name, body = as_mean(term)
             if "l" in free(term):
                 return f"{name}({variable}: {_text(body)})"
             return _call(name, substitute(body, {variable: terms.Var("l")}))
@@ -181,6 +199,9 @@ def _binder(term: terms.Binder) -> str:
             return _call("diff", substitute(body, {variable: terms.Var(name)}), terms.Var(name))
         case terms.Derivative(variable, body, at):
             return f"(diff({_text(body)}, {variable}) at {variable} = {_text(at, _SUM)})"
+        case terms.Sup() | terms.Inf() if shape := optimum(term):
+            name = OPTIMA[shape.place, shape.direction]
+            return f"{name}({_ranges(conjuncts(shape.limits))}: {_text(shape.objective)})"
         case terms.Sup(variable, condition) | terms.Inf(variable, condition):
             parts = conjuncts(condition)
             bounds = [part for part in parts[:2] if _is_bound_on(part, variable)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, TypeAlias
 
 from verify._core.claim import Claim
@@ -106,6 +106,18 @@ class Result:
             case Impossible(proof) | Vacuous(Proof() as proof):
                 return (proof,)
         return ()
+
+    def with_proofs(self, proofs: tuple[Proof, ...]) -> Result:
+        """The result with these in place of its `proofs`."""
+        verdict = self.verdict
+        match verdict:
+            case Proved() | Tested() | Unknown():
+                verdict = replace(verdict, proofs=proofs)
+            case Impossible():
+                verdict = Impossible(*proofs)
+            case Vacuous(Proof()):
+                verdict = replace(verdict, evidence=proofs[0])
+        return replace(self, verdict=verdict)
 
     @property
     def outcome(self) -> Literal["expected", "unsettled", "unexpected"]:

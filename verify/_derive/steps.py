@@ -9,7 +9,7 @@ from verify._core.claim import Claim, Label
 from verify._core.printing import show, with_group
 from verify._core.terms import Cost, Div, If, Term
 from verify._core.tree import walk
-from verify._derive import by_parts, leibniz, linearity, splitting
+from verify._derive import by_parts, leibniz, linearity, roots, splitting
 from verify._derive.derivation import Derivation, Equation, Printed
 from verify._derive.numeric_check import agreeing
 from verify._derive.printing import formula
@@ -44,7 +44,7 @@ class Subject:
 def derivation(subject: Subject, claim: Claim, closed_forms: bool) -> Derivation:
     symbols = Symbols(replace(claim, labels=(*subject.labels, *claim.labels)), subject.term)
     left = formula(by_name(symbols.term, symbols))
-    rewrites = list(_rewrites(symbols))
+    rewrites = list(_rewrites(symbols, closed_forms))
     if len(rewrites) == 1 and rewrites[0].result in symbols.opaque.values():
         remark = "The rules work on means, on arithmetic with them and on its derivatives."
         rewrites = [Rewrite("No rule applies", left.expression, remark)]
@@ -57,13 +57,13 @@ def derivation(subject: Subject, claim: Claim, closed_forms: bool) -> Derivation
     return Derivation(subject.title, steps, tuple(_notation(steps, symbols)))
 
 
-def _rewrites(symbols: Symbols) -> Iterator[Rewrite]:
+def _rewrites(symbols: Symbols, solves: bool) -> Iterator[Rewrite]:
     """Apply the rules in turn, starting from the definition. One that returns None ends the
     chain."""
     expr = written_out(symbols.term, symbols)
     yield Rewrite("Definition", expr, provisos=tuple(_denominators(symbols)))
     later = _FOR_A_DERIVATIVE if expr.find(leibniz.is_pending) else _FOR_A_VALUE
-    for rule in (*_GATHERING, *later):
+    for rule in (*_GATHERING, *later, *[roots.solved] * solves):
         if (rewrite := rule(expr, symbols)) is None:
             return
         if rewrite.result != expr:

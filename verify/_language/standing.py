@@ -82,7 +82,7 @@ def prices_lo(claim: Claim) -> bool:
     return any(isinstance(x, Cost) and not there.is_positive(sub(x.l, lo)) for x, there in costs)
 
 
-def _reached(claim: Claim) -> list[Node]:
+def reached(claim: Claim) -> list[Node]:
     """Every part of the statements, and of the costs and functions that they call."""
     found = [x for each in (*claim.assumptions, *claim.conclusions) for x in walk(each.statement)]
     seen = set(found)
@@ -97,7 +97,7 @@ def _reached(claim: Claim) -> list[Node]:
 def _implicit(claim: Claim, original: Setting, setting: Setting) -> Iterator[Named]:
     """The assumptions that the claim leaves implicit in `original`, as statements about the model
     of `setting`."""
-    nodes = _reached(claim)
+    nodes = reached(claim)
     owners = {each.owner for each in nodes if isinstance(each, Cost)}
     yield from _of_costs(claim, original, setting, owners)
     called = {each.name for each in nodes if isinstance(each, Apply)}
@@ -191,7 +191,7 @@ def _in_class(claim: Claim, setting: Setting) -> Iterator[Named]:
         return
     from verify._inspect.flaws import class_conditions
 
-    used = {(x.law, x.positives) for x in _reached(claim) if isinstance(x, Mean)}
+    used = {(x.law, x.positives) for x in reached(claim) if isinstance(x, Mean)}
     conditions = dict(class_conditions(model))
     any_rate = [
         _for_everyone(_in_unit(Apply(name, (L,)))) for name in setting.context.probabilities

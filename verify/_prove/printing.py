@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from verify._core.build import FALSE, OO, TRUE, all_of, implies, negate
 from verify._core.claim import Claim
+from verify._core.definition_folding import fold
 from verify._core.evidence import Step
-from verify._core.printing import show
 from verify._core.terms import (
     And,
     Call,
@@ -112,8 +112,8 @@ class _Printer:
     def say(
         self, rule: str, words: str, statement: Statement, uses: Sequence[int] = (), text: str = ""
     ) -> int:
-        wording = text or show(statement, self.claim.labels)
-        self.steps.append(Step(rule, f"{words}: {wording}", statement, tuple(sorted(set(uses)))))
+        wording = text or fold(statement, self.claim.labels)
+        self.steps.append(Step(rule, (f"{words}: ", wording), tuple(sorted(set(uses)))))
         number = self.stated[statement] = len(self.steps)
         for part in walk(statement):
             if isinstance(part, Forall | Exists):
@@ -155,7 +155,7 @@ class _Printer:
         used += range(first, len(self.steps) + 1)
         words = "The solver finds that these can't all hold, finiteness included"
         if refutation.goal == FALSE:
-            self.steps.append(Step("arithmetic", f"{words}.", None, tuple(used)))
+            self.steps.append(Step("arithmetic", (f"{words}.",), tuple(used)))
         else:
             self.say("arithmetic", f"{words}, so", refutation.theorem, used)
 

@@ -1,5 +1,6 @@
 """Prove a claim's conclusions, or that its assumptions contradict each other."""
 
+import pickle
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -46,7 +47,9 @@ def _proof(attempt: Attempt, name: str | None, statement: Statement) -> Proof | 
     used = {source(given, x.hypotheses, each) for x in certificate for each in x.premises}
     names = tuple(key for key, each in attempt.given.items() if key and each in used)
     standing = tuple(_leant_on(claim, statement, certificate))
-    return Proof(name, steps(claim, certificate), names, queries, standing)
+    return Proof(
+        name, steps(claim, certificate), names, queries, standing, pickle.dumps(certificate)
+    )
 
 
 def _leant_on(claim: Claim, goal: Statement, certificate: Certificate) -> Iterator[str]:

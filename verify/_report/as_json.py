@@ -6,7 +6,7 @@ from typing import Any
 from verify._core import verdict as verdicts
 from verify._core.claim import Claim
 from verify._core.evidence import Diagnosis, Failure, Interval, Proof
-from verify._core.printing import show
+from verify._core.printing import show, show_prose
 from verify._core.verdict import Explanation, Result
 from verify._core.version import JSON_FORMAT, __version__
 from verify._language import dump
@@ -98,7 +98,12 @@ def _evidence(result: Result) -> Json:
 
 def _proof(proof: Proof) -> Json:
     steps = [
-        {"step": number, "rule": step.rule, "text": step.text, "uses": list(step.uses)}
+        {
+            "step": number,
+            "rule": step.rule,
+            "text": show_prose(step.sentence),
+            "uses": list(step.uses),
+        }
         for number, step in enumerate(proof.steps, 1)
     ]
     return {

@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
 from io import StringIO
+from textwrap import wrap
 
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from verify._core import verdict as verdicts
 from verify._core.claim import Claim
-from verify._core.evidence import Counterexample, Coverage, Failure, Proof, Step
+from verify._core.evidence import Counterexample, Coverage, Failure, Name, Proof, Prose, Step
 from verify._core.model import Model
+from verify._core.printing import show_prose
+from verify._core.terms import Node
 from verify._core.verdict import Explanation, Result
-from verify._report import wording
+from verify._report import scope, wording
 from verify._report.typeset.inline import defused
 
 _COLOURS = {
@@ -63,11 +66,11 @@ def summary(results: Sequence[Result], total: int) -> Text:
     return Text(f"{done}: {counts}; {ending}" if results else done, "bold")
 
 
-def section(title: str, rows: Iterable[Sequence[str | Text]]) -> Iterator[RenderableType]:
+def section(title: str, rows: Iterable[Sequence[RenderableType]]) -> Iterator[RenderableType]:
     table = Table.grid(padding=(0, 2))
     for row in rows:
-        cells = [cell if isinstance(cell, Text) else plain(cell) for cell in row]
-        if len(cells) > 1:
+        cells = [plain(cell) if isinstance(cell, str) else cell for cell in row]
+        if len(cells) > 1 and isinstance(cells[0], Text):
             cells[0].stylize("dim")
         table.add_row(*cells)
     for column in table.columns:
@@ -79,20 +82,29 @@ def section(title: str, rows: Iterable[Sequence[str | Text]]) -> Iterator[Render
 
 
 def details(result: Result) -> Iterator[RenderableType]:
-    """The claim as it was understood, and the evidence."""
+    """The evidence, and then the claim as it was understood."""
     claim = result.claim
-    yield from section(claim.title or "The claim", wording.understood(claim))
-    read = partial(wording.with_ranges, claim=claim)
-    yield from section("Assuming", ((each.name, read(each)) for each in claim.assumptions))
-    yield from section("Standing assumptions", ((x.name, x.text) for x in wording.standing(claim)))
-    words = [result.conclusions[each.name] for each in claim.conclusions]
-    rows = zip(claim.conclusions, words, strict=True)
-    yield from section("Conclusions", ((c.name, Text(w, _COLOURS[w]), read(c)) for c, w in rows))
     yield from _evidence(result)
     yield from section(wording.MISSING, result.missing.items())
     yield from section("In this table", ([each] for each in wording.diagnosis(result)))
     if text := wording.holds_for(result):
         yield from section("The family", [[text]])
+    yield from section(claim.title or "The claim", _as_understood(result))
+
+
+def _as_understood(result: Result) -> Iterator[tuple[str | Text, str | Text]]:
+    claim = result.claim
+    yield from ((f"assume {x.name}", scope.with_ranges(x, claim)) for x in claim.assumptions)
+    for each in claim.conclusions:
+        word = result.conclusions[each.name]
+        yield f"{word} {each.name}", scope.with_ranges(each, claim)
+    if phrases := "; ".join(scope.ranged_over(claim)):
+        yield "for some choice of" if claim.existential else "over", phrases
+    if silent := "; ".join(f"{words} ({name})" for name, words in scope.standing(claim)):
+        yield "standing", silent
+    if isinstance(verdict := result.verdict, verdicts.Proved) and not claim.is_one_model:
+        lines = (f"{key} = {text}" for key, text in wording.model_lines(claim, verdict.model))
+        yield from [("met by", "; ".join(lines))] if claim.assumptions else ()
 
 
 def as_text(result: Result) -> str:
@@ -110,27 +122,20 @@ def uncoloured(parts: Iterable[RenderableType]) -> str:
 
 def _evidence(result: Result) -> Iterator[RenderableType]:
     claim = result.claim
+    yield from _proofs(result.proofs)
     match result.verdict:
-        case verdicts.Proved(proofs, model):
-            yield from _proofs(proofs)
-            if not claim.is_one_model:
-                yield from _model("A model that meets the assumptions", claim, model)
         case verdicts.Exhibited(model):
             yield from _model("The model", claim, model)
-        case verdicts.Tested(coverage, proofs):
-            yield from _proofs(proofs)
+        case verdicts.Tested(coverage):
             yield from _coverage(coverage, claim)
         case verdicts.Refuted(found):
             yield from counterexample("Counterexample", claim, found)
-        case verdicts.Impossible(proof) | verdicts.Vacuous(Proof() as proof):
-            yield from _proofs([proof])
         case verdicts.Vacuous(tuple() as failures, anyway):
             for each in failures:
                 yield from _failure("The assumption ", claim, claim.model, each)
             rows = ((name, wording.anyway(each, claim.model)) for name, each in anyway.items())
             yield from section("Without the assumptions", rows)
-        case verdicts.Unknown(_, advice, proofs):
-            yield from _proofs(proofs)
+        case verdicts.Unknown(_, advice):
             yield from section("What to try", [[advice]] if advice else [])
 
 
@@ -157,13 +162,45 @@ def _proofs(proofs: Iterable[Proof]) -> Iterator[RenderableType]:
         goal = f"of {proof.conclusion}" if proof.conclusion else "that the assumptions contradict"
         used = ", ".join((*proof.assumptions, *proof.standing))
         using = f", using {used}" if used else ""
-        rows = ((f"{number}.", _step(step)) for number, step in enumerate(proof.steps, 1))
-        yield from section(f"Proof {goal}{using}", rows)
+        yield from section(f"Proof {goal}{using}", ([each] for each in _paragraphs(proof)))
 
 
-def _step(step: Step) -> Text:
-    uses = f"; from {', '.join(map(str, step.uses))}" if step.uses else ""
-    return Text.assemble(plain(step.text), plain(f"  [{step.rule}{uses}]", "dim"))
+@dataclass(frozen=True)
+class _Prose:
+    """Words and formulas, with no line break inside a short formula."""
+
+    prose: Prose
+
+    def __rich_console__(self, _: Console, options: ConsoleOptions) -> Iterator[Text]:
+        def glued(part: str | Name | Node) -> str:
+            text = defused(show_prose((part,)))
+            is_whole = isinstance(part, Node) and 2 * len(text) < options.max_width
+            return text.replace(" ", "\0") if is_whole else text
+
+        lines = wrap("".join(map(glued, self.prose)), options.max_width, break_on_hyphens=False)
+        return (Text(each.replace("\0", " ")) for each in lines)
+
+
+def _paragraphs(proof: Proof) -> Iterator[RenderableType]:
+    shown = proof.shown
+    if shown.recalled:
+        equations = [x for each in shown.recalled for x in ("; ", each)]
+        yield _Prose(("Recall that ", *equations[1:], "."))
+    if shown.opening:
+        yield _Prose(shown.opening)
+    numbered = ((f"{number}.", step) for number, step in enumerate(shown.steps, 1))
+    yield _steps(numbered, with_rules=not proof.forward)
+
+
+def _steps(marked: Iterable[tuple[str, Step]], *, with_rules: bool = False) -> Table:
+    table = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    for mark, step in marked:
+        uses = f"; from {', '.join(map(str, step.uses))}" if step.uses else ""
+        text = (*step.sentence, f"  [{step.rule}{uses}]" * with_rules)
+        table.add_row(plain(mark, "dim"), _Prose(text))
+        if step.parts:
+            table.add_row("", _steps(("-", each) for each in step.parts))
+    return table
 
 
 def _coverage(coverage: Coverage, claim: Claim) -> Iterator[RenderableType]:

@@ -1,28 +1,20 @@
 """Sentences about claims and verdicts, shared by the terminal and the reports."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from verify._core import verdict as verdicts
-from verify._core.build import TRUE, L, all_of, conjuncts
-from verify._core.claim import Claim, Named
+from verify._core.claim import Claim
 from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Counterexample, Failure, NoValue, Proof, Reading
-from verify._core.model import Model, Population, Table
-from verify._core.printing import show, show_fraction, show_law
-from verify._core.terms import Compare, Num, Term, Var
-from verify._core.tree import free
+from verify._core.model import Model
+from verify._core.printing import show, show_fraction
+from verify._core.terms import Compare, Num, Term
 from verify._core.verdict import Need, Result
 from verify._language import model_keys, parameter_values
-from verify._language.claims import setting_of
-from verify._language.document import PAYOFFS
 from verify._report.numbers import digits_to_tell_apart, intervals, number
 
-_ANY_COST = (
-    "every bounded, piecewise smooth cost that is never negative and never falls in t; it may jump"
-)
-_ANY_LAW = "every law on (0, 1] with a piecewise continuous density and finitely many atoms"
+_CHECKED = "a checked proof"
 MISSING = "The step that has no proof: prove it by hand, assume it, or break it into hints"
 UNDEFINED_RULE = "This rests on the rule that a comparison with an undefined side is false"
 
@@ -63,10 +55,10 @@ def _grounds(result: Result) -> str:
         case verdicts.Proved(proofs) if claim.is_one_model:
             rules = {step.rule for proof in proofs for step in proof.steps}
             direct = sorted(rules) if all(len(proof.steps) == 1 for proof in proofs) else []
-            return f"in the given model, by {' and '.join(direct) or _steps(proofs)}"
-        case verdicts.Proved(proofs):
+            return f"in the given model, by {' and '.join(direct) or _CHECKED}"
+        case verdicts.Proved():
             scope = "all values of the parameters" if claim.model.is_given else "all models"
-            return f"for {scope}, by {_steps(proofs)}"
+            return f"for {scope}, by {_CHECKED}"
         case verdicts.Exhibited():
             return "by a model that meets every statement"
         case verdicts.Tested() if claim.is_one_model:
@@ -82,11 +74,11 @@ def _grounds(result: Result) -> str:
             general = claim.source.general
             on_table = general and "data" in claim.source.document.keys() - general.source.document
             return text + ("; this is about this table, with its own rates" if on_table else "")
-        case verdicts.Impossible(proof):
-            return f"no such model exists, by {_steps([proof])}"
+        case verdicts.Impossible():
+            return f"no such model exists, by {_CHECKED}"
         case verdicts.Vacuous(Proof() as proof):
             unmet = ", ".join(proof.assumptions) or "the ranges"
-            return f"no model meets {unmet}, by {_steps([proof])}"
+            return f"no model meets {unmet}, by {_CHECKED}"
         case verdicts.Vacuous(tuple() as failures):
             first = f"{failures[0].name}{location(failures[0], claim.model)}"
             broken = ", and ".join([first, *(each.name for each in failures[1:])])
@@ -103,10 +95,6 @@ def need_rests_on(need: Need) -> str:
     is_open = isinstance(need.without.verdict, verdicts.Refuted) and not need.breaks
     doubt = f"it fails in a model for which {need.assumption} could not be decided"
     return doubt if is_open else rests_on(need.without)
-
-
-def _steps(proofs: Sequence[Proof]) -> str:
-    return plural(sum(len(each.steps) for each in proofs), "checked step")
 
 
 def surprise(result: Result) -> str:
@@ -207,95 +195,3 @@ def _listed(value: object) -> str:
             map(_listed, value)
         )
     return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def understood(claim: Claim) -> Iterator[tuple[str, str]]:
-    """What the claim quantifies over, with every default spelt out."""
-    model, document = claim.model, claim.source.document
-    if claim.existential:
-        yield "models", "the claim is that some choice below meets every statement"
-    if model.features is not None:
-        count = len(model.features.likelihoods)
-        yield (
-            "features",
-            plural(count, "given point") if count else "every feature space and classifier",
-        )
-    else:
-        yield from _costs(claim)
-        yield from _laws(claim)
-    for name, function in model.functions.items():
-        if function.body is None and (
-            model.features is None or name in setting_of(claim).functions
-        ):
-            yield f"{name}({', '.join(function.arguments)})", "every piecewise smooth function"
-    for name, domain in claim.domains.items():
-        ends = "[{}, {}]".format(*map(show_fraction, model.span)) if "lo" in domain else domain
-        yield f"domain of {name}", f"{ends}, where its shape and its derivatives are read"
-    own = [name for name in claim.open_parameters if name != claim.share]
-    ranges = all_of(each for each in conjuncts(claim.ranges) if free(each) != {claim.share})
-    if own:
-        yield ", ".join(own), "every value" + (f" with {show(ranges)}" if ranges != TRUE else "")
-    yield from parameter_values(claim, model).items()
-    if changed := [f"{key} = {document[key]}" for key in PAYOFFS if key in document]:
-        yield "payoffs", ", ".join(changed)
-    yield "thresholds", "from {} to {}".format(*map(show_fraction, model.span))
-
-
-def standing(claim: Claim) -> Iterator[Named]:
-    """What is assumed besides the claim's own assumptions."""
-    return chain(claim.standing, claim.in_class, claim.inherited)
-
-
-def with_ranges(named: Named, claim: Claim) -> str:
-    """A statement as it was written, and below it any range that was read differently."""
-    return "\n".join([named.text, *(f"  where {each}" for each in ranges_read(named, claim))])
-
-
-def ranges_read(named: Named, claim: Claim) -> Iterator[str]:
-    for each in named.ranges if claim.model.features is None else ():
-        links = [x for x in conjuncts(each.bounds) if isinstance(x, Compare)]
-        ends = {"lower": {x.right for x in links}, "upper": {x.left for x in links}}
-        unlimited = (
-            f"{name} has no {side} limit"
-            for name in each.variables
-            for side, limited in ends.items()
-            if Var(name) not in limited
-        )
-        bounds = [show(each.bounds, claim.labels)] if links else []
-        if f"{(text := ', and '.join([*bounds, *unlimited]))}:" not in named.text:
-            yield text
-
-
-def _costs(claim: Claim) -> Iterator[tuple[str, str]]:
-    for owner, cost in claim.model.costs.items():
-        text = _ANY_COST if cost is None else f"{show(cost)} for l < t, else 0"
-        yield f"cost of {owner}" if owner else "cost", text
-    if shared := [group for group in claim.groups if group not in claim.model.costs]:
-        yield f"cost of {' and '.join(shared)}", "the top-level cost (default)"
-
-
-def _laws(claim: Claim) -> Iterator[tuple[str, str]]:
-    populations, document = claim.model.populations, claim.source.document
-    for group, population in populations.items():
-        yield f"group {group}" if group else "people", _law(population)
-    if not claim.groups:
-        return
-    if "b" not in populations:
-        key = "positives" if "positives" in document["b"] else "population"
-        rate = f"; outcome rate {document['b']['rate']}" if "rate" in document["b"] else ""
-        yield "group b", f"the same {key} as a{rate}"
-    shares = [
-        f"{g} has {document[g]['share']}" for g in claim.groups if "share" in document.get(g, {})
-    ]
-    default = "from the data" if "data" in document else "1/2 each (default)"
-    yield "shares", "every split (default)" if claim.share else ", ".join(shares) or default
-
-
-def _law(population: Population) -> str:
-    if isinstance(population.law, Table):
-        return f"data with {plural(len(population.law.scores), 'distinct score')}"
-    rate = "" if population.rate == L else f"; outcome rate {show(population.rate)}"
-    if population.law is None:
-        return _ANY_LAW + rate
-    key = "positives" if population.of_positives else "population"
-    return f"{key} {show_law(population.law)}{rate}"

@@ -38,6 +38,7 @@ Method: TypeAlias = Callable[[Expr], Knowledge | None]
 
 _MOST_REORDERS = 2
 _SHARE = 0.6
+LINEAR = "it is linear"
 _FROM_SLOPE = "from its derivative"
 _STEPS_AN_EVALUATION = 300
 
@@ -98,7 +99,7 @@ class Between(Region):
         positivity = "with each range mapped onto (0, oo), its coefficients have one sign"
         solver = self._by_solver, "by the solver", False
         if straight := line(factor, x):
-            yield lambda _: methods.linear(*straight), f"it is linear in {x}", True
+            yield lambda _: methods.linear(*straight), f"{LINEAR} in {x}", True
             if (
                 self.knowledge(straight[0]).sign is None
                 and self.boxes.seen_signs(factor) != NOT_ZERO

@@ -22,6 +22,8 @@ _MOST_DERIVATIVES = 7
 _STEPS_A_DERIVATIVE = 10
 _CALLS_A_TURN = 2
 
+DERIVATIVE = "that derivative"
+
 
 @dataclass(frozen=True)
 class Slope:
@@ -100,7 +102,7 @@ def by_slope(line: SignsAlong, slope: Slope) -> Knowledge:
     found = attempt(partial(_from_slope, line, end, slope.expr, known))
     if found.sign is None and isinstance(known.obstacle, Cut):
         found = replace(found, obstacle=known.obstacle)
-    what = "that derivative" if slope.divisor == 1 else "that derivative, after a division"
+    what = DERIVATIVE if slope.divisor == 1 else f"{DERIVATIVE}, after a division"
     own = ((normal(slope.expr), known.signs, what),) if len(known.signs) < 3 else ()
     further = (each for each in known.reasons if calls_of(each[0], line.x) and each[0].is_Add)
     return replace(region.knowledge(slope.divisor) * found, reasons=(*own, *further))

@@ -31,7 +31,7 @@ from verify._core.terms import (
 from verify._core.tree import children, walk
 from verify._prove.family.continuity import is_continuous
 from verify._prove.family.monotonicity import is_curved, is_monotone, is_unimodal
-from verify._prove.family.notes import NoteTaker, sign_parts
+from verify._prove.family.notes import NoteTaker, Related, sign_parts
 from verify._prove.family.shapes import Curved, Monotone, Unimodal, shape_of
 from verify._prove.family.witnesses import guesses, without
 from verify._semantics.budget import Unsupported
@@ -100,14 +100,14 @@ class Argument(NoteTaker):
         verdict = (statement, " holds" if holds else " fails")
         for each in _optima(statement):
             how = ", from where the objective rises and falls"
-            self.note("optimum", each, " = ", self.value(each), how)
+            self.note("optimum", Related("==", each, self.value(each)), how)
         if arithmetic.is_finite(gap) and is_zero(gap):
-            self.note("closed form", *verdict, ": both sides are ", left)
+            self.note("closed form", *verdict, ", as both sides are ", left)
         elif not arithmetic.is_finite(gap) or (left.is_Rational and right.is_Rational):
-            self.note("closed form", *verdict, ": its sides are ", left, " and ", right)
+            self.note("closed form", *verdict, ", as its sides are ", left, " and ", right)
         else:
             parts = sign_parts(gap, self.region.knowledge(gap))
-            self.note("sign", *verdict, ": the right side less the left is ", *parts)
+            self.note("sign", *verdict, ", as the right side less the left is ", *parts)
         return holds
 
 

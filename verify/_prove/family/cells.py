@@ -6,6 +6,7 @@ from functools import partial
 
 from verify._core import build
 from verify._core.claim import Claim, Named
+from verify._core.evidence import Name
 from verify._core.terms import Continuous, Exists, Forall, Statement
 from verify._core.tree import free, walk
 from verify._prove.family.argument import Argument
@@ -68,7 +69,7 @@ def follows(scope: Argument, claim: Claim, goal: Statement) -> bool:
         if Argument.on(scope, Notebook()).truth(assumption.statement):
             return False
         scope.notebook.assumptions.add(assumption.name)
-        scope.note("assumption", f"`{assumption.name}` fails, so there is nothing to show")
+        scope.note("assumption", Name(assumption.name), " fails, so there is nothing to show")
         return True
 
     def holds() -> bool:

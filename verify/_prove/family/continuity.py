@@ -30,7 +30,7 @@ def is_continuous(scope: NoteTaker, statement: Continuous) -> bool:
         case _:
             raise Unsupported("continuity in two variables is known only of costs")
     if found:
-        scope.note("continuity", statement, f": {how}")
+        scope.note("continuity", statement, f", as {how}")
     return found
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from verify._prove.family.notes import NoteTaker, sign_parts
+from verify._core.terms import Var
+from verify._prove.family.notes import NoteTaker, Related, sign_parts
 from verify._prove.family.shapes import Curved, Graph, Monotone, Unimodal
 from verify._semantics.budget import Unsupported, outcome, settled
 from verify._symbolic import arithmetic
@@ -36,7 +37,7 @@ def is_monotone(scope: NoteTaker, shape: Monotone) -> bool:
 
 def _note_slope(scope: NoteTaker, interval: Between, slope: Expr, name: str) -> None:
     parts = sign_parts(slope, interval.knowledge(slope))
-    scope.note(f"sign of the {name}", f"its {name} in {interval.x} is ", *parts)
+    scope.note(f"sign of the {name}", f"its {name} in ", interval.x, " is ", *parts)
 
 
 def _rises(scope: NoteTaker, interval: Between, slope: Expr, strictly: bool) -> bool:
@@ -75,7 +76,13 @@ def is_curved(scope: NoteTaker, shape: Curved) -> bool:
             raise Unsupported("the slope is infinite at a break")
         verdicts.append(outcome(partial(scope.require, sign * kink, NOT_NEGATIVE)))
         parts = sign_parts(kink, scope.region.knowledge(kink))
-        scope.note("kink", f"at {graph.variable} = ", point, " its slope changes by ", *parts)
+        scope.note(
+            "kink",
+            "at ",
+            Related("==", Var(graph.variable), point),
+            " its slope changes by ",
+            *parts,
+        )
     return settled(verdicts, decisive=False)
 
 
@@ -116,7 +123,7 @@ def _survey(
             return value, []
         assert isinstance(region, Between)
         slope = normal(value.diff(x))
-        inner.note("closed form", graph.term, " = ", value)
+        inner.note("closed form", Related("==", graph.term, value))
         return value, [test(inner, region, slope)]
 
     seen = [piece for piece in along(scope.region, graph.variable, look) if piece.result]
@@ -130,7 +137,15 @@ def _jumps(scope: NoteTaker, graph: Graph, pieces: Sequence[Piece[Expr]]) -> lis
     real = [(point, jump) for point, jump in jumps if not scope.region.surely(jump, ZERO)]
     for point, jump in real:
         parts = sign_parts(jump, scope.region.knowledge(jump))
-        scope.note("jump", graph.term, f" jumps at {graph.variable} = ", point, " by ", *parts)
+        scope.note(
+            "jump",
+            graph.term,
+            " jumps at ",
+            Related("==", Var(graph.variable), point),
+            " by ",
+            *parts,
+        )
     rest = " has no other jump" if real else " has no jump at a break or an end"
-    scope.note("one-sided limits", graph.term, rest)
+    if pieces[1:]:
+        scope.note("one-sided limits", graph.term, rest)
     return [jump for _, jump in jumps]

@@ -1,19 +1,18 @@
 """What a run has established, kept until it is known which parts the finished argument needs."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from textwrap import shorten
 from typing import Self
 
 import sympy as sp
 
 from verify._core import build
 from verify._core.claim import Claim
-from verify._core.evidence import Step
-from verify._core.printing import show
-from verify._core.shapes.optima import optimum
-from verify._core.terms import Compare, Defined, Forall, Inf, Node, Statement, Sup, Term, Var
-from verify._core.tree import rewrite
+from verify._core.definition_folding import fold
+from verify._core.evidence import Name, Prose, Step
+from verify._core.printing import show_prose
+from verify._core.terms import Compare, Node, Relation, Statement, Term, Var
 from verify._semantics.budget import Unsupported
 from verify._semantics.interpreter import Quantified
 from verify._symbolic.arithmetic import is_finite
@@ -21,17 +20,31 @@ from verify._symbolic.bridge import Expr, Inexpressible
 from verify._symbolic.domain import Domain
 from verify._symbolic.facts import ANY, Fact, Signs
 from verify._symbolic.interpreter import SymbolicInterpreter
-from verify._symbolic.intervals import Beside, Between
+from verify._symbolic.intervals import LINEAR, Beside, Between
 from verify._symbolic.region import Knowledge, Region
+from verify._symbolic.rolle import DERIVATIVE
 from verify._symbolic.writing import condition, written
 
-_LONGEST_FORMULA = 300
 _MOST_TERMS = 40
-_MOST_REASONS = 6
-_LONGEST_SIDE = 110
-_OPTIMA = {(True, 1): "argmax", (True, -1): "argmin", (False, 1): "maximum", (False, -1): "minimum"}
 _WORDS = {-1: "negative", 0: "zero", 1: "positive"}
-_SIGNS = {(-1,): "<", (-1, 0): "<=", (0,): "=", (0, 1): ">=", (1,): ">", (-1, 1): "!="}
+_SIGN_WORDS = {
+    frozenset({-1}): "negative", frozenset({-1, 0}): "at most 0",
+    frozenset({1}): "positive", frozenset({0, 1}): "at least 0",
+}  # fmt: skip
+# For a set of signs, the relation to 0, and whether 0 is on its left.
+_SIGNS: Mapping[tuple[int, ...], tuple[Relation, bool]] = {
+    (-1,): ("<", False), (-1, 0): ("<=", False), (0,): ("==", False),
+    (0, 1): ("<=", True), (1,): ("<", True), (-1, 1): ("!=", False),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Related:
+    """A comparison in a note, whose sides are trees or expressions."""
+
+    relation: Relation
+    left: object
+    right: object
 
 
 @dataclass(frozen=True)
@@ -127,23 +140,28 @@ class NoteTaker(SymbolicInterpreter):
 
 def sign_parts(expr: Expr, known: Knowledge) -> tuple[object, ...]:
     """An expression with its sign, and how that of each factor was found."""
-    parts: list[object] = [expr, _against_zero(known.signs) if expr != 0 else ""]
-    if known.changes:
-        words = (_WORDS[sign] for sign in known.changes)
-        parts.append(f", which is {' and then '.join(words)}")
-    reasons = [each for each in dict.fromkeys(known.reasons) if not each[0].is_Symbol]
-    for index, (factor, signs, reason) in enumerate(reasons):
-        whole = len(known.reasons) == 1 and len(sp.Add.make_args(factor)) > 3
-        if index == _MOST_REASONS:
-            return (*parts, "; and so on")
-        subject = ["the main factor"] if whole else [factor]
-        parts += ["; " if index else ". Here ", *subject, f"{_against_zero(signs)} ({reason})"]
+    parts: list[object] = [expr]
+    if words := " and then ".join(_WORDS[x] for x in known.changes) or _SIGN_WORDS.get(known.signs):
+        parts += [f", which is {words}"] * (not expr.is_number)
+    reasons = [each for each in dict.fromkeys(known.reasons) if not each[2].startswith(LINEAR)]
+    if reasons and reasons[0][0] in (expr, -expr):
+        whole, _, reason = reasons.pop(0)
+        parts.append(f" ({reason})")
+        if whole != expr and reasons and reasons[0][2].startswith(DERIVATIVE):
+            slope, signs, reason = reasons[0]
+            reasons[0] = -slope, frozenset(-each for each in signs), reason
+    for index, (factor, signs, reason) in enumerate(x for x in reasons if not x[0].is_Symbol):
+        parts += ["; " if index else ". Here ", _against_zero(factor, signs), f" ({reason})"]
     return tuple(parts)
 
 
-def _against_zero(signs: Signs) -> str:
-    relation = _SIGNS.get(tuple(sorted(signs)))
-    return f" {relation} 0" if relation else ""
+def _against_zero(expr: Expr, signs: Signs) -> object:
+    match _SIGNS.get(tuple(sorted(signs))):
+        case (relation, True):
+            return Related(relation, build.ZERO, expr)
+        case (relation, _):
+            return Related(relation, expr, build.ZERO)
+    return expr
 
 
 def steps_of(notes: Sequence[Note], claim: Claim) -> Iterator[Step]:
@@ -151,67 +169,59 @@ def steps_of(notes: Sequence[Note], claim: Claim) -> Iterator[Step]:
     levels = [level for note in notes for level in note.region.levels()]
     divided = {id(region) for level in levels for region in list(level.widening())[1:]}
     kept = (note for note in notes if not any(id(r) in divided for r in note.region.levels()))
-    for rule, text in dict.fromkeys((note.rule, _sentence(note, claim)) for note in kept):
-        yield Step(rule, text)
+    yield from dict.fromkeys(_step(note, claim) for note in kept)
 
 
-def _sentence(note: Note, claim: Claim) -> str:
-    text = "".join(_text(part, claim) for part in note.parts)
-    where = ", ".join(_conditions(note, claim))
-    return f"For {where}: {text}." if where else f"{text}."
+def _step(note: Note, claim: Claim) -> Step:
+    text = (*(_printable(part, claim) for part in note.parts), ".")
+    return Step(note.rule, text, case=tuple(_conditions(note, claim)))
 
 
-def _conditions(note: Note, claim: Claim) -> Iterator[str]:
+def _conditions(note: Note, claim: Claim) -> Iterator[Prose]:
     levels = list(note.region.levels())
     if isinstance(domain := levels[-1], Domain):
         for fact, signs in domain.facts():
             if fact.free_symbols:
-                yield show(condition(domain, fact, signs))
+                yield (condition(domain, fact, signs),)
     intervals = {level.x: level for level in levels if isinstance(level, Between)}
     for name, value in note.names.items():
+        x = Var(name)
         if value.is_Symbol and value.name == name:
             if isinstance(interval := intervals.get(value), Beside):
                 point, side = interval.approach.point, interval.approach.side
-                near = f"just {'above' if side > 0 else 'below'} {_formula(point)}"
-                far = "large enough" if side < 0 else "low enough"
-                yield f"{name} {near if is_finite(point) else far}"
+                near = (f" just {'above' if side > 0 else 'below'} ", _formula(point))
+                far = " large enough" if side < 0 else " low enough"
+                yield (x, *near) if is_finite(point) else (x, far)
             elif interval:
-                lower, upper = (_formula(end) for end in (interval.lower, interval.upper))
-                limits = f"{lower} < {name} < {upper}".removeprefix("-oo < ").removesuffix(" < oo")
-                yield f"any {name}" if limits == name else limits
+                yield _between(interval.lower, x, interval.upper)
         elif name not in claim.model.values:
-            yield f"{name} = {_formula(value)}"
+            at = _formula(value)
+            yield (x, " = ", at) if isinstance(at, str) else (Compare("==", x, at),)
 
 
-def _text(part: object, claim: Claim) -> str:
-    match part:
-        case Compare(relation, left, right):
-            return f"{_side(left, claim)} {relation} {_side(right, claim)}"
-        case _ if isinstance(part, Node):
-            return _side(part, claim)
-    return part if isinstance(part, str) else _formula(part)
+def _between(lower: Expr, x: Var, upper: Expr) -> Prose:
+    start, end = _formula(lower), _formula(upper)
+    if isinstance(start, str) or isinstance(end, str):
+        return (x, " between ", start, " and ", end)
+    links = ((lower, Compare("<", start, x)), (upper, Compare("<", x, end)))
+    limits = build.all_of(link for at, link in links if is_finite(at))
+    return ("any ", x) if limits == build.TRUE else (limits,)
 
 
-def _side(node: Node, claim: Claim) -> str:
-    """With each optimum called by its name, and the end left off if it is long."""
-
-    def named(each: Node) -> Node:
-        if not (isinstance(each, Sup | Inf) and (shape := optimum(each))):
-            return each
-        name = _OPTIMA[shape.place, shape.direction]
-        limits = (x for x in build.conjuncts(shape.limits) if not isinstance(x, Defined))
-        over = show(Forall((shape.variable,), build.all_of(limits), build.TRUE), claim.labels)
-        over = over.removeprefix("forall ").rpartition(":")[0]
-        return Var(f"{name}({over}: {show(shape.objective, claim.labels)})")
-
-    text = min((show(each, claim.labels) for each in (node, rewrite(node, named))), key=len)
-    return shorten(text, _LONGEST_SIDE, placeholder=" ...")
+def _printable(part: object, claim: Claim) -> str | Name | Node:
+    if isinstance(part, Related):
+        left, right = _printable(part.left, claim), _printable(part.right, claim)
+        if isinstance(left, Term) and isinstance(right, Term):
+            return Compare(part.relation, left, right)
+        return show_prose((left, f" {part.relation} ", right))
+    if isinstance(part, Node):
+        return fold(part, claim.labels)
+    return part if isinstance(part, str | Name) else _formula(part)
 
 
-def _formula(expr: Expr) -> str:
+def _formula(expr: Expr) -> Term | str:
     terms = sum(len(total.args) for total in expr.atoms(sp.Add))
-    try:
-        text = show(written(expr)) if terms <= _MOST_TERMS or not is_finite(expr) else ""
-    except Inexpressible:
-        text = ""
-    return text if 0 < len(text) <= _LONGEST_FORMULA else f"[a formula of {terms} terms]"
+    with suppress(Inexpressible):
+        if terms <= _MOST_TERMS or not is_finite(expr):
+            return written(expr)
+    return f"[a formula of {terms} terms]"

@@ -86,7 +86,7 @@ def attempt(claim: Claim, conclusion: Named, method: Method, budget: int) -> Pro
     steps = list(steps_of(notebook.notes, claim))
     ranges = f" for {show(claim.ranges)}" if claim.open_parameters else ""
     text = f"These cases leave no point out, so {conclusion.text} holds{ranges}."
-    last = Step("all cases", text, conclusion.statement, tuple(range(1, len(steps) + 1)))
+    last = Step("all cases", (text,), tuple(range(1, len(steps) + 1)))
     used = tuple(each.name for each in claim.assumptions if each.name in notebook.assumptions)
     return Proof(conclusion.name, (*steps, last), used, queries)
 

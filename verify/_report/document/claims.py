@@ -1,92 +1,115 @@
-"""What a claim says: in words, in mathematics, and the definitions that it uses."""
+"""A claim as a theorem in a mathematician's words, and the definitions that it uses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from verify._core.claim import Claim, Named
-from verify._core.latex_notation import symbol
-from verify._core.printing import split_group
-from verify._language import syntax
-from verify._language.document import Section
+from verify._core.latex_notation import name, symbol
+from verify._core.printing import split_group, with_group
+from verify._core.terms import Num
+from verify._language import expression
+from verify._language.document import PAYOFFS, Section
 from verify._language.parser import parse
-from verify._report import wording
-from verify._report.document.markup import Block, Formula, Heading, Items, Paragraph
-from verify._report.document.statements import MEANS, StatementWriter
-from verify._report.document.typeset_values import model_blocks
-from verify._report.typeset.inline import Code, Line, Math, Strong, joined
+from verify._report import scope
+from verify._report.document.markup import Block, Formula, Items, Paragraph, Theorem
+from verify._report.document.statements import StatementWriter
+from verify._report.document.typeset_values import assignments, feature_space, model_parts
+from verify._report.typeset import lowered
+from verify._report.typeset.inline import Code, Line, Math, joined
 
 
-def claim_blocks(claim: Claim) -> list[Block]:
+def theorem(claim: Claim, kind: Literal["theorem", "lemma", "claim"], anchor: str) -> Theorem:
     writer = StatementWriter.of(claim)
-    blocks: list[Block] = [Heading(2, "Statement"), *_givens(claim, writer), _scope(claim)]
+    parts = list(_ranged_over(claim, writer))
+    given = joined(parts, "; ", last="; and " if parts[2:] else " and ")
+    lead = "There is a choice of " if claim.existential else "Take "
+    opening: Line = (lead, given, ". ") if given else ()
+    blocks: list[Block] = []
     if claim.assumptions:
-        blocks += [Paragraph(Strong("Assume:")), _in_words(claim.assumptions, writer)]
-    if silent := list(wording.standing(claim)):
-        lines = tuple((Code(each.name), ": ", Code(each.text)) for each in silent)
-        blocks += [Paragraph(Strong("Standing assumptions:")), Items(lines)]
+        words = "It is such that" if claim.existential else "Assume that"
+        blocks += [Paragraph((opening, words)), _in_words(claim.assumptions, writer)]
+        opening = ()
     if claim.conclusions:
-        lead = ("Then" if claim.assumptions else "The claim is that") + (
-            ", in some such model:" if claim.existential else ":"
-        )
-        blocks += [Paragraph(Strong(lead)), _in_words(claim.conclusions, writer)]
-        blocks += [Paragraph("In symbols:"), *map(Formula, _in_symbols(claim, writer))]
-    return blocks + _definitions(claim, writer)
-
-
-def _scope(claim: Claim) -> Block:
-    """What the claim ranges over, and every default. The given parts are typeset above it."""
-    model = claim.model
-    given = {f"cost of {x}" if x else "cost" for x, cost in model.costs.items() if cost}
-    given |= {f"group {x}" if x else "people" for x, each in model.populations.items() if each.law}
-    parts: dict[str, list[str]] = {}
-    for part, text in wording.understood(claim):
-        if part not in given and not set(part.split(", ")) <= set(claim.parameters):
-            parts.setdefault(text, []).append(part)
-    lines = (f"{_capital(' and '.join(names))}: {text}." for text, names in parts.items())
-    return Paragraph(" ".join(lines))
-
-
-def _capital(part: str) -> str:
-    """A function's name, as in `phi(x)`, keeps its case."""
-    return part if "(" in part else part.capitalize()
-
-
-def _givens(claim: Claim, writer: StatementWriter) -> list[Block]:
-    file = Section.of(claim)
-    blocks = model_blocks(claim.model, claim)
-    if ranges := [Math(writer.latex(parse(each.text))) for each in file.formulas("parameters")]:
-        blocks.append(Paragraph(("The parameters' ranges: ", joined(ranges))))
-    return blocks
+        words = "For it," if claim.existential else "Then" if given or blocks else "These hold:"
+        blocks += [Paragraph((opening, words)), _in_words(claim.conclusions, writer)]
+    if silent := joined((words for _, words in scope.standing(claim)), last=" and "):
+        blocks.append(Paragraph(("Throughout, ", silent, ".")))
+    return Theorem(kind, claim.title or claim.name, anchor, tuple(blocks))
 
 
 def _in_words(statements: Sequence[Named], writer: StatementWriter) -> Block:
+    ends = [";"] * (len(statements) - 1) + ["."]
     return Items(
-        tuple((Code(each.name), ": ", writer.words(parse(each.text)), ".") for each in statements)
+        tuple(
+            ("(", Code(each.name), ") ", writer.words(parse(each.text)), end)
+            for each, end in zip(statements, ends, strict=True)
+        )
     )
 
 
-def _in_symbols(claim: Claim, writer: StatementWriter) -> list[str]:
-    def together(statements: Sequence[Named]) -> str:
-        first, *rest = (parse(each.text) for each in statements)
-        return writer.latex(syntax.Logic(0, "and", (first, *rest)) if rest else first)
+def _ranged_over(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
+    model, used, file = claim.model, scope.Used.by(claim), Section.of(claim)
+    any_ = "a " if claim.existential else "any "
+    if model.features is not None:
+        is_given = bool(model.features.likelihoods)
+        yield "the feature space above" if is_given else f"{any_}feature space and classifier"
+    else:
+        for owner, cost in model.costs.items():
+            if cost is None and owner in used.costs:
+                yield (any_, "cost ", Math(symbol(with_group("c", owner))))
+        unknown = [group for group, each in model.populations.items() if each.law is None]
+        if used.laws and unknown:
+            whose = " for each group" if unknown[1:] else (" for group ", Math(unknown[0]))
+            yield (any_, "law of ", Math("l"), whose if claim.groups else "")
+    yield from (("the ", words, " ", part) for words, part in model_parts(model, claim, used))
+    yield from _of_groups(claim, writer) if used.laws and claim.groups else ()
+    for each, function in model.functions.items():
+        if function.body is None and each in used.functions:
+            yield (
+                any_,
+                "function ",
+                Math(f"{symbol(each)}({', '.join(map(symbol, function.arguments))})"),
+            )
+    if ranges := [Math(writer.latex(parse(each.text))) for each in file.formulas("parameters")]:
+        numbers = "real numbers " if len(claim.parameters) > 1 + bool(claim.share) else "real "
+        yield ("" if claim.existential else "any ", numbers, joined(ranges, last=" and "))
+    if model.values:
+        yield assignments(model.values)
+    for key in (each for each in PAYOFFS if each in file):
+        yield Math(f"{name(key).latex} = {writer.latex(parse(file.formula(key).text))}")
 
-    if claim.existential or not claim.assumptions:
-        return [together([*claim.assumptions, *claim.conclusions])]
-    return [together(claim.assumptions), rf"\Longrightarrow\quad {together(claim.conclusions)}"]
+
+def _of_groups(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
+    document = claim.source.document
+    if "b" not in claim.model.populations and "rate" in document["b"]:
+        rate = Math(writer.latex(parse(str(document["b"]["rate"]))))
+        yield ("the outcome rate ", rate, " for group ", Math("b"))
+    if "b" not in claim.model.populations:
+        whom = "positives" if "positives" in document["b"] else "people"
+        yield (f"the same law for the {whom} of group ", Math("b"), " as for those of ", Math("a"))
+    for group in (each for each in claim.groups if "share" in document.get(each, {})):
+        share = Math(writer.latex(parse(str(document[group]["share"]))))
+        yield ("the share ", share, " for group ", Math(group))
+    if claim.share:
+        share = Math(rf"0 < {symbol(claim.share)} < 1")
+        yield ("any share ", share, " for group ", Math("a"))
 
 
-def _definitions(claim: Claim, writer: StatementWriter) -> list[Block]:
-    given = [each for each in writer.definitions.values() if each.body is not None]
-    if not given:
-        return []
-    formulas = [writer.definition(each) for each in given]
-    bodies = [parse(each.text) for each in (*claim.assumptions, *claim.conclusions)]
-    bodies += [each.body for each in given if each.body]
-    used = dict.fromkeys(split_group(x)[0] for body in bodies for x in syntax.names(body))
+def definition_blocks(claim: Claim) -> list[Block]:
+    """Those that the statement leaves as names, each before any that it uses."""
+    writer, space = StatementWriter.of(claim), claim.model.features
+    blocks: list[Block] = [feature_space(space)] if space and space.likelihoods else []
+    used = list(writer.named_in(parse(x.text) for x in (*claim.assumptions, *claim.conclusions)))
+    stems = list(dict.fromkeys(split_group(x)[0] if x not in claim.names else x for x in used))
+    given = [writer.definitions[x] for x in stems if x in writer.definitions]
+    if formulas := [writer.definition(x) for x in given if x.body and x.name != "tau_0"]:
+        blocks += [Paragraph("Define"), *map(Formula, formulas)]
     notes: list[Line] = [
-        (Math(symbol(name)), " is ", meaning) for name in used if (meaning := writer.meaning(name))
+        (_with_value(claim, x), " is ", meaning) for x in stems if (meaning := writer.meaning(x))
     ]
-    notes += [(Math(sign), " is ", words) for name, (sign, words) in MEANS.items() if name in used]
-    if claim.groups:
-        notes.append(("a subscript ", Math("a"), " or ", Math("b"), " keeps to that group"))
-    key = [Paragraph(("Here ", joined(notes, "; "), "."))] if notes else []
-    return [Heading(2, "Definitions"), *map(Formula, formulas), *key]
+    return blocks + ([Paragraph(("Here ", joined(notes, "; "), "."))] if notes else [])
+
+
+def _with_value(claim: Claim, built_in: str) -> Math:
+    is_number = built_in == "tau_0" and isinstance(value := expression(claim, built_in), Num)
+    return Math(symbol(built_in) + (f" = {lowered.latex(value)}" if is_number else ""))

@@ -1,27 +1,34 @@
 """What a verdict rests on: proofs, what a search covered, and where a statement fails."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Mapping
 from typing import Literal
 
 from verify._core import verdict as verdicts
 from verify._core.claim import Claim
-from verify._core.evidence import Coverage, Failure, Proof, Reading, Step
+from verify._core.evidence import Coverage, Failure, Proof, Reading
 from verify._core.latex_notation import RELATIONS, symbol
 from verify._core.model import Model
-from verify._core.printing import show
 from verify._core.terms import Num
 from verify._core.verdict import Result
 from verify._report import wording
-from verify._report.document.markup import Block, Formula, Heading, Items, Paragraph, Table
-from verify._report.document.typeset_values import assignments, equals, model_blocks, names, union
+from verify._report.document.markup import Block, Heading, Items, Paragraph, Table
+from verify._report.document.proofs import proof_blocks
+from verify._report.document.typeset_values import (
+    assignments,
+    equals,
+    model_blocks,
+    model_line,
+    union,
+)
 from verify._report.numbers import digits_to_tell_apart
 from verify._report.typeset import lowered
-from verify._report.typeset.inline import Code, Line, Math, Strong, joined
+from verify._report.typeset.inline import Code, Line, Math, Strong, joined, own_text
 
 
 def result_blocks(result: Result) -> list[Block]:
-    return [*verdict_blocks(result), *evidence_blocks(result)]
+    cited = dict.fromkeys(x for proof in result.proofs for x in proof.shown.cited)
+    facts = (Paragraph((Strong(f"{each.title}:"), " ", own_text(each.statement))) for each in cited)
+    return [*verdict_blocks(result), *evidence_blocks(result), *facts]
 
 
 def verdict_blocks(result: Result) -> list[Block]:
@@ -51,26 +58,26 @@ def evidence_blocks(result: Result) -> list[Block]:
     claim = result.claim
     match result.verdict:
         case verdicts.Proved(proofs, model):
-            title = "A model that meets the assumptions"
-            exhibit = _model(title, model, claim) if claim.assumptions else []
-            return proof_blocks(proofs, claim) + ([] if claim.is_one_model else exhibit)
+            met = ("The assumptions can be met, as by this model: ", model_line(model, claim), ".")
+            is_plain = claim.is_one_model or not claim.assumptions
+            return proof_blocks(proofs) + ([] if is_plain else [Paragraph(met)])
         case verdicts.Exhibited(model):
             return _model("A model that meets every statement", model, claim)
         case verdicts.Tested(coverage, proofs):
-            return proof_blocks(proofs, claim) + _search(coverage, claim)
+            return proof_blocks(proofs) + _search(coverage, claim)
         case verdicts.Refuted(found):
             whole = [] if claim.is_one_model else model_blocks(found.model, claim)
             met = "This model meets every assumption, yet " if claim.assumptions else "Here "
             return [Heading(2, "Counterexample"), *whole, *_failure(met, found.failure, claim)]
         case verdicts.Impossible(proof) | verdicts.Vacuous(Proof() as proof):
-            return proof_blocks([proof], claim)
+            return proof_blocks([proof])
         case verdicts.Vacuous(failures, anyway):
             assert not isinstance(failures, Proof)
             missed = [x for each in failures for x in _failure("The assumption ", each, claim)]
             heading = Heading(2, "Where the model misses the assumptions")
             return [heading, *missed, *_anyway(anyway, claim)]
         case verdicts.Unknown(_, advice, proofs):
-            return proof_blocks(proofs, claim) + _advice(advice) + _search(result.coverage, claim)
+            return proof_blocks(proofs) + _advice(advice) + _search(result.coverage, claim)
 
 
 def _advice(text: str) -> list[Block]:
@@ -143,39 +150,3 @@ def _anyway(anyway: Mapping[str, Failure | Literal[True] | None], claim: Claim) 
             state = " holds all the same." if outcome else " could not be decided."
             blocks.append(Paragraph(("The conclusion ", Code(name), state)))
     return blocks
-
-
-def proof_blocks(proofs: Sequence[Proof], claim: Claim) -> list[Block]:
-    blocks: list[Block] = []
-    for proof in proofs:
-        title = f"Proof of {proof.conclusion}" if proof.conclusion else "Proof that no model exists"
-        blocks.append(Heading(2, title))
-        if (claim.assumptions or proof.standing) and not claim.is_one_model:
-            leant_on = (*proof.assumptions, *proof.standing)
-            used = names(leant_on) if leant_on else "none of the assumptions"
-            blocks.append(Paragraph(("It uses ", used, ".")))
-        for number, step in enumerate(proof.steps, start=1):
-            earlier = f", from {_runs(step.uses)}" if step.uses else ""
-            words = f" [{step.rule}{earlier}] {_words(step, claim)}"
-            blocks.append(Paragraph((Strong(f"{number}."), words)))
-            if step.statement is not None:
-                blocks.append(Formula(lowered.latex(step.statement, claim.labels)))
-    return blocks
-
-
-def _words(step: Step, claim: Claim) -> str:
-    """The step's text, less any formula at its end that is typeset below it."""
-    text = " ".join(step.text.split())
-    if step.statement is not None:
-        written = (each.text for each in (*claim.assumptions, *claim.conclusions))
-        for formula in (show(step.statement, claim.labels), *written):
-            if text.endswith(ending := f": {' '.join(formula.split())}"):
-                return f"{text.removesuffix(ending)}:"
-    return text
-
-
-def _runs(numbers: Sequence[int]) -> str:
-    """1, 2, 3, 4 and 7 as `1–4, 7`."""
-    groups = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
-    runs = ([str(number) for _, number in group] for _, group in groups)
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs)

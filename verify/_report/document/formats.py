@@ -12,18 +12,21 @@ _FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".t
 _FIGURES = "verify-figures"
 
 
-def format_of(path: Path) -> str:
+def format_of(path: Path, *, fragment: bool = False) -> str:
     if (suffix := path.suffix.lower()) not in _FORMATS:
         raise InputError("a report's name must end in .html, .md or .tex", Place(str(path)))
+    if fragment and _FORMATS[suffix] != "tex":
+        raise InputError("a fragment is LaTeX, so its name must end in .tex", Place(str(path)))
     return _FORMATS[suffix]
 
 
-def files(document: Document, path: Path) -> dict[Path, bytes]:
+def files(document: Document, path: Path, *, fragment: bool = False) -> dict[Path, bytes]:
     """The files of a report: any figures, in a folder beside it, and then the report itself."""
     form = format_of(path)
     if form == "html":
         return {path: html.page(document).encode()}
-    write, picture = (markdown.page, "svg") if form == "md" else (latex.page, "pdf")
+    in_latex = latex.fragment if fragment else latex.page
+    write, picture = (markdown.page, "svg") if form == "md" else (in_latex, "pdf")
     figures: dict[Path, bytes] = {}
 
     def keep(figure: Figure) -> str:

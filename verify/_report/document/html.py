@@ -7,7 +7,7 @@ from html import escape
 from math_core import LatexError, LatexToMathML
 
 from verify._core.latex_notation import clauses, in_text, width
-from verify._report.document import markup
+from verify._report.document import markup, math_font
 from verify._report.document.markup import Block
 from verify._report.document.templating import fill
 from verify._report.plots.chart import Chart
@@ -18,12 +18,18 @@ _SURELY_FITS = 12
 
 
 def page(document: markup.Document) -> str:
-    return fill("page.html", title=_text(document.title), body=_blocks(document.blocks))
+    contents = document.contents
+    nav = f'<nav><h2 id="contents">Contents</h2>{_block(contents)}</nav>\n' if contents else ""
+    return _filled("page.html", nav + _blocks(document.blocks), title=_text(document.title))
 
 
 def fragment(blocks: Iterable[Block]) -> str:
     """Blocks with their style, to be shown inside another page, such as a notebook."""
-    return fill("fragment.html", body=_blocks(blocks))
+    return _filled("fragment.html", _blocks(blocks))
+
+
+def _filled(template: str, body: str, **parts: str) -> str:
+    return fill(template, body=body, font=math_font.face(body), **parts)
 
 
 def _blocks(blocks: Iterable[Block]) -> str:
@@ -39,8 +45,17 @@ def _block(block: Block) -> str:
             return f"<p>{_line(line)}</p>"
         case markup.Formula(latex):
             return f'<div class="formula">{_math(latex, display=True)}</div>'
-        case markup.Items(lines):
-            return f"<ul>{''.join(f'<li>{_line(line)}</li>' for line in lines)}</ul>"
+        case markup.Items(lines, below, is_numbered):
+            items = (
+                _line(x) + (_block(below[i]) if i in below else "") for i, x in enumerate(lines)
+            )
+            tag = "ol" if is_numbered else "ul"
+            return f"<{tag}>{''.join(f'<li>{each}</li>' for each in items)}</{tag}>"
+        case markup.Theorem(kind, title, anchor, blocks):
+            heading = f"<p><strong>{kind.title()}</strong> ({_text(title)}).</p>"
+            return f'<div class="theorem" id="{anchor}">{heading}{_blocks(blocks)}</div>'
+        case markup.Demonstration(heading, blocks):
+            return f'<div class="proof"><p><em>{_line(heading)}.</em></p>{_blocks(blocks)}</div>'
         case markup.Table():
             return _table(block)
         case markup.Listing(text):

@@ -1,8 +1,9 @@
-"""LaTeX in plain ASCII, for pdflatex. The body needs five standard packages and nothing else."""
+"""LaTeX in plain ASCII, for pdflatex. The body needs three standard packages and nothing else."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import groupby
 
 from verify._core.latex_notation import clauses, in_text, symbol, width
 from verify._report.document import markup
@@ -11,56 +12,76 @@ from verify._report.document.templating import fill
 from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printable, spans
 
 _SECTIONS = {1: "section", 2: "subsection*", 3: "subsubsection*"}
-_SURELY_FITS = 40
+_ENVIRONMENTS = {"theorem": "theorem", "lemma": "lemma", "claim": "verifyclaim"}
+# In characters, for a list in one of two columns.
+_SURELY_FITS = 26
 
 
 def page(document: markup.Document, keep: Callable[[markup.Figure], str]) -> str:
     """`keep` stores a figure and gives its path."""
-    body = "\n\n".join(_block(block, keep) for block in document.blocks)
-    return fill("page.tex", title=escape(document.title), body=body)
+    contents = "\\tableofcontents\n" if document.contents else ""
+    body = _blocks(document.blocks, keep)
+    return fill("page.tex", title=escape(document.title), contents=contents, body=body)
+
+
+def fragment(document: markup.Document, keep: Callable[[markup.Figure], str]) -> str:
+    return fill("fragment.tex", body=_blocks(document.blocks, keep))
+
+
+def _blocks(blocks: Iterable[Block], keep: Callable[[markup.Figure], str]) -> str:
+    return "\n\n".join(_block(block, keep) for block in blocks)
+
+
+def _environment(name: str, body: str, option: str = "", label: str = "") -> str:
+    # The braces keep a bracket in the option from ending it.
+    opening = rf"\begin{{{name}}}" + (f"[{{{option}}}]" if option else "") + label
+    return f"{opening}\n{body}\n\\end{{{name}}}"
+
+
+def _label(anchor: str) -> str:
+    """Only an anchor that holds a claim's name, since a paper may have several reports."""
+    return rf"\label{{verify:{anchor}}}" if "-" in anchor else ""
 
 
 def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
     match block:
         case markup.Heading(level, text, anchor):
-            label = rf"\label{{verify:{anchor}}}" if anchor else ""
-            return rf"\verifyroom\{_SECTIONS[level]}{{{escape(text)}}}{label}"
+            return rf"\verifyroom\{_SECTIONS[level]}{{{escape(text)}}}{_label(anchor)}"
         case markup.Paragraph(line):
             return _line(line)
         case markup.Formula(latex):
             return rf"\verifydisplay{{{_math(latex, display=True)}}}"
-        case markup.Items(lines):
-            items = "".join(rf"\item{{}} {_line(line)}" + "\n" for line in lines)
-            return f"\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{items}\\end{{itemize}}"
+        case markup.Items(lines, below, is_numbered):
+            nested = {index: f"\n{_block(each, keep)}" for index, each in below.items()}
+            items = (rf"\item{{}} {_line(x)}{nested.get(i, '')}" for i, x in enumerate(lines))
+            return _environment("enumerate" if is_numbered else "itemize", "\n".join(items))
+        case markup.Theorem(kind, title, anchor, blocks):
+            body = _blocks(blocks, keep)
+            return _environment(_ENVIRONMENTS[kind], body, escape(title), _label(anchor))
+        case markup.Demonstration(heading, blocks):
+            start = "" if isinstance(blocks[0], markup.Paragraph) else "\\leavevmode\n"
+            return _environment("proof", start + _blocks(blocks, keep), _line(heading))
         case markup.Table():
             return _table(block)
         case markup.Listing(text):
             # No verbatim environment is safe, since the text could hold the words that end it.
             rows = (rf"\mbox{{}}{_code(line)}" for line in text.splitlines())
-            return "\\begin{flushleft}\\small\n" + "\\\\\n".join(rows) + "\n\\end{flushleft}"
+            return _environment("flushleft", "\\small\n" + "\\\\\n".join(rows))
         case markup.Figure(_, _, caption):
             return f"\\verifyfigure{{{keep(block)}}}{{{_line(caption)}}}"
 
 
 def _table(table: markup.Table) -> str:
-    shares = (each / sum(table.widths) for each in table.widths)
-    columns = "".join(
-        rf"p{{\dimexpr{share - 0.0005:.3f}\linewidth-2\tabcolsep}}" for share in shares
-    )
+    """Each row is a paragraph of boxes, since a long table can't break in a page of two columns."""
+    shares = [each / sum(table.widths) - 0.0005 for each in table.widths]
 
     def row(cells: tuple[Line, ...]) -> str:
-        return " & ".join(rf"\raggedright {_line(cell)}" for cell in cells) + r" \tabularnewline"
+        boxes = zip(shares, map(_line, cells), strict=True)
+        return "\\verifyrow{%s}\n" % "".join(rf"\verifycell{{{x:.3f}}}{{{y}}}" for x, y in boxes)
 
-    return "\n".join(
-        [
-            rf"{{\small\begin{{longtable}}{{{columns}}}",
-            rf"\toprule {row(tuple(map(Strong, table.header)))} \midrule \endhead",
-            r"\bottomrule \endlastfoot",
-            "\\addlinespace[3pt]\n".join(f"{row(cells)}\n" for cells in table.rows)
-            # A longtable steps the counter even with no caption, and would renumber a paper's own.
-            + r"\end{longtable}\addtocounter{table}{-1}}",
-        ]
-    )
+    head = row(tuple(map(Strong, table.header)))
+    rows = "".join(map(row, table.rows))
+    return f"{{\\small\\verifyrule\\nobreak\n{head}\\nobreak\\verifyrule\\nobreak\n{rows}\\nobreak\\verifyrule}}"
 
 
 def _code(text: str) -> str:
@@ -81,7 +102,8 @@ def _line(line: Line) -> str:
             case Strong(text):
                 parts.append(rf"\textbf{{{escape(text)}}}")
             case Link(text, anchor):
-                parts.append(rf"{escape(text)} (\S\ref{{verify:{anchor}}})")
+                lead = "Lemma~" if anchor.startswith("lemma-") else r"\S"
+                parts.append(rf"{escape(text)} ({lead}\ref{{verify:{anchor}}})")
             case str():
                 parts.append(escape(span))
     return "".join(parts)
@@ -90,17 +112,16 @@ def _line(line: Line) -> str:
 def _math(latex: str, *, display: bool) -> str:
     """TeX breaks a line between clauses or after an operator. A piece too wide for it is shrunk."""
     style = r"\displaystyle " if display else ""
-    parts = []
-    for pieces in clauses(latex):
-        if all(width(piece) <= _SURELY_FITS for piece in pieces):
-            parts.append(f"${style}{' '.join(pieces)}$")
-        else:
-            boxes = (
-                rf"\verifyfit{{${style}{'{}' if index else ''}{piece}$}}"
-                for index, piece in enumerate(pieces)
-            )
-            parts.append(r"\allowbreak".join(boxes))
-    return " ".join(parts)
+
+    def boxes(pieces: list[str]) -> Iterable[str]:
+        runs = groupby(pieces, key=lambda piece: width(piece) > _SURELY_FITS)
+        for index, (is_wide, run) in enumerate(runs):
+            for place, piece in enumerate(run if is_wide else [" ".join(run)]):
+                # The empty group keeps a leading + or < binary.
+                formula = f"${style}{'{}' if index or place else ''}{piece}$"
+                yield rf"\verifyfit{{{formula}}}" if is_wide else formula
+
+    return " ".join(r"\allowbreak".join(boxes(pieces)) for pieces in clauses(latex))
 
 
 _TEXT = {

@@ -5,7 +5,8 @@ and underscores alone. Fences are never nested in a list, where GitHub shows the
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from textwrap import indent
 
 from verify._core.latex_notation import clauses, in_text, unbroken, width
 from verify._report.document import markup
@@ -20,7 +21,13 @@ _ESCAPES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "$": "<span>$</span>"}
 def page(document: markup.Document, keep: Callable[[markup.Figure], str]) -> str:
     """`keep` stores a figure and gives its address."""
     parts = [f"<!-- {SIGNATURE}. -->", f"# {_text(document.title)}"]
-    return "\n\n".join([*parts, *(_block(block, keep) for block in document.blocks)]) + "\n"
+    if contents := document.contents:
+        parts += ["## Contents", _block(contents, keep)]
+    return "\n\n".join([*parts, _blocks(document.blocks, keep)]) + "\n"
+
+
+def _blocks(blocks: Iterable[Block], keep: Callable[[markup.Figure], str]) -> str:
+    return "\n\n".join(_block(block, keep) for block in blocks)
 
 
 def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
@@ -32,8 +39,19 @@ def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
             return _opening(_line(line))
         case markup.Formula(latex):
             return f"```math\n{_tex(_in_lines(latex))}\n```"
-        case markup.Items(lines):
-            return "\n".join(f"- {_opening(_line(line))}" for line in lines)
+        case markup.Items(lines, below, is_numbered):
+            items = []
+            for index, line in enumerate(lines):
+                mark = f"{index + 1}. " if is_numbered else "- "
+                items.append(mark + _opening(_line(line)))
+                if index in below:
+                    items.append(indent(_block(below[index], keep), " " * len(mark)))
+            return "\n".join(items)
+        case markup.Theorem(kind, title, anchor, blocks):
+            heading = f'<a name="{anchor}"></a>**{kind.title()}** ({_text(title)}).'
+            return f"{heading}\n\n{_blocks(blocks, keep)}"
+        case markup.Demonstration(heading, blocks):
+            return f"*{_line(heading)}.*\n\n{_blocks(blocks, keep)}\n\n∎"
         case markup.Table(header, rows):
             cells = [map(_cell, header), ["---"] * len(header), *(map(_cell, row) for row in rows)]
             return "\n".join(f"| {' | '.join(row)} |" for row in cells)

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from verify._report.plots.chart import Chart
-from verify._report.typeset.inline import Line
+from verify._report.typeset.inline import Line, Link
+
+_FEW_SECTIONS = 6
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,12 @@ class Formula:
 
 @dataclass(frozen=True)
 class Items:
+    """`below` has the list that is nested in an item, by the item's position. Paper has room for
+    four levels."""
+
     lines: tuple[Line, ...]
+    below: Mapping[int, "Items"] = field(default_factory=dict)
+    is_numbered: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,13 +66,40 @@ class Figure:
     caption: Line
 
 
-Block: TypeAlias = Heading | Paragraph | Formula | Items | Table | Listing | Figure
+@dataclass(frozen=True)
+class Theorem:
+    """A numbered statement. It is a "claim" unless it is proved."""
+
+    kind: Literal["theorem", "lemma", "claim"]
+    title: str
+    anchor: str
+    blocks: tuple["Block", ...]
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    """A proof, from its heading to its end mark."""
+
+    heading: Line
+    blocks: tuple["Block", ...]
+
+
+Block: TypeAlias = (
+    Heading | Paragraph | Formula | Items | Table | Listing | Figure | Theorem | Demonstration
+)
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     blocks: tuple[Block, ...]
+
+    @property
+    def contents(self) -> Items | None:
+        """A link to each section, if there are many."""
+        sections = [x for x in self.blocks if isinstance(x, Heading) and x.level == 1 and x.anchor]
+        links = tuple(Link(each.text, each.anchor) for each in sections)
+        return Items(links, is_numbered=True) if len(links) > _FEW_SECTIONS else None
 
 
 def slug(text: str) -> str:

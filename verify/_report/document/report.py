@@ -3,7 +3,8 @@
 import platform
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 
 from verify._check.settings import Settings
@@ -11,7 +12,7 @@ from verify._check.workers import Stopped
 from verify._core.verdict import Refuted, Result
 from verify._core.version import __version__
 from verify._report import wording
-from verify._report.document.claims import claim_blocks
+from verify._report.document.claims import definition_blocks, theorem
 from verify._report.document.derivations import derivation_blocks
 from verify._report.document.evidence import evidence_blocks, verdict_blocks
 from verify._report.document.markup import (
@@ -24,8 +25,12 @@ from verify._report.document.markup import (
     Paragraph,
     Table,
     anchors,
+    slug,
 )
 from verify._report.document.needs_and_repairs import explanation_blocks, repair_blocks
+from verify._report.document.notation import notation_blocks
+from verify._report.document.proofs import lemma_blocks, proof_blocks
+from verify._report.document.sections import USUAL
 from verify._report.document.supplements import Entry
 from verify._report.typeset.inline import Code, Line, Link, Strong, joined, printable
 
@@ -39,18 +44,24 @@ _VERDICTS = {
 }
 
 
-def build(entries: Sequence[Entry], settings: Settings, command: str) -> Document:
+def build(
+    entries: Sequence[Entry], settings: Settings, command: str, sections: Collection[str] = USUAL
+) -> Document:
     """The report. `command` is what a reader would run to get it again."""
     results = [entry.result for entry in entries]
     names = [result.claim.name for result in results]
     links = list(map(Link, names, anchors(names)))
-    blocks = [*_verdicts(results, links), *repair_blocks(results, links)]
-    derived: dict[tuple[Block, ...], Link] = {}
+    blocks: list[Block] = []
+    if "verdicts" in sections:
+        blocks += [*_verdicts(results, links), *repair_blocks(results, links)]
+    if "notation" in sections:
+        blocks += [Heading(1, "Notation", "notation"), *notation_blocks([x.claim for x in results])]
+    parts = _Parts(sections, {x.name for each in results for x in each.claim.hints.lemmas})
     for entry, link in zip(entries, links, strict=True):
-        blocks += _opening(entry.result, link)
-        blocks += [*evidence_blocks(entry.result), *_figure(entry), *_needs(entry)]
-        blocks += _derivations(entry, link, derived)
-    return Document("Verification report", (*blocks, *_colophon(settings, command)))
+        blocks += parts.of(entry, link)
+    if "reproducing" in sections:
+        blocks += _colophon(settings, command)
+    return Document("Verification report", tuple(blocks))
 
 
 def _verdicts(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
@@ -68,33 +79,65 @@ def _verdicts(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
     return [Heading(1, "Verdicts", "verdicts"), table, Items(key)]
 
 
-def _opening(result: Result, link: Link) -> list[Block]:
-    claim = result.claim
-    source = f" Source: {claim.citation.rstrip('.')}." if claim.citation else ""
-    notes = (" ".join(each.split()) for each in re.split(r"\n\s*\n", claim.notes) if each.strip())
-    return [
-        Heading(1, claim.title or claim.name, link.anchor),
-        Paragraph(("Claim ", Code(claim.name), ".", source)),
-        *verdict_blocks(result),
-        *map(Paragraph, notes),
-        *claim_blocks(claim),
-    ]
+@dataclass
+class _Parts:
+    """Writes each claim's part. Claims share facts and derivations, so each is printed once, and
+    `printed` says where. `lemmas` names the claims that others lean on."""
 
+    sections: Collection[str]
+    lemmas: Collection[str]
+    printed: dict[object, Link] = field(default_factory=dict)
 
-def _derivations(entry: Entry, link: Link, derived: dict[tuple[Block, ...], Link]) -> list[Block]:
-    """Many claims share a derivation, so each is printed once and `derived` says where."""
-    if isinstance(entry.derivations, Stopped):
-        return _missing("Derivation", entry.derivations)
-    fresh: list[Block] = []
-    earlier: list[Line] = []
-    for derivation in entry.derivations:
-        blocks = tuple(derivation_blocks([derivation]))
-        if derived.setdefault(blocks, link) is link:
-            fresh += blocks
-        else:
-            earlier.append((derivation.title, ": as under ", derived[blocks], "."))
-    heading = [Heading(2, "Derivation")] if entry.derivations else []
-    return [*heading, *([Items(tuple(earlier))] if earlier else []), *fresh]
+    def of(self, entry: Entry, link: Link) -> Iterator[Block]:
+        result, claim, sections = entry.result, entry.result.claim, self.sections
+        source = f" Source: {claim.citation.rstrip('.')}." if claim.citation else ""
+        yield Heading(1, claim.title or claim.name, link.anchor)
+        yield Paragraph(("Claim ", Code(claim.name), ".", source))
+        yield from verdict_blocks(result)
+        if "statement" in sections:
+            notes = (x for x in re.split(r"\n\s*\n", claim.notes) if x.strip())
+            yield from (Paragraph(" ".join(each.split())) for each in notes)
+        yield from self._cited(result, link) if "evidence" in sections else ()
+        if "statement" in sections:
+            yield from definition_blocks(claim)
+            yield self._theorem(result, link)
+        if "evidence" in sections:
+            yield from (*evidence_blocks(result), *_figure(entry))
+        if "certificates" in sections and (proofs := [x for x in result.proofs if x.forward]):
+            yield Heading(2, "The certificate in full")
+            yield from proof_blocks([replace(each, forward=None) for each in proofs])
+        yield from (*_needs(entry), *self._derivations(entry, link))
+
+    def _theorem(self, result: Result, link: Link) -> Block:
+        claim, anchor = result.claim, link.anchor.replace("claim", "statement", 1)
+        if result.verdict.word != "proved":
+            return theorem(claim, "claim", anchor)
+        return theorem(claim, "lemma" if claim.name in self.lemmas else "theorem", anchor)
+
+    def _cited(self, result: Result, link: Link) -> Iterator[Block]:
+        earlier = []
+        for each in dict.fromkeys(x for proof in result.proofs for x in proof.shown.cited):
+            own = Link(each.title, f"lemma-{slug(each.title)}-for-{link.anchor}")
+            if self.printed.setdefault(each, own) is own:
+                yield from lemma_blocks(each, own.anchor)
+            else:
+                earlier.append(self.printed[each])
+        if earlier:
+            yield Paragraph(("The proof cites ", joined(earlier, last=" and "), "."))
+
+    def _derivations(self, entry: Entry, link: Link) -> list[Block]:
+        if isinstance(entry.derivations, Stopped):
+            return _missing("Derivation", entry.derivations)
+        fresh: list[Block] = []
+        earlier: list[Line] = []
+        for derivation in entry.derivations:
+            blocks = tuple(derivation_blocks([derivation]))
+            if self.printed.setdefault(blocks, link) is link:
+                fresh += blocks
+            else:
+                earlier.append((derivation.title, ": as under ", self.printed[blocks], "."))
+        heading = [Heading(2, "Derivation")] if entry.derivations else []
+        return [*heading, *([Items(tuple(earlier))] if earlier else []), *fresh]
 
 
 def _figure(entry: Entry) -> list[Block]:

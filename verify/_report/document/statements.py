@@ -3,16 +3,17 @@
 The glossary of built-in names is for display only: their definitions are what is checked.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verify._core.claim import Claim
 from verify._core.latex_notation import BREAK, CLAUSE, applied, name
-from verify._core.printing import split_group
+from verify._core.printing import split_group, with_group
 from verify._language import syntax as s
 from verify._language.document import PAYOFFS, Section
 from verify._language.parser import parse, parse_definition
+from verify._report.scope import domain
 from verify._report.typeset.inline import Line, Math, joined
 from verify._report.typeset.surface import Typesetter
 
@@ -26,7 +27,6 @@ MEASURES = {
     "S_all": "the surplus of the whole population",
     "U": "the institution's accuracy",
     "G": "the social gap",
-    "c": "the cost",
     "tau_0": "the best threshold when nobody moves",
     "tau_star": "the Stackelberg threshold",
     "tau_N": "the lowest Nash threshold",
@@ -34,24 +34,6 @@ MEASURES = {
     "equivalent_threshold": "the least likelihood that the classifier accepts",
     "classifier_burden": "the classifier's social burden",
     "classifier_accuracy": "the classifier's accuracy",
-}
-
-CONDITIONS = {
-    "positive_cost": "every move up has a positive cost",
-    "cost_falls_with_l": "a threshold costs less to reach from a higher likelihood",
-    "cost_rises_with_t": "a higher threshold costs more to reach",
-    "outcome_monotonic": "the cost is outcome monotonic",
-    "likelihood_condition": "the cost meets the likelihood condition",
-    "disadvantaged_in_features": "group b is disadvantaged in features",
-    "full_support": "every interval of likelihoods has mass",
-    "atomless": "the population has no atoms",
-    "first_order_dominance": "group a's positives dominate group b's in the first order",
-    "second_order_dominance": "group a's positives dominate group b's in the second order",
-    "hazard_rate_order": "group a's positives dominate group b's in the hazard-rate order",
-    "likelihood_ratio_order": "group a's positives dominate b's in the likelihood-ratio order",
-    "free_downwards": "a move costs something exactly when it raises the likelihood",
-    "dearer_from_below": "a move up costs more from a lower likelihood",
-    "dearer_further_up": "a move up costs more to a higher likelihood",
 }
 
 PROPERTIES = {
@@ -65,16 +47,7 @@ PROPERTIES = {
     "continuous": "is continuous",
 }
 
-MEANS = {
-    "E": (r"\mathbb{E}", "the mean over everyone"),
-    "E_pos": (r"\mathbb{E}^{+}", "the mean over the positives"),
-    "E_neg": (r"\mathbb{E}^{-}", "the mean over the negatives"),
-    "P": (r"\mathbb{P}", "the share of everyone"),
-    "P_pos": (r"\mathbb{P}^{+}", "the share of the positives"),
-    "P_neg": (r"\mathbb{P}^{-}", "the share of the negatives"),
-}
-
-
+_OF_A_GROUP = ("c", "F_all")
 _ONE = s.Number(0, Fraction(1), "1")
 
 
@@ -86,6 +59,7 @@ class StatementWriter:
     typesetter: Typesetter
     constants: Mapping[str, s.Syntax]
     definitions: Mapping[str, s.Definition]
+    claim: Claim
 
     @staticmethod
     def of(claim: Claim) -> "StatementWriter":
@@ -99,6 +73,7 @@ class StatementWriter:
             Typesetter(own),
             {key: value for key, value in constants.items() if key not in own},
             {each.name: each for each in used},
+            claim,
         )
 
     def latex(self, node: s.Syntax) -> str:
@@ -112,7 +87,7 @@ class StatementWriter:
             return head
         constants = {k: v for k, v in self.constants.items() if k not in definition.arguments}
         body = self.typesetter.tex(_filled(definition.body, constants)).latex
-        if isinstance(definition.body, s.Quantifier | s.Logic | s.Chain):
+        if _is_statement(definition.body):
             return rf"{head} \;\equiv{{}}{CLAUSE}{body}"
         return f"{head} {BREAK}= {body}"
 
@@ -123,15 +98,59 @@ class StatementWriter:
             return None
         return (glossary[stem], (" in group ", Math(group)) if group else ())
 
+    def named_in(self, formulas: Iterable[s.Syntax]) -> Iterator[str]:
+        """The names that are left in the formulas' words, and in those names' definitions."""
+        waiting, seen = list(formulas), set[str]()
+        for formula in waiting:
+            for text in (each for each in s.names(formula) if each not in seen):
+                seen.add(text)
+                stem = text if text in self.typesetter.own else split_group(text)[0]
+                if (body := self._condition(text)) is None and not self.meaning(text, PROPERTIES):
+                    yield text
+                    body = self.definitions[stem].body if stem in self.definitions else None
+                waiting += [body] if body and stem != "tau_0" else []
+
+    def _condition(self, text: str) -> s.Syntax | None:
+        """What a built-in condition, such as `outcome_monotonic_b`, says."""
+        stem, group = split_group(text)
+        found = self.definitions.get(stem)
+        if not found or found.arguments or not found.body or not _is_statement(found.body):
+            return None
+        if {text, stem}.intersection(self.typesetter.own):
+            return None
+
+        def in_group(node: s.Syntax) -> s.Syntax:
+            match node:
+                case s.Name(_, x) | s.Call(_, x) if x in _OF_A_GROUP or self._condition(x):
+                    return replace(node, name=with_group(x, group))
+                case s.Logic(_, "and", (usual, s.Logic(_, "implies", (s.Name(), extra)))):
+                    has_table = self.claim.provenance is not None
+                    return replace(node, parts=(usual, extra)) if has_table else usual
+            return node
+
+        return _rewritten(found.body, in_group)
+
+    def _property(self, text: str, subject: str) -> Line:
+        lo, hi = (self.latex(s.Name(0, each)) for each in ("lo", "hi"))
+        where = domain(self.claim, subject).replace("oo", r"\infty")
+        if split_group(subject)[0] == "c" and subject not in self.typesetter.own:
+            where = rf"{'[' if self.claim.provenance else '('}{lo}, {hi}] \times [{lo}, {hi}]"
+        return (Math(name(subject).latex), f" {PROPERTIES[text]} on ", Math(where))
+
     def words(self, node: s.Syntax) -> Line:
         """A statement as a sentence. Only its comparisons stay as formulas."""
         match node:
-            case s.Name(_, text) if meaning := self.meaning(text, CONDITIONS):
-                return meaning
+            case s.Name(_, text) if condition := self._condition(text):
+                return self.words(condition)
             case s.Call(_, text, (s.Name(_, subject),)) if self.meaning(text, PROPERTIES):
-                what = self.meaning(subject)
-                noun = ((what, " ") if what else (), Math(name(subject).latex))
-                return (noun, " ", self.meaning(text, PROPERTIES) or "")
+                return self._property(text, subject)
+            case s.Quantifier(_, "forall", ranges, s.Chain() as body):
+                over = joined((Math(self.latex(each)) for each in ranges), " and ")
+                return (self.words(body), " for all ", over)
+            case s.Logic(_, "and", parts) if not any(isinstance(x, s.Logic) for x in parts):
+                is_plain = all(isinstance(each, s.Chain) for each in parts)
+                commas = (", ", " and ") if is_plain else ("; ", "; and ")
+                return joined(map(self.words, parts), commas[0], last=commas[1])
             case s.Quantifier(_, kind, ranges, body):
                 lead = "for all " if kind == "forall" else "for some "
                 over = joined((Math(self.latex(each)) for each in ranges), " and ")
@@ -148,23 +167,33 @@ class StatementWriter:
 
     def _part(self, node: s.Syntax, *bare: str) -> Line:
         """A part of a sentence, in brackets if it is itself compound."""
-        compound = isinstance(node, s.Logic) and node.operator not in bare
-        if compound or isinstance(node, s.Quantifier):
+        node = (isinstance(node, s.Name) and self._condition(node.name)) or node
+        is_bare = isinstance(node, s.Logic) and node.operator in bare
+        is_bare = is_bare and all(isinstance(each, s.Chain) for each in s.parts(node))
+        if isinstance(node, s.Logic | s.Quantifier) and not is_bare:
             return ("(", self.words(node), ")")
         return self.words(node)
 
 
-def _filled(node: s.Syntax, constants: Mapping[str, s.Syntax]) -> s.Syntax:
-    if isinstance(node, s.Name):
-        return constants.get(node.name, node)
+def _is_statement(node: s.Syntax) -> bool:
+    is_property = isinstance(node, s.Call) and node.name in PROPERTIES
+    return is_property or isinstance(node, s.Quantifier | s.Logic | s.Chain)
 
+
+def _rewritten(node: s.Syntax, rule: Callable[[s.Syntax], s.Syntax]) -> s.Syntax:
     def field(value: object) -> object:
         if isinstance(value, tuple):
             return tuple(map(field, value))
-        return _filled(value, constants) if isinstance(value, s.Syntax) else value
+        return _rewritten(value, rule) if isinstance(value, s.Syntax) else value
 
-    filled = replace(node, **{key: field(value) for key, value in vars(node).items()})  # type: ignore[arg-type]
-    return filled if filled == node else _tidied(filled)
+    return rule(replace(node, **{key: field(value) for key, value in vars(node).items()}))  # type: ignore[arg-type]
+
+
+def _filled(node: s.Syntax, constants: Mapping[str, s.Syntax]) -> s.Syntax:
+    def fill(each: s.Syntax) -> s.Syntax:
+        return constants.get(each.name, each) if isinstance(each, s.Name) else _tidied(each)
+
+    return _rewritten(node, fill)
 
 
 def _tidied(node: s.Syntax) -> s.Syntax:

@@ -3,14 +3,15 @@
 Each part runs under the hard time limit. One that fails is `Stopped` with the reason.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
 from verify._check import workers
-from verify._check.derivations import derive
+from verify._check.derivations import derive_for_report
+from verify._check.forward import with_forward_proofs
 from verify._check.settings import Settings
 from verify._check.why import explanations
 from verify._check.workers import Stopped
@@ -19,6 +20,7 @@ from verify._core.evidence import Failure
 from verify._core.model import Model
 from verify._core.verdict import Explanation, Refuted, Result, Vacuous
 from verify._derive.derivation import Derivation
+from verify._report.document.sections import USUAL
 from verify._report.plots.chart import Chart
 from verify._report.plots.failure import failure_chart
 
@@ -40,22 +42,26 @@ class Entry:
 def entries(
     results: Sequence[Result],
     settings: Settings,
-    *,
-    needs: bool = True,
+    sections: Collection[str] = USUAL,
     progress: Progress = lambda *_: None,
 ) -> tuple[Entry, ...]:
+    if "evidence" in sections:
+        results = with_forward_proofs(results, settings, partial(progress, "writing the proofs"))
     claims = dict(enumerate(result.claim for result in results))
     run = partial(_run, settings=settings, progress=progress)
-    derived = run("deriving", {i: partial(derive, claim) for i, claim in claims.items()})
+    derive = partial(derive_for_report, every="other-derivations" in sections)
+    wanted = claims if {"derivations", "other-derivations"}.intersection(sections) else {}
+    derived = run("deriving", {i: partial(derive, claim) for i, claim in wanted.items()})
     slow = (i for i, found in derived.items() if isinstance(found, Stopped))
     derived |= run("deriving", {i: partial(derive, claims[i], closed_forms=False) for i in slow})
-    failures = {i: found for i, result in enumerate(results) if (found := _failure(result))}
+    shown = enumerate(results if "evidence" in sections else ())
+    failures = {i: found for i, result in shown if (found := _failure(result))}
     charts = run(
         "plotting", {i: partial(failure_chart, claims[i], *x) for i, x in failures.items()}
     )
     plots = {i: (failure.name, charts[i]) for i, (_, failure) in failures.items()}
     # In one given model nothing can be dropped or added: it meets a condition or it doesn't.
-    general = [i for i, claim in claims.items() if needs and not claim.is_one_model]
+    general = [i for i, claim in claims.items() if "why" in sections and not claim.is_one_model]
     answers = explanations(
         [results[i] for i in general], settings, partial(progress, "testing the assumptions")
     )
@@ -64,7 +70,7 @@ def entries(
         for i, each in zip(general, answers, strict=True)
     }
     return tuple(
-        Entry(result, derived[i], plots.get(i), explained.get(i))
+        Entry(result, derived.get(i, ()), plots.get(i), explained.get(i))
         for i, result in enumerate(results)
     )
 

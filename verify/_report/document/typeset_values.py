@@ -6,13 +6,14 @@ from fractions import Fraction
 from verify._core.build import L
 from verify._core.claim import Claim
 from verify._core.evidence import Interval, NoValue, Value
-from verify._core.latex_notation import BREAK, number, symbol, width
+from verify._core.latex_notation import BREAK, CLAUSE, number, symbol, width
 from verify._core.model import FeatureSpace, Mixture, Model, Population
 from verify._core.model import Table as Scores
 from verify._core.printing import with_group
 from verify._core.terms import Term
 from verify._report.document.markup import Block, Formula, Paragraph, Table
 from verify._report.numbers import approximate, formula
+from verify._report.scope import Used
 from verify._report.typeset import lowered
 from verify._report.typeset.inline import Code, Line, Math, joined
 
@@ -84,8 +85,8 @@ _Part = tuple[Line, Math | str]
 def model_blocks(model: Model, claim: Claim) -> list[Block]:
     blocks: list[Block] = []
     if model.features and model.features.likelihoods:
-        blocks.append(_feature_space(model.features))
-    for words, part in _parts(model, claim):
+        blocks.append(feature_space(model.features))
+    for words, part in model_parts(model, claim):
         lead = ("The ", words, ":")
         if isinstance(part, Math):
             blocks += introduced(lead, part.latex)
@@ -98,21 +99,22 @@ def model_blocks(model: Model, claim: Claim) -> list[Block]:
 
 def model_line(model: Model, claim: Claim) -> Line:
     """The model as one phrase, for a table's cell."""
-    parts: list[Line] = [(words, ": ", part) for words, part in _parts(model, claim)]
+    parts: list[Line] = [(words, ": ", part) for words, part in model_parts(model, claim)]
     if model.features and model.features.likelihoods:
         parts.insert(0, f"a feature space of {len(model.features.likelihoods)} points")
     return joined([*parts, assignments(model.values)] if model.values else parts, "; ")
 
 
-def _parts(model: Model, claim: Claim) -> Iterator[_Part]:
+def model_parts(model: Model, claim: Claim, used: Used | None = None) -> Iterator[_Part]:
+    """Those that are given, or only those of them that are used."""
     if model.features:
         return
     for owner, given in model.costs.items():
-        if given is not None:
+        if given is not None and (not used or owner in used.costs):
             cost = f"{symbol(with_group('c', owner))}(l, t) = {lowered.latex(given)}"
-            yield ("cost", _of(owner, claim), ", for ", Math("l < t")), Math(cost)
-    for owner, population in model.populations.items():
-        shared = claim.groups and len(model.populations) == 1
+            yield ("cost", _of(owner, claim)), Math(rf"{cost}{CLAUSE}\text{{ for }} l < t")
+    for owner, population in model.populations.items() if not used or used.laws else ():
+        shared = claim.groups and len(model.populations) == 1 and not used
         yield from _population(population, " of each group" if shared else _of(owner, claim))
     for name, function in model.functions.items():
         if function.body is not None:
@@ -140,7 +142,7 @@ def _population(population: Population, whose: Line) -> Iterator[_Part]:
         yield ("outcome rate", whose), Math(rate)
 
 
-def _feature_space(space: FeatureSpace) -> Block:
+def feature_space(space: FeatureSpace) -> Block:
     def row(index: int) -> tuple[Line, ...]:
         name = f" ({space.names[index]})" if space.names else ""
         costs = joined(Math(number(each).latex) for each in space.costs[index])

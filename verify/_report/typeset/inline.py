@@ -56,6 +56,11 @@ def joined(lines: Iterable[Line], separator: Line = ", ", last: Line | None = No
     return tuple(parts)
 
 
+def own_text(text: str) -> Line:
+    """A sentence of ours, never a user's, with its mathematics between dollars."""
+    return tuple(Math(part) if index % 2 else part for index, part in enumerate(text.split("$")))
+
+
 def defused(text: str) -> str:
     """The text without the control characters that a terminal would obey. Its lines stay."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "�", text)

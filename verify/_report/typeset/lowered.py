@@ -11,7 +11,8 @@ from verify._core.claim import Label
 from verify._core.definition_folding import fold
 from verify._core.latex_notation import Level, Tex
 from verify._core.model import Mixture
-from verify._core.printing import AlwaysCalled, as_call, chains, is_negative, with_group
+from verify._core.printing import OPTIMA, AlwaysCalled, as_call, as_mean, chains, is_negative
+from verify._core.shapes.optima import optimum
 from verify._core.tree import free, substitute
 
 
@@ -74,8 +75,8 @@ def _cases(term: t.Term) -> Tex:
 
 def _binder(term: t.Binder) -> Tex:
     match term:
-        case t.Mean(law, positives, variable, body):
-            name = with_group("E_pos" if positives else "E", law)
+        case t.Mean(variable=variable):
+            name, body = as_mean(term)
             if "l" in free(term):
                 return n.mean(name, _tex(body), variable)
             return n.mean(name, _tex(substitute(body, {variable: t.Var("l")})))
@@ -87,6 +88,10 @@ def _binder(term: t.Binder) -> Tex:
             return n.derivative(_tex(substitute(body, {variable: t.Var(x)})), x)
         case t.Derivative(variable, body, at):
             return n.derivative(_tex(body), variable, _tex(at))
+        case t.Sup() | t.Inf() if shape := optimum(term):
+            limits = _chains([x for x in conjuncts(shape.limits) if not isinstance(x, t.Defined)])
+            kind = OPTIMA[shape.place, shape.direction].removesuffix("imum")
+            return n.extremum(kind, limits or [n.name(shape.variable)], _tex(shape.objective))
         case t.Sup(variable, condition) | t.Inf(variable, condition):
             return n.bound(type(term).__name__.lower(), [n.name(variable)], _tex(condition))
     assert_never(term)

@@ -1,0 +1,233 @@
+"""Drawing inferences from a pool of moves, and the line that states each one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from verify._core.build import FALSE, TRUE, ZERO, all_of, any_of, choose, conjuncts, negate
+from verify._core.terms import Compare, Cost, Node, Or, Statement, Term
+from verify._core.tree import N, binding, children, free, rebuild
+from verify._prove.forward.algebra import difference, has_product, solved
+from verify._prove.forward.lines import Line
+from verify._prove.forward.literals import is_finiteness, opposite, resolved, tests
+from verify._prove.forward.moves import Move, Moves
+from verify._prove.forward.oracle import Oracle, Thorough, fewest
+from verify._prove.kernel.notation import eq, lt
+
+_MOST_TESTS, _MOST_TRIES = 3, 2
+
+
+@dataclass(frozen=True)
+class Inference:
+    """Its line is only worked out if the goal turns out to rest on it. What it `replaces` is no
+    longer known, so that later lines cite the plainer form."""
+
+    statement: Statement
+    points: tuple[str, ...]
+    line: Callable[[], Line]
+    replaces: Statement = TRUE
+
+
+@dataclass(frozen=True)
+class State:
+    known: tuple[Statement, ...]
+    moves: tuple[Move, ...]
+    scope: frozenset[str] = frozenset()
+    splits: int = 0
+
+    def assuming(self, statement: Statement, points: Sequence[str] = ()) -> State:
+        known = tuple(dict.fromkeys([*self.known, *conjuncts(statement)]))
+        return replace(self, known=known, scope=self.scope.union(points))
+
+    def without(self, statement: Statement) -> State:
+        return replace(self, known=tuple(each for each in self.known if each != statement))
+
+    def after(self, inference: Inference) -> State:
+        return self.without(inference.replaces).assuming(inference.statement, inference.points)
+
+    @property
+    def ready(self) -> list[Move]:
+        return [x for x in self.moves if x.needs <= self.scope and self.scope.isdisjoint(x.chooses)]
+
+
+class Reasoner:
+    """The given formulas and the ambient facts are known in every state."""
+
+    def __init__(self, moves: Moves) -> None:
+        self.pool, self.oracle = moves.pool, Oracle(moves.pool.context)
+        self._formulas = moves.formulas
+        self._defining = all_of(fact for fact, _ in moves.formulas.values())
+        self.ambient, self._tried = all_of(moves.ambient), Counter[Statement]()
+
+    def grounds(self, state: State) -> list[Statement]:
+        return [self.ambient, self._defining, *state.known]
+
+    def holds(self, state: State, goal: Statement, *facts: Statement) -> bool:
+        return self.oracle.implies([*self.grounds(state), *facts], goal)
+
+    def follows(self, state: State, goal: Statement, *facts: Statement) -> bool:
+        """Like `holds`, with a second try at products."""
+        if self.holds(state, goal, *facts):
+            return True
+        denied = [*self.grounds(state), *facts, negate(goal)]
+        self._tried[goal] += 1
+        is_hard = self._tried[goal] <= _MOST_TRIES and any(
+            map(has_product, (goal, self._defining, *facts))
+        )
+        if is_hard and Thorough.refuting(self.pool.context, denied, 2):
+            self._tried[goal] = 0
+            return True
+        return False
+
+    def denial(self, statement: Statement, state: State) -> Statement:
+        plain = opposite(statement)
+        return plain if self.holds(state, any_of([statement, plain])) else negate(statement)
+
+    def written_out(self, node: N, state: State) -> N:
+        """With the formulas in place of the given costs and functions."""
+
+        def visit(each: Node) -> Node:
+            if each in self._formulas:
+                assert isinstance(each, Term)
+                formula = self._formulas[each][1]
+                if isinstance(each, Cost) and not self.holds(state, eq(each, formula)):
+                    formula = choose(lt(each.l, each.t), formula, ZERO)
+                return visit(formula)
+            is_leaf = binding(each)[0] or not children(each)
+            return each if is_leaf else rebuild(each, [visit(x) for x in children(each)])
+
+        found: N = visit(node)  # type: ignore[assignment]
+        return found
+
+    def open_tests(self, goal: Statement, state: State) -> list[Statement]:
+        return tests(resolved(self.written_out(goal, state), partial(self.holds, state)))
+
+    # Inferences.
+
+    def offers(self, move: Move, state: State) -> list[Statement]:
+        chosen = self.pool.chooser.keys()
+        return [x for x in move.offers if free(x) & chosen <= state.scope and x not in state.known]
+
+    def plain(self, move: Move, state: State, rank: int = 1) -> Iterator[Inference]:
+        if move.chooses or move.rank > rank:
+            return
+        if self.holds(state, FALSE, move.fact):
+            yield self._clashing(move, state)
+            return
+        for offer in self.offers(move, state):
+            if self.holds(state, offer, move.fact):
+                yield Inference(offer, (), partial(self._inferred, offer, move, state))
+
+    def _clashing(self, move: Move, state: State) -> Inference:
+        """What the move concludes from all but one of the things that it clashes with."""
+        core = fewest(self.oracle, state.known, [self.ambient, self._defining, move.fact])
+        for offer in self.offers(move, state) if move.rule != "combination" else ():
+            if offer in move.results and self.holds(state, FALSE, offer):
+                for other in core[::-1]:
+                    rest = replace(state, known=tuple(each for each in core if each != other))
+                    if self.holds(rest, offer, move.fact) and not self.holds(rest, offer):
+                        return Inference(offer, (), partial(self._inferred, offer, move, rest))
+        return Inference(FALSE, (), partial(self._inferred, FALSE, move, state))
+
+    def alternatives(self, state: State) -> Iterator[Inference]:
+        """The one that is left of several."""
+        for either in (x for x in state.known if isinstance(x, Or)):
+            left = (x for x in either.parts if self.holds(state, x))
+            if (only := next(left, None)) and not set(conjuncts(only)) <= set(state.known):
+                yield Inference(only, (), partial(self._without, only, either, state), either)
+
+    def _without(self, only: Statement, either: Statement, state: State) -> Line:
+        line = self.line(only, state, given=[either])
+        return replace(line, cites=(either, *line.cites))
+
+    def decoded(self, state: State) -> Iterator[Inference]:
+        """What a comparison of branching terms says, in each case that it allows."""
+        for each in (x for x in state.known if isinstance(x, Compare) and not is_finiteness(x)):
+            if 0 < len(tests(each)) <= _MOST_TESTS and not self.holds(state, FALSE):
+                rest = state.without(each)
+                ways = [
+                    all_of([cell, self._reading(each, rest.assuming(cell))])
+                    for cell in self.cells(each, rest, TRUE)
+                    if not self.holds(state.assuming(cell), FALSE)
+                ]
+                said = any_of(ways)
+                yield Inference(said, (), partial(self._without, said, each, state), each)
+
+    def _reading(self, comparison: Compare, state: State) -> Statement:
+        found = resolved(comparison, partial(self.holds, state))
+        return TRUE if self.holds(state, found) else solved(found)
+
+    def cells(self, goal: Statement, state: State, cell: Statement) -> Iterator[Statement]:
+        """The ways in which the goal's tests can go."""
+        inside = state.assuming(cell)
+        if not (left := self.open_tests(goal, inside)):
+            yield cell
+        for way in (left[0], self.denial(left[0], state)) if left else ():
+            yield from self.cells(goal, state, all_of([cell, way]))
+
+    def choice(self, offer: Statement, move: Move, state: State) -> Inference:
+        def line() -> Line:
+            since = tuple(each for each in move.occasions if self.holds(state, each))
+            found = self.line(all_of([offer, *since]), state, move.rule, move)
+            return replace(found, statement=offer, points=move.chooses, since=since)
+
+        return Inference(offer, move.chooses, line)
+
+    # Lines.
+
+    def line(
+        self,
+        goal: Statement,
+        state: State,
+        rule: str = "",
+        move: Move | None = None,
+        given: Sequence[Statement] = (),
+        solver: Thorough | None = None,
+    ) -> Line:
+        """It cites as little as it can. What is `given` needs no citing."""
+        facts = (self.ambient, move.fact) if move else (self.ambient,)
+        fixed = [*facts, *given, negate(goal)]
+        if not (solver or self.oracle.core(whole := [*fixed, self._defining, *state.known])):
+            solver = Thorough.refuting(self.pool.context, whole)
+        needed = fewest(solver or self.oracle, [self._defining, *state.known], fixed)
+        by_formula = self._defining != TRUE and self._defining in needed
+        cites = tuple(each for each in needed if each in state.known)
+        return Line(
+            goal, rule, cites, (*facts, *[self._defining] * by_formula), move.use if move else None,
+            by_formula=by_formula,
+        )  # fmt: skip
+
+    def _inferred(self, offer: Statement, move: Move, state: State) -> Line:
+        if move.remark != TRUE and offer == move.results[0] and self.holds(state, move.remark):
+            line = self.line(all_of([offer, move.remark]), state, move.rule, move)
+            return replace(line, statement=offer, since=(move.remark,))
+        line = self.line(offer, state, move.rule, move)
+        if offer in move.results or offer == FALSE:
+            return line
+        # The rule is used backwards, so say what it would have given.
+        for other in line.cites[::-1]:
+            rest = State(tuple(x for x in line.cites if x != other), ()).assuming(negate(offer))
+            for result in move.results:
+                if self.holds(rest, result, move.fact) and not self.holds(rest, result):
+                    return replace(line, otherwise=result)
+        return line
+
+    def closing(self, goal: Statement, state: State, solver: Thorough | None = None) -> Line:
+        """The goal, with how it reads once its branches are taken, and a gap's factors."""
+        if self.holds(state, FALSE):
+            return self.line(FALSE, state)
+        rule = "algebra" if solver else ""
+        plain = self.line(goal, state, rule, solver=solver)
+        if not isinstance(goal, Compare):
+            return plain
+        full = self.written_out(goal, state) if plain.by_formula else goal
+        reads = resolved(full, partial(self.holds, state), with_costs=True)
+        since = tuple(filter(None, [difference(reads, plain.cites)]))
+        line = Line(goal, reads=TRUE if reads == goal else reads, since=since)
+        if not (solver or self.oracle).core([*self.grounds(state), negate(line.asserted)]):
+            return plain
+        found = self.line(line.asserted, state, rule, solver=solver)
+        return replace(found, statement=goal, reads=line.reads, since=since)

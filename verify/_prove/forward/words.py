@@ -1,0 +1,170 @@
+"""How each reason is worded, and the statements of the theorems that are cited by name."""
+
+from collections.abc import Iterable, Iterator
+
+from verify._core.build import ONE, ZERO, L, all_of, mul, num, power, sub
+from verify._core.evidence import Citation, Prose
+from verify._core.terms import Call, Compare, Mean, Term, Var
+from verify._core.tree import free
+from verify._prove.forward.facts import FACTS
+from verify._prove.forward.lines import Line
+from verify._prove.forward.literals import opposite
+from verify._prove.kernel.notation import Curve, Law, Products, Sum, le, lt
+from verify._prove.printing import WORDS
+
+# A rule with no entry is cited by the name that the certificate prints it under.
+_REASONS = {
+    "": "",
+    "together": "",
+    "bound": "",
+    "closure": "",
+    "instance": "",
+    "witness": "",
+    "pieces": ", as the two intervals share an end",
+    "algebra": " by algebra",
+    "rewriting": " by putting equals for equals",
+    "never_falls": " (a higher threshold never costs less)",
+    "outcome_rate": " (the outcome rate is a probability)",
+    "compactness": ", as its formula is continuous on a compact set",
+    "evaluated": " (computed exactly from the given formulas)",
+    "closed_form": " by direct computation",
+    "values": ", from the values that the integrand takes",
+    "typical": " by taking means",
+    "pointwise": ", as the integrands compare so at every point",
+    "balance at a point": ", as what is not constant almost everywhere is somewhere below its mean",
+    "monotone": " by taking means",
+    "confined": ", as the integrand is bounded",
+    "bounded": ", as the integrand is bounded",
+    "cauchy_schwarz": " by the Cauchy–Schwarz inequality",
+    "holder": " by Hölder's inequality",
+    "no_atom": ", as a single point has no mass",
+    "pooled_atoms": ", as the jumps of distribution functions can't cancel",
+    "linearity": " by linearity",
+    "additivity": ", as integrals over adjoining intervals add",
+    "empty_integral": ", as the interval is a single point",
+    "fubini": " by Fubini's theorem",
+    "positives": " by Bayes' rule",
+    "base_rate": " by Bayes' rule",
+    "density_ratio": ", as the ratio of the densities is monotone",
+    "right_continuity": ", as a distribution function is continuous from the right",
+    "intermediate_value": " by the intermediate value theorem",
+    "extreme_value": " by the extreme value theorem",
+    "tangent": ", as a short chord has nearly the slope of the tangent",
+    "mean_value": " by the mean value theorem",
+    "differentiate": " by differentiating",
+    "convexity": " by comparison with a tangent",
+    "leibniz": " by differentiating under the mean, as the integrand is Lipschitz and almost everywhere differentiable",
+    "area": " by Fubini's theorem",
+    "by_parts": " by integrating by parts",
+}
+_APPLIED = {
+    "dominance": "dominance",
+    "strict_dominance": "strict dominance",
+    "second_order": "second-order dominance",
+    "transport": "the transport bound",
+    "selection": "Chebyshev's sum inequality",
+}
+
+
+def averaged(line: Line) -> Sum | None:
+    """The function that a theorem on means is applied to."""
+    sums = (x for x in line.use.arguments if isinstance(x, Sum)) if line.use else ()
+    return next(iter(sums), None) if line.rule in _APPLIED else None
+
+
+def _has_margin(line: Line) -> bool:
+    return line.rule == "dominance" and bool(line.use and line.use.arguments[3:])
+
+
+def cited(lines: Iterable[Line]) -> Iterator[Citation]:
+    rules = ("margin" if _has_margin(each) else each.rule for each in lines)
+    yield from dict.fromkeys(FACTS[rule] for rule in rules if rule in FACTS)
+
+
+def reason(line: Line) -> Prose:
+    """What follows the line's statement, before the names of what it cites."""
+    arguments = line.use.arguments if line.use else ()
+    if h := averaged(line):
+        return (
+            f" by {_APPLIED[line.rule]}{' up to a margin' * _has_margin(line)}, applied to ",
+            h(L),
+        )
+    match line.rule, arguments:
+        case "member", (bound, _) if isinstance(bound, Term):
+            return (" by the definition of ", bound)
+    return _other(line, arguments)
+
+
+def _other(line: Line, arguments: tuple[object, ...]) -> Prose:
+    match line.rule, arguments:
+        case "definition", _:
+            return (" by the given formula",)
+        case "elementary", (term, _):
+            name = term.function if isinstance(term, Call) else "powers"
+            return (f" (a property of {name})",)
+        case "limit", (Var(near) as point, *_):
+            if near in free(line.statement):
+                return (", as ", point, " is close enough")
+            return (" in the limit",)
+        case "balance", (_, Var(name) as other):
+            if name in free(line.statement):
+                return (
+                    ", as a function that is never negative and has mean 0 is 0 almost everywhere",
+                )
+            return (" by taking means, and strictly so because ", other, " is typical")
+        case "jensen", (_, Curve() as phi, _, is_convex):
+            return (
+                " by Jensen's inequality, as ",
+                phi(Var(phi.variable)),
+                f" is {'convex' if is_convex else 'concave'}",
+            )
+        case "independent", _:
+            return (" by taking the mean over two independent people",)
+        case "likelihood_ratio", (Law(high), Law(low), Products() as h):
+            pair = f" from group {high} and ", Var("k"), f" from group {low}"
+            return (
+                " by the likelihood-ratio order, applied to ",
+                h(L, Var("k")),
+                " with ",
+                L,
+                *pair,
+            )
+        case "continuity", (whole,):
+            return _of_continuity(line, whole)
+        case "combination", (_, tuple() as summands):
+            return _of_products(line, summands)
+    known = _REASONS.get(line.rule)
+    return (f" by {WORDS[line.rule][0]}" if known is None else known,)
+
+
+def _of_continuity(line: Line, whole: object) -> Prose:
+    if not isinstance(getattr(whole, "body", None), Mean):
+        is_cost = len(getattr(whole, "variables", ())) == 2
+        return (
+            ", as its formula is"
+            + (" and vanishes where the threshold equals the likelihood" if is_cost else ""),
+        )
+    return (
+        " by dominated convergence: the integrand is bounded, and can jump only where one of its "
+        "tests is an equality, which happens on a set of no mass",
+    )
+
+
+def _of_products(
+    line: Line, summands: tuple[tuple[object, Term, tuple[Compare, ...]], ...]
+) -> Prose:
+    """The products of known comparisons that the solver was given. The rest is adding up."""
+    denied = opposite(line.statement)
+    products, factors = [], []
+    for _, factor, comparisons in summands:
+        gaps = [sub(x.right, x.left) for x in comparisons if x != denied]
+        gaps += [power(factor, num(2))] * (factor != ONE)
+        if any(x.relation == "==" for x in comparisons):
+            continue
+        if denied in comparisons:
+            factors += gaps
+        elif len(gaps) > 1 or factor != ONE:
+            is_strict = factor == ONE and all(x.relation == "<" for x in comparisons)
+            products.append((lt if is_strict else le)(ZERO, mul(*gaps)))
+    scaled: Prose = (" after multiplying by ", mul(*dict.fromkeys(factors))) if factors else ()
+    return (*scaled, ", as ", all_of(products)) if products else scaled or (" by substituting",)

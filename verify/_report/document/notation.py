@@ -1,0 +1,79 @@
+"""The setting that some claims share: those of its words and signs that they use."""
+
+from collections.abc import Iterator, Sequence
+
+from verify._core.claim import Claim
+from verify._core.model import Table
+from verify._report.document.markup import Block, Paragraph
+from verify._report.scope import Used
+from verify._report.typeset.inline import joined, own_text
+
+_PEOPLE = (
+    r"A person has a likelihood $l \in (0, 1]$ and an outcome $y$, which is 1 with a probability "
+    r"called the outcome rate, and otherwise 0. The rate is $l$ unless another is given, and lies "
+    r"in $(0, 1]$. Those with $y = 1$ are the positives, and the others the negatives."
+)
+_TABLE = (
+    "With a table of data, $l$ is a score, thresholds run from the lowest score to the highest, and "
+    "the outcome rate at a score is the share of positives there."
+)
+_MEANS = (
+    r"$\mathbb{E}$ and $\mathbb{P}$ are the mean and the probability over everyone, "
+    r"$\mathbb{E}^{+}$ and $\mathbb{P}^{+}$ over the positives, and $\mathbb{E}^{-}$ and "
+    r"$\mathbb{P}^{-}$ over the negatives. Inside them $l$ and $y$ are the person's, or else a "
+    r"subscript names the likelihood. $\mathbf{1}[A]$ is 1 if $A$ holds, and otherwise 0."
+)
+_GROUPS = (
+    "Everyone is in group $a$ or group $b$. A subscript $a$ or $b$, on a mean or on anything that is "
+    "defined by one, keeps to that group, with its own cost and rate. A mean with no subscript "
+    "pools the groups by their shares, which are equal unless the claim says otherwise."
+)
+_LAW = "A law that is not given has a piecewise continuous density and finitely many atoms."
+_COST = (
+    r"A cost $c(l, t)$ is what a person at $l$ pays to reach a threshold $t \in [0, 1]$. It is 0 "
+    r"for $l \geq t$, is never negative, and never falls as $t$ rises."
+)
+_ANY_COST = (
+    "A cost that is not given is bounded. Along each line of fixed $l$ or $t$ it has finitely many "
+    "break points, where it may jump, and is continuously differentiable between them."
+)
+_FUNCTION = (
+    "A function that is not given is finite on all the reals, bounded on bounded sets, and "
+    "continuously differentiable between finitely many break points along any line."
+)
+_FEATURES = (
+    r"In a feature space each person is at a point $x$ with a $\mathrm{likelihood}(x)$, pays "
+    r"$\mathrm{move}(x, z)$ to reach the point $z$, and is accepted there if $\mathrm{accepts}(z)$. "
+    "A proof labels the points by numbers in $(0, 1]$, and in its means $l$ is the person's point."
+)
+_UNDEFINED = (
+    r"The supremum of no numbers is $-\infty$, and their infimum is $\infty$. A statement about "
+    "a derivative passes over isolated points at which there is none, and any other comparison with "
+    "an undefined side is false."
+)
+
+
+def notation_blocks(claims: Sequence[Claim]) -> list[Block]:
+    needed = {each for claim in claims for each in _needed(claim)}
+    paragraphs = (
+        (_PEOPLE, _TABLE, _LAW, _MEANS, _GROUPS),
+        (_COST, _ANY_COST, _FEATURES, _FUNCTION, _UNDEFINED),
+    )
+    kept = ([own_text(x) for x in each if x in needed] for each in paragraphs)
+    return [Paragraph(joined(each, " ")) for each in kept if each]
+
+
+def _needed(claim: Claim) -> Iterator[str]:
+    model, used = claim.model, Used.by(claim)
+    laws = [model.populations[each].law for each in used.laws]
+    yield _UNDEFINED
+    yield from (_PEOPLE, _MEANS) if laws else ()
+    yield from [_GROUPS] if claim.groups else ()
+    yield from [_FUNCTION] if any(model.functions[x].body is None for x in used.functions) else ()
+    if model.features is not None:
+        yield _FEATURES
+        return
+    yield from [_TABLE] if any(isinstance(each, Table) for each in laws) else ()
+    yield from [_LAW] if None in laws else ()
+    yield from [_COST] if used.costs else ()
+    yield from [_ANY_COST] if any(model.costs[each] is None for each in used.costs) else ()
