@@ -14,6 +14,7 @@ BENCHMARKS = (
     "scale",
     "power",
     "results",
+    "proofs",
 )
 
 

@@ -39,7 +39,7 @@ def test_deleting_the_likelihood_condition_gives_a_counterexample_that_replays(v
     code, out, _ = verify("check", "mine.toml", "--save", ".")
     assert code == 1
     assert "grows fails at t = " in out
-    assert "every bounded, piecewise smooth cost" in out
+    assert "any piecewise smooth cost c" in out and "c is bounded (bounded)" in out
     assert "\x1b" not in out
     assert "[witness]" not in Path("mine.toml").read_text()
     assert verify("check", "mine-2.toml")[0] == 0

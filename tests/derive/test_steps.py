@@ -239,3 +239,8 @@ def test_a_moving_end_may_not_meet_a_jump_of_the_rate():
 def test_the_order_of_the_cuts_is_one_that_the_ranges_allow(ranges, order):
     derivation = derived(f"parameters = [{ranges}]", "E(l if l < k else 2 if l < j else 0)")
     assert provisos(derivation) == [order]
+
+
+def test_the_point_at_which_a_given_cost_reaches_the_benefit_is_solved_for():
+    [step] = (x for x in derived('cost = "4*(t - l)"', "U'(t)").steps if x.rule == "Solving")
+    assert "m = t − 1/4" in step.remark

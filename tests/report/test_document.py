@@ -43,7 +43,7 @@ def test_the_samples_have_every_kind_of_verdict():
 
 def test_it_opens_with_the_verdicts_and_ends_with_the_command(text):
     headings = re.findall(r"^## (.*)", text, re.MULTILINE)
-    assert (headings[0], headings[-1]) == ("Verdicts", "Reproducing this report")
+    assert (*headings[:2], headings[-1]) == ("Contents", "Verdicts", "Reproducing this report")
     words = re.findall(r"\| \*\*(\w+)\*\*", section(text, "verdicts"))
     assert words == [each.result.verdict.word for each in samples.entries()]
     assert "The seed was 7." in text
@@ -55,16 +55,19 @@ def test_it_opens_with_the_verdicts_and_ends_with_the_command(text):
     [
         ("claim-fee", ["### Counterexample", "`grows` fails at", "is false, since", "![Plot"]),
         ("claim-printed", ["What would repair it", r"\mathrm{continuous}(c)`$: proved"]),
-        ("claim-repaired", ["is strictly increasing", "G(t) ", "### Derivation", "Proof of grows"]),
         (
             "claim-repaired",
-            ["So it grows: $", "arithmetic, from 1", "**needed**", "**not needed**"],
+            ["is strictly increasing", "G(t) ", "### Derivation", "Proof of `grows`"],
+        ),
+        (
+            "claim-repaired",
+            ["So it grows: $", "arithmetic; from 1", "**needed**", "**not needed**"],
         ),
         ("claim-wide", ["Of 150 models drawn, 120", "with a fee (41)", "by about 0.25"]),
         ("claim-wide", ["This part is left out: it was stopped"]),
         ("claim-family", ["the solver gave up", "Add a hint", r"q \in [1, \infty)"]),
         ("claim-some", ["A model that meets every statement"]),
-        ("claim2-some", ["Proof that no model exists"]),
+        ("claim2-some", ["Proof that no model meets them all"]),
         ("claim-missed", ["The assumption `no_jumps` fails", "The conclusion `grows` fails"]),
         ("claim-empty", ["**Vacuous:**", "Its file expects `holds`"]),
         ("repairs", ["| Part | As printed | Repaired |", "| absent | **added:**", "| the same |"]),
@@ -74,9 +77,21 @@ def test_each_verdict_comes_with_its_evidence(text, anchor, phrases):
     assert [each for each in phrases if each not in section(text, anchor)] == []
 
 
+def test_only_what_is_proved_is_called_a_theorem(text):
+    kinds = re.findall(r"</a>\*\*(\w+)\*\* \(", text)
+    proved = [each.result.verdict.word == "proved" for each in samples.entries()]
+    assert kinds == ["Theorem" if each else "Claim" for each in proved]
+
+
+def test_a_condition_is_stated_by_its_formulas(text):
+    statement = section(text, "claim-repaired").split("**Theorem**")[1].split("*Proof")[0]
+    assert "outcome" not in statement
+    assert r"c(k, t) \gt  c(l, t)`$ for all" in statement
+
+
 def test_every_link_and_figure_leads_somewhere(files, text):
     targets = re.findall(r"(?<!\\)\]\(([^)]*)\)", re.sub(r"`+[^`]*`+", "", text))
-    anchors = re.findall(r'<a id="(.*?)">', text)
+    anchors = re.findall(r'<a (?:id|name)="(.*?)">', text)
     assert len(set(anchors)) == len(anchors)
     assert {*targets} - {f"#{each}" for each in anchors} == {str(x) for x in files if x != REPORT}
 

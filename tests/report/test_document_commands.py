@@ -69,6 +69,19 @@ def test_a_report_on_data_keeps_a_groups_name_as_text():
     assert main(["plot", "mine.toml", "--kind", "distributions", "--out", "p.svg"]) == 0
 
 
+def test_a_report_has_the_sections_that_are_asked_for_and_only_its_own_measures():
+    def written(*options):
+        assert main(["report", "section-7-burden-of-all", "--out", "r.md", *options]) == 0
+        return Path("r.md").read_text()
+
+    usual = written("--no-why")
+    assert "by taking means" in usual
+    assert "The solver finds" not in usual and "The social burden" not in usual
+    more = written("--sections", "certificates,evidence,other-derivations")
+    assert "The solver finds" in more and "The social burden" in more
+    assert "**Theorem**" not in more and "Reproducing" not in more
+
+
 def test_a_time_limit_still_gives_a_report():
     assert main(["report", "theorem-4-1", "--timeout", "0.001", "--out", "r.md"]) == 3
     assert "**unknown**" in Path("r.md").read_text()
@@ -88,6 +101,8 @@ def test_a_users_file_is_left_alone(capsys, command, out):
         ("report fee.toml --out fee.toml", "must end in .html, .md or .tex"),
         ("report nothing.toml --out r.md", "no such file"),
         ("report fee.toml --out fee.toml/r.md", "can't be written"),
+        ("report fee.toml --out r.md --sections evidense", "Did you mean evidence"),
+        ("report fee.toml --out r.md --fragment", "must end in .tex"),
         ("plot fee.toml --out p.jpg", "must end in .svg, .pdf or .png"),
         ("plot fee.toml G(t) --kind gap --out p.svg", "not both"),
         ("plot theorem-4-1 --out p.svg", "--model"),

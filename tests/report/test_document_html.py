@@ -56,6 +56,19 @@ def test_the_mathematics_is_rendered(opened):
     assert stacked and all(stacked)
 
 
+def test_the_mathematics_is_set_in_the_pages_own_font(opened):
+    page, _ = opened
+    session = page.context.new_cdp_session(page)
+    for domain in ("DOM", "CSS"):
+        session.send(f"{domain}.enable")
+    root = session.send("DOM.getDocument")["root"]["nodeId"]
+    nodes = session.send("DOM.querySelectorAll", {"nodeId": root, "selector": "mi, mo, mn"})
+    fonts = (
+        session.send("CSS.getPlatformFontsForNode", {"nodeId": x}) for x in nodes["nodeIds"][:600]
+    )
+    assert {each["isCustomFont"] for found in fonts for each in found["fonts"]} == {True}
+
+
 @pytest.mark.parametrize("width", [400, 1200])
 def test_nothing_overflows(opened, width):
     page, _ = opened

@@ -3,13 +3,16 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from tests.report import samples
+from verify._check.settings import Settings
 from verify._report import saving
 from verify._report.document import formats
 from verify._report.document.latex import escape
+from verify._report.document.report import build
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex isn't on the PATH")
 
@@ -69,6 +72,31 @@ def test_its_body_can_be_pasted_into_a_paper_and_changes_nothing_after_it(report
     body = re.search(r"copy from here.*?\n(.*)% ---- Copy to here", report.read_text(), re.DOTALL)
     (paper := report.with_name("paper.tex")).write_text(PAPER % body[1])
     assert "tables=0, indent=15.0pt" in compiled(paper)
+
+
+IN_A_PAPER = r"""\documentclass[%s]{article}
+\usepackage{amsmath,amssymb,graphicx}%s
+\begin{document}
+\input{appendix}
+By Theorem \ref{verify:statement-repaired}.
+\end{document}
+"""
+OWN_THEOREMS = r"\usepackage{amsthm}\newtheorem{theorem}{Theorem}\newtheorem{lemma}[theorem]{Lemma}"
+
+
+@needs_tex
+@pytest.mark.parametrize(("columns", "preamble"), [("onecolumn", ""), ("twocolumn", OWN_THEOREMS)])
+def test_a_fragment_goes_into_a_paper(tmp_path, columns, preamble):
+    sections = ("notation", "statement", "evidence")
+    entries = [replace(each, explanation=None) for each in samples.entries()]
+    document = build(entries, Settings(), "", sections)
+    saving.save(formats.files(document, tmp_path / "appendix.tex", fragment=True))
+    assert r"\begin{proof}" in (tmp_path / "appendix.tex").read_text()
+    (paper := tmp_path / "paper.tex").write_text(IN_A_PAPER % (columns, preamble))
+    compiled(paper)
+    log = compiled(paper)
+    assert "undefined references" not in log
+    assert [x for x in re.findall(r"Overfull \\hbox \(([\d.]+)pt", log) if float(x) > 2] == []
 
 
 def test_it_is_plain_ascii(report):

@@ -100,13 +100,14 @@ def test_default_payoffs_are_written_in_and_set_ones_are_not():
 
 
 def test_a_statement_in_words():
-    words = StatementWriter.of(CLAIM).words(
-        parse("continuous(c) and atomless implies increasing(G)")
-    )
-    text = "".join(f"${x.latex}$" if isinstance(x, Math) else x for x in spans(words))
-    assert text == (
-        "if the cost $c$ is continuous and the population has no atoms, "
-        "then the social gap $G$ is strictly increasing"
+    text = "positive_cost_b implies increasing(G)"
+    claim = loads(f'[b]\ncost = "any"\n[conclude]\nit = "{text}"')
+    words = spans(StatementWriter.of(claim).words(parse(text)))
+    assert squeezed(
+        "".join(f"${x.latex}$" if isinstance(x, Math) else x for x in words)
+    ) == squeezed(
+        r"if ($c_{b}(l, t) > 0$ for all $0 < l < t \leq 1$), "
+        r"then $G$ is strictly increasing on $[0, 1]$"
     )
 
 

@@ -118,7 +118,9 @@ class Model:
     def _repr_html_(self) -> str:
         from verify._report.document import claims, html
 
-        return html.fragment(claims.claim_blocks(self._claim))
+        return html.fragment(
+            [*claims.definition_blocks(self._claim), claims.theorem(self._claim, "claim", "")]
+        )
 
 
 class Claim(Model):

@@ -175,13 +175,9 @@ def _change(claim: Claim, name: str = "G") -> str:
 def _standard(claim: Claim, text: str) -> Iterator[Subject]:
     """The subject, if it is a main measure and the claim doesn't hide its name."""
     titles = {**_TITLES, _change(claim): "The gap's change between two thresholds"}
-    if (
-        text in titles
-        and text[0] not in claim.names
-        and not (text == "U'(t)" and _has_table(claim))
-    ):
-        if isinstance(term := expression(claim, text), Term):
-            yield Subject(titles[text], term)
+    is_apt = text[0] not in claim.names and not (text == "U'(t)" and _has_table(claim))
+    if text in titles and is_apt and isinstance(term := expression(claim, text), Term):
+        yield Subject(titles[text], term)
 
 
 def _has_table(claim: Claim) -> bool:

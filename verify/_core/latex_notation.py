@@ -100,6 +100,8 @@ def _word(text: str) -> str:
     if greek and len(text) == 1:
         spelled = greek[2].lower().replace("lamda", "lambda")
         text = spelled if greek[1] == "SMALL" else spelled.title()
+    if text == "eps":
+        return r"\varepsilon "
     if text in _GREEK:
         return f"\\{text} "
     if re.fullmatch(r"[A-Za-z]|[0-9]+", text):

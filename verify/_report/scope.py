@@ -16,12 +16,17 @@ from verify._language.document import PAYOFFS
 from verify._language.standing import reached
 
 _STANDING = {
-    "one cost": "the groups pay one cost",
-    "one rate": "the groups have one outcome rate",
-    "default rate": "the outcome rate is the likelihood",
+    "one cost": "a group with no cost of its own pays c",
+    "one rate": "groups with no rate of their own share one",
+    "default rate": "a rate that is not given is l",
     "benefit": "acceptance is worth 1",
     "false_positive_penalty": "a false positive costs 1",
     "false_negative_penalty": "a false negative costs 1",
+}
+_IN_CLASS = {
+    "cost": "is never negative and never falls in t",
+    "rate": "lies in (0, 1]",
+    "positives": "have a formula that gives a law",
 }
 
 
@@ -42,18 +47,17 @@ class Used:
         return Used(costs, laws, called.intersection(setting_of(claim).functions))
 
 
-def standing(claim: Claim) -> Iterator[tuple[str, str]]:
-    """The name and the words of each assumption besides the claim's own."""
-    for each in chain(claim.standing, claim.in_class, claim.inherited):
-        is_class = each in claim.in_class
-        yield (
-            each.name,
-            each.gloss or (f"{each.name} stays in the class" if is_class else _words(each)),
-        )
+def standing(claim: Claim) -> Iterator[tuple[Named, str]]:
+    """Each assumption besides the claim's own, with its words."""
+    for each in chain(claim.standing, claim.inherited):
+        yield each, each.gloss or _STANDING.get(each.name, each.text)
+    for each in claim.in_class:
+        yield each, _in_class(*each.name.rpartition(".")[::2])
 
 
-def _words(named: Named) -> str:
-    return _STANDING.get(named.name, named.text)
+def _in_class(group: str, key: str) -> str:
+    whose = f"group {group}'s" if group else "the"
+    return f"{whose} {key} {_IN_CLASS.get(key, 'has a formula that gives a law')}"
 
 
 def ranged_over(claim: Claim) -> Iterator[str]:

@@ -100,7 +100,7 @@ def _as_understood(result: Result) -> Iterator[tuple[str | Text, str | Text]]:
         yield f"{word} {each.name}", scope.with_ranges(each, claim)
     if phrases := "; ".join(scope.ranged_over(claim)):
         yield "for some choice of" if claim.existential else "over", phrases
-    if silent := "; ".join(f"{words} ({name})" for name, words in scope.standing(claim)):
+    if silent := "; ".join(f"{words} ({each.name})" for each, words in scope.standing(claim)):
         yield "standing", silent
     if isinstance(verdict := result.verdict, verdicts.Proved) and not claim.is_one_model:
         lines = (f"{key} = {text}" for key, text in wording.model_lines(claim, verdict.model))

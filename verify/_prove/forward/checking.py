@@ -30,11 +30,9 @@ def _follows(claim: Claim, line: Line) -> bool:
 
 
 def _remark(line: Line) -> list[tuple[tuple[Statement, ...], Statement]]:
-    """What is said to hold otherwise must follow from the line's denial and its rule alone.
-
-    Its search made sure that those are consistent with the cited lines that it needs.
-    """
-    grounds = (*line.cites, *line.facts, negate(line.statement))
+    """What is said to hold otherwise must follow without the line that it contradicts."""
+    rest = (each for each in line.cites if each != line.against)
+    grounds = (*rest, *line.facts, negate(line.statement))
     return [(grounds, line.otherwise)] if line.otherwise else []
 
 

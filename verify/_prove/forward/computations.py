@@ -4,26 +4,68 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from verify._core.build import negate
+from verify._core.build import all_of, negate
 from verify._core.claim import Claim, Named
-from verify._core.evidence import Fails, NoValue, Prose, Reading, Step, Value
+from verify._core.definition_folding import fold
+from verify._core.evidence import Fails, NoValue, Proof, Prose, Reading, Step, Value
 from verify._core.model import Table
-from verify._core.terms import Compare, Continuous, Exists, Forall, Inf, Num, Sup, Term
-from verify._core.tree import size, walk
+from verify._core.shapes.optima import optimum
+from verify._core.terms import (
+    Apply,
+    Compare,
+    Continuous,
+    Exists,
+    Forall,
+    Inf,
+    Num,
+    Statement,
+    Sup,
+    Term,
+    Var,
+)
+from verify._core.tree import fresh, size, substitute, walk
 from verify._inspect.explain import explain
 from verify._prove.family import prove_family
+from verify._prove.forward.literals import outside_binders
+from verify._prove.forward.notation import definitions
 from verify._prove.forward.sentences import capitalised, listed
+from verify._symbolic import closed_form
 
-_LONGEST_VALUE = 30
+_LONGEST_VALUE, _LONGEST_FORM = 30, 120
 
 
-def by_cases(steps: Sequence[Step]) -> tuple[list[Prose], list[Step]]:
+def by_cases(claim: Claim, proof: Proof) -> tuple[list[Prose], list[Step]]:
     """The opening and the steps of a proof from closed forms, whose last step only sums up."""
-    notes = steps[:-1]
+    notes = proof.steps[:-1]
     shared = len(_shared(notes))
     opening = [("Let ", *listed(notes[0].case[:shared]), ".")] if shared else []
     found = list(_cases([replace(each, case=each.case[shared:]) for each in notes]))
+    if not any(each.rule.startswith("sign of the") for each in notes):
+        goals = (each.statement for each in claim.conclusions if each.name == proof.conclusion)
+        if forms := listed((x,) for x in _closed_forms(all_of(goals), claim)):
+            found.insert(0, Step("closed form", ("By the given formulas, ", *forms, ".")))
     return opening, found
+
+
+def _closed_forms(goal: Statement, claim: Claim) -> Iterator[Statement]:
+    """Those of the measures that the goal rests on, and of the functions that it optimises."""
+    shown = [fold(goal, claim.labels)]
+    shown += definitions(shown, claim.labels)
+    labels = {each.name: each for each in claim.labels[::-1]}
+    names = dict.fromkeys(x.name for each in shown for x in walk(each) if isinstance(x, Apply))
+    sides = []
+    for label in (labels[each] for each in [*names][::-1] if each in labels):
+        at = {x: Var(fresh(x.rstrip("?"), claim.parameters)) for x in label.arguments}
+        sides.append(substitute(label.body, at))
+    shapes = (optimum(each) for each in walk(goal) if isinstance(each, Sup | Inf))
+    sides += (
+        x.objective for x in shapes if x and not isinstance(fold(x.objective, claim.labels), Apply)
+    )
+    for side in dict.fromkeys(sides):
+        found = closed_form(side, claim, quick=True) if isinstance(side, Term) else None
+        if found and found.trusted and found.term != side and size(found.term) <= _LONGEST_FORM:
+            assert isinstance(side, Term)
+            yield Compare("==", side, found.term)
 
 
 def _shared(notes: Sequence[Step]) -> list[Prose]:
@@ -52,19 +94,11 @@ def in_a_given_model(claim: Claim, conclusion: Named) -> tuple[list[Prose], list
     if not any(isinstance(each.law, Table) for each in model.populations.values()):
         alone = replace(claim, assumptions=(), conclusions=(conclusion,))
         for proof in prove_family(alone).values():
-            return by_cases(proof.steps) if proof.steps[1:] else None
-    if any(isinstance(each, Forall | Exists | Continuous) for each in _outermost(statement)):
+            return by_cases(claim, proof) if proof.steps[1:] else None
+    if any(isinstance(each, Forall | Exists | Continuous) for each in outside_binders(statement)):
         return None
     readings = explain(conclusion.name, negate(statement), model, Fails()).readings
     return ([], [Step("evaluation", _evaluated(each)) for each in readings]) if readings else None
-
-
-def _outermost(statement: object) -> Iterator[object]:
-    yield statement
-    for name in ("parts", "statement", "premise", "consequence"):
-        found = getattr(statement, name, ())
-        for each in found if isinstance(found, tuple) else (found,):
-            yield from _outermost(each)
 
 
 def _evaluated(reading: Reading) -> Prose:

@@ -11,7 +11,7 @@ from verify._core.terms import Exists, Statement
 from verify._core.tree import free
 from verify._prove import subgoals
 from verify._prove.forward.inference import State
-from verify._prove.forward.lines import Block, Line, cited, enclosed, every_line
+from verify._prove.forward.lines import Block, Line, cited, enclosed, every_line, mentioned
 from verify._prove.forward.moves import Moves
 from verify._prove.forward.pool import Pool
 from verify._prove.forward.search import Search, Stuck
@@ -92,6 +92,10 @@ class Deduction:
         if inner.goal == proof.goal and proof.uses:
             named = proof.uses[0].arguments[0]
             assert isinstance(named, Exists)
+            if mentioned(lines).isdisjoint(points) and set(cited(lines)).isdisjoint(
+                conjuncts(extra)
+            ):
+                return lines
             return enclosed(
                 [Line(extra, "witness", (named, *hypotheses), found, proof.uses[0], points), *lines]
             )

@@ -1,4 +1,5 @@
-"""Bring a lemma out of the case or the argument that it stands in, so that it is a step of its own."""
+"""Bring a lemma out of the case or the argument that it stands in, so that it is a step of its
+own."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -62,7 +63,8 @@ class _Top:
         return replace(block, lines=tuple(kept))
 
     def _lifted(self, line: Line, local: frozenset[str]) -> list[Line]:
-        """What stays behind. A lemma about a limit may take some local facts along, as conditions."""
+        """What stays behind. A lemma about a limit may take some local facts along, as
+        conditions."""
         conditions = [each for each in cited([line]) if each not in self.known]
         is_general = local.isdisjoint(mentioned([line]).union(*map(free, conditions)))
         if is_general and not conditions and (line.blocks or line.rule in _OF_A_BOUND):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from verify._core.build import FALSE, TRUE, ZERO, all_of, any_of, choose, conjuncts, negate
-from verify._core.terms import Compare, Cost, Node, Or, Statement, Term
+from verify._core.terms import Compare, Cost, Max, Min, Node, Or, Statement, Term
 from verify._core.tree import N, binding, children, free, rebuild
 from verify._prove.forward.algebra import difference, has_product, solved
 from verify._prove.forward.lines import Line
@@ -118,7 +118,8 @@ class Reasoner:
             yield self._clashing(move, state)
             return
         for offer in self.offers(move, state):
-            if self.holds(state, offer, move.fact):
+            is_formula = move.rule == "differentiate" and not move.rank
+            if (self.follows if is_formula else self.holds)(state, offer, move.fact):
                 yield Inference(offer, (), partial(self._inferred, offer, move, state))
 
     def _clashing(self, move: Move, state: State) -> Inference:
@@ -143,17 +144,21 @@ class Reasoner:
         line = self.line(only, state, given=[either])
         return replace(line, cites=(either, *line.cites))
 
-    def decoded(self, state: State) -> Iterator[Inference]:
-        """What a comparison of branching terms says, in each case that it allows."""
+    def decoded(self, state: State, *, is_new: bool) -> Iterator[Inference]:
+        """What a comparison of branching terms says, once its branches are known. If it is about a
+        new point, what it says in each case that it allows."""
         for each in (x for x in state.known if isinstance(x, Compare) and not is_finiteness(x)):
-            if 0 < len(tests(each)) <= _MOST_TESTS and not self.holds(state, FALSE):
-                rest = state.without(each)
-                ways = [
-                    all_of([cell, self._reading(each, rest.assuming(cell))])
-                    for cell in self.cells(each, rest, TRUE)
-                    if not self.holds(state.assuming(cell), FALSE)
-                ]
-                said = any_of(ways)
+            rest, said = state.without(each), None
+            if is_new and 0 < len(tests(each)) <= _MOST_TESTS:
+                cells = self.cells(each, rest, TRUE)
+                possible = (x for x in cells if not self.holds(state.assuming(x), FALSE))
+                said = any_of(all_of([x, self._reading(each, rest.assuming(x))]) for x in possible)
+            elif each.relation == "==" and all(
+                isinstance(x, Max | Min) for x in (each.left, each.right)
+            ):
+                plain = resolved(each, partial(self.holds, rest))
+                said = None if any(isinstance(x, Max | Min) for x in children(plain)) else plain
+            if said and not self.holds(state, FALSE):
                 yield Inference(said, (), partial(self._without, said, each, state), each)
 
     def _reading(self, comparison: Compare, state: State) -> Statement:
@@ -207,12 +212,15 @@ class Reasoner:
         line = self.line(offer, state, move.rule, move)
         if offer in move.results or offer == FALSE:
             return line
-        # The rule is used backwards, so say what it would have given.
+        # The rule is used backwards, so say what it would have given, and what that contradicts.
         for other in line.cites[::-1]:
-            rest = State(tuple(x for x in line.cites if x != other), ()).assuming(negate(offer))
-            for result in move.results:
-                if self.holds(rest, result, move.fact) and not self.holds(rest, result):
-                    return replace(line, otherwise=result)
+            rest = state.without(other).assuming(negate(offer))
+            for result in move.results if not self.holds(rest, FALSE, move.fact) else ():
+                is_given = self.holds(rest, result, move.fact) and not self.holds(rest, result)
+                if is_given and self.holds(rest.assuming(other), negate(result)):
+                    why = self.line(result, rest, move=move).cites
+                    cites = (*line.cites, *(x for x in why if x in state.known))
+                    return replace(line, cites=cites, otherwise=result, against=other)
         return line
 
     def closing(self, goal: Statement, state: State, solver: Thorough | None = None) -> Line:

@@ -72,9 +72,8 @@ class Linearised(Encoder):
     def _compare(self, factor: str, first: tuple[str, str], second: tuple[str, str]) -> None:
         """The gap between two multiples of the factor, from that between their other factors."""
         (a, p), (b, q) = first, second
-        laws = [
-            f"(=> (or (= {factor} 0.0) (and (<= {a} {b}) (<= {b} {a}))) (and (<= {p} {q}) (<= {q} {p})))"
-        ]
+        level = f"(or (= {factor} 0.0) (and (<= {a} {b}) (<= {b} {a})))"
+        laws = [f"(=> {level} (and (<= {p} {q}) (<= {q} {p})))"]
         for gap, scaled in ((f"(- {b} {a})", f"(- {q} {p})"), (f"(- {a} {b})", f"(- {p} {q})")):
             sides = (
                 ("<", "0.0", "0.0"),

@@ -31,9 +31,10 @@ class Line:
     """The statement follows from what it `cites`, the kernel's `facts`, and what its blocks give.
 
     `rule` and `use` say how to word the reason, and `points` are those that it chooses. The rest
-    are remarks for the reader, which are checked with it: what would hold `otherwise`, how it
-    `reads` once its cases are resolved, and the identities `since` which it is plain. `also` is
-    the form in which it was first inferred, if it has been restated.
+    are remarks for the reader, which are checked with it: what would hold `otherwise`, `against`
+    one of those that it cites, how it `reads` once its cases are resolved, and the identities
+    `since` which it is plain. `also` is the form in which it was first inferred, if it has been
+    restated.
     """
 
     statement: Statement
@@ -44,6 +45,7 @@ class Line:
     points: tuple[str, ...] = ()
     blocks: tuple[Block, ...] = ()
     otherwise: Statement | None = None
+    against: Statement = TRUE
     reads: Statement = TRUE
     since: tuple[Statement, ...] = ()
     also: Statement = TRUE
@@ -85,5 +87,6 @@ def mentioned(lines: Sequence[Line]) -> set[str]:
         (x.asserted, x.otherwise or TRUE, *(b.supposed for b in x.blocks))
         for x in every_line(lines)
     ]
-    own = {name for x in every_line(lines) for each in (x, *x.blocks) for name in each.points}
+    chosen = (each for x in every_line(lines) for each in (x.points, *(b.points for b in x.blocks)))
+    own = {name for each in chosen for name in each}
     return {name for statements in said for each in statements for name in free(each)} - own

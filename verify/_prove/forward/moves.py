@@ -336,10 +336,9 @@ class Moves:
         means = low.over(measure), high.over(measure)
         if len(h.parts) == 1 and not self._about(point):
             levels = [total(measure, Curve("l", x)) for x in (ONE, ZERO, neg(ONE))]
-            sign = (lambda x: x) if high.parts else neg
-            order = (lambda r, x: r(x, means[1])) if high.parts else (lambda r, x: r(means[0], x))
             bounds = ((le, levels[0]), (lt, levels[1]), (le, levels[1]), (le, levels[2]))
-            self._add("values", use, [fact], (order(r, sign(x)) for r, x in bounds))
+            found = (r(x, means[1]) if high.parts else r(means[0], neg(x)) for r, x in bounds)
+            self._add("values", use, [fact], found)
         elif not self._is_literal:
             for other in [
                 x for x in self.pool.facts if x.rule == "typical" and x not in self._done
@@ -400,15 +399,14 @@ class Moves:
             _, f, level = limit.arguments
             assert isinstance(f, Curve) and isinstance(level, Term)
             is_plain = f.body == Var(f.variable)
-            ways = [lambda x, y=level: le(x, y), lambda x, y=level: le(y, x)]
-            for way in [ways[isinstance(bound, Inf)]] if is_plain else ways:
-                facts, results = [fact, pool.facts[limit]], [way(f(bound))]
-                self._add("bound" if is_plain else "closure", limit, facts, results)
+            for is_above in [isinstance(bound, Inf)] if is_plain else (False, True):
+                there, near = (le(level, f(x)) if is_above else le(f(x), level) for x in (bound, s))
+                rule, facts = "bound" if is_plain else "closure", [fact, pool.facts[limit]]
+                self._add(rule, limit, facts, [there])
                 if any(each.rule != "limit" for each in about):
-                    whole = pool.quantified(use.points, "s", belongs, way(f(s)))
+                    whole = pool.quantified(use.points, "s", belongs, near)
                     pool.generalise(use.points, whole, about)
-                    facts.append(self._everywhere(whole, s))
-                    self._add("bound" if is_plain else "closure", limit, facts, results)
+                    self._add(rule, limit, [*facts, self._everywhere(whole, s)], [there])
         assert isinstance(fact, Or)
         self._take(use, [fact.parts[-1]])
 

@@ -64,7 +64,7 @@ def typeset(
     clauses = [worded(each) for each in opening]
     steps = _changed(steps, lambda text: capitalised(worded(text)))
     nodes = list(formulas(ForwardProof(sum(clauses, ()), steps)))
-    recalled = _definitions(nodes, labels)
+    recalled = definitions(nodes, labels)
     # A name can be used only once the variables in its definition are fixed.
     start = max(
         (i + 1 for i, x in enumerate(clauses) if not str(x[0]).startswith("Suppose")), default=0
@@ -109,7 +109,7 @@ def _equation(label: Label, body: Node) -> Compare:
     return Compare("==", Apply(label.name, tuple(at.values())), substitute(body, at))
 
 
-def _definitions(nodes: Sequence[Node], labels: Sequence[Label]) -> list[Statement]:
+def definitions(nodes: Sequence[Node], labels: Sequence[Label]) -> list[Statement]:
     """Those of the measures that the formulas mention, and that their definitions do."""
     by_name, found = {each.name: each for each in labels[::-1]}, dict[str, Statement]()
 
@@ -128,7 +128,7 @@ def _definitions(nodes: Sequence[Node], labels: Sequence[Label]) -> list[Stateme
 
 @dataclass
 class _Names:
-    """The proof's own names, for the parts that are long and repeated or that overfill a formula."""
+    """The proof's own names, for parts that are long and repeated or that overfill a formula."""
 
     nodes: list[Node]
     recalled: list[Node]
@@ -173,21 +173,28 @@ class _Names:
         while len(self.labels) < _MOST_NAMES and (label := self._next()):
             self.add(label)
 
+    def _inner(self, node: Node) -> Iterator[Term]:
+        """The parts that could be named: not a name's whole body, nor its later cases."""
+        is_body = node in self._bodies()
+        if isinstance(node, Compare) and node.relation == "==" and isinstance(node.left, Apply):
+            is_body, node = isinstance(node.right, If), node.right
+        while is_body and isinstance(node, If) and isinstance(node.otherwise, If):
+            node = node.otherwise
+        return _parts(node, is_body)
+
     def _next(self) -> Label | None:
         nodes = [*map(self.short, self.nodes), *self._bodies()]
         long = [
             x for x in (*nodes, *map(self.short, self.recalled)) if len(show(x)) > _LONG_FORMULA
         ]
         groups: dict[Term, list[tuple[Term, ...]]] = {}
-        for part in (x for node in nodes for x in _parts(node, node in self._bodies())):
+        for part in (x for node in nodes for x in self._inner(node)):
             if isinstance(part, If | Mean | Integral | Sup | Inf | Call) and len(
                 show(part)
             ) >= _long(part):
                 pattern, holes = _pattern(part)
                 groups.setdefault(pattern, []).append(holes)
-        repeated = [
-            x for x, uses in groups.items() if len(uses) > 1 + (len(show(x)) < 2 * _long(x))
-        ]
+        repeated = [x for x, uses in groups.items() if len(uses) >= _fewest_uses(x)]
         if repeated:
             best = max(repeated, key=lambda x: len(groups[x]) * len(show(x)))
             return self._label(best, groups[best])
@@ -231,18 +238,26 @@ class _Names:
                 found, holes = _pattern(part) if type(part) is type(pattern) else (None, ())
                 if found == pattern and (
                     value not in holes
-                    or isinstance(value, Var)
-                    and value in getattr(getattr(each, "left", None), "arguments", ())
+                    or (
+                        isinstance(value, Var)
+                        and value in getattr(getattr(each, "left", None), "arguments", ())
+                    )
                 ):
                     return True
         return False
 
 
+def _fewest_uses(part: Term) -> int:
+    """Cases are too tall for a line of text, so they get a name even for one use."""
+    if isinstance(part, If) and not isinstance(part.then, Num):
+        return 1
+    return 2 + (len(show(part)) < 2 * _long(part))
+
+
 def _long(part: Term) -> int:
     """The length from which a term is worth a name."""
-    if isinstance(part, Sup | Inf):
-        return 0
-    return _LONG_PART if isinstance(part, If) and not isinstance(part.then, Num) else _LONG_MEAN
+    has_cases = isinstance(part, If) and not isinstance(part.then, Num)
+    return 0 if has_cases or isinstance(part, Sup | Inf) else _LONG_MEAN
 
 
 def _parts(node: Node, is_body: bool) -> Iterator[Term]:

@@ -76,7 +76,7 @@ class Search(Reasoner):
             for each in (x for x in inferences if self._is_news(x, state)):
                 made.append(each)
                 state = state.after(each)
-                draw(self.decoded(state) if each.points else ())
+                draw(self.decoded(state, is_new=bool(each.points)))
                 draw(islice(self.alternatives(state), 1))
 
         while not self.holds(state, goal) and self.oracle.asked < _MOST_QUESTIONS:
@@ -114,9 +114,10 @@ class Search(Reasoner):
                 continue
             if move.rule not in _NEAR:
                 yield Inference(lemma, (), partial(self._last_line, lemma, rest))
-            elif not self.holds(state, FALSE, *facts):
-                if self.holds(state, move.offers[0], move.fact):
-                    yield Inference(lemma, (), partial(self._in_the_limit, lemma, move, rest))
+            elif self.holds(state, move.offers[0], move.fact) and not self.holds(
+                state, FALSE, *facts
+            ):
+                yield Inference(lemma, (), partial(self._in_the_limit, lemma, move, rest))
 
     def _last_line(self, lemma: Statement, state: State) -> Line:
         return self.show(lemma, state)[-1]
@@ -142,9 +143,9 @@ class Search(Reasoner):
         is_shown, open_tests = self.holds(state, goal), self.open_tests(goal, state)
         if isinstance(goal, And) and (not is_shown or open_tests):
             return self._each(goal.parts, goal, state)
-        if 0 < len(open_tests) <= _MOST_TESTS and not self.holds(state, FALSE):
-            if not is_shown or (open_tests[1:] and not self._is_evident(goal, state)):
-                return [self._by_tests(goal, state)]
+        may_branch = 0 < len(open_tests) <= _MOST_TESTS and not self.holds(state, FALSE)
+        if may_branch and (not is_shown or (open_tests[1:] and not self._is_evident(goal, state))):
+            return [self._by_tests(goal, state)]
         if is_shown:
             return [self.closing(goal, state)]
         denied = state.assuming(self.denial(goal, state))
@@ -209,10 +210,11 @@ class Search(Reasoner):
         """The moves that the goal can't do without, and those that choose their points."""
         ranked = [each.fact for each in sorted(state.moves, key=lambda move: move.rank)]
         fixed = [*self.grounds(state), negate(goal)]
+        whole = [*fixed, *ranked]
         solver = (
-            self.oracle if self.oracle.core([*fixed, *ranked]) else self._thorough(fixed, ranked)
+            self.oracle if self.oracle.core(whole) else Thorough.refuting(self.pool.context, whole)
         )
-        facts = fewest(solver, ranked, fixed, in_order=True)
+        facts = fewest(solver, ranked, fixed, in_order=True) if solver else ranked
         kept = {each for each in state.moves if each.fact in facts}
         for each in state.moves[::-1]:
             if each.chooses and any(x.needs.intersection(each.chooses) for x in kept):

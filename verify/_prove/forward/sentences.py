@@ -25,7 +25,7 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import free
-from verify._prove.forward.literals import is_finiteness, opposite
+from verify._prove.forward.literals import is_finiteness, is_trivial, opposite
 
 
 def listed(items: Iterable[Prose], last: str = " and ") -> Prose:
@@ -62,7 +62,9 @@ def in_words(statement: Statement) -> Prose:
                 return (*called[1], " is continuous")
             return (body, " is continuous in ", *variables(names))
         case And(parts):
-            kept = [each for each in parts if not is_finiteness(each)] or parts
+            kept = [
+                each for each in parts if not (is_finiteness(each) or is_trivial(each))
+            ] or parts
             runs = list(_runs(_in_order(_as_equations(kept))))
             return listed((x,) if isinstance(x, And) else _part(x, len(runs)) for x in runs)
         case Or(parts) if (name := _continuous(parts[-1])) and _continuous(parts[0]):
@@ -159,7 +161,8 @@ def _part(statement: Statement, among: int = 2) -> Prose:
 
 
 def _in_order(parts: Sequence[Statement]) -> list[Statement]:
-    """With no bound that follows from two others, and each comparison after one that it continues."""
+    """With no bound that follows from two others, and each comparison after one that it
+    continues."""
     orders = [x for x in parts if isinstance(x, Compare) and x.relation in ("<", "<=")]
 
     def is_idle(x: Statement) -> bool:

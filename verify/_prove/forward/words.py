@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from verify._core.build import ONE, ZERO, L, all_of, mul, num, power, sub
 from verify._core.evidence import Citation, Prose
-from verify._core.terms import Call, Compare, Mean, Term, Var
-from verify._core.tree import free
+from verify._core.terms import Call, Compare, Exists, Forall, Inf, Mean, Sup, Term, Truth, Var
+from verify._core.tree import free, walk
 from verify._prove.forward.facts import FACTS
 from verify._prove.forward.lines import Line
 from verify._prove.forward.literals import opposite
+from verify._prove.forward.sentences import listed
 from verify._prove.kernel.notation import Curve, Law, Products, Sum, le, lt
 from verify._prove.printing import WORDS
 
@@ -21,7 +22,7 @@ _REASONS = {
     "instance": "",
     "witness": "",
     "pieces": ", as the two intervals share an end",
-    "algebra": " by algebra",
+    "algebra": " by real algebra",
     "rewriting": " by putting equals for equals",
     "never_falls": " (a higher threshold never costs less)",
     "outcome_rate": " (the outcome rate is a probability)",
@@ -53,7 +54,8 @@ _REASONS = {
     "mean_value": " by the mean value theorem",
     "differentiate": " by differentiating",
     "convexity": " by comparison with a tangent",
-    "leibniz": " by differentiating under the mean, as the integrand is Lipschitz and almost everywhere differentiable",
+    "leibniz": " by differentiating under the mean, as the integrand is Lipschitz and almost "
+    "everywhere differentiable",
     "area": " by Fubini's theorem",
     "by_parts": " by integrating by parts",
 }
@@ -81,6 +83,29 @@ def cited(lines: Iterable[Line]) -> Iterator[Citation]:
     yield from dict.fromkeys(FACTS[rule] for rule in rules if rule in FACTS)
 
 
+def why(line: Line, references: Prose) -> Prose:
+    """All that follows a line's statement, with the names of what it cites."""
+    found = _of_a_bound(line) if line.rule in ("bound", "closure") else reason(line)
+    if line.by_formula and str(found[0]).startswith(" by"):
+        found = (*found, " and the given formula")
+    elif line.by_formula:
+        found = (" by the given formula", *found)
+    if line.otherwise and line.rule not in ("combination", "limit"):
+        found = (", since otherwise ", line.otherwise, *found)
+    if not isinstance(line.reads, Truth):
+        found = (", which here reads ", line.reads, *found)
+    since = (", as ", all_of(line.since)) if line.since else ()
+    return (*found, *references, *since)
+
+
+def _of_a_bound(line: Line) -> Prose:
+    inside = (x for each in (line.statement, *line.facts[1:]) for x in walk(each))
+    bound = next(each for each in inside if isinstance(each, Sup | Inf))
+    if line.rule == "bound":
+        return (" by the definition of ", bound)
+    return (" by continuity, since that holds all through the set that defines ", bound)
+
+
 def reason(line: Line) -> Prose:
     """What follows the line's statement, before the names of what it cites."""
     arguments = line.use.arguments if line.use else ()
@@ -90,6 +115,10 @@ def reason(line: Line) -> Prose:
             h(L),
         )
     match line.rule, arguments:
+        case "instance", (Exists() as whole, tuple() as points) if line.statement == whole:
+            return (", namely ", *listed((each,) for each in points))
+        case "typical", _ if not any(isinstance(each, Forall) for each in line.cites):
+            return (_REASONS["pointwise"],)
         case "member", (bound, _) if isinstance(bound, Term):
             return (" by the definition of ", bound)
     return _other(line, arguments)
@@ -120,8 +149,8 @@ def _other(line: Line, arguments: tuple[object, ...]) -> Prose:
             )
         case "independent", _:
             return (" by taking the mean over two independent people",)
-        case "likelihood_ratio", (Law(high), Law(low), Products() as h):
-            pair = f" from group {high} and ", Var("k"), f" from group {low}"
+        case "likelihood_ratio", (Law() as high, Law() as low, Products() as h):
+            pair = f" from {_who(high)} and ", Var("k"), f" from {_who(low)}"
             return (
                 " by the likelihood-ratio order, applied to ",
                 h(L, Var("k")),
@@ -137,6 +166,10 @@ def _other(line: Line, arguments: tuple[object, ...]) -> Prose:
     return (f" by {WORDS[line.rule][0]}" if known is None else known,)
 
 
+def _who(law: Law) -> str:
+    return f"group {law.name}" + "'s positives" * law.positives
+
+
 def _of_continuity(line: Line, whole: object) -> Prose:
     if not isinstance(getattr(whole, "body", None), Mean):
         is_cost = len(getattr(whole, "variables", ())) == 2
@@ -145,8 +178,8 @@ def _of_continuity(line: Line, whole: object) -> Prose:
             + (" and vanishes where the threshold equals the likelihood" if is_cost else ""),
         )
     return (
-        " by dominated convergence: the integrand is bounded, and can jump only where one of its "
-        "tests is an equality, which happens on a set of no mass",
+        " by dominated convergence: the integrand is bounded, and can jump only where the two "
+        "sides of a comparison in it are equal, which happens on a set of no mass",
     )
 
 

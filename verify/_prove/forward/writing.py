@@ -10,8 +10,9 @@ from verify._prove.forward import computations, words
 from verify._prove.forward.checking import are_sound
 from verify._prove.forward.deduction import Deduction
 from verify._prove.forward.hoisting import hoisted
-from verify._prove.forward.layout import Layout, Scope
+from verify._prove.forward.layout import Layout
 from verify._prove.forward.lines import every_line
+from verify._prove.forward.naming import Scope
 from verify._prove.forward.notation import typeset
 from verify._prove.forward.search import Stuck
 from verify._prove.kernel.checker import Certificate, assumptions
@@ -22,7 +23,7 @@ def forward_proof(claim: Claim, proof: Proof) -> ForwardProof | None:
     if proof.certificate:
         return _from_certificate(claim, pickle.loads(proof.certificate))
     if proof.steps[1:]:
-        return typeset(claim, *computations.by_cases(proof.steps), claim.parameters)
+        return typeset(claim, *computations.by_cases(claim, proof), claim.parameters)
     for each in (x for x in claim.conclusions if x.name == proof.conclusion):
         if found := computations.in_a_given_model(claim, each):
             return typeset(claim, *found, claim.parameters)

@@ -6,7 +6,7 @@ from typing import Literal
 from verify._core.claim import Claim, Named
 from verify._core.latex_notation import name, symbol
 from verify._core.printing import split_group, with_group
-from verify._core.terms import Num
+from verify._core.tree import size
 from verify._language import expression
 from verify._language.document import PAYOFFS, Section
 from verify._language.parser import parse
@@ -16,6 +16,8 @@ from verify._report.document.statements import StatementWriter
 from verify._report.document.typeset_values import assignments, feature_space, model_parts
 from verify._report.typeset import lowered
 from verify._report.typeset.inline import Code, Line, Math, joined
+
+_SHORT = 20
 
 
 def theorem(claim: Claim, kind: Literal["theorem", "lemma", "claim"], anchor: str) -> Theorem:
@@ -29,10 +31,14 @@ def theorem(claim: Claim, kind: Literal["theorem", "lemma", "claim"], anchor: st
         words = "It is such that" if claim.existential else "Assume that"
         blocks += [Paragraph((opening, words)), _in_words(claim.assumptions, writer)]
         opening = ()
+    if opening and not claim.conclusions:
+        blocks.append(Paragraph(opening))
     if claim.conclusions:
         words = "For it," if claim.existential else "Then" if given or blocks else "These hold:"
         blocks += [Paragraph((opening, words)), _in_words(claim.conclusions, writer)]
-    if silent := joined((words for _, words in scope.standing(claim)), last=" and "):
+    # The notation and the definitions state the others.
+    unusual = (words for x, words in scope.standing(claim) if x.gloss or x in claim.inherited)
+    if silent := joined(unusual, last=" and "):
         blocks.append(Paragraph(("Throughout, ", silent, ".")))
     return Theorem(kind, claim.title or claim.name, anchor, tuple(blocks))
 
@@ -61,6 +67,15 @@ def _ranged_over(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
         if used.laws and unknown:
             whose = " for each group" if unknown[1:] else (" for group ", Math(unknown[0]))
             yield (any_, "law of ", Math("l"), whose if claim.groups else "")
+    for each, function in model.functions.items() if used.laws else ():
+        if function.body is None and each.endswith("rate") and each not in used.functions:
+            yield (
+                any_,
+                "function ",
+                Math(f"{symbol(each)}(l)"),
+                " with values in ",
+                Math("(0, 1]"),
+            )
     yield from (("the ", words, " ", part) for words, part in model_parts(model, claim, used))
     yield from _of_groups(claim, writer) if used.laws and claim.groups else ()
     for each, function in model.functions.items():
@@ -111,5 +126,5 @@ def definition_blocks(claim: Claim) -> list[Block]:
 
 
 def _with_value(claim: Claim, built_in: str) -> Math:
-    is_number = built_in == "tau_0" and isinstance(value := expression(claim, built_in), Num)
-    return Math(symbol(built_in) + (f" = {lowered.latex(value)}" if is_number else ""))
+    is_short = built_in == "tau_0" and size(value := expression(claim, built_in)) <= _SHORT
+    return Math(symbol(built_in) + (f" = {lowered.latex(value)}" if is_short else ""))

@@ -58,9 +58,9 @@ def evidence_blocks(result: Result) -> list[Block]:
     claim = result.claim
     match result.verdict:
         case verdicts.Proved(proofs, model):
-            met = ("The assumptions can be met, as by this model: ", model_line(model, claim), ".")
+            shown = ("A model that meets the assumptions has ", model_line(model, claim), ".")
             is_plain = claim.is_one_model or not claim.assumptions
-            return proof_blocks(proofs) + ([] if is_plain else [Paragraph(met)])
+            return proof_blocks(proofs) + ([] if is_plain else [Paragraph(shown)])
         case verdicts.Exhibited(model):
             return _model("A model that meets every statement", model, claim)
         case verdicts.Tested(coverage, proofs):

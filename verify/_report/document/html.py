@@ -53,7 +53,8 @@ def _block(block: Block) -> str:
             return f"<{tag}>{''.join(f'<li>{each}</li>' for each in items)}</{tag}>"
         case markup.Theorem(kind, title, anchor, blocks):
             heading = f"<p><strong>{kind.title()}</strong> ({_text(title)}).</p>"
-            return f'<div class="theorem" id="{anchor}">{heading}{_blocks(blocks)}</div>'
+            target = f' id="{anchor}"' if anchor else ""
+            return f'<div class="theorem"{target}>{heading}{_blocks(blocks)}</div>'
         case markup.Demonstration(heading, blocks):
             return f'<div class="proof"><p><em>{_line(heading)}.</em></p>{_blocks(blocks)}</div>'
         case markup.Table():

@@ -14,7 +14,7 @@ from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printa
 _SECTIONS = {1: "section", 2: "subsection*", 3: "subsubsection*"}
 _ENVIRONMENTS = {"theorem": "theorem", "lemma": "lemma", "claim": "verifyclaim"}
 # In characters, for a list in one of two columns.
-_SURELY_FITS = 26
+_SURELY_FITS, _SHORT_TITLE = 26, 30
 
 
 def page(document: markup.Document, keep: Callable[[markup.Figure], str]) -> str:
@@ -54,10 +54,12 @@ def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
         case markup.Items(lines, below, is_numbered):
             nested = {index: f"\n{_block(each, keep)}" for index, each in below.items()}
             items = (rf"\item{{}} {_line(x)}{nested.get(i, '')}" for i, x in enumerate(lines))
-            return _environment("enumerate" if is_numbered else "itemize", "\n".join(items))
+            return _environment("enumerate" if is_numbered else "verifylist", "\n".join(items))
         case markup.Theorem(kind, title, anchor, blocks):
             body = _blocks(blocks, keep)
-            return _environment(_ENVIRONMENTS[kind], body, escape(title), _label(anchor))
+            # Without amsthm a title can't break. A claim's is in the heading above it too.
+            option = escape(title) if len(title) <= _SHORT_TITLE else ""
+            return _environment(_ENVIRONMENTS[kind], body, option, _label(anchor))
         case markup.Demonstration(heading, blocks):
             start = "" if isinstance(blocks[0], markup.Paragraph) else "\\leavevmode\n"
             return _environment("proof", start + _blocks(blocks, keep), _line(heading))
@@ -77,11 +79,13 @@ def _table(table: markup.Table) -> str:
 
     def row(cells: tuple[Line, ...]) -> str:
         boxes = zip(shares, map(_line, cells), strict=True)
-        return "\\verifyrow{%s}\n" % "".join(rf"\verifycell{{{x:.3f}}}{{{y}}}" for x, y in boxes)
+        filled = "".join(rf"\verifycell{{{share:.3f}}}{{{text}}}" for share, text in boxes)
+        return rf"\verifyrow{{{filled}}}"
 
-    head = row(tuple(map(Strong, table.header)))
-    rows = "".join(map(row, table.rows))
-    return f"{{\\small\\verifyrule\\nobreak\n{head}\\nobreak\\verifyrule\\nobreak\n{rows}\\nobreak\\verifyrule}}"
+    head, rule = row(tuple(map(Strong, table.header))), r"\nobreak\verifyrule\nobreak"
+    return "\n".join(
+        [r"{\small\verifyrule\nobreak", head, rule, *map(row, table.rows), r"\verifyrule}"]
+    )
 
 
 def _code(text: str) -> str:

@@ -36,7 +36,7 @@ class Formula:
 @dataclass(frozen=True)
 class Items:
     """`below` has the list that is nested in an item, by the item's position. Paper has room for
-    four levels."""
+    six levels."""
 
     lines: tuple[Line, ...]
     below: Mapping[int, "Items"] = field(default_factory=dict)

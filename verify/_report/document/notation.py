@@ -14,8 +14,8 @@ _PEOPLE = (
     r"in $(0, 1]$. Those with $y = 1$ are the positives, and the others the negatives."
 )
 _TABLE = (
-    "With a table of data, $l$ is a score, thresholds run from the lowest score to the highest, and "
-    "the outcome rate at a score is the share of positives there."
+    "With a table of data, $l$ is a score, thresholds run from the lowest score to the highest, "
+    "and the outcome rate at a score is the share of positives there."
 )
 _MEANS = (
     r"$\mathbb{E}$ and $\mathbb{P}$ are the mean and the probability over everyone, "
@@ -24,11 +24,16 @@ _MEANS = (
     r"subscript names the likelihood. $\mathbf{1}[A]$ is 1 if $A$ holds, and otherwise 0."
 )
 _GROUPS = (
-    "Everyone is in group $a$ or group $b$. A subscript $a$ or $b$, on a mean or on anything that is "
-    "defined by one, keeps to that group, with its own cost and rate. A mean with no subscript "
+    "Everyone is in group $a$ or group $b$. A subscript $a$ or $b$, on a mean or on anything that "
+    "is defined by a mean or a cost, keeps to that group, with its own cost and rate. A group with "
+    "no cost of its own pays $c$. A mean with no subscript "
     "pools the groups by their shares, which are equal unless the claim says otherwise."
 )
-_LAW = "A law that is not given has a piecewise continuous density and finitely many atoms."
+_LAW = (
+    "A law that is not given has a piecewise continuous density and finitely many atoms. "
+    r"$\mathrm{Density}(f)$ is the law whose density is proportional to $f$, and a normal, "
+    r"logistic or exponential law is cut to the range of $l$ and scaled to mass 1."
+)
 _COST = (
     r"A cost $c(l, t)$ is what a person at $l$ pays to reach a threshold $t \in [0, 1]$. It is 0 "
     r"for $l \geq t$, is never negative, and never falls as $t$ rises."
@@ -43,13 +48,14 @@ _FUNCTION = (
 )
 _FEATURES = (
     r"In a feature space each person is at a point $x$ with a $\mathrm{likelihood}(x)$, pays "
-    r"$\mathrm{move}(x, z)$ to reach the point $z$, and is accepted there if $\mathrm{accepts}(z)$. "
-    "A proof labels the points by numbers in $(0, 1]$, and in its means $l$ is the person's point."
+    r"$\mathrm{move}(x, z)$ to reach the point $z$, and is accepted there if "
+    r"$\mathrm{accepts}(z)$. A range $\mathrm{feature}(x)$ is that of all points. A proof labels "
+    r"the points by numbers in $(0, 1]$, and in its means $l$ is the person's point."
 )
 _UNDEFINED = (
     r"The supremum of no numbers is $-\infty$, and their infimum is $\infty$. A statement about "
-    "a derivative passes over isolated points at which there is none, and any other comparison with "
-    "an undefined side is false."
+    "a derivative passes over isolated points at which there is none, and any other comparison "
+    "with an undefined side is false."
 )
 
 
@@ -74,6 +80,6 @@ def _needed(claim: Claim) -> Iterator[str]:
         yield _FEATURES
         return
     yield from [_TABLE] if any(isinstance(each, Table) for each in laws) else ()
-    yield from [_LAW] if None in laws else ()
+    yield from [_LAW] if laws else ()
     yield from [_COST] if used.costs else ()
     yield from [_ANY_COST] if any(model.costs[each] is None for each in used.costs) else ()

@@ -10,6 +10,8 @@ from verify._report.document.markup import Block, Demonstration, Items, Paragrap
 from verify._report.typeset import lowered
 from verify._report.typeset.inline import Code, Line, Math, joined, own_text
 
+_DEEPEST = 5
+
 
 def proof_blocks(proofs: Sequence[Proof]) -> list[Block]:
     return [Demonstration(_heading(each), tuple(_body(each))) for each in proofs]
@@ -46,9 +48,15 @@ def _with_rule(step: Step) -> Step:
     return replace(step, text=(*step.sentence, f" [{step.rule}{earlier}]"))
 
 
-def _items(steps: Sequence[Step]) -> Items:
-    below = {index: _items(each.parts) for index, each in enumerate(steps) if each.parts}
+def _items(steps: Sequence[Step], depth: int = 1) -> Items:
+    if depth == _DEEPEST:
+        return Items(tuple(map(_run_on, steps)))
+    below = {index: _items(x.parts, depth + 1) for index, x in enumerate(steps) if x.parts}
     return Items(tuple(_line(each.text) for each in steps), below)
+
+
+def _run_on(step: Step) -> Line:
+    return (_line(step.text), *((" [", _run_on(each), "]") for each in step.parts))
 
 
 def _line(prose: Prose) -> Line:

@@ -75,7 +75,7 @@ def _verdicts(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
         for word, meaning in _VERDICTS.items()
         if word in counts
     )
-    table = Table(("Claim", "Title", "Verdict", "It rests on"), rows, (5, 6, 3, 6))
+    table = Table(("Claim", "Title", "Verdict", "It rests on"), rows, (5, 6, 4, 6))
     return [Heading(1, "Verdicts", "verdicts"), table, Items(key)]
 
 

@@ -25,7 +25,7 @@ MEASURES = {
     "B_all": "the burden on the whole population",
     "S": "the surplus of the positives",
     "S_all": "the surplus of the whole population",
-    "U": "the institution's accuracy",
+    "U": "1 less the mean penalty, which by default is the accuracy",
     "G": "the social gap",
     "tau_0": "the best threshold when nobody moves",
     "tau_star": "the Stackelberg threshold",

@@ -99,7 +99,7 @@ def model_blocks(model: Model, claim: Claim) -> list[Block]:
 
 def model_line(model: Model, claim: Claim) -> Line:
     """The model as one phrase, for a table's cell."""
-    parts: list[Line] = [(words, ": ", part) for words, part in model_parts(model, claim)]
+    parts: list[Line] = [("the ", words, " ", part) for words, part in model_parts(model, claim)]
     if model.features and model.features.likelihoods:
         parts.insert(0, f"a feature space of {len(model.features.likelihoods)} points")
     return joined([*parts, assignments(model.values)] if model.values else parts, "; ")

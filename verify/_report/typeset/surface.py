@@ -79,6 +79,9 @@ class Typesetter:
                 return n.applied(n.name(name, primes).latex, arguments)
             case s.Call(_, "integral", (_, s.Name(_, variable), _, _)):
                 return n.integral(arguments[0], variable, *arguments[2:])
+            case s.Call(_, "iterate", (s.Name(), _, _)):
+                function, start, times = arguments
+                return n.applied(rf"{{{function.latex}}}^{{\circ {times.latex}}}", [start])
             case s.Call(_, "diff", (_, s.Name(_, variable))):
                 return n.derivative(arguments[0], variable)
             case s.Call(_, name, (_,)) if n.is_mean(name):

@@ -1,0 +1,100 @@
+"""Printed proofs: that they are short and checked, and what they say."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from verify._check.claim import check
+from verify._check.forward import written
+from verify._check.proving import proofs
+from verify._check.settings import Settings
+from verify._core.build import conjuncts
+from verify._core.printing import show, show_prose
+from verify._language import expression, from_document, load
+from verify._prove.forward.checking import are_sound
+from verify._prove.forward.lines import Line
+
+
+@cache
+def forward(name):
+    claim = load(name)
+    return {key: written(claim, proof) for key, proof in proofs(claim).items()}
+
+
+def text(proof):
+    def below(steps):
+        for step in steps:
+            yield show_prose(step.sentence)
+            yield from below(step.parts)
+
+    return "\n".join([*map(show, proof.recalled), show_prose(proof.opening), *below(proof.steps)])
+
+
+def of(**document):
+    claim = from_document(document, file="claim.toml")
+    [proof] = proofs(claim).values()
+    return text(written(claim, proof))
+
+
+def test_theorem_4_1_is_short_and_names_what_it_averages():
+    halves = forward("theorem-4-1")
+    assert sum(len(each.steps) for each in halves.values()) <= 10
+    grows = text(halves["grows"])
+    assert "Let 0 <= t < u <= 1. Put h(l) == c(l, u) - c(l, t)." in grows
+    assert "by the mean value theorem (no_jumps)" in grows
+    assert "G(t) < G(u) by strict dominance, applied to h(l)" in grows
+    assert "contradiction" not in grows
+    assert [each.title for each in halves["grows"].cited] == ["Dominance"]
+
+
+@pytest.mark.parametrize(
+    "name", ["theorem-3-1", "lemma-3-2", "separable-cost", "chebyshev-association", "linear-cost"]
+)
+def test_nothing_of_the_solvers_reaches_the_reader(name):
+    for proof in forward(name).values():
+        assert not re.search(r"solver|__\d|\b0\*|0/0|defined\(|\?", text(proof))
+
+
+def test_a_users_name_is_never_given_to_anything_else():
+    found = of(
+        functions=["h(x)"],
+        parameters=["k > 0", "g > 0"],
+        assume={"rises": "nondecreasing(h)", "order": "first_order_dominance"},
+        conclude={"ahead": "g*E_pos_a(h(l)) + k >= g*E_pos_b(h(l))"},
+    )
+    assert "h(l)" in found and "by dominance" in found
+    assert not re.search(r"(Put|and) [hgk](\(\w\))? ==|< k <", found)
+
+
+def test_a_given_cost_is_written_out_case_by_case():
+    found = of(
+        parameters=["alpha > 0"],
+        cost="alpha*(t - l)",
+        assume={"order": "first_order_dominance"},
+        conclude={"gap": "G(1/2) >= 0"},
+    )
+    assert "alpha*(1/2 - l) <= alpha*(1/2 - k)" in found
+
+
+def test_a_given_model_shows_its_computation():
+    claim = from_document(
+        {"cost": "t - l", "positives": "Uniform(0, 1)", "conclude": {"rises": "increasing(B)"}},
+        file="claim.toml",
+    )
+
+    [proof] = check(claim, Settings()).proofs
+    assert "B(t) == t^2/2. Its derivative in t is t, which is positive" in text(
+        written(claim, proof)
+    )
+
+
+def test_a_line_must_follow_from_what_it_cites():
+    claim = from_document({"parameters": ["p", "q"], "conclude": {"it": "p < q"}}, file="a.toml")
+    less, at_most = (expression(claim, each) for each in ("p < q", "p <= q"))
+    line = Line(at_most, cites=(less,))
+    assert are_sound(claim, [line], {*conjuncts(less)})
+    assert not are_sound(claim, [line], set())
+    assert not are_sound(claim, [Line(less, cites=(at_most,))], {at_most})
+    assert not are_sound(claim, [replace(line, since=(expression(claim, "0 < p"),))], {less})
