@@ -1,7 +1,7 @@
 """Prove, test or exactly refute claims about strategic classification.
 
-Build a `Model` or a `Claim`, or `load` one. Then `evaluate`, `derive`, `check`, ask `why`, and
-write a `report`. `verify.strategies` has Hypothesis strategies for costs and laws.
+Build a `Model` or a `Claim`, or `load` one. Then `evaluate`, `derive`, `check`, `bound`, ask `why`,
+and write a `report`. `verify.strategies` has Hypothesis strategies for costs and laws.
 """
 
 from importlib import import_module
@@ -12,8 +12,10 @@ from verify._core.version import __version__
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from verify.api import (
+        Bounds,
         Claim,
         Derivation,
+        End,
         Explanation,
         InputError,
         Interval,
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
         Result,
         Step,
         Value,
+        bound,
         check,
         curve,
         derive,
@@ -44,7 +47,7 @@ else:
 
 
 __all__ = [
-    "Claim", "Derivation", "Explanation", "InputError", "Interval", "Model", "Result", "Step",
-    "Value", "__version__", "check", "curve", "derive", "evaluate", "formula", "holds", "load",
-    "report", "where", "why",
+    "Bounds", "Claim", "Derivation", "End", "Explanation", "InputError", "Interval", "Model",
+    "Result", "Step", "Value", "__version__", "bound", "check", "curve", "derive", "evaluate",
+    "formula", "holds", "load", "report", "where", "why",
 ]  # fmt: skip

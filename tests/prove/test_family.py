@@ -133,7 +133,9 @@ def test_the_steps_give_the_formula_and_the_sign_of_its_derivative():
         "one-sided limits",
         "all cases",
     ]
-    assert "G(t) == 2*t^(q + 2)*(q - 3*t + 3)/((q + 1)*(q + 2)*(q + 3))" in show_prose(steps[0].text)
+    assert "G(t) == 2*t^(q + 2)*(q - 3*t + 3)/((q + 1)*(q + 2)*(q + 3))" in show_prose(
+        steps[0].text
+    )
     assert "/((q + 1)*(q + 2)), which is positive" in show_prose(steps[1].text)
 
 

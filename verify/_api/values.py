@@ -22,6 +22,7 @@ from verify._check.validity import validate
 from verify._check.values import Answer, Symbolic, answers, prepared
 from verify._core import evidence
 from verify._core.claim import Claim
+from verify._core.dependencies import VALUES, needs
 from verify._core.errors import InputError, Place
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free
@@ -133,7 +134,7 @@ def holds(
 ) -> bool | None:
     """Whether a statement is true in the model, or None if that could not be decided."""
     claim, node = _prepared(model, statement, at, Statement)
-    if variables := sorted(free(node) - {*claim.parameters}):
+    if variables := _unset(claim, node):
         raise InputError(f"set {variables[0]} with at=, bind it with forall, or use verify.where")
     found = _answer(claim, node, timeout)
     return None if isinstance(found, evidence.Undecided) else isinstance(found, evidence.Holds)
@@ -142,11 +143,11 @@ def holds(
 def where(
     model: Model, statement: Expression, /, *, at: Values | None = None, timeout: float = TIMEOUT
 ) -> tuple[Interval, ...] | None:
-    """The part of the span in which a statement with one free variable is true, in order, or
-    None if that could not be decided."""
+    """Where a statement is true, in order, or None if that could not be decided. It has one free
+    variable, which ranges over the span, or one parameter that isn't set."""
     claim, node = _prepared(model, statement, at, Statement)
-    if not free(node) - {*claim.parameters}:
-        raise InputError("the statement has no free variable: use verify.holds")
+    if not _unset(claim, node):
+        raise InputError("the statement has no free variable or parameter: use verify.holds")
     if not isinstance(found := _answer(claim, node, timeout), tuple):
         return None
     return tuple(
@@ -180,6 +181,11 @@ def curve(
     if isinstance(found, workers.Stopped):
         raise TimeoutError(f"no curve: {found.reason}")
     return np.array(found[0], dtype=np.float64), np.array(found[1], dtype=np.float64)
+
+
+def _unset(claim: Claim, node: Node) -> list[str]:
+    used = (each for each in claim.open_parameters if VALUES in needs(node, claim.model, [each]))
+    return [*sorted(free(node) - {*claim.parameters}), *used]
 
 
 def _points(claim: Claim, term: Any, variable: str, points: int) -> tuple[list[float], list[float]]:

@@ -16,6 +16,7 @@ from verify._check.forward import with_forward_proofs, with_proofs_of_needs
 from verify._check.settings import TIMEOUT, Settings
 from verify._core import verdict as private
 from verify._core.errors import InputError
+from verify._core.printing import show
 from verify._language import dump, from_document
 from verify._language.document import parse_toml
 from verify._report import as_json, saving, terminal, wording
@@ -111,7 +112,7 @@ class Result:
 
 
 class Explanation:
-    """Which assumptions a claim needs, and which standard conditions repair a refuted one."""
+    """Which assumptions a claim needs, and which conditions repair a refuted one."""
 
     __slots__ = ("_found", "_symbols")
 
@@ -131,6 +132,16 @@ class Explanation:
     def repairs(self) -> dict[tuple[str, ...], Result]:
         """For each set of conditions that repairs the claim, the result with them added."""
         return {x.conditions: Result(x.result, self._symbols) for x in self._found.repairs}
+
+    @property
+    def holds_iff(self) -> str | None:
+        """A statement about the parameters that is true, in their ranges, where the claim holds."""
+        return show(self._found.holds_iff) if self._found.holds_iff else None
+
+    @property
+    def necessary(self) -> tuple[tuple[str, ...], ...]:
+        """The repairs that are proved to be necessary."""
+        return tuple(each.conditions for each in self._found.repairs if each.is_necessary)
 
     def __repr__(self) -> str:
         self._found = with_proofs_of_needs(self._found, Settings())
@@ -154,7 +165,7 @@ def check(
     jobs: int | None = None,
 ) -> Result:
     """Prove, test or refute a claim. One that runs out of time is `unknown`."""
-    [result] = check_all([_concluding(claim)], _settings(seed, examples, timeout, jobs))
+    [result] = check_all([_concluding(claim)], as_settings(seed, examples, timeout, jobs))
     return Result(result, claim._symbols)
 
 
@@ -168,7 +179,7 @@ def why(
     jobs: int | None = None,
 ) -> Explanation:
     """Check the claim again without each assumption or, if it is refuted, with more of them."""
-    found = explaining.why(_concluding(claim), _settings(seed, examples, timeout, jobs))
+    found = explaining.why(_concluding(claim), as_settings(seed, examples, timeout, jobs))
     return Explanation(found, claim._symbols)
 
 
@@ -197,7 +208,7 @@ def report(
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of the report, not {type(path).__name__}")
     form = formats.format_of(Path(path), fragment=fragment)
-    settings = _settings(seed, examples, timeout, jobs)
+    settings = as_settings(seed, examples, timeout, jobs)
     names = sections.replace(",", " ").split() if isinstance(sections, str) else sections
     parts = chosen(names and map(str, names), why=why, fragment=fragment)
     saving.require_replaceable(Path(path), force=force)
@@ -223,7 +234,7 @@ def _concluding(claim: Model) -> Any:
     return found
 
 
-def _settings(seed: int, examples: int | None, timeout: float, jobs: int | None) -> Settings:
+def as_settings(seed: int, examples: int | None, timeout: float, jobs: int | None) -> Settings:
     asked = None if examples is None else whole("examples", examples, 1)
     settings = Settings(whole("seed", seed, 0), asked, seconds(timeout))
     return settings if jobs is None else replace(settings, jobs=whole("jobs", jobs, 1, 1024))

@@ -8,7 +8,7 @@ from itertools import islice
 from verify._check.agenda import Agenda, Step, resumed
 from verify._check.journal import Journal
 from verify._check.own_example import from_example
-from verify._check.proving import all_proofs, contradiction, quick_proofs
+from verify._check.proving import all_proofs, by_weights, contradiction, quick_proofs
 from verify._check.settings import EVIDENCE, EXAMPLES, MOST_EXAMPLES, Settings
 from verify._check.standing import with_standing_assumptions
 from verify._check.support import supported_result
@@ -123,7 +123,11 @@ class Inquiry:
             *[Step("go on aiming", _AIMED, min(examples, EVIDENCE // 2))] * aims,
         ]
         push = Step("push", _PROGRAMS, _SHORT * effort)
-        proofs = [Step("prove", f"proof of {name}", i) for i, name in enumerate(names)]
+        proofs = [
+            Step(action, f"{subject} {name}", i)
+            for action, subject in (("weigh", "weights for"), ("prove", "proof of"))
+            for i, name in enumerate(names)
+        ]
         finish = Step("finish drawing", _DRAWING, examples)
         push_on = Step("push", _PROGRAMS, _LONG * effort)
         # What the file expects is tried first. The steps are the same, so the verdict is too.
@@ -187,6 +191,8 @@ class Inquiry:
                 alone = replace(claim, conclusions=(claim.conclusions[step.size],))
                 is_full = step.action == "prove"
                 progress.proved |= all_proofs(alone, {}) if is_full else quick_proofs(alone)
+            case "weigh" if (each := claim.conclusions[step.size]) in unproved:
+                progress.proved |= by_weights(claim, each)
             case "push early" if progress.draws_poorly:
                 search.solve_for_failure(unproved or claim.conclusions, step.size)
             case "meet premises" if is_idle:

@@ -7,12 +7,12 @@ from functools import partial
 from verify._check import workers
 from verify._check.validity import false_regardless, validate, with_placeholders
 from verify._check.workers import Stopped
-from verify._core.build import all_of, between
-from verify._core.claim import Claim
+from verify._core.build import all_of, between, conjuncts
+from verify._core.claim import Claim, Named
 from verify._core.dependencies import VALUES, needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, Holds, Interval, NoValue, Undecided, Value
-from verify._core.terms import Node, Term, Var
+from verify._core.terms import Node, Statement, Term, Var
 from verify._core.tree import free, thresholds_in
 from verify._evaluate import decide, value, where
 from verify._inspect.explain import explain
@@ -83,14 +83,32 @@ def _answer(claim: Claim, node: Node, digits: int) -> Answer:
         if variables or is_open:
             return Symbolic(node, False, tuple(thresholds_in(node, claim.parameters)))
         return value(node, model, digits=digits)
-    if is_open or variables[1:]:
-        unset = ", ".join([*claim.open_parameters, *variables[1:]])
-        raise InputError(f"a statement may leave one variable free, and no parameter: set {unset}")
+    used = [each for each in claim.open_parameters if needs(node, claim.model, [each])]
+    tied = (free(x) for x in conjuncts(claim.ranges) if not free(x).isdisjoint(used))
+    used = list(
+        dict.fromkeys([*used, *(x for each in tied for x in claim.open_parameters if x in each)])
+    )
+    if unset := [*used, *variables][1:]:
+        cause = f"a statement may leave one variable or one parameter free: set {', '.join(unset)}"
+        raise InputError(cause)
+    if used:
+        return _holding_set(replace(claim, model=model), node, *used)
     if variables:
         lo, hi = model.span.ends
         return where(all_of([between(lo, Var(variables[0]), hi), node]), variables[0], model)
     decision = decide(node, model)
     return explain("", node, model, decision) if isinstance(decision, Fails) else decision
+
+
+def _holding_set(claim: Claim, statement: Statement, name: str) -> Answer:
+    """The values of a parameter, within its range, for which the statement is true."""
+    from verify._prove.family import holding_set
+
+    values = {key: each for key, each in claim.model.values.items() if key != name}
+    ranges = all_of(each for each in conjuncts(claim.ranges) if name in free(each))
+    family = replace(claim, model=replace(claim.model, values=values), ranges=ranges)
+    found = holding_set(replace(family, assumptions=(), conclusions=(Named("", "", statement),)))
+    return Undecided(f"some values of {name} could not be decided") if found is None else found
 
 
 def _with_closed_forms(

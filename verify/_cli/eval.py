@@ -9,6 +9,7 @@ from verify._cli import options
 from verify._core.claim import Claim
 from verify._core.evidence import Failure, Holds, NoValue, Undecided, Value
 from verify._core.printing import show, show_fraction
+from verify._core.tree import free
 from verify._core.version import JSON_FORMAT
 
 if TYPE_CHECKING:
@@ -47,7 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
         values = [{"expression": t, **blank, **_entry(each, claim, digits)} for t, each in pairs]
         screen.print_json({"format": JSON_FORMAT, "values": values, **data_entry(claim)})
     else:
-        screen.say(*(plain(line) for t, each in pairs for line in _lines(t, each, claim, digits)))
+        for (text, each), node in zip(pairs, nodes, strict=True):
+            has_variable = bool(free(node).difference(claim.parameters))
+            screen.say(*map(plain, _lines(text, each, claim, digits, has_variable)))
     return 3 if any(isinstance(each, Undecided) for each in found) else 0
 
 
@@ -70,7 +73,9 @@ def _entry(answer: "Answer", claim: Claim, digits: int) -> dict[str, Any]:
     return {"exact" if answer.closed else "integral": show(answer.term)}
 
 
-def _lines(text: str, answer: "Answer", claim: Claim, digits: int) -> Iterator[str]:
+def _lines(
+    text: str, answer: "Answer", claim: Claim, digits: int, has_variable: bool
+) -> Iterator[str]:
     from verify._report import numbers, wording
 
     span = "[{}, {}]".format(*map(show_fraction, claim.model.span))
@@ -88,7 +93,8 @@ def _lines(text: str, answer: "Answer", claim: Claim, digits: int) -> Iterator[s
                 f"  {t}" for each in answer.readings for t in wording.reading_lines(each, claim)
             )
         case tuple():
-            yield f"{text} holds on {numbers.intervals(answer, digits)}, within {span}"
+            within = f"within {span}" if has_variable else "within the parameter's range"
+            yield f"{text} holds on {numbers.intervals(answer, digits)}, {within}"
         case _:
             yield f"{text} = {show(answer.term)}"
             if others := [each for each in answer.thresholds if each != "t"]:

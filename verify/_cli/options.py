@@ -50,6 +50,13 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def add_formula(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--formula", action="store_true",
+        help="also give each bound as a formula in the parameters and free variables",
+    )  # fmt: skip
+
+
 def add_force(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force",

@@ -2,15 +2,18 @@
 
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from verify._core.bounds import Bounds
 from verify._core.errors import InputError, Place
 from verify._core.verdict import Exhibited, Refuted, Result
-from verify._language import dump
+from verify._language import dump, model_text
 from verify._report import saving
+from verify._report.bounds import places
 from verify._report.check_run import CheckRun
 
 
@@ -32,7 +35,26 @@ def save_model(result: Result, folder: Path) -> Path | None:
             text = dump(result.claim, model, None, folder)
         case _:
             return None
-    stem, data = _file_name(result.claim.name), text.encode()
+    return _save_beside(folder, result.claim.name, text)
+
+
+def save_extremes(found: Bounds, folder: Path) -> list[Path]:
+    claim, saved = found.question.claim, []
+    for name, end in found.named_ends.items():
+        if end.reached:
+            at = places(found.question, end.reached.point).items()
+            note = f"# Use it with {shlex.join(f'--set={k}={x}' for k, x in at)}\n" * bool(at)
+            text = (
+                " ".join(note.split())
+                + "\n" * bool(note)
+                + model_text(claim, end.reached.point.model, folder)
+            )
+            saved.append(_save_beside(folder, f"{claim.name}-{name}", text))
+    return saved
+
+
+def _save_beside(folder: Path, name: str, text: str) -> Path:
+    stem, data = _file_name(name), text.encode()
     paths = (folder / (f"{stem}-{n}.toml" if n > 1 else f"{stem}.toml") for n in count(1))
     path = next(
         p for p in paths if not os.path.lexists(p) or (p.is_file() and p.read_bytes() == data)

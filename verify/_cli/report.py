@@ -30,12 +30,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="write LaTeX with no preamble, for \\input; by default only the notation, statements "
         "and evidence",
     )  # fmt: skip
+    parser.add_argument(
+        "--bound", action="append", default=[], metavar="EXPRESSION",
+        help="add the least and greatest value of this, under each claim's assumptions",
+    )  # fmt: skip
+    options.add_formula(parser)
     options.add_force(parser)
     options.add_check_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from verify._check.batch import check_all
+    from verify._check.bounds import question_of
     from verify._cli import screen
     from verify._report import saving, terminal
     from verify._report.document import formats, report, supplements
@@ -46,6 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     saving.require_replaceable(arguments.out, force=arguments.force)
     claims, settings = options.claims(arguments.claims, arguments), options.settings(arguments)
+    asked = [[question_of(claim, text, {}) for text in arguments.bound] for claim in claims]
     results = []
     with screen.progress_bar() as bar:
         counters: dict[str, Callable[[int], None]] = {}
@@ -60,6 +67,10 @@ def run(arguments: argparse.Namespace) -> int:
             results.append(result)
             progress("checking", len(results), len(claims))
         entries = supplements.entries(results, settings, chosen, progress)
+        entries = tuple(
+            supplements.with_bounds(*each, settings, formulas=arguments.formula)
+            for each in zip(entries, asked, strict=True)
+        )
         bar.counter("writing", None)
         document = report.build(entries, settings, _command(arguments, form), chosen)
         files = formats.files(document, arguments.out, fragment=arguments.fragment)
@@ -75,22 +86,26 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _command(arguments: argparse.Namespace, form: str) -> str:
     """The command that reproduces the report, without the options that can't change it."""
-    words = ["verify", "report", *map(_portable, arguments.claims), "--seed", str(arguments.seed)]
-    default = Settings()
+    words = ["verify", "report", *map(portable, arguments.claims), *check_words(arguments)]
+    words += ["--no-why"] * arguments.no_why + ["--fragment"] * arguments.fragment
+    words += ["--sections", ",".join(arguments.sections)] if arguments.sections else []
+    words += [f"--bound={each}" for each in arguments.bound] + ["--formula"] * arguments.formula
+    return shlex.join([*words, "--out", f"report.{form}"])
+
+
+def check_words(arguments: argparse.Namespace) -> list[str]:
+    words, default = ["--seed", str(arguments.seed)], Settings()
     if arguments.examples != default.examples:
         words += ["--examples", str(arguments.examples)]
     if arguments.timeout != default.timeout:
         words += ["--timeout", f"{arguments.timeout:g}"]
     if arguments.model:
-        words += ["--model", _portable(arguments.model)]
+        words += ["--model", portable(arguments.model)]
     words += [word for each in arguments.set for word in ("--set", each)]
-    words += ["--require-proof"] * arguments.require_proof + ["--no-why"] * arguments.no_why
-    words += ["--sections", ",".join(arguments.sections)] if arguments.sections else []
-    words += ["--fragment"] * arguments.fragment
-    return shlex.join([*words, "--out", f"report.{form}"])
+    return words + ["--require-proof"] * arguments.require_proof
 
 
-def _portable(target: str) -> str:
+def portable(target: str) -> str:
     """A path that doesn't say where on this machine the work was done."""
     path = Path(target)
     if not path.is_absolute():

@@ -180,6 +180,13 @@ def thresholds_in(node: Node, parameters: Collection[str]) -> list[str]:
     return [name for name in names if terms.Var(name) in {*priced, build.L, build.T}]
 
 
+def opened(statement: Statement) -> tuple[tuple[str, ...], Statement, Statement]:
+    """The variables, the range and the body of a `forall`, or else none and the whole."""
+    if isinstance(statement, terms.Forall):
+        return statement.variables, statement.range, statement.body
+    return (), build.TRUE, statement
+
+
 def leading_variables(statement: Statement) -> tuple[str, ...]:
     """The variables of a statement's leading `forall`s, looking through `and`."""
     match statement:

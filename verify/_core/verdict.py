@@ -9,6 +9,7 @@ from typing import ClassVar, Literal, TypeAlias
 from verify._core.claim import Claim
 from verify._core.evidence import Counterexample, Coverage, Diagnosis, Failure, Interval, Proof
 from verify._core.model import Model
+from verify._core.terms import Statement
 
 Word: TypeAlias = Literal["proved", "tested", "refuted", "vacuous", "unknown"]
 
@@ -154,16 +155,21 @@ class Need:
 
 @dataclass(frozen=True)
 class Repair:
-    """Standard conditions that, added to a refuted claim, make it proved or tested."""
+    """Conditions that, added to a refuted claim, make it proved or tested. One that `is_found` was
+    read from its proof. If they are necessary, they follow wherever it holds for all laws."""
 
     conditions: tuple[str, ...]
     result: Result
+    is_found: bool = False
+    is_necessary: bool = False
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """What a claim that holds depends on, or what would repair one that is refuted."""
+    """What a claim that holds depends on, or what would repair one that is refuted. Within their
+    ranges, it is true for exactly the parameters that meet `holds_iff`."""
 
     result: Result
     needs: tuple[Need, ...] = ()
     repairs: tuple[Repair, ...] = ()
+    holds_iff: Statement | None = None

@@ -114,7 +114,7 @@ class Clausifier:
                 sides = self._random.choice([(left, right), (right, left)])
                 yield from self._split(Compare("<", *sides), outer)
             case Compare("<" | "<=" as relation, left, right):
-                for sides in product(_pieces(left, 1), _pieces(right, -1)):
+                for sides in product(pieces(left, 1), pieces(right, -1)):
                     yield replace(outer, body=Compare(relation, *sides))
             case _ if statement != TRUE:
                 yield replace(outer, body=statement)
@@ -177,17 +177,17 @@ def _stationary(clause: Clause, parameters: Sequence[str]) -> list[Clause]:
     ]
 
 
-def _pieces(term: Term, side: int) -> list[Term]:
+def pieces(term: Term, side: int) -> list[Term]:
     """Smoother terms whose greatest (`side` 1) or least (-1) is this one."""
     match term:
         case Call("abs", argument) if side > 0:
             return [argument, neg(argument)]
         case Max(first, second) | Min(first, second) if isinstance(term, Max) == (side > 0):
-            return [*_pieces(first, side), *_pieces(second, side)]
+            return [*pieces(first, side), *pieces(second, side)]
         case Mul((Num(size) as factor, rest)):
-            return [mul(factor, each) for each in _pieces(rest, side if size > 0 else -side)]
+            return [mul(factor, each) for each in pieces(rest, side if size > 0 else -side)]
         case Add(terms):
-            sums = list(islice(product(*(_pieces(x, side) for x in terms)), _MOST_PIECES + 1))
+            sums = list(islice(product(*(pieces(x, side) for x in terms)), _MOST_PIECES + 1))
             if 1 < len(sums) <= _MOST_PIECES:
                 return [add(*each) for each in sums]
     return [term]

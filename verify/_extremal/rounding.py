@@ -10,11 +10,12 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
 
-from verify._core.build import ZERO, L, T, all_of, between, choose, compare
+from verify._core.build import all_of, between
 from verify._core.dependencies import is_self_contained
 from verify._core.model import Model
-from verify._core.terms import Apply, Cost, Node, Num, Statement, Sup, Term, Var
-from verify._core.tree import free, fresh, rewrite, substitute
+from verify._core.terms import Num, Statement, Sup, Term, Var
+from verify._core.tree import free, fresh, substitute
+from verify._core.unfolding import unfolded
 from verify._evaluate import where
 from verify._evaluate.rationals import simplest
 from verify._extremal.ascent import Iterate, Program
@@ -40,7 +41,7 @@ def rounded(program: Program, point: Iterate, loss: float) -> tuple[Model, dict[
         if k not in fixed and numbers[k].denominator > _DENOMINATORS[-1]
     }
     for equation in dict.fromkeys(x.equation for x in program.clauses if not x.variables):
-        written = equation and _written_out(equation, model)
+        written = equation and unfolded(equation, model)
         if written and len(names := free(written) & roots.keys()) == 1:
             [name] = names
             values[name] = _root(written, name, roots.pop(name), model, values)
@@ -86,21 +87,6 @@ def _near(x: float, denominator: int) -> Iterator[Fraction]:
         yield own
     sides = (Fraction(way(x * denominator), denominator) for way in (floor, ceil))
     yield from sorted(sides, key=lambda each: abs(each - x))
-
-
-def _written_out(statement: Statement, model: Model) -> Statement:
-    """The statement with formulas for its costs and functions, so that their parameters show."""
-
-    def formula(node: Node) -> Node:
-        match node:
-            case Cost(owner, l, t) if cost := model.costs[owner]:
-                paid = substitute(rewrite(cost, formula), {L.name: l, T.name: t})
-                return choose(compare("<", l, t), paid, ZERO)
-            case Apply(name, arguments):
-                return model.functions[name].at(arguments)
-        return node
-
-    return rewrite(statement, formula)
 
 
 def _root(

@@ -2,7 +2,7 @@
 
 from verify._language.claims import constant
 from verify._language.domains import kept_domains
-from verify._language.dump import dump, model_keys, parameter_values
+from verify._language.dump import dump, model_keys, model_text, parameter_values
 from verify._language.expressions import expression, settable, with_groups_for
 from verify._language.loading import (
     applied,
@@ -16,6 +16,6 @@ from verify._language.loading import (
 
 __all__ = [
     "applied", "constant", "dump", "expression", "from_document", "kept_domains", "load", "loads",
-    "model_keys", "parameter_values", "reread", "revised", "settable", "with_groups_for",
-    "with_values",
+    "model_keys", "model_text", "parameter_values", "reread", "revised", "settable",
+    "with_groups_for", "with_values",
 ]  # fmt: skip

@@ -23,6 +23,23 @@ def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | Non
 
     The path of a data table is made relative to `folder`, where the text will be saved.
     """
+    document = _filled(claim, model, folder)
+    at = {
+        **parameter_values(claim, model),
+        **{k: show(v) for k, v in (failure.at if failure else {}).items()},
+    }
+    document["expect"] = "refuted" if failure else "proved"
+    document["witness"] = {"conclusion": failure.name, "at": at} if failure else {"at": at}
+    return toml_text(document)
+
+
+def model_text(claim: Claim, model: Model, folder: Path | None = None) -> str:
+    """A model file with the claim's assumptions. It leaves the parameters to be set."""
+    verdict = ("conclude", "expect", "models", "witness")
+    return toml_text(_filled(claim, model, folder) | dict.fromkeys(verdict))
+
+
+def _filled(claim: Claim, model: Model, folder: Path | None) -> dict[str, Any]:
     document = {**claim.source.document, **model_keys(claim, model), "domains": kept_domains(claim)}
     if claim.share and re.search(rf"\b{claim.share}\b", str(claim.source.document)):
         # The unknown share is a parameter only for as long as it is unknown.
@@ -33,13 +50,7 @@ def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | Non
     if folder is not None and "data" in document:
         table = Path(claim.source.folder, document["data"]).resolve()
         document["data"] = Path(os.path.relpath(table, folder.resolve())).as_posix()
-    at = {
-        **parameter_values(claim, model),
-        **{k: show(v) for k, v in (failure.at if failure else {}).items()},
-    }
-    document["expect"] = "refuted" if failure else "proved"
-    document["witness"] = {"conclusion": failure.name, "at": at} if failure else {"at": at}
-    return toml_text(document)
+    return document
 
 
 def toml_text(document: Mapping[str, Any]) -> str:

@@ -1,8 +1,9 @@
 """Prove a claim's conclusions, or that its assumptions contradict each other."""
 
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import TypeAlias
 
 from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints
@@ -11,10 +12,15 @@ from verify._core.terms import Statement
 from verify._prove import subgoals
 from verify._prove.attempt import Attempt
 from verify._prove.finder.search import Bounds
-from verify._prove.kernel.checker import Certificate, check, settled, source
+from verify._prove.finder.tactics import Problem
+from verify._prove.kernel.checker import Certificate, Refutation, check, settled, source
 from verify._prove.printing import steps
 
 USUAL = Bounds(conjectures=True)
+_BY_ARITHMETIC = Bounds(depth=0, steps=300_000, algebraic=60)
+
+Lemma: TypeAlias = Refutation | Problem | Statement
+"""One with its proof, one that follows from its premises by arithmetic, or one to search for."""
 
 
 def prove(claim: Claim, bounds: Bounds = USUAL) -> Mapping[str, Proof]:
@@ -28,6 +34,23 @@ def prove(claim: Claim, bounds: Bounds = USUAL) -> Mapping[str, Proof]:
             attempt.lemmas.append(step)
     proofs = {each.name: _proof(attempt, each.name, each.statement) for each in claim.conclusions}
     return {name: proof for name, proof in proofs.items() if proof}
+
+
+def proof_from(
+    claim: Claim, name: str | None, statement: Statement, lemmas: Iterable[Lemma]
+) -> Proof | None:
+    """A proof of the statement by way of lemmas that were found elsewhere. They are not trusted:
+    the checker replays them like any others."""
+    attempt = Attempt(claim, USUAL)
+    for lemma in lemmas:
+        if isinstance(lemma, Refutation):
+            attempt.proved.setdefault(lemma.theorem, lemma)
+        elif isinstance(lemma, Problem):
+            if not attempt.search(lemma, _BY_ARITHMETIC, "arithmetic"):
+                return None
+        elif not attempt.establish(lemma, Hints()):
+            return None
+    return _proof(attempt, name, statement)
 
 
 def contradiction(claim: Claim) -> Proof | None:

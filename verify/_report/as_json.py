@@ -32,7 +32,7 @@ def claim_entry(result: Result) -> Json:
         "kinds": dict(sorted(result.coverage.kinds.items())),
         "seconds": round(result.seconds, 3),
         "conclusions": [
-            {"name": name, "verdict": word, **(_proof(proofs[name]) if name in proofs else {})}
+            {"name": name, "verdict": word, **(proof_entry(proofs[name]) if name in proofs else {})}
             for name, word in result.conclusions.items()
         ],
         "counterexample": found and dump(claim, found.model, found.failure),
@@ -85,7 +85,7 @@ def _evidence(result: Result) -> Json:
         case verdicts.Refuted(found):
             return {"failure": failure_entry(found.failure, claim)}
         case verdicts.Impossible(proof) | verdicts.Vacuous(Proof() as proof):
-            return _proof(proof)
+            return proof_entry(proof)
         case verdicts.Vacuous(tuple() as failures, anyway):
             return {
                 "failed_assumptions": [failure_entry(each, claim) for each in failures],
@@ -96,7 +96,7 @@ def _evidence(result: Result) -> Json:
     return {}
 
 
-def _proof(proof: Proof) -> Json:
+def proof_entry(proof: Proof) -> Json:
     steps = [
         {
             "step": number,
@@ -146,8 +146,14 @@ def explanation_entry(found: Explanation) -> Json:
             }
             for each in found.needs
         ],
+        "holds_iff": found.holds_iff and show(found.holds_iff),
         "repairs": [
-            {"add": list(each.conditions), "verdict": each.result.verdict.word}
+            {
+                "add": list(each.conditions),
+                "verdict": each.result.verdict.word,
+                "found": each.is_found,
+                "necessary": each.is_necessary,
+            }
             for each in found.repairs
         ],
     }

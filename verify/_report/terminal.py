@@ -1,7 +1,7 @@
 """Results for a terminal. Everything is built as rich Text, so users' text is never markup."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from io import StringIO
 from textwrap import wrap
@@ -17,7 +17,7 @@ from verify._core.evidence import Counterexample, Coverage, Failure, Name, Proof
 from verify._core.model import Model
 from verify._core.printing import show_prose
 from verify._core.terms import Node
-from verify._core.verdict import Explanation, Result
+from verify._core.verdict import Explanation, Repair, Result
 from verify._report import scope, wording
 from verify._report.typeset.inline import defused
 
@@ -89,22 +89,22 @@ def details(result: Result) -> Iterator[RenderableType]:
     yield from section("In this table", ([each] for each in wording.diagnosis(result)))
     if text := wording.holds_for(result):
         yield from section("The family", [[text]])
-    yield from section(claim.title or "The claim", _as_understood(result))
-
-
-def _as_understood(result: Result) -> Iterator[tuple[str | Text, str | Text]]:
-    claim = result.claim
-    yield from ((f"assume {x.name}", scope.with_ranges(x, claim)) for x in claim.assumptions)
-    for each in claim.conclusions:
-        word = result.conclusions[each.name]
-        yield f"{word} {each.name}", scope.with_ranges(each, claim)
-    if phrases := "; ".join(scope.ranged_over(claim)):
-        yield "for some choice of" if claim.existential else "over", phrases
-    if silent := "; ".join(f"{words} ({each.name})" for each, words in scope.standing(claim)):
-        yield "standing", silent
+    rows = [*as_understood(claim, result.conclusions)]
     if isinstance(verdict := result.verdict, verdicts.Proved) and not claim.is_one_model:
         lines = (f"{key} = {text}" for key, text in wording.model_lines(claim, verdict.model))
-        yield from [("met by", "; ".join(lines))] if claim.assumptions else ()
+        rows += [("met by", "; ".join(lines))] if claim.assumptions else []
+    yield from section(claim.title or "The claim", rows)
+
+
+def as_understood(claim: Claim, words: Mapping[str, str], *more: str) -> Iterator[tuple[str, str]]:
+    """With the conclusions that have words for their verdicts, and `more` that it ranges over."""
+    yield from ((f"assume {x.name}", scope.with_ranges(x, claim)) for x in claim.assumptions)
+    for each in (x for x in claim.conclusions if x.name in words):
+        yield f"{words[each.name]} {each.name}", scope.with_ranges(each, claim)
+    if phrases := "; ".join([*scope.ranged_over(claim), *more]):
+        yield "for some choice of" if claim.existential else "over", phrases
+    if silent := "; ".join(f"{text} ({each.name})" for each, text in scope.standing(claim)):
+        yield "standing", silent
 
 
 def as_text(result: Result) -> str:
@@ -122,7 +122,7 @@ def uncoloured(parts: Iterable[RenderableType]) -> str:
 
 def _evidence(result: Result) -> Iterator[RenderableType]:
     claim = result.claim
-    yield from _proofs(result.proofs)
+    yield from proofs(result.proofs)
     match result.verdict:
         case verdicts.Exhibited(model):
             yield from _model("The model", claim, model)
@@ -157,8 +157,8 @@ def _failure(what: str, claim: Claim, model: Model, failure: Failure) -> Iterato
     yield from section(title, lines or [["It was decided over its whole range."]])
 
 
-def _proofs(proofs: Iterable[Proof]) -> Iterator[RenderableType]:
-    for proof in proofs:
+def proofs(found: Iterable[Proof]) -> Iterator[RenderableType]:
+    for proof in found:
         goal = f"of {proof.conclusion}" if proof.conclusion else "that the assumptions contradict"
         used = ", ".join((*proof.assumptions, *proof.standing))
         using = f", using {used}" if used else ""
@@ -226,25 +226,31 @@ def explanation(found: Explanation) -> Iterator[RenderableType]:
             found.needs, key=lambda need: list(found.result.conclusions).index(need.conclusion)
         )
     )
+    if found.holds_iff:
+        yield from section("The parameters", [[wording.holds_iff(found.holds_iff)]])
     yield from section("Does the conclusion need the assumption?", rows)
     for need in found.needs:
         match need.without.verdict:
             case verdicts.Refuted(example) if need.breaks:
                 title = f"Without {need.assumption}"
                 yield from counterexample(title, need.without.claim, example)
-    proofs = (
+    proved = (
         need.without.verdict
         for need in found.needs
         if isinstance(need.without.verdict, verdicts.Proved)
     )
-    yield from _proofs(
-        {(p.conclusion, p.assumptions): p for each in proofs for p in each.proofs}.values()
+    yield from proofs(
+        {(p.conclusion, p.assumptions): p for each in proved for p in each.proofs}.values()
     )
     if isinstance(verdict := found.result.verdict, verdicts.Refuted):
         yield from counterexample("Counterexample", found.result.claim, verdict.counterexample)
         repairs = [
-            (Text(word := each.result.verdict.word, _COLOURS[word]), " and ".join(each.conditions))
+            (Text(word := each.result.verdict.word, _COLOURS[word]), _repair(each))
             for each in found.repairs
         ]
-        none = [["No standard condition, alone or in a pair, was found to repair it."]]
+        none = [["No condition was found that repairs it."]]
         yield from section("Add to [assume] to repair it", repairs or none)
+
+
+def _repair(repair: Repair) -> str:
+    return " and ".join(repair.conditions) + f"\n{wording.NECESSARY}" * repair.is_necessary

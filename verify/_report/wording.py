@@ -1,6 +1,6 @@
 """Sentences about claims and verdicts, shared by the terminal and the reports."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from verify._core import verdict as verdicts
@@ -9,12 +9,13 @@ from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Counterexample, Failure, NoValue, Proof, Reading
 from verify._core.model import Model
 from verify._core.printing import show, show_fraction
-from verify._core.terms import Compare, Num, Term
+from verify._core.terms import Compare, Num, Statement, Term, Truth
 from verify._core.verdict import Need, Result
 from verify._language import model_keys, parameter_values
 from verify._report.numbers import digits_to_tell_apart, intervals, number
 
 _CHECKED = "a checked proof"
+NECESSARY = "and it is necessary: it follows if the claim holds for all laws"
 MISSING = "The step that has no proof: prove it by hand, assume it, or break it into hints"
 UNDEFINED_RULE = "This rests on the rule that a comparison with an undefined side is false"
 
@@ -41,12 +42,21 @@ def provenance(claim: Claim) -> list[str]:
 
 def rests_on(result: Result) -> str:
     """One line on what the verdict rests on, naming the standing assumptions that have a gloss."""
-    claim = result.claim
-    used = {name for proof in result.proofs for name in (*proof.assumptions, *proof.standing)}
+    is_proof = not isinstance(result.verdict, verdicts.Unknown)
+    return _grounds(result) + assuming(result.claim, result.proofs if is_proof else ())
+
+
+def assuming(claim: Claim, proofs: Iterable[Proof]) -> str:
+    used = {name for proof in proofs for name in (*proof.assumptions, *proof.standing)}
     named = (*claim.standing, *claim.in_class, *claim.assumptions)
     glosses = " and ".join(each.gloss for each in named if each.gloss and each.name in used)
-    is_proof = glosses and not isinstance(result.verdict, verdicts.Unknown)
-    return _grounds(result) + (f", assuming that {glosses}" if is_proof else "")
+    return f", assuming that {glosses}" if glosses else ""
+
+
+def holds_iff(condition: Statement) -> str:
+    if isinstance(condition, Truth):
+        return f"the claim holds for {'all' if condition.value else 'no'} values in their ranges"
+    return f"the claim holds exactly when {show(condition)}"
 
 
 def _grounds(result: Result) -> str:

@@ -22,7 +22,7 @@ from verify._prove.kernel.context import Context
 def certifies(context: Context, statement: Statement) -> bool:
     if not is_settled(context.model, statement):
         return False
-    model = _with_blanks_filled(context.model)
+    model = with_blanks_filled(context.model)
     parts = (model.costs, model.populations, model.functions)
     return _holds(statement, model.span, *(tuple(each.items()) for each in parts))
 
@@ -91,7 +91,7 @@ def _is_given(model: Model, node: Node) -> bool:
     assert_never(node)
 
 
-def _with_blanks_filled(model: Model) -> Model:
+def with_blanks_filled(model: Model) -> Model:
     """The evaluator wants a whole model, so the parts that it won't look at get stand-ins."""
     stand_in = Population(Mixture.of(Uniform(*model.span.ends)))
     return replace(

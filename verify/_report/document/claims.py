@@ -21,26 +21,28 @@ _SHORT = 20
 
 
 def theorem(claim: Claim, kind: Literal["theorem", "lemma", "claim"], anchor: str) -> Theorem:
+    blocks = setting_blocks(claim)
+    if claim.conclusions:
+        lead = "For it," if claim.existential else "Then" if blocks else "These hold:"
+        blocks += [Paragraph(lead), _in_words(claim.conclusions, StatementWriter.of(claim))]
+    return Theorem(kind, claim.title or claim.name, anchor, tuple(blocks))
+
+
+def setting_blocks(claim: Claim) -> list[Block]:
+    """What the claim ranges over, and all that it assumes."""
     writer = StatementWriter.of(claim)
     parts = list(_ranged_over(claim, writer))
     given = joined(parts, "; ", last="; and " if parts[2:] else " and ")
     lead = "There is a choice of " if claim.existential else "Take "
-    opening: Line = (lead, given, ". ") if given else ()
-    blocks: list[Block] = []
-    if claim.assumptions:
-        words = "It is such that" if claim.existential else "Assume that"
-        blocks += [Paragraph((opening, words)), _in_words(claim.assumptions, writer)]
-        opening = ()
-    if opening and not claim.conclusions:
-        blocks.append(Paragraph(opening))
-    if claim.conclusions:
-        words = "For it," if claim.existential else "Then" if given or blocks else "These hold:"
-        blocks += [Paragraph((opening, words)), _in_words(claim.conclusions, writer)]
-    # The notation and the definitions state the others.
+    sentences: list[Line] = [(lead, given, ".")] if given else []
+    # The notation and the definitions state the other standing assumptions.
     unusual = (words for x, words in scope.standing(claim) if x.gloss or x in claim.inherited)
     if silent := joined(unusual, last=" and "):
-        blocks.append(Paragraph(("Throughout, ", silent, ".")))
-    return Theorem(kind, claim.title or claim.name, anchor, tuple(blocks))
+        sentences.append(("Throughout, ", silent, "."))
+    if not claim.assumptions:
+        return [Paragraph(joined(sentences, " "))] if sentences else []
+    sentences.append("It is such that" if claim.existential else "Assume that")
+    return [Paragraph(joined(sentences, " ")), _in_words(claim.assumptions, writer)]
 
 
 def _in_words(statements: Sequence[Named], writer: StatementWriter) -> Block:

@@ -4,18 +4,24 @@ repairs."""
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from verify._check.repairs import without_witness
 from verify._core.claim import Claim
-from verify._core.verdict import Explanation, Need, Refuted, Result
+from verify._core.terms import Statement, Truth
+from verify._core.verdict import Explanation, Need, Refuted, Repair, Result
 from verify._language.parser import parse
 from verify._report import wording
-from verify._report.document.markup import Block, Heading, Items, Paragraph, Table
+from verify._report.document.markup import Block, Figure, Heading, Items, Paragraph, Table
 from verify._report.document.statements import StatementWriter
 from verify._report.document.typeset_values import assignments, model_line
+from verify._report.plots.bounds import region
+from verify._report.typeset import lowered
 from verify._report.typeset.inline import Code, Line, Link, Math, Strong, joined, spans
 
 
 def explanation_blocks(explanation: Explanation) -> list[Block]:
-    blocks: list[Block] = []
+    blocks = (
+        _region(explanation.result.claim, explanation.holds_iff) if explanation.holds_iff else []
+    )
     if explanation.needs:
         rows = [
             (Code(need.assumption), Code(need.conclusion), Strong(need.answer), _without(need))
@@ -24,17 +30,31 @@ def explanation_blocks(explanation: Explanation) -> list[Block]:
         header = ("Assumption", "Conclusion", "Answer", "Without the assumption")
         blocks += [Heading(2, "Which assumptions are needed"), Table(header, rows, (4, 4, 3, 10))]
     if explanation.repairs:
-        writer = StatementWriter.of(explanation.result.claim)
         lines = tuple(
             (
-                joined((Math(writer.latex(parse(each))) for each in repair.conditions), " and "),
-                f": {repair.result.verdict.word}",
+                joined(_conditions(repair), "; and "),
+                f": {repair.result.verdict.word}" + f", {wording.NECESSARY}" * repair.is_necessary,
             )
             for repair in explanation.repairs
         )
         lead = Paragraph("With each line added to its assumptions, the claim gets this verdict.")
         blocks += [Heading(2, "What would repair it"), lead, Items(lines)]
     return blocks
+
+
+def _conditions(repair: Repair) -> list[Line]:
+    writer = StatementWriter.of(repair.result.claim)
+    return [writer.words(parse(each)) for each in repair.conditions]
+
+
+def _region(claim: Claim, condition: Statement) -> list[Block]:
+    heading = Heading(2, "For which parameters it holds")
+    if isinstance(condition, Truth):
+        return [] if condition.value else [heading, Paragraph("It holds for none in their ranges.")]
+    text = Paragraph(("It holds exactly when ", Math(lowered.latex(condition)), "."))
+    chart = region(without_witness(claim), condition)
+    caption = "The region in which the claim holds."
+    return [heading, text, *([Figure(claim.name, chart, caption)] if chart else [])]
 
 
 def _without(need: Need) -> Line:

@@ -9,10 +9,13 @@ from importlib.metadata import version
 
 from verify._check.settings import Settings
 from verify._check.workers import Stopped
+from verify._core.bounds import Bounds
+from verify._core.evidence import Proof
 from verify._core.verdict import Refuted, Result
 from verify._core.version import __version__
 from verify._report import wording
-from verify._report.document.claims import definition_blocks, theorem
+from verify._report.document.bounds import bound_blocks
+from verify._report.document.claims import definition_blocks, setting_blocks, theorem
 from verify._report.document.derivations import derivation_blocks
 from verify._report.document.evidence import evidence_blocks, verdict_blocks
 from verify._report.document.markup import (
@@ -32,6 +35,7 @@ from verify._report.document.notation import notation_blocks
 from verify._report.document.proofs import lemma_blocks, proof_blocks
 from verify._report.document.sections import USUAL
 from verify._report.document.supplements import Entry
+from verify._report.plots.chart import Chart
 from verify._report.typeset.inline import Code, Line, Link, Strong, joined, printable
 
 _LIBRARIES = ("python-flint", "z3-solver", "sympy", "hypothesis", "matplotlib")
@@ -62,6 +66,19 @@ def build(
     if "reproducing" in sections:
         blocks += _colophon(settings, command)
     return Document("Verification report", tuple(blocks))
+
+
+def on_bounds(found: Bounds, chart: Chart | None, settings: Settings, command: str) -> Document:
+    """A report on one expression."""
+    claim, [anchor] = found.question.stated, anchors([found.question.claim.name])
+    blocks = [
+        Heading(1, "Notation", "notation"),
+        *notation_blocks([claim]),
+        Heading(1, claim.title or claim.name, anchor),
+        *setting_blocks(claim),
+        *_Parts((), ()).bounds(found, chart, Link(claim.name, anchor)),
+    ]
+    return Document("Bounds", (*blocks, *_colophon(settings, command)))
 
 
 def _verdicts(results: Sequence[Result], links: Sequence[Link]) -> list[Block]:
@@ -97,7 +114,7 @@ class _Parts:
         if "statement" in sections:
             notes = (x for x in re.split(r"\n\s*\n", claim.notes) if x.strip())
             yield from (Paragraph(" ".join(each.split())) for each in notes)
-        yield from self._cited(result, link) if "evidence" in sections else ()
+        yield from self._cited(result.proofs, link) if "evidence" in sections else ()
         if "statement" in sections:
             yield from definition_blocks(claim)
             yield self._theorem(result, link)
@@ -106,7 +123,13 @@ class _Parts:
         if "certificates" in sections and (proofs := [x for x in result.proofs if x.forward]):
             yield Heading(2, "The certificate in full")
             yield from proof_blocks([replace(each, forward=None) for each in proofs])
+        yield from (block for each in entry.bounds for block in self.bounds(*each, link))
         yield from (*_needs(entry), *self._derivations(entry, link))
+
+    def bounds(self, found: Bounds, chart: Chart | None, link: Link) -> Iterator[Block]:
+        heading, *rest = bound_blocks(found, chart)
+        cited = self._cited([x for end in found.named_ends.values() for x in end.proofs], link)
+        yield from (heading, *definition_blocks(found.question.stated), *cited, *rest)
 
     def _theorem(self, result: Result, link: Link) -> Block:
         claim, anchor = result.claim, link.anchor.replace("claim", "statement", 1)
@@ -114,9 +137,9 @@ class _Parts:
             return theorem(claim, "claim", anchor)
         return theorem(claim, "lemma" if claim.name in self.lemmas else "theorem", anchor)
 
-    def _cited(self, result: Result, link: Link) -> Iterator[Block]:
+    def _cited(self, proofs: Sequence[Proof], link: Link) -> Iterator[Block]:
         earlier = []
-        for each in dict.fromkeys(x for proof in result.proofs for x in proof.shown.cited):
+        for each in dict.fromkeys(x for proof in proofs for x in proof.shown.cited):
             own = Link(each.title, f"lemma-{slug(each.title)}-for-{link.anchor}")
             if self.printed.setdefault(each, own) is own:
                 yield from lemma_blocks(each, own.anchor)

@@ -5,22 +5,25 @@ Each part runs under the hard time limit. One that fails is `Stopped` with the r
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
 from verify._check import workers
+from verify._check.bounds import bounds
 from verify._check.derivations import derive_for_report
-from verify._check.forward import with_forward_proofs
+from verify._check.forward import with_forward_proofs, with_proofs_of_ends
 from verify._check.settings import Settings
 from verify._check.why import explanations
 from verify._check.workers import Stopped
+from verify._core.bounds import Bounds, Question
 from verify._core.errors import InputError
 from verify._core.evidence import Failure
 from verify._core.model import Model
 from verify._core.verdict import Explanation, Refuted, Result, Vacuous
 from verify._derive.derivation import Derivation
 from verify._report.document.sections import USUAL
+from verify._report.plots.bounds import chart as chart_of_bounds
 from verify._report.plots.chart import Chart
 from verify._report.plots.failure import failure_chart
 
@@ -37,6 +40,7 @@ class Entry:
     derivations: tuple[Derivation, ...] | Stopped = ()
     plot: tuple[str, Chart | Stopped] | None = None
     explanation: Explanation | Stopped | None = None
+    bounds: tuple[tuple[Bounds, Chart | None], ...] = ()
 
 
 def entries(
@@ -73,6 +77,15 @@ def entries(
         Entry(result, derived.get(i, ()), plots.get(i), explained.get(i))
         for i, result in enumerate(results)
     )
+
+
+def with_bounds(
+    entry: Entry, questions: Sequence[Question], settings: Settings, *, formulas: bool
+) -> Entry:
+    found = (
+        with_proofs_of_ends(bounds(x, settings, formulas=formulas), settings) for x in questions
+    )
+    return replace(entry, bounds=tuple((each, chart_of_bounds(each, settings)) for each in found))
 
 
 def _failure(result: Result) -> tuple[Model, Failure] | None:

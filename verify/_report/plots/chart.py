@@ -24,11 +24,25 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class Band:
+    """The area between two curves. It has a gap where they are NaN."""
+
+    xs: tuple[float, ...]
+    lows: tuple[float, ...]
+    highs: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Panel:
+    """A `window` is the left, right, bottom and top of what is shown."""
+
     x_label: Line
     y_label: Line
     series: tuple[Series, ...]
     marks: tuple[Mark, ...] = ()
+    bands: tuple[Band, ...] = ()
+    title: str = ""
+    window: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,12 @@ def _panel(axes: Axes, panel: Panel) -> None:
         style: dict[str, Any] = {"color": "black", "markerfacecolor": "none", "markersize": 8}
         (point,) = axes.plot([mark.x], [mark.y or 0], marker, zorder=5, clip_on=False, **style)
         entries.append((point, mark.label))
+    for band in panel.bands:
+        axes.fill_between(band.xs, band.lows, band.highs, color=_COLOURS[0], alpha=0.2, linewidth=0)
+    axes.set_title(_label(panel.title), fontsize=10)
     axes.autoscale_view()
+    if panel.window:
+        axes.set(xlim=panel.window[:2], ylim=panel.window[2:])
     if limits := strokes.limits_near_poles(panel):
         axes.set_ylim(*limits)
     ys = [y for each in panel.series for arc in each.arcs for y in arc.ys]

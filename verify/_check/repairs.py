@@ -1,0 +1,156 @@
+"""The conditions that would repair a refuted claim: standard ones, and those that its proof
+lacks."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+from verify._check.batch import checking
+from verify._check.conditions import found_conditions, is_necessary
+from verify._check.journal import Journal
+from verify._check.settings import Settings
+from verify._check.workers import Routine, Stopped
+from verify._core.build import conjuncts
+from verify._core.claim import Claim
+from verify._core.errors import InputError
+from verify._core.evidence import Holds
+from verify._core.model import Model
+from verify._core.printing import with_group
+from verify._core.terms import Cost, Mean
+from verify._core.tree import canonical, walk
+from verify._core.verdict import Proved, Refuted, Repair, Result, Tested
+from verify._evaluate import decide
+from verify._language import kept_domains, revised
+from verify._language.claims import lowered
+
+_ADDED = "added: "
+_OF_A_COST = (
+    "outcome_monotonic",
+    "continuous(c)",
+    "likelihood_condition",
+    "c(tau_0, hi) >= benefit",
+)
+_OF_A_LAW = ("atomless", "full_support")
+_OF_TWO_LAWS = ("first_order_dominance", "disadvantaged_in_features")
+
+
+def narrowed(
+    claim: Claim, assume: Mapping[str, str], conclusions: Sequence[str], **keys: str | None
+) -> Claim:
+    conclude = {name: claim.source.document["conclude"][name] for name in conclusions}
+    keys |= {"expect": None, "witness": None, "hints": None}
+    if len(claim.model.costs) > 2 and "cost" not in claim.source.document:
+        keys["cost"] = "any"  # What tied the top-level cost to the groups' may be what is dropped.
+    # The hints are put back as they were lowered, since they may speak of conclusions left out.
+    variant = revised(
+        claim, assume=dict(assume) or None, conclude=conclude, domains=kept_domains(claim), **keys
+    )
+    return replace(variant, hints=claim.hints)
+
+
+def _is_derived(claim: Claim, owner: str) -> bool:
+    formula = claim.model.costs[owner]
+    return formula is not None and any(isinstance(node, Cost) for node in walk(formula))
+
+
+def _for_group(condition: str, group: str) -> str:
+    return re.sub(
+        r"\b(c|outcome_monotonic|likelihood_condition)\b", with_group(r"\1", group), condition
+    )
+
+
+def _conditions(claim: Claim) -> list[str]:
+    """The standard conditions that the claim doesn't assume yet, about what it leaves open."""
+    if claim.model.features is not None:
+        texts = ["outcome_monotonic", "exists feature(z): accepts(z)"]
+    else:
+        nodes = [node for each in claim.conclusions for node in walk(each.statement)]
+        texts = list(_OF_A_LAW) if any(isinstance(node, Mean) for node in nodes) else []
+        if any(isinstance(node, Cost) for node in nodes):
+            owners = sorted({node.owner for node in nodes if isinstance(node, Cost)})
+            free_ones = [each for each in owners if not _is_derived(claim, each)]
+            forms = (_for_group(text, each) for each in free_ones or [""] for text in _OF_A_COST)
+            texts = [*forms, *texts]
+        if len(claim.model.populations) > 1:
+            texts += _OF_TWO_LAWS
+    have = {canonical(part) for each in claim.assumptions for part in conjuncts(each.statement)}
+    trial = [each for each in _with(claim, texts).assumptions if each.name.startswith(_ADDED)]
+    return [
+        each.text
+        for each in trial
+        if not have.issuperset(map(canonical, conjuncts(each.statement)))
+    ]
+
+
+def _with(claim: Claim, conditions: Sequence[str]) -> Claim:
+    added = {_ADDED + text: text for text in conditions}
+    assume = {**claim.source.document.get("assume", {}), **added}
+    return narrowed(claim, assume, [each.name for each in claim.conclusions], example=None)
+
+
+def without_witness(claim: Claim) -> Claim:
+    """The claim without its witness's values, since a repair must hold for all values."""
+    if claim.witness is None:
+        return claim
+    own = lowered(claim.source, claim.name, groups=claim.groups).model.values
+    values = {name: term for name, term in claim.model.values.items() if own.get(name) != term}
+    return replace(claim, witness=None, model=replace(claim.model, values=values))
+
+
+def repairs_of(result: Result, settings: Settings) -> Routine[list[Repair]]:
+    claim, repairs = without_witness(result.claim), list[Repair]()
+    if claim.is_one_model:
+        return repairs
+    conditions = _conditions(claim)
+    with_all = _with(claim, conditions)
+    # Conditions that a known counterexample meets can't be a repair, so they need no search.
+    useless = [(yield from _met(with_all, result))]
+    for added in (*combinations(conditions, 1), *combinations(conditions, 2)):
+        is_implied = any({*each.conditions} < {*added} for each in repairs)
+        if is_implied or any(each.issuperset(added) for each in useless):
+            continue
+        found = yield from checking(_with(claim, added), settings)
+        if isinstance(found, InputError):
+            raise found
+        if isinstance(found.verdict, Proved | Tested):
+            repairs.append(Repair(added, found))
+        useless.append((yield from _met(with_all, found)))
+    repairs += yield from _found_repairs(claim, result, settings, [*conditions])
+    return (yield from _with_necessity(claim, repairs))
+
+
+def _found_repairs(
+    claim: Claim, result: Result, settings: Settings, listed: Sequence[str]
+) -> Routine[list[Repair]]:
+    assert isinstance(result.verdict, Refuted)
+    texts: list[str] | Stopped = []
+    if claim.model.features is None:
+        texts = yield partial(found_conditions, claim, result.verdict.counterexample.failure.name)
+    for text in () if isinstance(texts, Stopped) else (x for x in texts if x not in listed):
+        found = yield from checking(replace(_with(claim, [text]), expect="proved"), settings)
+        if isinstance(found, Result) and isinstance(found.verdict, Proved):
+            return [Repair((text,), found, is_found=True)]
+    return []
+
+
+def _with_necessity(claim: Claim, repairs: Sequence[Repair]) -> Routine[list[Repair]]:
+    found = []
+    for each in repairs:
+        is_plain = isinstance(each.result.verdict, Proved) and claim.model.features is None
+        answer = is_plain and (yield partial(is_necessary, claim, each.result.claim))
+        found.append(replace(each, is_necessary=answer is True))
+    return found
+
+
+def _met(claim: Claim, result: Result) -> Routine[set[str]]:
+    """The texts of the claim's assumptions that the result's counterexample meets."""
+    if not isinstance(result.verdict, Refuted) or claim.model.features is not None:
+        return set()
+    met: set[str] | Stopped = yield partial(_holding, claim, result.verdict.counterexample.model)
+    return set() if isinstance(met, Stopped) else met
+
+
+def _holding(claim: Claim, model: Model, _: Journal) -> set[str]:
+    return {x.text for x in claim.assumptions if isinstance(decide(x.statement, model), Holds)}
