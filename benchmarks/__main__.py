@@ -15,6 +15,7 @@ BENCHMARKS = (
     "power",
     "results",
     "proofs",
+    "bounds",
 )
 
 

@@ -4,7 +4,6 @@ import pytest
 
 from verify._core.build import between, num
 from verify._core.evidence import Counterexample
-from verify._core.printing import show
 from verify._core.terms import Var
 from verify._evaluate import value
 from verify._extremal import maxima
@@ -27,18 +26,10 @@ def greatest(problem, text, *variables):
     return best
 
 
-def test_the_dual_weights_of_a_linear_problem_bound_the_objective_at_every_atom():
+def test_a_linear_problem_reaches_markovs_bound():
     problem = claim("", ["E(l) <= 1/4"])
     best = greatest(problem, "P(l >= 1/2)")
     assert best.value == pytest.approx(1 / 2, abs=2e-3)
-    [weight] = best.weights
-    assert (weight.assumption, weight.weight) == ("a0", pytest.approx(2, abs=1e-2))
-
-
-def test_a_weight_names_the_point_of_a_quantified_assumption():
-    problem = claim("", ["forall 0 <= x <= 1: F_all(x) <= x^2"])
-    [weight] = greatest(problem, "3*F_all(1/2)").weights
-    assert (show(weight.instance.right), weight.weight) == ("1/4", pytest.approx(3))
 
 
 def test_new_atoms_reach_a_maximum_that_is_on_no_grid():

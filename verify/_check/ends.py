@@ -30,6 +30,7 @@ from verify._core.terms import Num, Statement, Term
 from verify._core.tree import free, size, substitute
 from verify._evaluate import decide, value
 from verify._evaluate.rationals import simplest
+from verify._inspect.flaws import flaw
 from verify._language import model_text, parameter_values, reread, with_values
 from verify._prove.proofs import Lemma, proof_from
 from verify._search import Search
@@ -38,6 +39,7 @@ from verify._search.examine import Examiner
 _PROGRAMS, _SEARCH, _PROVER = "exact programs", "search", "prover"
 _SHORT, _LONG, _FOR_A_MODEL = 12_000, 90_000, 40_000
 _DIGITS, _MOST_CONDITIONS = 25, 3
+_TRIAL = num(1, 10**7)
 
 
 @dataclass
@@ -59,18 +61,19 @@ def find_end(
         Step("solve", _PROGRAMS),
         Step("weigh", _PROGRAMS),
         Step("contradict by weights", _PROGRAMS),
+        *[Step("formulas", "formulas")] * formulas,
         Step("search", _SEARCH, _SHORT),
         Step("find a model", "drawing"),
         Step("contradict", "contradiction"),
         Step("weigh", "weights for the extreme cost"),
         Step("prove", _PROVER),
+        Step("bracket", _PROVER),
         Step("search", _SEARCH, _LONG),
         Step("weigh", "weights for the extreme cost"),
         Step("draw", "drawing"),
         Step("prove", _PROVER, 1),
         Step("bracket", _PROVER),
         Step("exclude", "strictness"),
-        *[Step("formulas", "formulas")] * formulas,
     ]
     progress = resumed(Progress(steps, end=End(question.side)), journal)
     pursuit = _Pursuit(question, settings, progress, journal)
@@ -170,6 +173,8 @@ class _Pursuit:
         if (key := tuple(path.terms)) in self._seen:
             return True
         self._seen.add(key)
+        if flaw(path.fixed(_TRIAL).model):
+            return False
         start: Term = ONE
         limit = None
         if moves := any(EPS.name in free(each) for each in path.terms):

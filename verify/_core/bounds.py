@@ -207,15 +207,14 @@ class End:
     def with_proofs(self, proofs: Sequence[Proof]) -> End:
         """The end with these in place of its `proofs`."""
         supply = iter(proofs)
-        strict = self.strict and next(supply)
-        proved = self.proved if strict else self.proved and replace(self.proved, proof=next(supply))
+        proved = self.proved and replace(self.proved, proof=next(supply))
         formulas = tuple(replace(each, proof=next(supply)) for each in self.formulas)
-        return replace(self, strict=strict, proved=proved, formulas=formulas)
+        return replace(self, proved=proved, formulas=formulas)
 
     @property
     def proofs(self) -> tuple[Proof, ...]:
-        bound = self.strict or (self.proved and self.proved.proof)
-        return (*([bound] if bound else []), *(each.proof for each in self.formulas))
+        """Those that are shown to a reader."""
+        return tuple(each.proof for each in (self.proved, *self.formulas) if each)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 the parameters.
 
 Everything here is computed in floats and only proposes. A model counts when the evaluator has
-checked it, and the dual weights when the kernel has. Importing this package imports numpy.
+checked it. Importing this package imports numpy.
 """
 
-from verify._extremal.extremes import Extreme, Weight, maxima, models_with
+from verify._extremal.extremes import Extreme, maxima, models_with
 
-__all__ = ["Extreme", "Weight", "maxima", "models_with"]
+__all__ = ["Extreme", "maxima", "models_with"]

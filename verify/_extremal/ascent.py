@@ -36,14 +36,10 @@ _STEPS_A_PROGRAM, _ENTRIES_A_STEP = 50, 150
 
 @dataclass(frozen=True)
 class Rows:
-    """Slacks that must not be negative, with their gradients. `places` has each row's values of
-    the clause's variables, and `scales` what its slack was multiplied by."""
+    """Slacks that must not be negative, with their gradients."""
 
     values: Array
     gradients: Array
-    clause: Clause | None = None
-    places: Array | None = None
-    scales: Array | None = None
 
     @property
     def violation(self) -> float:
@@ -189,19 +185,6 @@ class Program:
         barred = [column for column in atoms if point.x[column] <= 0]
         return replace(self, clauses=clauses, barred=barred) if sides else None
 
-    def weights(self, point: Iterate) -> list[tuple[Clause, Sequence[float], float]]:
-        """The dual solution at a maximum: each clause and place that has a weight, with it."""
-        found = self._climb(point, *self._region(point, 2), drag=0)
-        if found is None:
-            return []
-        ends = np.cumsum([len(each.values) for each in point.constraints])
-        return [
-            (rows.clause, rows.places[index], float(weights[index] * rows.scales[index]))
-            for rows, weights in zip(point.constraints, np.split(found.weights, ends), strict=False)
-            if rows.clause and rows.places is not None and rows.scales is not None
-            for index in np.flatnonzero(weights > TOLERANCE)
-        ]
-
     def _rows(self, scope: Scope, clause: Clause) -> Rows:
         body = _relative(clause.body) if clause.aimed and self.relative else clause.body
         is_tight = clause.variables or clause.is_instance or clause.aimed
@@ -214,13 +197,12 @@ class Program:
         )
         slack, within = scope.slack(body, 0 if is_scaled else room), scope.truth(clause.range)
         axes = [scope.values[name].value for name in clause.variables]
-        _, within, *axes = np.broadcast_arrays(slack.value, within, *axes)
-        places = np.stack([each[within] for each in axes], -1) if axes else np.zeros((1, 0))
+        _, within, *_ = np.broadcast_arrays(slack.value, within, *axes)
         values, gradients = _flat(slack, within, len(scope.member.x))
         if not is_scaled:
-            return Rows(values, gradients, clause, places, np.ones(len(values)))
+            return Rows(values, gradients)
         scales = 1 / np.clip(abs(gradients).max(1), _FLATTEST, 1)
-        return Rows(values * scales - room, gradients * scales[:, None], clause, places, scales)
+        return Rows(values * scales - room, gradients * scales[:, None])
 
     @staticmethod
     def _total(x: Array, columns: Array) -> Rows:
@@ -249,9 +231,8 @@ class Program:
         still = np.ones(len(point.x), dtype=bool)
         still[block] = False
         lower[still] = upper[still] = 0
-        if not np.isfinite(point.value) or not (found := self._climb(point, lower, upper, _DRAG)):
+        if not np.isfinite(point.value) or (move := self._climb(point, lower, upper)) is None:
             return point, radius, 0
-        move = found.x
         for shortened in range(_BACKTRACKS):
             gain = (point.aim.values + point.aim.gradients @ move).min() - point.value
             if gain <= precision / 4:
@@ -264,13 +245,13 @@ class Program:
         return point, radius, gain / 3
 
     def _climb(
-        self, point: Iterate, lower: Array, upper: Array, drag: float
-    ) -> simplex.Solution | None:
+        self, point: Iterate, lower: Array, upper: Array
+    ) -> Array | None:
         rows = _stacked(point.constraints)
         matrix = np.concatenate([rows.gradients, point.aim.gradients])
         values = np.concatenate([np.maximum(rows.values, 0), point.aim.values - point.value])
         gain = np.where(np.arange(len(values)) < len(rows.values), 0.0, -1.0)[:, None]
-        return self._solved(values, matrix, gain, np.array([-1.0]), lower, upper, drag)
+        return self._solved(values, matrix, gain, np.array([-1.0]), lower, upper, _DRAG)
 
     def _repair(
         self, demands: Sequence[Rows], lower: Array, upper: Array, size: float
@@ -285,7 +266,7 @@ class Program:
         found = self._solved(rows.values / size, rows.gradients, excuses, prices, lower, upper, 1)
         if found is None:
             return None
-        move = found.x * size
+        move = found * size
         return move, sum(-(x.values + x.gradients @ move).min(initial=0) for x in demands)
 
     def _solved(
@@ -297,7 +278,7 @@ class Program:
         lower: Array,
         upper: Array,
         drag: float,
-    ) -> simplex.Solution | None:
+    ) -> Array | None:
         """The move d and the e >= 0 with `values + matrix @ d + extra @ e >= 0` that minimise
         `prices @ e + drag*|d|`. The solver sees no row that can't bind, and no row twice."""
         base = np.clip(0, lower, upper)
@@ -316,10 +297,8 @@ class Program:
         found = simplex.minimise(costs, whole, -values[rows], np.zeros(len(costs)), ceilings)
         if found is None:
             return None
-        weights = np.zeros(len(values))
-        weights[rows] = found.weights
-        base[moving] += found.x[: len(moving)] - found.x[len(moving) : 2 * len(moving)]
-        return simplex.Solution(base, weights)
+        base[moving] += found[: len(moving)] - found[len(moving) : 2 * len(moving)]
+        return base
 
 
 def _flat(found: Jet, within: Array, width: int) -> tuple[Array, Array]:

@@ -41,28 +41,12 @@ _STEPS_A_START, _STEPS_A_CHECK, _STEPS_TO_FINISH = 100, 400, 150_000
 
 
 @dataclass(frozen=True)
-class Weight:
-    """The dual weight on one instance of an assumption, such as `F_b(1/2) <= F_a(1/2) + eps`.
-
-    A weight is positive, and an equation counts as two inequalities. If the problem is linear, the
-    objective plus each weight times the slack of its instance is at most the maximum, in every
-    model of the family whether or not it meets the assumptions. Otherwise it is stationary.
-    `assumption` is empty for the variables' limits, and for a tie at which a mean would jump.
-    """
-
-    assumption: str
-    instance: Statement
-    weight: float
-
-
-@dataclass(frozen=True)
 class Extreme:
     """A model with no blanks, values `at` for the variables, and what the program reached there."""
 
     model: Model
     at: Mapping[str, Term]
     value: float
-    weights: tuple[Weight, ...]
 
 
 @dataclass(frozen=True)
@@ -139,7 +123,6 @@ def _solved(program: Program, aim: _Aim, least: float, blocks_first: bool) -> Ex
         local, point = _on_a_face(program, _maximum(program, point, aim, blocks_first), aim)
         if not point.value > least:
             return None
-        weights = tuple(_weights(local, point)) if aim.objective else ()
         # What has been found is not dropped for want of a few steps.
         spare = Budget(_STEPS_TO_FINISH)
         try:
@@ -151,7 +134,7 @@ def _solved(program: Program, aim: _Aim, least: float, blocks_first: bool) -> Ex
             program.budget.steps -= _STEPS_TO_FINISH - spare.steps + _STEPS_A_CHECK
         cuts = [cut for each in program.clauses if (cut := _cut(each, model, at))]
         if not cuts:
-            return Extreme(model, at, point.value, weights)
+            return Extreme(model, at, point.value)
         program.clauses += cuts
         x = point.x
     return None
@@ -186,13 +169,6 @@ def _on_a_face(program: Program, point: Iterate, aim: _Aim) -> tuple[Program, It
         if again.value > point.value + aim.precision:
             return face, again
     return program, point
-
-
-def _weights(program: Program, point: Iterate) -> Iterator[Weight]:
-    for clause, place, weight in program.weights(point):
-        numbers = (Num(Fraction(each).limit_denominator(10**6)) for each in place)
-        instance = substitute(clause.body, dict(zip(clause.variables, numbers, strict=True)))
-        yield Weight(clause.name, instance, weight)
 
 
 def _cut(clause: Clause, model: Model, at: Mapping[str, Term]) -> Clause | None:

@@ -1,7 +1,6 @@
 """Linear programs, solved by HiGHS."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -19,17 +18,9 @@ _OPTIONS: dict[str, bool | float | str] = {
 }
 
 
-@dataclass(frozen=True)
-class Solution:
-    """An optimal vertex, and the dual weight of each row, which is never negative."""
-
-    x: Array
-    weights: Array
-
-
 def minimise(
     costs: Array, matrix: Array, floors: Array, lower: Array, upper: Array
-) -> Solution | None:
+) -> Array | None:
     """The least `costs @ x` with `matrix @ x >= floors` and `lower <= x <= upper`, or None."""
     highs = _solver()
     highs.clearModel()
@@ -43,8 +34,7 @@ def minimise(
     highs.run()
     if highs.getModelStatus().name != "kOptimal" or highs.getNumRow() != len(floors):
         return None
-    found = highs.getSolution()
-    return Solution(np.array(found.col_value), np.array(found.row_dual))
+    return np.array(highs.getSolution().col_value)
 
 
 def cancellation(

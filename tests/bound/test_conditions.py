@@ -1,0 +1,42 @@
+import pytest
+import sympy
+
+import verify
+
+
+def test_the_exact_parameters_of_a_claim_about_all_laws():
+    claim = verify.Claim(
+        cost="t - l", parameters=["K > 0"], conclude={"cap": "base_rate*B(1) <= K"}
+    )
+    condition = verify.why(claim).holds_iff
+    inside, outside = (
+        verify.holds(verify.Model(parameters=["K > 0"]), condition, at={"K": x})
+        for x in ("1/4", "0.2499")
+    )
+    assert (inside, outside) == (True, False)
+
+
+def test_where_takes_a_parameter():
+    model = verify.Model(cost="alpha*(t - l)", parameters=["alpha > 0"], positives="Uniform(0, 1)")
+    [found] = verify.where(model, "B(1) <= 2")
+    assert (found.lower.exact, found.lower_closed) == (0, False)
+    assert (found.upper.exact, found.upper_closed) == (4, True)
+
+
+def test_an_argmax_has_a_closed_form():
+    model = verify.Model(parameters=["0 < k < 1"])
+    found = verify.formula(model, "argmax(0 <= t <= 1: k*t - t^2)")
+    assert sympy.simplify(found - sympy.Symbol("k") / 2) == 0
+
+
+@pytest.mark.parametrize("measure", ["c(l, t)", "c(l, t)^2"])
+def test_a_condition_is_found_for_a_users_own_measure(measure):
+    claim = verify.Claim(
+        define=[f"gap(t) = E_pos_b({measure}) - E_pos_a({measure})"],
+        assume={"monotonic": "outcome_monotonic", "order": "first_order_dominance"},
+        conclude={"grows": "nondecreasing(gap)"},
+    )
+    repairs = verify.why(claim, examples=20).repairs
+    [(found,)] = (each for each in repairs if each[0].startswith("forall"))
+    assert "E_pos" not in found
+    assert repairs[found,].verdict == "proved"
