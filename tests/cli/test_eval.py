@@ -62,7 +62,7 @@ def test_an_undefined_value_has_no_bounds(values):
         (["B(1)", "--set", "alpha"], "NAME=VALUE"),
         (["λ", "--set", "λ=1", "--set", "lambda=2"], "lambda is set twice"),
         (["G(1)"], "two groups"),
-        (["increasing(B)"], "set alpha"),
+        (["B(t) < 1"], "one parameter free: set t"),
     ],
 )
 def test_bad_arguments(values, words, message):

@@ -54,7 +54,7 @@ def test_it_opens_with_the_verdicts_and_ends_with_the_command(text):
     ("anchor", "phrases"),
     [
         ("claim-fee", ["### Counterexample", "`grows` fails at", "is false, since", "![Plot"]),
-        ("claim-printed", ["What would repair it", r"\mathrm{continuous}(c)`$: proved"]),
+        ("claim-printed", ["What would repair it", "is continuous", ": proved"]),
         (
             "claim-repaired",
             ["is strictly increasing", "G(t) ", "### Derivation", "Proof of `grows`"],

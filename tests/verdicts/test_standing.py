@@ -53,9 +53,9 @@ def test_the_headline_is_silent_on_what_was_shown_or_not_used(checked, text):
 
 def test_the_details_list_every_standing_assumption(checked):
     text = terminal.as_text(checked(claim("U(1) <= 1 and G(1) < oo")))
-    listed = text.partition("Standing assumptions")[2].partition("Conclusions")[0]
+    listed = " ".join(text.partition("\n    standing  ")[2].split())
     for name in ("bounded", "one cost", "default rate", "benefit", "false_negative_penalty"):
-        assert f"\n    {name}  " in listed
+        assert f"({name})" in listed
 
 
 @pytest.mark.parametrize(

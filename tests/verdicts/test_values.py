@@ -216,7 +216,7 @@ def test_a_shape_reaches_beyond_the_span(checked):
     assert checked(claim("f(B(1)) < f(B(1) + 1)", keys % "increasing")).verdict.word == "proved"
     result = checked(claim("f(B_all(1)) >= E(f(c(l, 1)))", keys % "concave"))
     assert result.verdict.word in ("proved", "tested")
-    assert "domain of f" in terminal.as_text(result)
+    assert "derivatives of f are read on" in " ".join(terminal.as_text(result).split())
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from verify._core.build import ONE, OO, ZERO, L, add, between, choose, div, mul,
 from verify._core.laws import Atom, Density, Shape, WithDensity
 from verify._core.model import Mixture, Model, Population
 from verify._core.terms import Add, If, Mean, Mul, Num, Term, Var
+from verify._inspect.flaws import flaw
 from verify._core.tree import free, substitute
 
 SMALL = 10**20
@@ -28,7 +29,7 @@ def fitted(sample: Callable[[fmpq], Path | None]) -> Path | None:
     points: list[tuple[fmpq, list[Term]]] = []
     first = None
     for degree in range(_HIGHEST_DEGREE + 1):
-        for eps in (fmpq(1, SMALL + len(points) + k) for k in range(2)):
+        for eps in (fmpq(1, SMALL + 2 * degree + k) for k in range(2)):
             if (found := sample(eps)) is None:
                 return None
             first = first or found
@@ -70,6 +71,8 @@ def member_and_limit(question: Question, path: Path) -> tuple[Term, Term | None]
 
     def height(digits: int) -> fmpq | None:
         point = path.fixed(num(1, 10**digits))
+        if flaw(point.model):
+            return None
         return numbers.number(substitute(question.objective, point.at), point.model, 40)
 
     far, farther = height(40), height(80)

@@ -39,7 +39,6 @@ from verify._search.examine import Examiner
 _PROGRAMS, _SEARCH, _PROVER = "exact programs", "search", "prover"
 _SHORT, _LONG, _FOR_A_MODEL = 12_000, 90_000, 40_000
 _DIGITS, _MOST_CONDITIONS = 25, 3
-_TRIAL = num(1, 10**7)
 
 
 @dataclass
@@ -173,13 +172,13 @@ class _Pursuit:
         if (key := tuple(path.terms)) in self._seen:
             return True
         self._seen.add(key)
-        if flaw(path.fixed(_TRIAL).model):
-            return False
         start: Term = ONE
         limit = None
         if moves := any(EPS.name in free(each) for each in path.terms):
             start, limit = member_and_limit(question, path)
         point = path.fixed(start) if moves else path
+        if flaw(point.model):
+            return False
         rough = value(substitute(question.expression, point.at), point.model, digits=_DIGITS)
         if not isinstance(rough, Value):
             return False
