@@ -294,16 +294,11 @@ class _Pursuit:
         end = self._progress.end
         if not end.reached or not isinstance(inner := end.inner, Fraction):
             return []
-        found: list[Term] = [
-            limit for limit, _, _ in self._progress.limits if isinstance(limit, Num)
-        ]
-        exact, ahead = (
-            end.reached.value.exact,
-            inner + end.side * max(abs(inner), Fraction(1)) / 2000,
-        )
-        if exact and (
-            exact.value.denominator <= 10**4 if isinstance(exact, Num) else size(exact) < 40
-        ):
+        found: list[Term] = [x for x, _, _ in self._progress.limits if isinstance(x, Num)]
+        if end.is_sharp:
+            found = [*filter(_is_plain, found)]
+        ahead = inner + end.side * max(abs(inner), Fraction(1)) / 2000
+        if (exact := end.reached.value.exact) and _is_plain(exact):
             found.append(exact)
         elif (plain := simplest(*sorted([inner, ahead]))).denominator <= 30:
             found.append(Num(plain))
@@ -386,6 +381,10 @@ class _Pursuit:
                 reached = replayed(question, path.fixed(start))
                 return replace(end, exact=bound, path=path, reached=reached or end.reached)
         return end
+
+
+def _is_plain(constant: Term) -> bool:
+    return constant.value.denominator <= 10**4 if isinstance(constant, Num) else size(constant) < 40
 
 
 def _gain(new: End, old: End) -> Fraction | float:
