@@ -40,3 +40,10 @@ def test_a_condition_is_found_for_a_users_own_measure(measure):
     [(found,)] = (each for each in repairs if each[0].startswith("forall"))
     assert "E_pos" not in found
     assert repairs[found,].verdict == "proved"
+
+
+def test_a_model_in_which_a_side_is_undefined_is_not_passed_over():
+    claim = verify.Claim(parameters=["K > 0"], conclude={"cap": "E(l*(l - 1/2)/(l - 1/2)) <= K"})
+    condition = verify.why(claim, examples=20, timeout=20).holds_iff
+    model = verify.Model(parameters=["K > 0"])
+    assert condition is None or not verify.holds(model, condition, at={"K": 2})

@@ -4,8 +4,8 @@ import pytest
 
 from verify._check import inquiry
 from verify._check.claim import check
-from verify._check.settings import Settings
 from verify._check.repairs import _with
+from verify._check.settings import Settings
 from verify._core.errors import InputError
 from verify._core.printing import show
 from verify._language import applied, dump, loads, with_values

@@ -15,8 +15,8 @@ from verify._core.build import ONE, OO, ZERO, L, add, between, choose, div, mul,
 from verify._core.laws import Atom, Density, Shape, WithDensity
 from verify._core.model import Mixture, Model, Population
 from verify._core.terms import Add, If, Mean, Mul, Num, Term, Var
-from verify._inspect.flaws import flaw
 from verify._core.tree import free, substitute
+from verify._inspect.flaws import flaw
 
 SMALL = 10**20
 """A model at 1 over this stands for the limit of its path."""

@@ -13,7 +13,7 @@ from verify._check.journal import Journal
 from verify._check.settings import EVIDENCE, Settings
 from verify._check.standing import with_standing_assumptions
 from verify._check.workers import Routine, Stopped
-from verify._core.bounds import End, Question
+from verify._core.bounds import End, Question, may_lack_value
 from verify._core.build import FALSE, OO, TRUE, ZERO, all_of, compare, conjuncts, div, neg, sub
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import VALUES, needs
@@ -145,11 +145,9 @@ def _by_extreme(claim: Claim, statement: Statement, settings: Settings) -> State
     if is_strict and end.attained is None:
         return None
     condition = compare("<" if is_strict and end.attained else "<=", end.exact, level)
-    return (
-        condition
-        if isinstance(unit, Num) or _suffices(_concluding(claim, statement), condition)
-        else None
-    )
+    # The end passes over models in which the ratio has no value, and the statement doesn't.
+    is_whole = isinstance(unit, Num) and not may_lack_value(body)
+    return condition if is_whole or _suffices(_concluding(claim, statement), condition) else None
 
 
 def _without_parameters(claim: Claim) -> Claim | None:

@@ -54,12 +54,11 @@ def run(arguments: argparse.Namespace) -> int:
             found = with_proofs_of_ends(found, settings)
         files = _files(found, settings, arguments) if out else {}
     saved = outputs.save_extremes(found, arguments.save) if arguments.save else []
+    saving.save(files, force=arguments.force)
     if arguments.json:
         screen.print_json(as_json.envelope(arguments.seed, **output.entry(found)))
     else:
         screen.say(*output.details(found))
-    saving.save(files, force=arguments.force)
-    if not arguments.json:
         screen.say(*terminal.section("Saved", ([str(path)] for path in (*saved, *files))))
     return output.exit_code(found)
 

@@ -18,6 +18,7 @@ from verify._core.terms import (
     Derivative,
     Div,
     Forall,
+    Node,
     Statement,
     Term,
     Undefined,
@@ -32,6 +33,11 @@ SIDES: Mapping[str, Side] = {"least": -1, "greatest": 1}
 SHARP = Fraction(1, 10**6)
 EPS = Var("@eps")
 """What tends to 0 along a path of models. No claim can write this name."""
+
+
+def may_lack_value(tree: Node) -> bool:
+    """Whether a bound on it is asked only of the models in which it is defined."""
+    return any(isinstance(each, Div | Derivative | Undefined) for each in walk(tree))
 
 
 @dataclass(frozen=True)
@@ -75,8 +81,9 @@ class Question:
     def within(self, bound: Term, *, strictly: bool = False) -> Statement:
         """That the expression doesn't pass the bound. It need not have a value in every model."""
         stays = compare("<" if strictly else "<=", *(self.expression, bound)[:: self.side])
-        may_lack = any(isinstance(x, Div | Derivative | Undefined) for x in walk(self.expression))
-        return implies(Defined(self.expression), stays) if may_lack else stays
+        return (
+            implies(Defined(self.expression), stays) if may_lack_value(self.expression) else stays
+        )
 
     def goal(self, bound: Term, where: Statement = TRUE, *, strictly: bool = False) -> Statement:
         """The same for all values of the scalars `where` a condition on them holds."""

@@ -244,9 +244,7 @@ class Program:
             radius = float(abs(move / self._scales(point)).max())
         return point, radius, gain / 3
 
-    def _climb(
-        self, point: Iterate, lower: Array, upper: Array
-    ) -> Array | None:
+    def _climb(self, point: Iterate, lower: Array, upper: Array) -> Array | None:
         rows = _stacked(point.constraints)
         matrix = np.concatenate([rows.gradients, point.aim.gradients])
         values = np.concatenate([np.maximum(rows.values, 0), point.aim.values - point.value])

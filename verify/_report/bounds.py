@@ -100,7 +100,7 @@ def details(found: Bounds) -> Iterator[RenderableType]:
     for name, end in found.named_ends.items():
         colour = "green" if end.is_sharp else "yellow"
         rest = terminal.plain(f"  {grounds(end, question)}")
-        yield Text.assemble(f"  {name:9}", terminal.plain(amount(end), colour), rest)
+        yield Text.assemble(f"  {name:10}", terminal.plain(amount(end), colour), rest)
     yield from (terminal.plain(f"  warning: {each}", "yellow") for each in found.warnings)
     if result:
         yield from terminal.details(result)

@@ -16,7 +16,7 @@ from verify._core.build import all_of, negate, num
 from verify._core.claim import Claim
 from verify._core.latex_notation import symbol
 from verify._core.model import Model
-from verify._core.terms import Exists, Statement
+from verify._core.terms import Exists, Num, Statement
 from verify._core.tree import substitute
 from verify._evaluate import where
 from verify._inspect.curves import Arc
@@ -43,7 +43,9 @@ def _band(found: Bounds, settings: Settings) -> Iterator[Panel]:
     if len(question.variables) != 1 or not found.named_ends:
         return
     lo, hi = question.claim.model.span
-    places = [lo + (hi - lo) * Fraction(k, _STEPS) for k in range(_STEPS + 1)]
+    extremes = (x.reached.point.at.values() for x in found.named_ends.values() if x.reached)
+    peaks = (x.value for each in extremes for x in each if isinstance(x, Num))
+    places = sorted({*peaks, *(lo + (hi - lo) * Fraction(k, _STEPS) for k in range(_STEPS + 1))})
     xs, (lows, highs) = tuple(map(float, places)), band(question, places, settings)
     sides = (("greatest", highs), ("least", lows))
     curves = tuple(Series(name, (Arc(xs, ys, True, True),)) for name, ys in sides)
