@@ -279,7 +279,7 @@ class Program:
     ) -> Array | None:
         """The move d and the e >= 0 with `values + matrix @ d + extra @ e >= 0` that minimise
         `prices @ e + drag*|d|`. The solver sees no row that can't bind, and no row twice."""
-        base = np.clip(0, lower, upper)
+        base: Array = np.clip(0, lower, upper)
         moving = np.flatnonzero(lower < upper)
         values, matrix = values + matrix @ base, matrix[:, moving]
         up, down = (upper - base)[moving], (base - lower)[moving]
