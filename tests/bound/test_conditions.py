@@ -47,3 +47,10 @@ def test_a_model_in_which_a_side_is_undefined_is_not_passed_over():
     condition = verify.why(claim, examples=20, timeout=20).holds_iff
     model = verify.Model(parameters=["K > 0"])
     assert condition is None or not verify.holds(model, condition, at={"K": 2})
+
+
+def test_a_condition_that_one_atom_forces_is_called_necessary():
+    explanation = verify.why(verify.Claim(conclude={"cap": "B(1) <= 1"}), examples=20)
+    [(condition,)] = explanation.necessary
+    costs = [verify.Model(cost=each) for each in ("t - l", "2*(t - l)")]
+    assert [verify.holds(each, condition) for each in costs] == [True, False]
