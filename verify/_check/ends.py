@@ -160,9 +160,11 @@ class _Pursuit:
 
     def _reach(self, paths: Iterable[Path]) -> None:
         for path in paths:
-            if not self._offer(path) and self._needs_room and (example := self._example):
-                for mixed in filter(None, [blended(path, example, self._claim.model)]):
-                    self._offer(mixed)
+            # An assumption may be strict, so a mixture with any model of it can help.
+            needs_room = not self._offer(path) and self._claim.assumptions
+            example = self._example if needs_room else None
+            if example and (mixed := blended(path, example, self._claim.model)):
+                self._offer(mixed)
             if self._progress.end.exact is not None:
                 return
 
@@ -191,11 +193,6 @@ class _Pursuit:
             self._progress.limits.append((limit, path, start))
         self._update(reached=reached if gain > 0 else end.reached)
         return True
-
-    @cached_property
-    def _needs_room(self) -> bool:
-        """Whether an assumption may be strict, so that a mixture with any model of it can help."""
-        return bool(self._claim.assumptions)
 
     @cached_property
     def _example(self) -> Model | None:
@@ -232,9 +229,8 @@ class _Pursuit:
     def _weigh(self) -> None:
         end, question = self._progress.end, self._question
         extreme = end.reached.point.model if end.reached else None
-        if limits := [
-            path for limit, path, _ in self._progress.limits if limit in self._candidates()
-        ]:
+        candidates = self._candidates() if self._progress.limits else []
+        if limits := [path for limit, path, _ in self._progress.limits if limit in candidates]:
             extreme = limits[-1].fixed(ZERO).model
         for exactly in (True, False):
             if self._progress.end.is_sharp and not exactly:
