@@ -73,7 +73,7 @@ def grounds(end: End, question: Question) -> str:
             if end.is_sharp
             else "the proof and the model don't meet"
         )
-    return text + wording.assuming(question.claim, end.proofs)
+    return text + wording.assuming(question.claim, filter(None, (*end.proofs, end.strict)))
 
 
 def formula_text(question: Question, side: int, each: Formula) -> str:
