@@ -49,7 +49,9 @@ def _with_pandas(path: Path) -> object:
 
 
 def _exactly(path: Path) -> object:
-    return read(path, groups=GROUPS).best_threshold("", Fraction(1), Fraction(1))
+    return read(path, groups=dict(zip("ab", GROUPS, strict=True))).best_threshold(
+        "", Fraction(1), Fraction(1)
+    )
 
 
 def _seconds(*runs: tuple[Callable[[Path], object], Path]) -> list[float]:

@@ -10,7 +10,8 @@ from verify._core.claim import Claim, Label
 from verify._core.definition_folding import fold
 from verify._core.errors import InputError, Place
 from verify._core.model import Table
-from verify._core.printing import show, split_group
+from verify._core.names import split_group
+from verify._core.printing import show
 from verify._core.terms import Derivative, Inf, Mean, Node, Sup, Term, Var
 from verify._core.tree import free, fresh, walk
 from verify._derive.derivation import Derivation
@@ -137,7 +138,7 @@ def used_measures(claim: Claim) -> Iterator[Subject]:
         if isinstance(node, syntax.Bounded) or getattr(node, "name", "") == "diff":
             varied.update(syntax.names(node))
     for name, nodes in uses.items():
-        if split_group(name)[0] in _LAWS and name not in claim.names:
+        if split_group(name, claim.groups)[0] in _LAWS and name not in claim.names:
             continue
         calls = [each for each in nodes if isinstance(each, syntax.Call)]
         is_primed = name in varied or any(each.primes for each in calls)
@@ -164,7 +165,9 @@ def _written(claim: Claim) -> Iterator[syntax.Syntax]:
     formulas = [parse(each.text) for each in claim.conclusions]
     for formula in formulas:
         yield from syntax.walk(formula)
-        stems = (x for name in syntax.names(formula) for x in (name, split_group(name)[0]))
+        stems = (
+            x for name in syntax.names(formula) for x in (name, split_group(name, claim.groups)[0])
+        )
         formulas += [bodies.pop(each) for each in stems if each in bodies]
 
 

@@ -9,7 +9,8 @@ from verify._core.claim import Claim, Named
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Undecided
 from verify._core.model import Model
-from verify._core.printing import show, with_key
+from verify._core.names import with_key
+from verify._core.printing import show
 from verify._core.terms import Cost, Forall, Mean, Var
 from verify._evaluate import decide
 from verify._search import Findings, Search

@@ -30,7 +30,7 @@ _MOST_MODELS = 3
 
 def own_parameters(claim: Claim) -> tuple[str, ...]:
     """An unknown share is a part of the model, unless the claim speaks of it."""
-    return tuple(each for each in claim.open_parameters if each != claim.share)
+    return tuple(each for each in claim.open_parameters if each not in claim.shares)
 
 
 def has_region(claim: Claim) -> bool:

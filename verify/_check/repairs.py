@@ -17,7 +17,7 @@ from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
 from verify._core.model import Model
-from verify._core.printing import with_group
+from verify._core.names import with_group
 from verify._core.terms import Cost, Mean
 from verify._core.tree import canonical, walk
 from verify._core.verdict import Proved, Refuted, Repair, Result, Tested

@@ -74,7 +74,9 @@ def broken_standing_assumption(claim: Claim, found: Counterexample) -> Vacuous |
     claim or can't be shown to meet one."""
     model, failure = found.model, found.failure
     decisions = [(each, decide(each.statement, model)) for each in claim.inherited]
-    values = {name: model.values[name] for name in claim.open_parameters if name != claim.share}
+    values = {
+        name: model.values[name] for name in claim.open_parameters if name not in claim.shares
+    }
 
     def failures() -> Iterator[Failure]:
         for each, decision in decisions:

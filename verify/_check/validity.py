@@ -8,15 +8,15 @@ from verify._core.claim import Claim, Named
 from verify._core.dependencies import needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, NoValue, Undecided, Value
-from verify._core.laws import Uniform
-from verify._core.model import Mixture, Model
+from verify._core.model import Model, uniform_on
 from verify._core.printing import show
-from verify._core.terms import Num, Undefined
+from verify._core.terms import Apply, Num, Undefined
 from verify._core.tree import free, substitute, varied_parameters, walk
 from verify._evaluate import decide, value
 from verify._language.likely_mistakes import outside_data
 from verify._search import search
 from verify._search.examine import Examiner, Outside
+from verify._search.generators.parameters import equal_shares
 
 _SAMPLES = 8
 
@@ -89,9 +89,19 @@ def without_idle_blanks(claim: Claim) -> Claim:
     for name in (each for each in claim.open_parameters if each not in used):
         limits = all_of(each for each in conjuncts(claim.ranges) if name in free(each))
         fitting = (x for x in (HALF, ONE, num(2), ZERO) if substitute(limits, {name: x}) == TRUE)
-        if plain := next(fitting, None):
+        if (
+            plain := equal_shares(claim).get(name)
+            if used.isdisjoint(claim.shares) and name in claim.shares
+            else next(fitting, None)
+        ):
             values[name] = plain
-    if not any(needs(each, model) for each in (stated, *model.formulas())):
+    # An unknown rate matters only to a mean that it weights.
+    unknown = {
+        each.rate
+        for each in model.people.values()
+        if each.of_positives and isinstance(each.rate, Apply)
+    }
+    if not any(needs(each, model) for each in (stated, *({*model.formulas()} - unknown))):
         model = with_placeholders(claim)
     return replace(claim, model=replace(model, values=values))
 
@@ -99,12 +109,11 @@ def without_idle_blanks(claim: Claim) -> Claim:
 def with_placeholders(claim: Claim) -> Model:
     """A model in which to evaluate what depends on none of the claim's blanks."""
     model = claim.model
-    uniform = Mixture.of(Uniform(*model.span.ends))
     return replace(
         model,
         costs={name: cost or sub(T, L) for name, cost in model.costs.items()},
         populations={
-            name: each if each.law else replace(each, law=uniform)
+            name: each if each.law else replace(each, law=uniform_on(model.span_of(name)))
             for name, each in model.populations.items()
         },
         functions={

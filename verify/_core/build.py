@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from math import inf
 from operator import eq, le, lt, ne
 
 from verify._core.terms import (
@@ -28,6 +29,7 @@ from verify._core.terms import (
 ZERO, HALF, ONE = Num(Fraction(0)), Num(Fraction(1, 2)), Num(Fraction(1))
 TRUE, FALSE = Truth(True), Truth(False)
 OO, UNDEFINED = Infinity(), Undefined()
+_INFINITIES: dict[Term, float] = {OO: inf, Mul((Num(Fraction(-1)), OO)): -inf}
 L, T = Var("l"), Var("t")
 RELATIONS = {"<": lt, "<=": le, "==": eq, "!=": ne}
 
@@ -91,6 +93,21 @@ def power(base: Term, exponent: Term) -> Term:
     return Pow(base, exponent)
 
 
+def extended(x: Fraction | float) -> Term:
+    """A rational, or an infinite float."""
+    return Num(x) if isinstance(x, Fraction) else OO if x > 0 else neg(OO)
+
+
+def is_infinite(term: Term) -> bool:
+    """Whether the term is written as `oo` or `-oo`."""
+    return term in _INFINITIES
+
+
+def up_to(lower: Term, upper: Term) -> Statement:
+    """`lower <= upper`, where one of them is the end of an interval, which is open if infinite."""
+    return compare("<" if is_infinite(lower) or is_infinite(upper) else "<=", lower, upper)
+
+
 def choose(test: Statement, then: Term, otherwise: Term) -> Term:
     if isinstance(test, Truth):
         return then if test.value else otherwise
@@ -100,6 +117,10 @@ def choose(test: Statement, then: Term, otherwise: Term) -> Term:
 def compare(relation: Relation, left: Term, right: Term) -> Statement:
     if isinstance(left, Num) and isinstance(right, Num):
         return Truth(RELATIONS[relation](left.value, right.value))
+    if is_infinite(left) or is_infinite(right):
+        sides = [x.value if isinstance(x, Num) else _INFINITIES.get(x) for x in (left, right)]
+        if sides[0] is not None and sides[1] is not None:
+            return Truth(RELATIONS[relation](sides[0], sides[1]))
     return Compare(relation, left, right)
 
 

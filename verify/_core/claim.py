@@ -11,8 +11,6 @@ from verify._core.build import TRUE
 from verify._core.model import Model
 from verify._core.terms import Node, Statement, Term
 
-GROUPS = ("a", "b")
-"""The groups of a claim that has any. One with none is about a single population, named ""."""
 Expectation: TypeAlias = Literal["holds", "proved", "refuted", "vacuous"]
 Domain: TypeAlias = Literal["[lo, hi]", "[0, oo)", "(-oo, oo)"]
 """Where a declared function is increasing, convex or continuous, if a claim says that it is."""
@@ -114,9 +112,10 @@ class Claim:
     """In every model of the class that fills in `model`, with parameters in `ranges`, the
     assumptions imply the conclusions. If `existential`, some such model meets them all.
 
-    An unknown share of group a is one more parameter, named by `share`. No bound variable has a
-    parameter's name, except in a derivative with respect to that parameter, which also reaches the
-    parameter inside the model's costs and laws.
+    A claim with no `groups` is about a single population, named "". Each unknown share but the last
+    is one more parameter, and `shares` gives its group. No bound variable has a parameter's name,
+    except in a derivative with respect to that parameter, which also reaches the parameter inside
+    the model's costs and laws.
 
     `standing` holds the assumptions that the claim leaves implicit, and `in_class` says that the
     formulas which have blanks stay in the class. Each model of a search meets both, and a proof may
@@ -139,7 +138,7 @@ class Claim:
     domains: Mapping[str, Domain] = field(default_factory=dict)
     parameters: tuple[str, ...] = ()
     ranges: Statement = TRUE
-    share: str | None = None
+    shares: Mapping[str, str] = field(default_factory=dict)
     groups: tuple[str, ...] = ()
     existential: bool = False
     witness: Witness | None = None

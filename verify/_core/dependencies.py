@@ -1,9 +1,10 @@
 """Which of a model's blanks the value of a tree can depend on."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import assert_never
 
-from verify._core.build import ZERO
+from verify._core.build import ONE, ZERO
 from verify._core.model import Model
 from verify._core.terms import Apply, Cost, Mean, Node, Rate, Reference, Term
 from verify._core.tree import free, walk
@@ -50,8 +51,10 @@ def _referred_to(node: Reference, model: Model) -> tuple[str, list[Term | None]]
             return function_blank(name), [function.body, *inner]
         case Mean(name) | Rate(name):
             population = model.populations[name]
+            if isinstance(node, Mean) and node.positives == population.of_positives:
+                population = replace(population, rate=ONE)
             if population.law is not None:
-                return LAWS, [*Model({}, {name: population}).formulas()]
+                return LAWS, [*population.formulas()]
             # An unknown law may be built from the other group's given one.
             return LAWS, [None, *Model({}, model.populations).formulas()]
     assert_never(node)

@@ -12,6 +12,7 @@ from enum import IntEnum
 from fractions import Fraction
 
 from verify._core.functions import FUNCTIONS
+from verify._core.names import in_ascii
 
 BREAK = r"\allowbreak "
 CLAUSE = r"\allowbreak\; "
@@ -33,7 +34,7 @@ _GREEK = frozenset(
         "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega",
     }
 )  # fmt: skip
-_MEAN = re.compile(r"([EP])(?:_(pos|neg))?(?:_([ab]))?")
+_MEAN = re.compile(r"([EP])(?:_(pos|neg))?(?:_(\w+))?")
 # A formula of up to this many characters is kept on one line.
 _SHORT = 20
 
@@ -84,9 +85,10 @@ def fenced(latex: str, left: str = "(", right: str = ")") -> str:
 
 def symbol(name: str) -> str:
     """`tau_star_a` is a starred tau with a subscript, and `base_rate` is upright words."""
-    name = re.sub(r"^([ab])\.(\w+)$", r"\2_\1", name)  # a group's unknown rate is `a.rate`
+    name = name if name == "ln" else in_ascii(name)
+    name = re.sub(r"^(\w+)\.(\w+)$", r"\2_\1", name)  # a group's unknown rate is `a.rate`
     head, *tail = re.sub(r"^([A-Za-z])(\d+)$", r"\1_\2", name).split("_")
-    if (len(head) == 1 or head in _GREEK) and all(tail) and all(len(x) <= 4 for x in tail):
+    if (len(head) == 1 or head in _GREEK) and all(tail):
         scripts = ",".join(_word(part) for part in tail if part != "star")
         star = "^{*}" if "star" in tail else ""
         return _word(head) + star + (f"_{{{scripts}}}" if scripts else "")
@@ -187,7 +189,7 @@ def mean(function: str, body: Tex, over: str = "") -> Tex:
     assert found, function
     letter, outcome, group = found.groups()
     above = {"pos": "^{+}", "neg": "^{-}", None: ""}[outcome]
-    below = ",".join(filter(None, [group, over and symbol(over)]))
+    below = ",".join(filter(None, [group and _word(group), over and symbol(over)]))
     head = rf"\mathbb{{{letter}}}{above}" + (f"_{{{below}}}" if below else "")
     return Tex(head + fenced(_whole_if_short(body.latex), "[", "]"))
 

@@ -17,17 +17,19 @@ from verify._core.build import (
     all_of,
     compare,
     div,
+    is_infinite,
     mul,
     neg,
     num,
     power,
     sub,
+    up_to,
 )
 from verify._core.interning import Interned, interned
-from verify._core.terms import Call, Integral, Num, Statement, Term
+from verify._core.terms import Call, Integral, Num, Pi, Statement, Term
 
 Ends: TypeAlias = tuple[Term, Term]
-"""The ends of the span."""
+"""The ends of the span, which may be infinite."""
 
 
 def is_positive(term: Term) -> Statement:
@@ -55,7 +57,7 @@ class WithDensity(Interned):
 
 
 class Parametric(WithDensity):
-    """A law whose arguments are numbers."""
+    """A law whose arguments are numbers. Its tails fall at least exponentially."""
 
     needs: ClassVar[str]
     """The condition in words, in which `{lo}` and `{hi}` are the ends of the span."""
@@ -71,7 +73,7 @@ class Atom(Interned):
     needs: ClassVar = "a point in ({lo}, {hi}]"
 
     def condition(self, span: Ends) -> Statement:
-        return all_of([compare("<", span[0], self.x), compare("<=", self.x, span[1])])
+        return all_of([compare("<", span[0], self.x), up_to(self.x, span[1])])
 
 
 @interned
@@ -99,7 +101,7 @@ class Uniform(Parametric):
 
     def condition(self, span: Ends) -> Statement:
         a, b = self.a, self.b
-        return all_of([compare("<=", span[0], a), compare("<", a, b), compare("<=", b, span[1])])
+        return all_of([up_to(span[0], a), compare("<", a, b), up_to(b, span[1])])
 
     def density(self, span: Ends) -> Term:
         return ONE
@@ -113,22 +115,28 @@ class Uniform(Parametric):
 
 @interned
 class Beta(Parametric):
-    """Stretched over the span."""
+    """Stretched over a bounded span, and else on [0, 1]."""
 
     p: Term
     q: Term
-    needs = "two positive numbers"
+    needs = "two positive numbers, and a span that is bounded or holds [0, 1]"
 
     def condition(self, span: Ends) -> Statement:
-        return all_of([is_positive(self.p), is_positive(self.q)])
+        fits = Uniform(*self.support(span)).condition(span)
+        return all_of([is_positive(self.p), is_positive(self.q), fits])
 
     def density(self, span: Ends) -> Term:
-        u = div(sub(L, span[0]), sub(span[1], span[0]))
+        low, high = self.support(span)
+        u = div(sub(L, low), sub(high, low))
         return mul(power(u, sub(self.p, ONE)), power(sub(ONE, u), sub(self.q, ONE)))
+
+    def support(self, span: Ends) -> Ends:
+        return (ZERO, ONE) if any(map(is_infinite, span)) else span
 
     def mass(self, span: Ends) -> Term:
         first, second, both = (Call("gamma", x) for x in (self.p, self.q, add(self.p, self.q)))
-        return div(mul(sub(span[1], span[0]), first, second), both)
+        low, high = self.support(span)
+        return div(mul(sub(high, low), first, second), both)
 
 
 @interned
@@ -146,6 +154,11 @@ class Normal(Parametric):
         z = div(sub(L, self.m), self.s)
         return Call("exp", neg(mul(HALF, z, z)))
 
+    def mass(self, span: Ends) -> Term:
+        if all(map(is_infinite, span)):
+            return mul(self.s, power(mul(num(2), Pi()), HALF))
+        return super().mass(span)
+
 
 @interned
 class Logistic(Parametric):
@@ -162,22 +175,37 @@ class Logistic(Parametric):
         odds = Call("exp", div(sub(L, self.m), self.s))
         return div(odds, power(add(ONE, odds), num(2)))
 
+    def mass(self, span: Ends) -> Term:
+        return self.s if all(map(is_infinite, span)) else super().mass(span)
+
 
 @interned
 class Exponential(Parametric):
-    """Cut to the span."""
+    """On the positive numbers, and cut to the span."""
 
     rate: Term
-    needs = "a positive rate"
+    needs = "a positive rate, and a span with positive scores"
 
     def condition(self, span: Ends) -> Statement:
-        return is_positive(self.rate)
+        return all_of([is_positive(self.rate), compare("<", ZERO, span[1])])
+
+    def support(self, span: Ends) -> Ends:
+        return span[0] if compare("<=", ZERO, span[0]) == TRUE else ZERO, span[1]
 
     def density(self, span: Ends) -> Term:
         return Call("exp", neg(mul(self.rate, L)))
 
 
 Shape: TypeAlias = Atom | Cdf | Density | Parametric
+
+
+def is_cut(shape: Shape, span: Ends) -> bool:
+    """Whether the span leaves out some of the mass that the law of that name usually has."""
+    if not isinstance(shape, Normal | Logistic | Exponential):
+        return False
+    return shape.support(span) != shape.support((neg(OO), OO))
+
+
 LAWS: dict[str, type[Shape]] = {
     kind.__name__: kind for kind in (*Parametric.__subclasses__(), Atom, Density, Cdf)
 }

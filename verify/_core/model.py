@@ -5,39 +5,53 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from math import inf
 
-from verify._core.build import ONE, L, all_of, between, compare
+from verify._core.build import ONE, TRUE, ZERO, L, all_of, any_of, compare, extended, up_to
 from verify._core.interning import Interned, interned
-from verify._core.laws import Shape
+from verify._core.laws import Atom, Parametric, Shape, Uniform
 from verify._core.terms import Num, Statement, Term
 from verify._core.tree import substitute
 
 
 @interned
 class Span(Interned):
-    """Where likelihoods and thresholds lie. A threshold may be at either end, but a person is at
-    `lo` only if the span `is_closed`, as a table's is."""
+    """Where scores and thresholds lie. A threshold may be at either end, but a person is at `lo`
+    only if the span `is_closed`, as a table's is. An infinite end is a float, and is no point."""
 
-    lo: Fraction = Fraction(0)
-    hi: Fraction = Fraction(1)
+    lo: Fraction | float = Fraction(0)
+    hi: Fraction | float = Fraction(1)
     is_closed: bool = False
 
-    def __iter__(self) -> Iterator[Fraction]:
+    def __iter__(self) -> Iterator[Fraction | float]:
         return iter((self.lo, self.hi))
 
     @property
-    def ends(self) -> tuple[Num, Num]:
-        return Num(self.lo), Num(self.hi)
+    def is_bounded(self) -> bool:
+        return float not in map(type, self)
+
+    @property
+    def ends(self) -> tuple[Term, Term]:
+        return extended(self.lo), extended(self.hi)
+
+    @property
+    def window(self) -> tuple[Fraction, Fraction]:
+        """The span if it is bounded, and else a part of it. It serves to draw and to propose."""
+        lo, hi = self
+        low = lo if isinstance(lo, Fraction) else min(Fraction(-2), hi - 4)
+        return Fraction(low), Fraction(hi if isinstance(hi, Fraction) else max(2, low + 4))
 
     def holds(self, x: Term) -> Statement:
-        return between(Num(self.lo), x, Num(self.hi))
+        lo, hi = self.ends
+        return all_of([up_to(lo, x), up_to(x, hi)])
 
     def has_people_at(self, x: Term) -> Statement:
         lo, hi = self.ends
-        return all_of([compare("<=" if self.is_closed else "<", lo, x), compare("<=", x, hi)])
+        return all_of([up_to(lo, x) if self.is_closed else compare("<", lo, x), up_to(x, hi)])
 
 
 UNIT_SPAN = Span()
+LINE = Span(-inf, inf)
 
 
 @interned
@@ -55,6 +69,10 @@ class Mixture(Interned):
             return type(shape)(*(substitute(each, values) for each in shape.fields))
 
         return Mixture(tuple((substitute(w, values), filled(shape)) for w, shape in self.parts))
+
+
+def uniform_on(span: Span) -> Mixture:
+    return Mixture.of(Uniform(*map(Num, span.window)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,17 +93,25 @@ class Table:
 class Population(Interned):
     """A group's law of `l`: everyone's, or the positives' when `of_positives` is set.
 
-    `rate`, a formula in `l` with values in (0, 1], is the chance that y = 1; a table has its own.
-    The positives' law is proportional to the rate times everyone's.
+    `rate`, a formula in `l`, is the chance that y = 1; a table has its own. It lies in (0, 1], or
+    in [0, 1] if it `may_vanish`. The positives' law is proportional to the rate times everyone's.
+
+    A trait's law is one of these too, with rate 1 and a `span` of its own: the line if the claim
+    gives the law, and else (0, 1].
     """
 
     law: Mixture | Table | None = None
     of_positives: bool = False
     rate: Term = L
+    may_vanish: bool = False
+    span: Span | None = None
 
     @property
     def has_positives(self) -> bool:
-        return not isinstance(self.law, Table) or any(self.law.positives)
+        """Whether someone certainly has y = 1."""
+        if isinstance(self.law, Table):
+            return any(self.law.positives)
+        return self.of_positives or not self.may_vanish
 
     def formulas(self) -> Iterator[Term]:
         yield self.rate
@@ -93,6 +119,16 @@ class Population(Interned):
             for weight, shape in self.law.parts:
                 yield weight
                 yield from shape.fields
+
+
+@interned
+class TraitCost(Interned):
+    """A cost whose formula has `traits` as further variables, which lie in `values`. Lowering
+    writes it out wherever it is called, so no `Cost` refers to it."""
+
+    formula: Term
+    traits: tuple[str, ...]
+    values: Statement
 
 
 @interned
@@ -124,9 +160,10 @@ class FeatureSpace:
 class Model:
     """What `Cost`, `Mean` and `Apply` refer to, and values for some or all of the parameters.
 
-    `costs` has "" and any group with a cost of its own. A formula is in `l` and `t`, holds for
-    l < t, and may use parameters, functions and (for a group) the top-level cost. `populations` has
-    "" for a claim with one group, else "a" and, unless its law is the same, "b". `values` are
+    `costs` has "" and any group with a cost of its own, but for those in `trait_costs`. A formula
+    is in `l` and `t`, holds for l < t, and may use parameters, functions and (for a group) the
+    top-level cost. `populations` has "" for a claim with one group, else each group that doesn't
+    take the first one's law; and then the traits' laws, under `names.trait_law`. `values` are
     constants. A feature space is also among `functions`, which is all that engines need of it.
     """
 
@@ -136,6 +173,7 @@ class Model:
     values: Mapping[str, Term] = field(default_factory=dict)
     span: Span = UNIT_SPAN
     features: FeatureSpace | None = None
+    trait_costs: Mapping[str, TraitCost] = field(default_factory=dict)
 
     def __hash__(self) -> int:
         """A model is a cache's key, and equality then compares all its fields."""
@@ -151,8 +189,38 @@ class Model:
             and all(each.body is not None for each in self.functions.values())
         )
 
+    @property
+    def people(self) -> dict[str, Population]:
+        """The laws of `l`."""
+        return {name: each for name, each in self.populations.items() if each.span is None}
+
+    @property
+    def traits(self) -> dict[str, Population]:
+        return {name: each for name, each in self.populations.items() if each.span is not None}
+
+    def span_of(self, law: str) -> Span:
+        """Where a law's mass lies, and what its shapes are cut to."""
+        own = self.populations.get(law)
+        return (own and own.span) or self.span
+
+    def has_mass_at(self, law: str, x: Term) -> Statement:
+        """A condition on x that holds for almost everyone under the law."""
+        span, own = self.span_of(law), self.populations.get(law)
+        if not own or not isinstance(own.law, Mixture) or span.is_bounded:
+            return span.has_people_at(x)
+
+        def near(shape: Shape) -> Statement:
+            if isinstance(shape, Parametric):
+                low, high = shape.support(span.ends)
+                return all_of([compare("<", low, x), compare("<", x, high)])
+            return compare("==", x, shape.x) if isinstance(shape, Atom) else TRUE
+
+        parts = (near(shape) for weight, shape in own.law.parts if weight != ZERO)
+        return all_of([span.has_people_at(x), any_of(parts)])
+
     def formulas(self) -> Iterator[Term]:
         """Every term that the model's given parts are made of."""
+        yield from (each.formula for each in self.trait_costs.values())
         yield from (formula for formula in self.costs.values() if formula is not None)
         yield from (each.body for each in self.functions.values() if each.body is not None)
         for population in self.populations.values():
@@ -183,6 +251,12 @@ class Model:
             self,
             costs={name: each and substitute(each, values) for name, each in self.costs.items()},
             populations={name: filled(each) for name, each in self.populations.items()},
+            trait_costs={
+                name: TraitCost(
+                    substitute(x.formula, values), x.traits, substitute(x.values, values)
+                )
+                for name, x in self.trait_costs.items()
+            },
             functions={
                 name: replace(each, body=each.body and substitute(each.body, values))
                 for name, each in self.functions.items()

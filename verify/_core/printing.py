@@ -8,12 +8,13 @@ from typing import TypeAlias, assert_never
 
 from verify._core import terms
 from verify._core.build import HALF, ONE, TRUE, ZERO, conjuncts, mul, neg, num
-from verify._core.claim import GROUPS, Label
+from verify._core.claim import Label
 from verify._core.definition_folding import fold
 from verify._core.evidence import Name, Prose
 from verify._core.latex_notation import Level
 from verify._core.laws import Shape
 from verify._core.model import Mixture
+from verify._core.names import trait_of, with_group
 from verify._core.shapes.optima import optimum
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute
@@ -44,24 +45,13 @@ def show_law(law: Mixture) -> str:
     )
 
 
-def show_fraction(value: Fraction) -> str:
+def show_fraction(value: Fraction | float) -> str:
+    """A rational, or an infinite end."""
+    if isinstance(value, float):
+        return "oo" if value > 0 else "-oo"
     # Decimal prints integers of any length, which str refuses.
     top, bottom = Decimal(value.numerator), Decimal(value.denominator)
     return f"{top}" if bottom == 1 else f"{top}/{bottom}"
-
-
-def with_group(name: str, group: str) -> str:
-    return f"{name}_{group}" if group else name
-
-
-def with_key(key: str, group: str) -> str:
-    """A key of a claim file, under its group if it has one."""
-    return f"{group}.{key}" if group else key
-
-
-def split_group(name: str) -> tuple[str, str]:
-    """The name without its ending `_a` or `_b`, and that group or ""."""
-    return (name[:-2], name[-1]) if name[-2:-1] == "_" and name[-1] in GROUPS else (name, "")
 
 
 AlwaysCalled: TypeAlias = (
@@ -111,10 +101,12 @@ def as_call(node: Node) -> tuple[str, tuple[Term, ...]] | None:
 
 def as_mean(mean: terms.Mean) -> tuple[str, Node]:
     """Its name and its argument. The mean of an indicator is a share."""
+    trait, owner = trait_of(mean.law)
+    group = owner if trait else mean.law
     match mean.body:
         case terms.If(test, then, otherwise) if (then, otherwise) == (ONE, ZERO):
-            return with_group("P_pos" if mean.positives else "P", mean.law), test
-    return with_group("E_pos" if mean.positives else "E", mean.law), mean.body
+            return with_group("P_pos" if mean.positives else "P", group), test
+    return with_group("E_pos" if mean.positives else "E", group), mean.body
 
 
 def is_negative(term: Term) -> bool:
@@ -184,7 +176,7 @@ def _binder(term: terms.Binder) -> str:
     match term:
         case terms.Mean(variable=variable):
             name, body = as_mean(term)
-            if "l" in free(term):
+            if "l" in free(term) or trait_of(term.law)[0]:
                 return f"{name}({variable}: {_text(body)})"
             return _call(name, substitute(body, {variable: terms.Var("l")}))
         case terms.Integral(variable, body, lower, upper):

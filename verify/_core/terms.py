@@ -110,7 +110,7 @@ class If(Interned):
 
 @interned
 class Cost(Interned):
-    """The cost `Model.costs[owner]`, where the owner is "" (the top-level cost), "a" or "b".
+    """The cost `Model.costs[owner]`, where the owner is "" (the top-level cost) or a group.
 
     It is undefined unless both arguments lie in the closed span, 0 for `l >= t`, and `oo` where
     its formula is undefined but tends to infinity, by the rule in `_semantics`.
@@ -141,8 +141,8 @@ class Rate(Interned):
 class Mean(Interned):
     """The mean of `body` with `variable` drawn from `Model.populations[law]`, or its positives.
 
-    Points of no mass are ignored. It is undefined if the body is undefined on a set with mass, or
-    if both its positive and its negative part are infinite.
+    The law may be a trait's. Points of no mass are ignored. It is undefined if the body is
+    undefined on a set with mass, or if both its positive and its negative part are infinite.
     """
 
     law: str
@@ -216,7 +216,7 @@ class Defined(Interned):
 @interned
 class Continuous(Interned):
     """The body is finite and continuous: in one variable on [lo, hi], or jointly in two, (l, t),
-    on lo < l <= hi, lo <= t <= hi."""
+    on lo < l <= hi, lo <= t <= hi. An infinite end is no point."""
 
     variables: tuple[str, ...]
     body: Term

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from verify._core.claim import Claim, Label
-from verify._core.printing import show, with_group
+from verify._core.names import with_group
+from verify._core.printing import show
 from verify._core.terms import Cost, Div, If, Term
 from verify._core.tree import walk
 from verify._derive import by_parts, leibniz, linearity, roots, splitting

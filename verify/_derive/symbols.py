@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from verify._core.claim import GROUPS, Claim
+from verify._core.claim import Claim
 from verify._core.model import Table
-from verify._core.printing import with_group
+from verify._core.names import PAIR, with_group
 from verify._core.terms import Derivative, Term
 from verify._core.tree import free, fresh, walk
 from verify._derive.facts import facts_of, parameter_symbols
@@ -70,7 +70,7 @@ class Symbols:
         self.includes_lo = any(isinstance(p.law, Table) for p in self.model.populations.values())
         varied = {each.variable for each in walk(term) if isinstance(each, Derivative)}
         self.variables = {self.symbol(n) for n in free(term) - set(claim.parameters) | varied}
-        own = {with_group(name, group) for name in claim.names for group in ("", *GROUPS)}
+        own = {with_group(name, group) for name in claim.names for group in ("", *PAIR)}
         self._taken = {*own, *free(term), *varied}
         sign = {"nonnegative": True} if self.lo >= 0 else {"real": True}
         self.person = sp.Symbol(self.name("l"), **sign)

@@ -8,7 +8,8 @@ import sympy as sp
 from verify._core import terms
 from verify._core.build import L, T
 from verify._core.definition_folding import fold
-from verify._core.printing import show, with_group
+from verify._core.names import with_group
+from verify._core.printing import show
 from verify._core.terms import Node, Term
 from verify._core.tree import children, free, rebuild, substitute, walk
 from verify._derive.symbols import Symbols

@@ -45,6 +45,7 @@ def submodel(
         if name in laws or isinstance(each.law, Table)
     }
     part = Model(model.costs if costs else {}, populations, model.functions, span=model.span)
+    part = replace(part, trait_costs=model.trait_costs) if costs else part
     if not model.values:
         return part
     wanted = set(names).union(*map(free, part.formulas()))

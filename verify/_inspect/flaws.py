@@ -12,14 +12,16 @@ from verify._core import build
 from verify._core.build import ONE, ZERO, L, T, all_of, compare
 from verify._core.evidence import Fails, Flaw, NoValue, Undecided, Value
 from verify._core.laws import Atom, Cdf, Density, Parametric, Shape, is_positive
-from verify._core.model import Mixture, Model, Population, Span
-from verify._core.printing import show, with_key
-from verify._core.terms import Cost, Exists, Forall, Inf, Statement, Term, Var
+from verify._core.model import UNIT_SPAN, Mixture, Model, Population, Span, TraitCost
+from verify._core.names import with_key
+from verify._core.printing import show, show_fraction
+from verify._core.terms import Cost, Exists, Forall, Inf, Mean, Statement, Term, Var
 from verify._core.tree import free, substitute
 from verify._evaluate.exact import is_density
 from verify._evaluate.submodels import submodel
 
 _U = Var("u?")
+_NO_POLES = ". With a trait, write an infinite cost out, as in oo if t == 1 else k/(1 - t)"
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,22 @@ def flaw(model: Model) -> Flaw | Undecided | None:
 def class_conditions(model: Model) -> Iterator[tuple[str, Statement]]:
     """What the class asks of each given part of a model, by the key that gives it."""
     for owner in (owner for owner, formula in model.costs.items() if formula is not None):
-        yield with_key("cost", owner), _joined(_cost_rules(owner, model.span))
+        yield with_key("cost", owner), _joined(_cost_rules(owner, None, model.span))
+    for owner, given in model.trait_costs.items():
+        yield with_key("cost", owner), _joined(_cost_rules(owner, given, model.span))
     for name, population in model.populations.items():
-        yield with_key("rate", name), _joined(_rate_rules(population, model.span))
+        if name in model.people:
+            yield with_key("rate", name), _joined(_rate_rules(name, population, model.span))
         if isinstance(population.law, Mixture):
-            key = "positives" if population.of_positives else "population"
-            yield with_key(key, name), _joined(_law_rules(population.law, model.span, None))
+            rules = _law_rules(population.law, model.span_of(name), None)
+            yield law_key(model, name), _joined(rules)
+
+
+def law_key(model: Model, name: str) -> str:
+    """The key that gives a law."""
+    if name in model.traits:
+        return name
+    return with_key("positives" if model.populations[name].of_positives else "population", name)
 
 
 def _joined(rules: Iterable[_Condition]) -> Statement:
@@ -97,30 +109,40 @@ def _check(model: Model, part: str, owner: str, rule: _Condition) -> Flaw | Unde
 
 @lru_cache(maxsize=1024)
 def _cost_flaw(model: Model) -> Flaw | Undecided | None:
+    costs = {**dict.fromkeys(model.costs), **model.trait_costs}
     return _first(
-        _broken(model, "cost", owner, _cost_rules(owner, model.span)) for owner in model.costs
+        _broken(model, "cost", owner, _cost_rules(owner, given, model.span))
+        for owner, given in costs.items()
     )
 
 
 @lru_cache(maxsize=64)
-def _cost_rules(owner: str, span: Span) -> tuple[_Condition, ...]:
+def _cost_rules(owner: str, given: TraitCost | None, span: Span) -> tuple[_Condition, ...]:
     lo, hi = span.ends
-    cost, later = Cost(owner, L, T), Cost(owner, L, _U)
+    cost, traits = (given.formula, given.traits) if given else (Cost(owner, L, T), ())
+    later = substitute(cost, {T.name: _U})
     moves = [compare("<=" if span.is_closed else "<", lo, L), compare("<", L, T)]
+    moves += [given.values] if given else []
+
+    def whose(at: Callable[[Term], str]) -> str:
+        return ", ".join(f"{name} = {at(Var(name))}" for name in (*traits, L.name))
+
     pairs = all_of([*moves, compare("<=", T, hi)])
     triples = all_of([*moves, compare("<", T, _U), compare("<=", _U, hi)])
     return (
         _Condition(
-            Forall(("l", "t"), pairs, compare("<=", ZERO, cost)),
+            Forall((*traits, "l", "t"), pairs, compare("<=", ZERO, cost)),
             lambda at: (
                 "a cost must have a value and never be negative, but this one is "
-                f"{at(cost)} at l = {at(L)}, t = {at(T)}"
+                f"{at(cost)} at {whose(at)}, t = {at(T)}"
+                + _NO_POLES
+                * (at(cost) == "undefined" and bool(traits))
             ),
         ),
         _Condition(
-            Forall(("l", "t", _U.name), triples, compare("<=", cost, later)),
+            Forall((*traits, "l", "t", _U.name), triples, compare("<=", cost, later)),
             lambda at: (
-                f"a cost must not fall as t rises, but at l = {at(L)} this one falls from "
+                f"a cost must not fall as t rises, but at {whose(at)} this one falls from "
                 f"{at(cost)} at t = {at(T)} to {at(later)} at t = {at(_U)}"
             ),
         ),
@@ -132,8 +154,8 @@ def _population_flaw(model: Model, name: str) -> Flaw | Undecided | None:
     population = model.populations[name]
     if not isinstance(population.law, Mixture):
         return None
-    law = _law_rules(population.law, model.span, model)
-    parts = [("law", law), ("rate", _rate_rules(population, model.span))]
+    law = _law_rules(population.law, model.span_of(name), model)
+    parts = [("law", law), ("rate", _rate_rules(name, population, model.span))]
     return _first(_broken(model, part, name, rules) for part, rules in parts)
 
 
@@ -141,11 +163,25 @@ def _everywhere(span: Span, statement: Statement) -> Statement:
     return Forall(("l",), span.has_people_at(L), statement)
 
 
-def _rate_rules(population: Population, span: Span) -> Iterator[_Condition]:
-    if (rate := population.rate) != L:
+def _rate_rules(name: str, population: Population, span: Span) -> Iterator[_Condition]:
+    rate = population.rate
+    if rate == ONE or (rate, span) == (L, UNIT_SPAN):
+        return
+    above = compare("<=" if population.may_vanish else "<", ZERO, rate)
+    yield _Condition(
+        _everywhere(span, all_of([above, compare("<=", rate, ONE)])),
+        lambda at: (
+            "a rate must lie in [0, 1], and an unknown one above 0, but this one is "
+            f"{at(rate)} at l = {at(L)}"
+        ),
+    )
+    if population.may_vanish and population.of_positives:
+        impossible = Mean(name, True, L.name, build.choose(compare("<", ZERO, rate), ZERO, ONE))
         yield _Condition(
-            _everywhere(span, all_of([compare("<", ZERO, rate), compare("<=", rate, ONE)])),
-            lambda at: f"a rate must lie in (0, 1], but this one is {at(rate)} at l = {at(L)}",
+            compare("==", impossible, ZERO),
+            lambda at: (
+                f"no positive can be where the rate is 0, but their share there is {at(impossible)}"
+            ),
         )
 
 
@@ -168,7 +204,10 @@ def _law_rules(law: Mixture, span: Span, model: Model | None) -> Iterator[_Condi
 def _shape_rules(shape: Shape, span: Span) -> Iterator[_Condition]:
     match shape:
         case Atom() | Parametric():
-            name, needs = type(shape).__name__, shape.needs.format(lo=span.lo, hi=span.hi)
+            name, needs = (
+                type(shape).__name__,
+                shape.needs.format(lo=show_fraction(span.lo), hi=show_fraction(span.hi)),
+            )
             yield _Condition(
                 shape.condition(span.ends),
                 lambda at: f"{name}({', '.join(map(at, shape.fields))}) needs {needs}",

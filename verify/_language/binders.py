@@ -9,13 +9,13 @@ from verify._core import build
 from verify._core.claim import Range
 from verify._core.errors import suggestion
 from verify._core.functions import FUNCTIONS
-from verify._core.printing import split_group
+from verify._core.names import PAIR, in_ascii, split_group
 from verify._core.terms import Compare, Defined, Exists, Forall, Inf, Node, Statement, Sup, Var
 from verify._core.tree import free, fresh, substitute
-from verify._language import feature_points, kinks, lower, syntax
+from verify._language import feature_points, kinks, lower, syntax, traits
 from verify._language.document import PAYOFFS
 from verify._language.range_analysis import RangeContext
-from verify._language.scope import Meaning, Point, Scope, Setting
+from verify._language.scope import Meaning, Member, Point, Scope, Setting
 from verify._language.syntax import Bounded, Chain, Name, Quantifier, Syntax
 
 # These are values inside any range. Every other built-in yields to a variable of the same name,
@@ -24,7 +24,8 @@ CONSTANTS = ("lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate")
 _FIXED = ("lo", "hi", "pi", "oo", "sqrt", "exp", "log", "abs", "min", "max")
 _SHORTEST_MISSED = 4
 # A new function must not make a slip of a variable that was legal, as tanh would of `tan`.
-_NEVER_MISSED = FUNCTIONS.keys() - {"gamma"}
+_NEVER_MISSED = {*FUNCTIONS, "quantile", "share"} - {"gamma"}
+_NEVER_MISSED |= {f"{kind}_{among}" for kind in ("Var", "Cov") for among in ("pos", "neg")}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def _lowered_ranges(outer: Scope, node: Bounded | Quantifier) -> _Ranges:
     bounds: list[Statement] = []
     as_written: list[Statement] = []
     for index, item in enumerate(items):
-        for name in _new_names(scope, item, [*items[index + 1 :], node.body], index):
+        for name in _new_names(scope, items, index, node.body):
             if not _is_enclosed(name.name, items):
                 refuse_near_miss(scope, name, "bound it on both sides")
             scope, names[name.name] = scope.bind(name.name)
@@ -87,7 +88,7 @@ def refuse_near_miss(scope: Scope, name: Name, otherwise: str) -> None:
 def _near_miss(setting: Setting, name: str) -> str | None:
     if name in PAYOFFS:
         return name
-    stem, _ = split_group(name)
+    stem, _ = split_group(name, setting.named_groups)
     # Numbered names, and those for one group such as tau_a, are a researcher's own.
     if setting.built_in(name) or fullmatch(r".*[^\d][1-9]\d*", name):
         return None
@@ -145,7 +146,7 @@ def _shared_ends(scope: Scope, items: Sequence[Syntax]) -> Iterator[Syntax]:
 
 def _is_a_bound(statement: Statement) -> bool:
     match statement:
-        case Compare("<=", low, high):
+        case Compare("<=" | "<", low, high):
             is_open_above = isinstance(low, Var) and high == build.OO
             return not is_open_above and not (isinstance(high, Var) and low == build.neg(build.OO))
     return True
@@ -168,10 +169,28 @@ def _constant_bounds(scope: Scope, item: Syntax, own: dict[str, str]) -> Iterato
                 )
 
 
-def _new_names(scope: Scope, item: Syntax, after: Sequence[Syntax], index: int) -> list[Name]:
+def candidates(chain: Chain) -> tuple[Syntax, ...]:
+    """The operands that a range may bind."""
+    return chain.operands[1:2] if chain.is_interval else chain.operands
+
+
+def without_constants(scope: Scope, new: Sequence[str], items: Sequence[Syntax]) -> list[str]:
+    """The new names of a range, but for `π` or `τ₀` where it only bounds another."""
+    spelt_out = (x for x in new if x != in_ascii(x) and _is_bound(scope, in_ascii(x)))
+    constants = [name for name in spelt_out if not _is_enclosed(name, items)]
+    return [name for name in new if name not in constants] or list(new)
+
+
+def _new_names(scope: Scope, items: Sequence[Syntax], index: int, body: Syntax) -> list[Name]:
+    item, after = items[index], [*items[index + 1 :], body]
     has_features = scope.setting.features is not None
     if isinstance(item, Chain) and is_chain_of_inequalities(item):
-        operands = item.operands
+        operands = candidates(item)
+    elif isinstance(item, Name):
+        cause = (
+            f"give {item.name} a range of its own, as in {item.name} > 0 or -oo < {item.name} < oo"
+        )
+        raise scope.error(f"a range is a chain of inequalities: {cause}", item)
     elif has_features and isinstance(item, syntax.Call):
         operands = item.arguments if item.name == "feature" else ()
     elif has_features and index and isinstance(item, Chain):
@@ -180,6 +199,7 @@ def _new_names(scope: Scope, item: Syntax, after: Sequence[Syntax], index: int) 
         raise scope.error("a range is a chain of inequalities, such as 0 <= t < u <= 1", item)
     bare = [each for each in operands if isinstance(each, Name)]
     new = {each.name: each for each in bare if not _is_bound(scope, each.name)}
+    new = {name: new[name] for name in without_constants(scope, [*new], items)}
     if not new and not (has_features and index):
         taken = [each.name for each in bare if each.name not in ("lo", "hi")]
         verb = "are" if taken[1:] else "is"
@@ -192,8 +212,8 @@ def _new_names(scope: Scope, item: Syntax, after: Sequence[Syntax], index: int) 
             known = [*CONSTANTS, *scope.local, *setting.parameters, *setting.definitions]
             cause = f"this range binds {name}, which nothing after it uses."
             raise scope.error(cause + suggestion(name, known), where)
-        if scope.setting.built_in(name) and not scope.in_builtin:
-            scope.setting.warnings.append(f"the variable {name} hides the built-in {name}")
+        if scope.setting.built_in(plain := in_ascii(name)) and not scope.in_builtin:
+            scope.setting.warnings.append(f"the variable {name} hides the built-in {plain}")
     return list(new.values())
 
 
@@ -201,10 +221,14 @@ def _is_bound(scope: Scope, name: str) -> bool:
     if name in scope.local:
         return True
     setting = scope.setting
+    if isinstance(scope.local.get(name.rpartition("_")[2]), Member):
+        return lower.resolve(setting, lower.spelling(scope, name), scope.in_builtin) is not None
     found = lower.resolve(setting, name, scope.in_builtin)
     values = [*CONSTANTS, *(each for each in PAYOFFS if each in setting.parts)]
     if setting.features is not None:
         values.append("equivalent_threshold")
+    if setting.named_groups not in ((), PAIR):
+        values.append("share")
     is_private = scope.in_builtin and name.startswith("_")
     return found is not None and (found[2] or found[0] in values or is_private)
 
@@ -213,7 +237,8 @@ def quantified(scope: Scope, node: Bounded | Quantifier) -> Node:
     found = _lowered_ranges(scope, node)
     body = lower.statement(found.scope, node.body)
     if node.name == "forall":
-        return kinks.forall(found.scope.context, found.variables, found.bounds, body)
+        whole = kinks.forall(found.scope.context, found.variables, found.bounds, body)
+        return traits.for_every_value(scope, whole)
     needs, body = kinks.witnessed(found.scope.context, found.variables, body)
     return Exists(found.variables, build.all_of([found.bounds, needs]), body)
 
@@ -267,7 +292,12 @@ def optimiser(scope: Scope, node: Bounded | Quantifier) -> Meaning:
     return Point(build.choose(build.compare("<", first, build.OO), first, build.UNDEFINED))
 
 
+def _sum(scope: Scope, node: Bounded | Quantifier) -> Node:
+    raise scope.error("write sum(e, k, from, to), or sum(group(g): e) over groups", node)
+
+
 BINDERS = {
+    "sum": _sum,
     "forall": quantified,
     "exists": quantified,
     "sup": bound,

@@ -7,14 +7,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from verify._core.claim import GROUPS, Claim, Domain, Expectation, Hints, Named, Source, Witness
+from verify._core.build import HALF
+from verify._core.claim import Claim, Domain, Expectation, Hints, Named, Source, Witness
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.model import Model, Population
+from verify._core.names import PAIR
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, leading_variables
 from verify._language import domains, features, lower, syntax
 from verify._language.data_keys import data_of
-from verify._language.document import KEYS, Section, top_level
+from verify._language.document import KEYS, Section, spelt_out, top_level
 from verify._language.example import example
 from verify._language.labels_and_conditions import Lazy, applied, labels, standard_conditions
 from verify._language.likely_mistakes import (
@@ -37,12 +39,13 @@ def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim
     The number of groups and each function's domain are known only after lowering, so the claim is
     lowered again if they turn out otherwise. A source that was lowered before keeps its table.
     """
+    source = replace(source, document=spelt_out(source.document))
     file = top_level(source.document, source.file)
-    groups = GROUPS if any(each in file for each in GROUPS) else groups
+    groups = file.groups or (groups if groups == PAIR else ())
     known: Mapping[str, Domain] | None = None
     earlier = source.setting
     while True:
-        sections = {each: file.table(each) for each in groups}
+        sections = {each: file.group(each) for each in groups}
         if isinstance(earlier, Setting) and earlier.named_groups == groups:
             data = earlier.data
         else:
@@ -52,7 +55,7 @@ def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim
             earlier = setup.setting
             stated = [tuple(_statements(file.table(key), setup)) for key in ("assume", "conclude")]
         except NeedsGroupsError:
-            groups = GROUPS
+            groups = PAIR
             continue
         setting, before = setup.setting, setup.setting.domains
         if known is None:
@@ -62,7 +65,7 @@ def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim
             try:
                 return _claim(file, setup, source, name, *stated)
             except NeedsGroupsError:
-                groups = GROUPS
+                groups = PAIR
 
 
 def _trees(setup: Setup, stated: Iterable[Named]) -> Iterator[tuple[Node, RangeContext]]:
@@ -99,13 +102,15 @@ def _claim(
         domains={each: setting.domains[each] for each in setting.shapes},
         parameters=tuple(setting.parameters),
         ranges=setup.ranges,
-        share=setup.share,
+        shares=setup.shares,
         groups=setting.named_groups,
         existential=file.choice("models", ("all", "some")) == "some",
         expect=cast(Expectation, file.choice("expect", ("holds", "proved", "refuted", "vacuous"))),
         labels=Lazy(labels, setting),
         standard=Lazy(standard_conditions, setting),
-        names=frozenset([*setting.parameters, *setup.model.functions, *setting.definitions]),
+        names=frozenset(
+            [*setting.parameters, *setup.model.functions, *setting.definitions, *setting.traits]
+        ),
         title=file.text("title"),
         citation=file.text("source"),
         notes=file.text("notes"),
@@ -145,11 +150,14 @@ def _statements(section: Section, setup: Setup) -> Iterator[Named]:
 
 def _check_definitions(setting: Setting) -> None:
     """Lower each definition that nothing uses, so that a mistake in it is still an error."""
-    groups = {name: setting.groups.get(name, Group()) for name in ("", *GROUPS)}
+    groups = {
+        name: setting.groups.get(name, Group()) for name in ("", *(setting.named_groups or PAIR))
+    }
     trial = replace(setting.scratch(), groups=setting.groups if setting.data else groups)
     if not setting.data and setting.features is None:
         model = setting.context.model
         laws = {**dict.fromkeys(groups, Population()), **model.populations}
+        trial.shares = setting.shares or dict.fromkeys(PAIR, HALF)
         trial.context = replace(setting.context, model=replace(model, populations=laws))
     for name, definition in setting.definitions.items():
         if definition.place.text not in {*setting.used, *trial.used}:

@@ -23,10 +23,13 @@ def data_of(file: Section, groups: dict[str, Section], folder: Path) -> "Data | 
         for key in (*LAW_KEYS, "rate", "share"):
             if key in section:
                 raise section.error(key, f"{key} comes from the data: leave it out")
-    names = [each.label("name") for each in groups.values()]
-    for section, name in zip(groups.values(), names, strict=True):
-        if name is None:
+    if "scores" in file:
+        raise file.error("scores", "the scores come from the data: leave it out")
+    names: dict[str, str] = {}
+    for key, section in groups.items():
+        if (name := section.label("name")) is None and "groups" not in file:
             raise section.error("name", 'with data, [a] and [b] each pick their rows: name = "..."')
+        names[key] = key if name is None else name
     source = file.text("data")
     if source == FrameText.NAME and not isinstance(source, FrameText):
         raise file.error("data", "it was a DataFrame: save that with to_csv, and name the file")
@@ -34,7 +37,7 @@ def data_of(file: Section, groups: dict[str, Section], folder: Path) -> "Data | 
 
     return read(
         source if isinstance(source, FrameText) else folder / source,
-        groups=[name for name in names if name is not None],
+        groups=names,
         columns=_columns(file.table("columns")),
         positive=file.label("positive"),
         decimal=file.choice("decimal", (".", ",")) if "decimal" in file else None,

@@ -8,8 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from verify._core.claim import GROUPS, Claim
+from verify._core.claim import Claim
 from verify._core.errors import InputError, Place, suggestion
+from verify._core.names import PAIR
 from verify._language import size_limits
 from verify._language.parser import backslash
 
@@ -21,7 +22,11 @@ TABLE_SUFFIXES = {
     ".csv": "text", ".tsv": "text", ".gz": "gzip", ".parquet": "parquet", ".pq": "parquet",
     ".xlsx": "workbook", ".xlsm": "workbook", ".xls": "workbook", ".ods": "workbook",
 }  # fmt: skip
-MODEL_KEYS = ("cost", *LAW_KEYS, "rate", *PAYOFFS, *GROUPS, *DATA_KEYS, "features")
+MODEL_KEYS = (
+    "scores", "cost", *LAW_KEYS, "rate", *PAYOFFS, "traits", *PAIR, "groups", *DATA_KEYS,
+    "features",
+)  # fmt: skip
+GROUP_KEYS = ("name", *LAW_KEYS, "rate", "cost", "share", "traits")
 # The order in which a file is written.
 KEYS = (
     "format", "title", "source", "notes", "repairs", "expect", "models", "parameters", "functions",
@@ -29,8 +34,7 @@ KEYS = (
 )  # fmt: skip
 PROSE_KEYS = ("title", "source", "notes")
 _TABLES = {
-    "a": ("name", *LAW_KEYS, "rate", "cost", "share"),
-    "b": ("name", *LAW_KEYS, "rate", "cost", "share"),
+    **dict.fromkeys(PAIR, GROUP_KEYS),
     "columns": ("score", "label", "group", "weight"),
     "features": ("names", "likelihoods", "masses", "costs", "accepts"),
     "hints": ("split", "witnesses", "steps", "lemmas", "weaker"),
@@ -153,7 +157,20 @@ class Section:
                 key, f"it must be a table: [{self.prefix}{key}], then name = value lines"
             )
         section = Section(self.file, items, f"{self.prefix}{key}.")
+        if self.prefix in ("groups.", "example.groups."):
+            return section.only(GROUP_KEYS)
         return section.only(_TABLES[key]) if key in _TABLES else section
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The groups that it lists."""
+        if "groups" in self:
+            return tuple(self.table("groups").items)
+        return PAIR if any(each in self for each in PAIR) else ()
+
+    def group(self, name: str) -> "Section":
+        """A group's table, or for "" the top level."""
+        return (self.table("groups") if "groups" in self else self).table(name) if name else self
 
     def text(self, key: str, default: str = "") -> str:
         value = self.items.get(key, default)
@@ -205,4 +222,34 @@ def top_level(document: Mapping[str, Any], file: str) -> Section:
     section = Section(file, document)
     if document.get("format", FORMAT) != FORMAT:
         raise section.error("format", f"this release reads format {FORMAT}: upgrade verify")
+    if "groups" in section and (other := next((x for x in PAIR if x in section), None)):
+        raise section.error(other, f"the claim has [groups.NAME] too: write [groups.{other}]")
     return section.only(KEYS)
+
+
+def with_groups(document: Mapping[str, Any], tables: Mapping[str, Any]) -> dict[str, Any]:
+    """The document with these groups' tables, under `groups` unless they are [a] and [b]."""
+    rest = {key: value for key, value in document.items() if key not in PAIR}
+    if "groups" in document or not tables.keys() <= {*PAIR}:
+        return {**rest, "groups": dict(tables)}
+    return {**rest, **tables}
+
+
+def spelt_out(document: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The document with each group's traits in a table, and with the unknown rate that `scores`
+    brings if someone has it."""
+    traits, listed = document.get("traits"), document.get("groups", document)
+    names = listed if isinstance(listed, Mapping) and "groups" in document else PAIR
+    tables = {x: listed[x] for x in names if isinstance(listed, Mapping) and x in listed}
+    if not all(isinstance(each, Mapping) for each in tables.values()):
+        return document
+    for name, table in tables.items() if isinstance(traits, Mapping) else ():
+        own = {key: table[key] for key in traits or () if key in table and key not in GROUP_KEYS}
+        if own and isinstance(more := table.get("traits", {}), Mapping):
+            rest = {key: value for key, value in table.items() if key not in own}
+            tables[name] = {**rest, "traits": {**more, **own}}
+            document = {**document, **({"groups": tables} if "groups" in document else tables)}
+    rates = [str(tables.get(name, {}).get("rate", "rate")) for name in names]
+    if "scores" in document and any(re.search(r"\brate\b", each) for each in rates):
+        return {"rate": "any", **document} if "data" not in document else document
+    return document

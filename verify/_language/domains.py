@@ -3,7 +3,7 @@
 It is the narrowest of three that holds every argument with which the claim can call the function.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -50,9 +50,19 @@ def needed(setting: Setting, trees: Iterable[tuple[Node, RangeContext]]) -> dict
             assert isinstance(call, terms.Apply)
             calls[call.name] += map(there.extent, call.arguments)
     return {
-        name: next(x for x in DOMAINS if all(inside(each, extent(setting, x)) for each in seen))
+        name: next(
+            x for x in _by_width(setting) if all(inside(y, extent(setting, x)) for y in seen)
+        )
+        if seen
+        else SPAN
         for name, seen in calls.items()
     }
+
+
+def _by_width(setting: Setting) -> tuple[Domain, ...]:
+    span = setting.context.span
+    is_wider = span != NOT_NEGATIVE and inside(NOT_NEGATIVE, span)
+    return (HALF_LINE, SPAN, LINE) if is_wider else DOMAINS
 
 
 def extent(setting: Setting, domain: Domain) -> Extent:
@@ -85,8 +95,6 @@ def continuous(scope: Scope, function: Callee, on_span: terms.Continuous) -> Sta
     With two arguments `on_span` leaves out l = lo, as it should for a cost, so the function is also
     turned round.
     """
-    if not function.is_declared:
-        return on_span
     domain, (lo, hi) = of(scope, function), scope.setting.span.ends
     xs = [terms.Var(each) for each in on_span.variables]
     k = terms.Var(replace(scope, local={x.name: x for x in xs}).bind("k")[1])
@@ -94,13 +102,22 @@ def continuous(scope: Scope, function: Callee, on_span: terms.Continuous) -> Sta
     def moved(place: Callable[[terms.Var], Term]) -> terms.Continuous:
         return replace(on_span, body=substitute(on_span.body, {x.name: place(x) for x in xs}))
 
+    if not scope.setting.span.is_bounded:
+        if domain == SPAN and (not xs[1:] or build.is_infinite(lo)):
+            return on_span
+        # A shift brings any point inside the span, and a fold makes it the domain's end.
+        start = {SPAN: lo, HALF_LINE: ZERO}.get(domain)
+        shifted = moved(lambda x: add(start, terms.Call("abs", sub(x, k))) if start else sub(x, k))
+        return terms.Forall((k.name,), build.TRUE, shifted)
     if domain == SPAN:
         turned = moved(lambda x: sub(add(lo, hi), x))
         return build.all_of([on_span, turned]) if xs[1:] else on_span
     centre = hi if domain == HALF_LINE else mul(build.HALF, add(lo, hi))
     stretched = moved(lambda x: mul(k, sub(centre, x)))
     beyond = terms.Forall((k.name,), compare("<", ZERO, k), stretched)
-    return build.all_of([on_span, beyond]) if domain == LINE or lo.value >= 0 else beyond
+    return (
+        build.all_of([on_span, beyond]) if domain == LINE or scope.setting.span.lo >= 0 else beyond
+    )
 
 
 def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
@@ -115,11 +132,13 @@ def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
         return slope
     for name in names:
         setting.shapes.setdefault(name, set())
-    domain = _narrowest(setting.domains, names)
+    domain = min((setting.domains.get(x, SPAN) for x in names), key=_by_width(setting).index)
     if domain == SPAN:
         return slope
     lo, hi = setting.span.ends
-    inner_ends = (end for end in (lo, hi) if domain == LINE or end != ZERO)
+    inner_ends = (
+        end for end in (lo, hi) if (domain == LINE or end != ZERO) and not build.is_infinite(end)
+    )
     found = build.choose(
         build.any_of(compare("==", at, end) for end in inner_ends),
         terms.Derivative(variable, body, at, one_sided=False),
@@ -127,9 +146,12 @@ def derivative(scope: Scope, variable: str, body: Term, at: Term) -> Term:
     )
     if domain == LINE or lo == ZERO:
         return found
-    shifted = substitute(body, {variable: sub(terms.Var(variable), lo)})
-    return build.choose(compare("==", at, ZERO), terms.Derivative(variable, shifted, lo), found)
-
-
-def _narrowest(domains: Mapping[str, Domain], names: Iterable[str]) -> Domain:
-    return min((domains.get(name, SPAN) for name in names), key=DOMAINS.index)
+    x = terms.Var(variable)
+    if build.is_infinite(lo):
+        # The body, continued to the left by turning it about its value at 0.
+        start, turned = (substitute(body, {variable: each}) for each in (ZERO, build.neg(x)))
+        odd = build.choose(compare("<=", ZERO, x), body, sub(add(start, start), turned))
+        from_right = terms.Derivative(variable, odd, ZERO, one_sided=False)
+    else:
+        from_right = terms.Derivative(variable, substitute(body, {variable: sub(x, lo)}), lo)
+    return build.choose(compare("==", at, ZERO), from_right, found)

@@ -11,11 +11,15 @@ import tomli_w
 from verify._core.claim import Claim
 from verify._core.evidence import Failure
 from verify._core.model import FeatureSpace, Mixture, Model
+from verify._core.names import PAIR, trait_law, with_key
 from verify._core.printing import show, show_law
 from verify._core.terms import Apply, Node
 from verify._core.tree import rewrite
 from verify._language.document import KEYS, LAW_KEYS, Section
 from verify._language.domains import kept_domains
+from verify._language.syntax import spelt
+
+_BINDER = r"(forall|for +all|exists|∀|∃|\b(sup|inf|maximum|minimum|argmax|argmin)\s*\()"
 
 
 def dump(claim: Claim, model: Model, failure: Failure | None, folder: Path | None = None) -> str:
@@ -41,10 +45,11 @@ def model_text(claim: Claim, model: Model, folder: Path | None = None) -> str:
 
 def _filled(claim: Claim, model: Model, folder: Path | None) -> dict[str, Any]:
     document = {**claim.source.document, **model_keys(claim, model), "domains": kept_domains(claim)}
-    if claim.share and re.search(rf"\b{claim.share}\b", str(claim.source.document)):
-        # The unknown share is a parameter only for as long as it is unknown.
-        defined = (place.text for place in Section("", document).formulas("define"))
-        document["define"] = [*defined, f"{claim.share} = {document['a']['share']}"]
+    for name in claim.shares if claim.groups == PAIR else ():
+        if re.search(rf"{_BINDER}[^:]*\b{name}\b", str(claim.source.document)):
+            # In a range, this name would else be a new variable once the share is known.
+            defined = (place.text for place in Section("", document).formulas("define"))
+            document["define"] = [*defined, f"{name} = {show(model.values[name])}"]
     for key in ("hints", "repairs", "example"):
         document.pop(key, None)
     if folder is not None and "data" in document:
@@ -59,7 +64,7 @@ def toml_text(document: Mapping[str, Any]) -> str:
 
 
 def parameter_values(claim: Claim, model: Model) -> dict[str, str]:
-    names = (name for name in claim.parameters if name in model.values and name != claim.share)
+    names = (name for name in claim.parameters if name in model.values and name not in claim.shares)
     return {name: show(model.values[name]) for name in names}
 
 
@@ -77,13 +82,14 @@ def model_keys(claim: Claim, model: Model) -> dict[str, Any]:
         given = claim.model.features is not None and claim.model.features.likelihoods
         return {**keys, "features": file.items["features"] if given else space_keys(model.features)}
     keys |= _group(claim, model, "", file)
+    shares = {group: show(model.values[name]) for name, group in claim.shares.items()}
+    tables = {}
     for group in claim.groups:
-        keys[group] = {**file.table(group).items, **_group(claim, model, group, file.table(group))}
-        keys[group] = {key: value for key, value in keys[group].items() if value is not None}
-    if claim.share is not None:
-        keys["a"]["share"] = show(model.values[claim.share])
-        keys["b"].pop("share", None)
-    return keys
+        section = file.group(group)
+        own = {**section.items, **_group(claim, model, group, section)}
+        own |= {} if section.gives("share") else {"share": shares.get(group)}
+        tables[group] = {key: value for key, value in own.items() if value is not None}
+    return keys | ({"groups": tables} if "groups" in file else tables)
 
 
 def _group(claim: Claim, model: Model, group: str, section: Section) -> dict[str, Any]:
@@ -101,8 +107,16 @@ def _group(claim: Claim, model: Model, group: str, section: Section) -> dict[str
         and claim.model.populations[group].law is None
     ):
         keys[LAW_KEYS[population.of_positives]] = show_law(population.law)
-    if section.says("rate", "any") and (rate := model.functions[section.place("rate").key].body):
+    if section.says("rate", "any") and (rate := model.functions[with_key("rate", group)].body):
         keys["rate"] = show(rate)
+    if (table := section.table("traits")).items:
+        laws = {key: model.populations[trait_law(spelt(key), group)].law for key in table.items}
+        keys["traits"] = {
+            key: show_law(law)
+            if isinstance(law, Mixture) and not table.gives(key)
+            else table.items[key]
+            for key, law in laws.items()
+        }
     return keys
 
 

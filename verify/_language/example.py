@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from verify._core.build import ONE, L, T, sub
-from verify._core.claim import GROUPS, Claim
+from verify._core.build import ONE, ZERO, L, T, sub
+from verify._core.claim import Claim
 from verify._core.dependencies import is_self_contained
 from verify._core.errors import InputError, Place, suggestion
+from verify._core.laws import Atom, Beta, Uniform
 from verify._core.model import Function, Model, Population
+from verify._core.names import PAIR, trait_law
 from verify._core.terms import Term, Var
 from verify._core.tree import free, substitute
 from verify._language import lower, model_setup, syntax
@@ -15,7 +17,7 @@ from verify._language.document import LAW_KEYS, Section
 from verify._language.parser import parse, parse_definition
 from verify._language.scope import Scope, Setting
 
-_OF_A_GROUP = ("cost", *LAW_KEYS, "rate")
+_OF_A_GROUP = ("cost", *LAW_KEYS, "rate", "traits")
 _NO_BLANK = "the claim doesn't leave this open, so the example can't give it"
 
 
@@ -23,14 +25,17 @@ def example(section: Section, claim: Claim, setting: Setting) -> Model:
     """Only the parts that the table gives, with its values of the parameters written in."""
     if claim.model.features is not None:
         raise InputError("a claim about a feature space takes none", Place(section.file, "example"))
-    section.only((*_OF_A_GROUP, "functions", *GROUPS, "at"))
+    section.only((*_OF_A_GROUP, "functions", *PAIR, "groups", "at"))
     reader = _Reader(claim, setting)
     reader.parameters(section.table("at"))
     reader.parts("", section)
-    for group in (each for each in GROUPS if each in section):
+    listed = section.table("groups") if "groups" in section else section
+    for group in (each for each in section.groups if each in listed):
         if group not in claim.groups:
-            raise section.error(group, "the claim has no groups")
-        reader.parts(group, section.table(group).only((*_OF_A_GROUP, "share")))
+            raise listed.error(
+                group, "the claim has no " + ("such group" if claim.groups else "groups")
+            )
+        reader.parts(group, section.group(group).only((*_OF_A_GROUP, "share")))
     for place in section.formulas("functions"):
         reader.function(place)
     return Model(reader.costs, reader.populations, reader.functions, reader.values)
@@ -64,10 +69,9 @@ class _Reader:
             rate = self._term(section.formula("rate"), {L.name: L})
             self.functions[name] = replace(model.functions[name], body=rate)
         if "share" in section:
-            if self._claim.share is None or self._claim.share in self.values:
-                raise section.error("share", _NO_BLANK)
-            share = self._term(section.formula("share"), {})
-            self.values[self._claim.share] = share if group == "a" else sub(ONE, share)
+            self._share(group, section)
+        for key in (table := section.table("traits")).items:
+            self._law(trait_law(syntax.spelt(key), group), table, key)
         for key in (each for each in LAW_KEYS if each in section):
             self._law(group, section, key)
 
@@ -90,11 +94,19 @@ class _Reader:
         names = {x.name: Var(y) for x, y in zip(holes.values(), declared.arguments, strict=False)}
         self.functions[found.name] = replace(declared, body=substitute(body, names))
 
+    def _share(self, group: str, section: Section) -> None:
+        own = substitute(self._setting.shares[group], self.values)
+        unset = [name for name in self._claim.shares if name in free(own)]
+        if len(unset) != 1:
+            raise section.error("share", "give the other groups' shares" if unset else _NO_BLANK)
+        share, rest = self._term(section.formula("share"), {}), substitute(own, {unset[0]: ZERO})
+        self.values[unset[0]] = share if own == Var(unset[0]) else sub(rest, share)
+
     def _law(self, group: str, section: Section, key: str) -> None:
         population = self._model.populations.get(group)
         if population is None and not group:
             raise section.error(
-                key, "the claim has two groups, so it belongs under [example.a] or b"
+                key, "the claim has groups, so it belongs under one of them, as in [example.a]"
             )
         if population is None or population.law is not None:
             raise section.error(key, _NO_BLANK)
@@ -106,8 +118,11 @@ class _Reader:
         law = model_setup.mixture(Scope(self._setting, place), parse(place.text, place))
         for term in Model({}, {"": Population(law)}).formulas():
             self._closed(term, place, {L.name: L})
+        if population.span and not all(isinstance(x, Atom | Beta | Uniform) for _, x in law.parts):
+            raise section.error(key, "an unknown trait lies in (0, 1]: mix Atom, Uniform and Beta")
+        of_positives = key == "positives" and not population.span
         filled = law.substitute(self.values)
-        self.populations[group] = Population(filled, key == "positives", population.rate)
+        self.populations[group] = replace(population, law=filled, of_positives=of_positives)
 
     def _term(self, place: Place, local: Mapping[str, Var]) -> Term:
         term = lower.term(Scope(self._setting, place, local), parse(place.text, place))

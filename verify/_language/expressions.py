@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from verify._core.claim import GROUPS, Claim
+from verify._core.claim import Claim
 from verify._core.errors import InputError, Place, suggestion
+from verify._core.names import PAIR
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, thresholds_in
 from verify._language import features, lower, syntax
@@ -14,7 +15,8 @@ from verify._language.claims import lowered, setting_of
 from verify._language.intervals import ANYWHERE
 from verify._language.likely_mistakes import refuse_outside_span
 from verify._language.parser import parse
-from verify._language.scope import Callee, NeedsGroupsError, Point, Scope, Setting
+from verify._language.scope import Callee, Hole, NeedsGroupsError, Point, Scope, Setting
+from verify._language.statistics import STATISTICS
 
 _V = TypeVar("_V")
 
@@ -56,17 +58,22 @@ def _free_names(
 ) -> Iterator[syntax.Name]:
     """Bare names that nothing defines and no binder around them would bind."""
     match node:
-        case syntax.Name(_, name) if name not in bound and not lower.resolve(setting, name, False):
-            yield node
+        case syntax.Name(_, name) if name not in bound:
+            endings = {each: Hole(each) for each in bound}
+            known = lower.spelling(Scope(setting, Place(), endings), name)
+            if not lower.resolve(setting, known, False) and name not in {*setting.named_groups} - {
+                *PAIR
+            }:
+                yield node
         case syntax.Bounded(_, _, ranges) | syntax.Quantifier(_, _, ranges):
             inner = (part for each in ranges for part in (each, *syntax.parts(each)))
             bound |= {part.name for part in inner if isinstance(part, syntax.Name)}
-        case syntax.Call(_, "integral", (body, syntax.Name(_, variable), *ends)):
+        case syntax.Call(_, "integral" | "sum", (body, syntax.Name(_, variable), *ends)):
             yield from _free_names(setting, body, bound | {variable})
             yield from (name for end in ends for name in _free_names(setting, end, bound))
             return
-        case syntax.Call(_, name) if name.split("_")[0] in ("E", "P") and not setting.own(name):
-            bound |= {"l", "y", "person"}
+        case syntax.Call(_, name) if name.split("_")[0] in STATISTICS and not setting.own(name):
+            bound |= {"l", "ℓ", "y", "person"}
     for part in syntax.parts(node):
         yield from _free_names(setting, part, bound)
 
@@ -94,9 +101,9 @@ def with_groups_for(claim: Claim, texts: Sequence[str]) -> Claim:
         for text in texts:
             expression(claim, text)
     except InputError:
-        unknown_laws = all(each.law is None for each in claim.model.populations.values())
+        unknown_laws = all(each.law is None for each in claim.model.people.values())
         if claim.groups or not unknown_laws:
             raise
-        again = lowered(claim.source, claim.name, groups=GROUPS)
+        again = lowered(claim.source, claim.name, groups=PAIR)
         return replace(again, model=replace(again.model, values=claim.model.values))
     return claim

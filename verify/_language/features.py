@@ -56,7 +56,7 @@ LIKELIHOOD, MOVE = "likelihood", "move"
 
 
 def prepare(setting: Setting, file: Section) -> None:
-    for key in ("cost", *LAW_KEYS, "rate", *DATA_KEYS):
+    for key in ("scores", "traits", "cost", *LAW_KEYS, "rate", *DATA_KEYS):
         if key in file:
             raise file.error(key, f"a feature space has its own people and costs: leave out {key}")
     if setting.named_groups:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from verify._core.claim import Label
 from verify._core.errors import InputError, Place
-from verify._core.printing import with_group
+from verify._core.names import PAIR, with_group
 from verify._core.terms import Apply, Cost, Mean, Statement, Term, Var
 from verify._core.tree import walk
 from verify._language import lower, syntax
@@ -49,9 +49,9 @@ def standard_conditions(setting: Setting) -> Iterator[tuple[Statement, ...]]:
         names = "positive_cost", "cost_falls_with_l", "cost_rises_with_t", "likelihood_condition"
         options += [(with_group(name, owner),) for name in names]
         options.append((f"continuous({with_group('c', owner)})",))
-    laws = [law for law, population in model.populations.items() if population.law is not None]
+    laws = [law for law, population in model.people.items() if population.law is not None]
     options += [(with_group(name, law),) for law in laws for name in ("atomless", "full_support")]
-    if len(laws) == 2:
+    if {*PAIR} <= {*laws}:
         options.append(
             ("disadvantaged_in_features", "first_order_dominance", "second_order_dominance")
         )

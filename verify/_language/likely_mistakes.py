@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from verify._core.claim import GROUPS, Claim
+from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
+from verify._core.names import PAIR
 from verify._core.printing import show, show_fraction
 from verify._core.terms import Cost, Node
 from verify._core.tree import walk
@@ -56,7 +57,7 @@ def refuse_hidden_keys(setting: Setting, file: Section) -> None:
             is_taken_for_it = not is_used or not own.arguments or bool(arguments)
             is_taken_for_it &= not (is_used and name == "c" and len(own.arguments) != 2)
         # Where each group sets the key, nobody is left with the top-level one.
-        groups = [file.table(each) for each in GROUPS]
+        groups = [file.group(each) for each in setting.named_groups or PAIR]
         sections = groups if key not in file and all(each.gives(key) for each in groups) else []
         is_set = any(calls(each, key, name) for each in (file, *sections))
         # A cost may well grow at some `rate`.
@@ -79,21 +80,24 @@ def refuse_unpaid_cost(claim: Claim, file: Section) -> None:
     costs = claim.model.costs
     if (
         "cost" in file
-        or len(costs) < 3
+        or not claim.groups
+        or not {*claim.groups} <= {*costs, *claim.model.trait_costs}
+        or any("" in cost_owners([x.formula]) for x in claim.model.trait_costs.values())
         or claim.source.general
         or "" in cost_owners(costs.values())
     ):
         return
     if any({""} < cost_owners([each.statement]) for each in claim.assumptions):
         return
+    first, *_, last = claim.groups
     for key, statements in (("assume", claim.assumptions), ("conclude", claim.conclusions)):
         for each in statements:
             if "" in cost_owners([each.statement]):
                 raise file.table(key).error(
                     each.name,
                     "each group has a cost of its own, but this speaks of the top-level one, which "
-                    "nobody pays: use a group's form, such as tau_star_a, c_b or "
-                    'outcome_monotonic_a, or write cost = "any" if you do mean a third cost',
+                    f"nobody pays: use a group's form, such as tau_star_{first}, c_{last} or "
+                    f'outcome_monotonic_{first}, or write cost = "any" if you do mean a third cost',
                 )
 
 

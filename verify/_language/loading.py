@@ -9,7 +9,8 @@ from verify._core import library
 from verify._core.build import all_of
 from verify._core.claim import Claim, Source
 from verify._core.errors import InputError, Place, suggestion
-from verify._core.printing import show, with_key
+from verify._core.names import with_key
+from verify._core.printing import show
 from verify._core.tree import free, varied_parameters
 from verify._language.claims import constant, lowered
 from verify._language.document import MODEL_KEYS, Section, parse_toml, read_text

@@ -9,15 +9,16 @@ from typing import assert_never, cast
 from verify._core import build
 from verify._core.dependencies import VALUES, needs
 from verify._core.errors import suggestion
-from verify._core.printing import split_group, with_group
+from verify._core.names import PAIR, in_ascii, split_group, with_group
 from verify._core.terms import Apply, Call, Iff, Node, Relation, Statement, Term, Var
 from verify._core.tree import free
-from verify._language import domains, feature_points, size_limits, syntax
+from verify._language import advice, domains, feature_points, groups, size_limits, syntax, traits
 from verify._language.intervals import ANYWHERE, inside
 from verify._language.scope import (
     Callee,
     Hole,
     Meaning,
+    Member,
     NeedsGroupsError,
     Point,
     Scope,
@@ -46,13 +47,21 @@ def as_term(scope: Scope, found: Meaning, node: Syntax | None = None) -> Term:
             raise scope.error(f"{name} is a function: give it arguments, as in {name}(...)", node)
         case Point():
             raise scope.error(feature_points.NO_NUMBER, node)
+        case Member():
+            cause = (
+                "a group isn't a number: use it as an ending, as in B_g(t), or compare it with =="
+            )
+            raise scope.error(cause, node)
     if isinstance(found, Statement):
         raise scope.error("a number is needed here, but this is a statement", node)
     return found
 
 
 def statement(scope: Scope, node: Syntax) -> Statement:
-    found = meaning(scope, node)
+    return as_statement(scope, meaning(scope, node), node)
+
+
+def as_statement(scope: Scope, found: Meaning, node: Syntax) -> Statement:
     if isinstance(found, Statement):
         return found
     number = as_term(scope, found, node)
@@ -72,6 +81,8 @@ def meaning(scope: Scope, node: Syntax) -> Meaning:
     found = _lowered(replace(scope, depth=scope.depth + 1), node)
     if isinstance(found, Node):
         size_limits.checked(found, scope.at(node))
+        if not scope.depth:
+            traits.refuse_anyones(scope, found)
     return found
 
 
@@ -84,9 +95,14 @@ def _lowered(scope: Scope, node: Syntax) -> Meaning:
             return _called(scope, node)
         case syntax.Bounded(_, name) | syntax.Quantifier(_, name):
             if name not in scope.setting.binders:
-                advice = suggestion(name, scope.setting.binders) or " Try maximum, argmax or sup."
-                raise scope.error(f"{name} doesn't take a range.{advice}", node)
-            return scope.setting.binders[name](scope, node)
+                meant = suggestion(name, scope.setting.binders) or " Try maximum, argmax or sup."
+                raise scope.error(f"{name} doesn't take a range.{meant}", node)
+            binder = scope.setting.binders[name]
+            return (
+                groups.unrolled(scope, node, binder)
+                if groups.has_range(node)
+                else binder(scope, node)
+            )
         case syntax.Negative(_, operand):
             return build.neg(term(scope, operand))
         case syntax.Sum(_, operands, operators):
@@ -103,9 +119,8 @@ def _lowered(scope: Scope, node: Syntax) -> Meaning:
         case syntax.Power(_, base, exponent):
             return build.power(term(scope, base), term(scope, exponent))
         case syntax.Chain(_, operands, operators):
-            sides = feature_points.comparable(
-                scope, node, [meaning(scope, each) for each in operands]
-            )
+            found = groups.comparable(scope, node, [meaning(scope, each) for each in operands])
+            sides = feature_points.comparable(scope, node, found)
             pairs = pairwise(map(partial(as_term, scope), sides, operands))
             return build.all_of(map(_compared, operators, pairs))
         case syntax.Logic(_, operator, parts):
@@ -151,9 +166,13 @@ def _conditional(scope: Scope, node: syntax.Conditional) -> Meaning:
 
 def _called(scope: Scope, node: syntax.Call) -> Meaning:
     called = _named(scope, node)
+    if node.given and not (isinstance(called, SpecialForm) and called.takes_condition):
+        raise scope.error("only E, P, Var and Cov take a condition after |: write `or`", node.given)
     if isinstance(called, SpecialForm) and not node.primes:
         return called.apply(scope, node)
     function = as_function(scope, called, node)
+    if cause := advice.for_call(node, lambda name: not _is_known(scope, name), scope.setting.own):
+        raise scope.error(cause, node)
     arguments = [meaning(scope, each) for each in node.arguments]
     if not node.primes:
         return call(scope, function, arguments, node)
@@ -185,8 +204,11 @@ def as_function(scope: Scope, found: Meaning, node: Syntax | None) -> Callee:
             return Callee(name, None, lambda _scope, _arguments: Hole(name))
         case SpecialForm(name):
             raise scope.error(f"{name} can't be used as a function of a number", node)
-    what = node.name if isinstance(node, syntax.Name | syntax.Call) else "this"
-    raise scope.error(f"a function is needed here, and {what} isn't one (products need a *)", node)
+    if not isinstance(node, syntax.Name | syntax.Call):
+        raise scope.error(advice.FUNCTION_BY_NAME, node)
+    raise scope.error(
+        f"a function is needed here, and {node.name} isn't one (products need a *)", node
+    )
 
 
 def call(
@@ -215,7 +237,7 @@ def declared(name: str, arity: int) -> Callee:
 
 
 def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
-    name, setting = node.name, scope.setting
+    setting, name = scope.setting, spelling(scope, node.name)
     if name in scope.captured:
         cause = (
             f"{name} is bound by E and also by an enclosing quantifier or definition: rename that"
@@ -227,29 +249,60 @@ def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
         if not scope.in_builtin and not found[2]:
             setting.built_ins_named.add(name)
         return lookup(replace(scope, place=scope.at(node)), *found)
+    if name in setting.named_groups and name not in PAIR:
+        return Member(name)
     stems = [*setting.definitions, *setting.builtins, *setting.primitives]
-    known = [*scope.local, *setting.parameters, *setting.functions, *stems]
-    stem, group = split_group(name)
+    known = [*scope.local, *setting.parameters, *setting.functions, *setting.traits, *stems]
+    stem, group = split_group(name, setting.named_groups)
     if group and stem in known:
-        raise scope.error(f"{stem} depends on no law or cost, so there is no {name}", node)
-    advice = _UNBOUND.get(name) or suggestion(name, known + [with_group(x, group) for x in stems])
-    if not advice and isinstance(node, syntax.Name):
-        advice = f' Bind it with forall, or declare it: parameters = ["{name} > 0"]'
-    raise scope.error(f"unknown name {name}.{advice}", node)
+        raise scope.error(f"{stem} depends on no law or cost, so there is no {node.name}", node)
+    endings = [group] if group else setting.named_groups
+    meant = _UNBOUND.get(name) or advice.for_name(name, is_call=isinstance(node, syntax.Call))
+    meant = meant or suggestion(name, known + [with_group(x, g) for x in stems for g in endings])
+    if not meant and isinstance(node, syntax.Name):
+        meant = f' Bind it with forall, or declare it: parameters = ["{name} > 0"]'
+    raise scope.error(f"unknown name {node.name}.{meant}", node)
+
+
+def spelling(scope: Scope, name: str) -> str:
+    """The name that this one stands for here: `B_g` is that of g's group, and `π` is `pi` unless
+    the claim has a `π` of its own."""
+    setting = scope.setting
+    if name in scope.local:
+        return name
+    stem, _, ending = name.rpartition("_")
+    match scope.local.get(ending):
+        case Member(group):
+            name = with_group(stem, group)
+        case Hole() if stem and not resolve(setting, name, scope.in_builtin):
+            name = with_group(stem, (*setting.named_groups, *PAIR)[0])
+    plain = in_ascii(name)
+    if plain == name or resolve(setting, name, scope.in_builtin):
+        return name
+    return plain if plain == "l" or resolve(setting, plain, scope.in_builtin) else name
+
+
+def _is_known(scope: Scope, name: str) -> bool:
+    name = spelling(scope, name)
+    return name in scope.local or resolve(scope.setting, name, scope.in_builtin) is not None
 
 
 def resolve(setting: Setting, name: str, in_builtin: bool) -> tuple[str, str, bool] | None:
     """A global name's stem, its group ending, and whether it is the claim's own."""
-    stem, group = split_group(name)
     if not in_builtin and setting.own(name):
         return name, "", True
-    if group and not in_builtin and stem in setting.definitions:
-        return (stem, group, True) if _depends(setting, stem, True, set()) else None
+    groups = sorted({*setting.named_groups, *PAIR}, key=len, reverse=True)
+    forms = [(name.removesuffix(f"_{g}"), g) for g in groups if name.endswith(f"_{g}")]
+    for stem, group in forms:
+        if not in_builtin and stem in setting.definitions:
+            return (stem, group, True) if _depends(setting, stem, True, set()) else None
     if setting.built_in(name) and (in_builtin or not name.startswith("_")):
         return name, "", False
-    if group and setting.built_in(stem) and _depends(setting, stem, False, set()):
-        return stem, group, False
-    return None
+    return next(((x, g, False) for x, g in forms if has_group_forms(setting, x)), None)
+
+
+def has_group_forms(setting: Setting, built_in: str) -> bool:
+    return _depends(setting, built_in, False, set())
 
 
 def _depends(setting: Setting, name: str, own: bool, seen: set[tuple[str, bool]]) -> bool:
@@ -261,7 +314,9 @@ def _depends(setting: Setting, name: str, own: bool, seen: set[tuple[str, bool]]
         return False
     seen.add((name, own))
     used = (each for each in syntax.names(definition.body) if each not in definition.arguments)
-    stems = (each if setting.own(each) else split_group(each)[0] for each in used)
+    stems = (
+        x if setting.own(x) else split_group(in_ascii(x), setting.named_groups)[0] for x in used
+    )
     return any(_depends(setting, each, own and setting.own(each), seen) for each in stems)
 
 
@@ -270,6 +325,15 @@ def lookup(scope: Scope, name: str, group: str = "", own: bool = False) -> Meani
     setting = scope.setting
     if group and not setting.named_groups:
         raise NeedsGroupsError(scope.place)
+    if group and group not in setting.groups:
+        first, second, *_ = setting.named_groups
+        raise scope.error(
+            f"this speaks of a group {group}, and the claim's groups are "
+            f"{', '.join(setting.named_groups)}. G and the orders of dominance compare a with b: "
+            f"write them out, as in B_{second}(t) - B_{first}(t)"
+        )
+    if own and name in setting.traits:
+        return traits.value(scope, name)
     if own and name in setting.parameters:
         return Var(name)
     if own and name in setting.functions:
@@ -281,11 +345,12 @@ def lookup(scope: Scope, name: str, group: str = "", own: bool = False) -> Meani
 
     def apply(caller: Scope, arguments: Sequence[Meaning]) -> Meaning:
         # Inside a mean, a definition speaks of the person only if its arguments do.
-        population, whose = group or scope.population, None if group else caller.whose(arguments)
+        population, whose = group or scope.population, caller.whose(arguments)
         inner = replace(
             caller,
             population=population,
-            person=population if whose is None else whose,
+            person=population if group or whose is None else whose.group,
+            traits=whose.traits if whose else {},
             people={} if group else caller.people,
         )
         found = _expanded(inner, definition, arguments, own)

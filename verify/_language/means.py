@@ -1,6 +1,6 @@
-"""`E` and its relatives as means against one law each, with `y` eliminated and groups pooled."""
+"""A mean over people as means against one law each, with `y` eliminated and groups pooled."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, TypeAlias
@@ -24,15 +24,16 @@ from verify._core.terms import (
     Num,
     Pow,
     Rate,
+    Statement,
     Term,
     Var,
 )
 from verify._core.tree import children, free, substitute, walk
-from verify._language import lower, model_formulas, syntax
+from verify._language import model_formulas, traits
 from verify._language.intervals import ANYWHERE, UNIT, inside
 from verify._language.likely_mistakes import outside_data, refuse_outside_span
 from verify._language.range_analysis import RangeContext
-from verify._language.scope import Point, Primitive, Scope, SpecialForm
+from verify._language.scope import Person, Point, Scope
 
 Among: TypeAlias = Literal["everyone", "positives", "negatives"]
 
@@ -45,25 +46,9 @@ class _MeanBody:
     variable: str
     positive: Term
     negative: Term
-
-
-def primitive(name: str, among: Among, *, probability: bool = False) -> Primitive:
-    def form(outer: Scope, ending: str) -> SpecialForm:
-        def apply(scope: Scope, node: syntax.Call) -> Term:
-            if len(node.arguments) != 1:
-                raise scope.error(f"{name} takes 1 argument, not {len(node.arguments)}", node)
-
-            def body(inner: Scope) -> Term:
-                if probability:
-                    return choose(lower.statement(inner, node.arguments[0]), ONE, ZERO)
-                return lower.term(inner, node.arguments[0])
-
-            located = replace(scope, place=scope.at(node))
-            return _pooled(located, ending or outer.population, among, body)
-
-        return SpecialForm(name, apply)
-
-    return Primitive(form, has_group_forms=True)
+    # What is known of the person's variables, and the law of each one that is a trait.
+    context: RangeContext
+    traits: Mapping[str, str]
 
 
 def rate_at(scope: Scope, group: str, at: Term) -> Term:
@@ -72,13 +57,38 @@ def rate_at(scope: Scope, group: str, at: Term) -> Term:
     return substitute(model_formulas.rate(scope.setting, group), {"l": at})
 
 
-def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope], Term]) -> Term:
+def pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope], Term]) -> Term:
     setting = scope.setting
     if population or not setting.named_groups:
         shares: Mapping[str, Term] = {population: ONE}
     else:
-        shares = {"a": setting.share, "b": sub(ONE, setting.share)}
+        shares = setting.shares or dict.fromkeys(setting.named_groups, ONE)
     integrands = [_integrand(scope, group, among, body) for group in shares]
+    if not any(map(_may_cancel, integrands)):
+        return _pooled(scope, shares, among, integrands)
+
+    def part(sign: Term) -> Term:
+        def clipped(formula: Term) -> Term:
+            return ZERO if formula == ZERO else Max(mul(sign, formula), ZERO)
+
+        halves = [
+            replace(each, positive=clipped(each.positive), negative=clipped(each.negative))
+            for each in integrands
+        ]
+        return _pooled(scope, shares, among, halves)
+
+    return sub(part(ONE), part(build.neg(ONE)))
+
+
+def _may_cancel(of: _MeanBody) -> bool:
+    formulas = (of.positive, of.negative) if of.traits else ()
+    return any(traits.may_cancel(of.context, x, [*of.traits], of.variable) for x in formulas)
+
+
+def _pooled(
+    scope: Scope, shares: Mapping[str, Term], among: Among, integrands: Sequence[_MeanBody]
+) -> Term:
+    setting = scope.setting
 
     def total(mean: Callable[[_MeanBody], Term]) -> Term:
         return add(*(mul(shares[each.group], mean(each)) for each in integrands))
@@ -93,7 +103,7 @@ def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope],
         return div(top, total(lambda each: mass(each, ZERO, ONE)))
     if len(integrands) == 1:
         return _positives(scope, integrands[0])
-    if setting.data:  # A group may have no positives at all.
+    if any(model_formulas.may_lack_positives(setting, group) for group in shares):
         top = total(lambda each: mass(each, each.positive, ZERO))
     else:
         top = total(lambda each: mul(mass(each, ONE, ZERO), _positives(scope, each)))
@@ -101,10 +111,18 @@ def _pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope],
 
 
 def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], Term]) -> _MeanBody:
-    own = ("l", "y") if scope.setting.features is None else ("l", "y", "person")
+    own = ("l", "y", *(scope.setting.traits if scope.setting.features is None else ["person"]))
     captured = frozenset(name for name in own if name in scope.local) - scope.of_person
     inner, variable = scope.bind("l")
-    inner, outcome = replace(inner, narrowed=inner.context.with_person(variable)).bind("y", UNIT)
+    law = scope.setting.groups[group].law
+    inner = replace(inner, narrowed=inner.context.with_person(variable, law))
+    inner, outcome = inner.bind("y", UNIT)
+    laws: dict[str, str] = {}
+    for trait in scope.setting.traits:
+        inner, name = inner.bind(trait)
+        laws[name] = traits.law_of(scope.context.model, trait, group)
+        inner = replace(inner, narrowed=inner.context.with_person(name, laws[name]))
+    someone = Person(group, dict(zip(scope.setting.traits, map(Var, laws), strict=True)))
     if scope.setting.features is not None:
         person = Var(variable)
         inner = inner.let({"person": Point(person), "l": rate_at(scope, group, person)})
@@ -112,7 +130,8 @@ def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], T
         replace(
             inner,
             person=group,
-            people={**inner.people, variable: group, outcome: group},
+            people={**inner.people, **dict.fromkeys([variable, outcome, *laws], someone)},
+            traits=someone.traits,
             of_person=frozenset(own) - captured,
             captured=captured,
         )
@@ -121,29 +140,35 @@ def _integrand(scope: Scope, group: str, among: Among, body: Callable[[Scope], T
         scope.setting.keys_relied_on.add("rate")
     positive = ZERO if among == "negatives" else substitute(formula, {outcome: ONE})
     negative = ZERO if among == "positives" else substitute(formula, {outcome: ZERO})
-    return _MeanBody(group, variable, positive, negative)
+    traits.refuse_anyones(scope, formula)
+    used = {name: law for name, law in laws.items() if name in free(formula)}
+    return _MeanBody(group, variable, positive, negative, inner.context, used)
 
 
 def _everyone(scope: Scope, integrand: _MeanBody) -> Term:
     person = Var(integrand.variable)
     rate = rate_at(scope, integrand.group, person)
-    context = scope.context.with_person(integrand.variable)
-    body = _mixed(context, rate, integrand.positive, integrand.negative)
-    shared = scope.setting.groups[integrand.group].same == "positives"
-    # With a's positives but a rate of its own, a group's population is a's, reweighted.
-    weight = div(rate_at(scope, "a", person), rate) if shared and _differs(scope) else ONE
+    vanishes = model_formulas.may_vanish(scope.setting, integrand.group)
+    body = _mixed(integrand.context, rate, vanishes, integrand.positive, integrand.negative)
+    own = scope.setting.groups[integrand.group]
+    # With the first group's positives but a rate of its own, it has that one's people, reweighted.
+    is_reweighted = own.same == "positives" and _differs(scope, integrand.group)
+    weight = div(rate_at(scope, own.law, person), rate) if is_reweighted else ONE
     return _weighted(scope, integrand, False, weight, body)
 
 
 def _positives(scope: Scope, integrand: _MeanBody) -> Term:
-    if scope.setting.groups[integrand.group].same == "population" and _differs(scope):
+    if scope.setting.groups[integrand.group].same == "population" and _differs(
+        scope, integrand.group
+    ):
         weight = rate_at(scope, integrand.group, Var(integrand.variable))
         return _weighted(scope, integrand, False, weight, integrand.positive)
     return _weighted(scope, integrand, True, ONE, integrand.positive)
 
 
-def _differs(scope: Scope) -> bool:
-    return model_formulas.rate(scope.setting, "a") != model_formulas.rate(scope.setting, "b")
+def _differs(scope: Scope, group: str) -> bool:
+    first = scope.setting.groups[group].law
+    return model_formulas.rate(scope.setting, first) != model_formulas.rate(scope.setting, group)
 
 
 def _weighted(scope: Scope, of: _MeanBody, positives: bool, weight: Term, body: Term) -> Term:
@@ -152,9 +177,11 @@ def _weighted(scope: Scope, of: _MeanBody, positives: bool, weight: Term, body: 
     return mean if weight == ONE else div(mean, Mean(law, positives, of.variable, weight))
 
 
-def _mixed(context: RangeContext, rate: Term, positive: Term, negative: Term) -> Term:
+def _mixed(
+    context: RangeContext, rate: Term, may_vanish: bool, positive: Term, negative: Term
+) -> Term:
     """rate*positive + (1 - rate)*negative, in which an outcome that can't happen doesn't count."""
-    again = partial(_mixed, context, rate)
+    again = partial(_mixed, context, rate, may_vanish)
     match positive, negative:
         case _ if positive == negative:
             return positive
@@ -170,7 +197,7 @@ def _mixed(context: RangeContext, rate: Term, positive: Term, negative: Term) ->
     risks = [_risks(context, each) for each in (positive, negative)]
     sure = [set(_unconditional(each, tests=False)) for each in (positive, negative)]
     # An outcome needs no guard if it always has a chance, or if the other is undefined with it.
-    plain = [not isinstance(rate, Rate) or risks[0] <= sure[1], risks[1] <= sure[0]]
+    plain = [not may_vanish or risks[0] <= sure[1], risks[1] <= sure[0]]
 
     def outcome(index: int, chance: Term, value: Term) -> Term:
         if not plain[index]:
@@ -217,9 +244,8 @@ def _in_range(scope: Scope, of: _MeanBody, mean: Mean) -> Term:
     for lost in (each for each in costs if each not in walk(mean.body)):
         refuse_outside_span(replace(mean, body=lost), scope.context, scope.place)
     thresholds = dict.fromkeys(each.t for each in costs)
-    test = build.all_of(
-        scope.setting.span.holds(t) for t in thresholds if not scope.context.in_span(t)
-    )
+    tests = [scope.setting.span.holds(t) for t in thresholds if not scope.context.in_span(t)]
+    test = build.all_of([*tests, *(_guards(of) if scope.in_builtin and of.traits else ())])
     if scope.calls:
         for each in walk(mean.body):
             if isinstance(each, Compare) and Var(mean.variable) in (each.left, each.right):
@@ -227,7 +253,21 @@ def _in_range(scope: Scope, of: _MeanBody, mean: Mean) -> Term:
                     if side != Var(mean.variable):
                         refuse_outside_data(scope, side)
     # The mean stays in the tree, so that asking for it can be refused.
-    return mul(UNDEFINED, mean) if test == FALSE else choose(test, mean, UNDEFINED)
+    whole = traits.averaged(of.context, mean, of.traits)
+    return mul(UNDEFINED, whole) if test == FALSE else choose(test, whole, UNDEFINED)
+
+
+def _guards(of: _MeanBody) -> Iterator[Statement]:
+    """The tests by which a cost with traits, which is written out, keeps to the span."""
+    for node in (
+        x for body in (of.positive, of.negative) for x in _unconditional(body, tests=True)
+    ):
+        if (
+            isinstance(node, If)
+            and node.otherwise == UNDEFINED
+            and of.variable not in free(node.test)
+        ):
+            yield node.test
 
 
 def _unconditional(node: Node, *, tests: bool) -> Iterator[Node]:

@@ -1,16 +1,18 @@
 """Applying a claim to a user's model: one document made of the two."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from verify._core.claim import GROUPS, Claim
+from verify._core.build import ONE
+from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
+from verify._core.names import PAIR
 from verify._core.terms import Cost
 from verify._core.tree import fresh, walk
 from verify._language.claims import setting_of
-from verify._language.document import LAW_KEYS, MODEL_KEYS, Section
+from verify._language.document import LAW_KEYS, MODEL_KEYS, Section, with_groups
 from verify._language.domains import kept_domains
 from verify._language.lower import resolve
 from verify._language.parser import parse, parse_definition
@@ -20,10 +22,10 @@ from verify._language.syntax import names, spelt
 
 # No file can declare t, so none can capture it.
 _SAME_LAW = {
-    "population": "forall lo <= t <= hi: F_all_b(t) == F_all_a(t)",
-    "positives": "forall lo <= t <= hi: F_b(t) == F_a(t)",
+    "population": "forall lo <= t <= hi: F_all_{1}(t) == F_all_{0}(t)",
+    "positives": "forall lo <= t <= hi: F_{1}(t) == F_{0}(t)",
 }
-_SAME_OUTCOMES = " and F_b(t) == F_a(t) and base_rate_b == base_rate_a"
+_SAME_OUTCOMES = " and F_{1}(t) == F_{0}(t) and base_rate_{1} == base_rate_{0}"
 _FORMULAS = ("define", "functions", "cost", "rate", "assume", "conclude", "split", "witnesses")
 _WORD = re.compile(r"(?<![\w.])\w+")
 
@@ -47,47 +49,91 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     own = kept_domains(claim) if claim.model.span == model.model.span else None
     if kept := {**(kept_domains(model) or {}), **(own or {})}:
         document["domains"] = kept
-    top = {key: theirs.items[key] for key in MODEL_KEYS if theirs.gives(key) and key not in GROUPS}
+    nested = (*PAIR, "groups", "traits", "scores")
+    top = {key: theirs.items[key] for key in MODEL_KEYS if theirs.gives(key) and key not in nested}
+    if claim.groups and model.groups and {*claim.groups} != {*model.groups}:
+        cause = f"{ours.file} speaks of the groups {', '.join(claim.groups)}, but this model has"
+        raise InputError(f"{cause} {', '.join(model.groups)}: rename them", Place(theirs.file))
+    groups = claim.groups or model.groups
+    _take_scores(document, claim, model)
+    _take_traits(document, ours, theirs)
     top |= _common_cost(claim, model, theirs)
     if claim.groups and not model.groups:
-        theirs = _as_group_a(top, ours, theirs)
-    gives_people = any(each.law for each in model.model.populations.values())
+        theirs = _as_first_group(top, ours, theirs, groups)
+    gives_people = any(each.law for each in model.model.people.values())
     if gives_people and ours.says("rate", "any"):
         del document["rate"]
-    ours = _handed_down(ours, theirs)
+    ours = _handed_down(ours, theirs, groups)
     has_table = "data" in top or "data" in document
     from_lo = has_table or prices_lo(claim)
     built_ins = _fill(document, top, ours, "", assume, from_lo)
     document = _left_open(model.source.document, "rate") | document
-    for group in GROUPS:
-        if group in theirs or group in ours:
-            table, given = dict(ours.table(group).items), _given(theirs.table(group))
-            if model.groups and "cost" in table and "cost" not in theirs.table(group):
-                given["cost"] = "c(l, t)"
-            if gives_people and ours.table(group).says("rate", "any"):
-                del table["rate"]
-            if "rate" in table and "rate" in top and (model.groups or group == "a"):
-                given.setdefault("rate", top["rate"])
-            if has_table:
-                given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
-            built_ins |= _fill(table, given, ours, group, assume, from_lo)
-            document[group] = _left_open(theirs.table(group).items, "cost", "rate", "share") | table
+    tables = {}
+    for group in groups:
+        mine, other = ours.group(group), theirs.group(group)
+        table, given = dict(mine.items), _given(other)
+        given.pop("traits", None)
+        _take_traits(table, mine, other)
+        if model.groups and "cost" in table and "cost" not in other:
+            given["cost"] = "c(l, t)"
+        if gives_people and mine.says("rate", "any"):
+            del table["rate"]
+        if "rate" in table and "rate" in top and (model.groups or group == groups[0]):
+            given.setdefault("rate", top["rate"])
+        if has_table:
+            given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
+        if has_table and "groups" in theirs:
+            given.setdefault("name", group)
+        built_ins |= _fill(table, given, ours, group, assume, from_lo)
+        tables[group] = _left_open(other.items, "cost", "rate", "share") | table
+    if ours.groups or theirs.groups:
+        document = with_groups(document, tables)
     for each in (claim, model):
         _refuse_hidden(built_ins, "the comparison of the claim with the model", each)
     return {**document, "assume": assume} if assume else document
+
+
+def _take_scores(document: dict[str, Any], claim: Claim, model: Claim) -> None:
+    """The model's scale stands if it states one, or gives a law on the default one."""
+    theirs = model.source.document
+    if "scores" not in theirs and not any(each.law for each in model.model.people.values()):
+        return
+    has_laws = any(each.law for each in claim.model.people.values())
+    if has_laws and claim.model.span != model.model.span and "data" not in theirs:
+        cause = (
+            f"{claim.source.file} gives a law on other scores, so it doesn't apply to this model"
+        )
+        raise InputError(cause, Place(model.source.file, "scores"))
+    document.pop("scores", None)
+    document |= {"scores": theirs["scores"]} if "scores" in theirs else {}
+
+
+def _take_traits(table: dict[str, Any], ours: Section, theirs: Section) -> None:
+    mine, other = ours.table("traits"), theirs.table("traits")
+    for key in other.items:
+        if (
+            mine.gives(key)
+            and other.gives(key)
+            and _plain(mine.items[key]) != _plain(other.items[key])
+        ):
+            raise mine.error(
+                key, f"the model gives {key} another law, so this claim doesn't apply to it"
+            )
+    if laws := {**other.items, **mine.items, **_given(other)}:
+        table["traits"] = laws
 
 
 def _common_cost(claim: Claim, model: Claim, theirs: Section) -> dict[str, Any]:
     """The top-level cost for a model in which each group has its own: that of the first group for
     which the claim uses the top-level cost."""
     costs = model.model.costs
-    own = [costs.get(group) for group in GROUPS]
-    if claim.model.costs[""] or costs[""] or not all(own):
+    own = [costs.get(group) for group in model.groups]
+    if claim.model.costs.get("", ONE) or costs.get("", ONE) or not own or not all(own):
         return {}
     if any(isinstance(node, Cost) for formula in filter(None, own) for node in walk(formula)):
         return {}
-    payers = [group for group in GROUPS if group not in claim.model.costs]
-    return {"cost": theirs.table(payers[0]).items["cost"]} if payers else {}
+    payers = [group for group in model.groups if "cost" not in Section.of(claim).group(group)]
+    return {"cost": theirs.group(payers[0]).items["cost"]} if payers else {}
 
 
 def _refuse_hidden(built_ins: Iterable[str], user: str, other: Claim) -> None:
@@ -112,7 +158,7 @@ def _apart(claim: Claim, other: Claim) -> Section:
     taken = set(_WORD.findall(spelt(f"{claim.source.document} {other.source.document}")))
     new_names = {
         name: fresh(name, taken)
-        for name in (*theirs.parameters, *theirs.definitions, *theirs.functions)
+        for name in (*theirs.parameters, *theirs.definitions, *theirs.functions, *theirs.traits)
         if name not in ours.built_ins_named and not _owner(ours, name)
     }
 
@@ -129,14 +175,14 @@ def _apart(claim: Claim, other: Claim) -> Section:
     return Section(claim.source.file, renamed(claim.source.document, False))
 
 
-def _handed_down(ours: Section, theirs: Section) -> Section:
+def _handed_down(ours: Section, theirs: Section, groups: Sequence[str]) -> Section:
     """The claim's file, with its top-level cost and rate copied into each group to which the model
     gives its own."""
-    items = dict(ours.items)
-    for group, key in product(GROUPS, ("cost", "rate")):
-        if ours.gives(key) and key in theirs.table(group):
-            items[group] = {key: ours.items[key], **items.get(group, {})}
-    return Section(ours.file, items)
+    tables = {group: dict(ours.group(group).items) for group in groups}
+    for group, key in product(groups, ("cost", "rate")):
+        if ours.gives(key) and key in theirs.group(group):
+            tables[group].setdefault(key, ours.items[key])
+    return Section(ours.file, with_groups(ours.items, tables)) if any(tables.values()) else ours
 
 
 def _left_open(table: Mapping[str, Any], *keys: str) -> dict[str, str]:
@@ -148,14 +194,18 @@ def _given(section: Section) -> dict[str, Any]:
     return {key: value for key, value in section.items.items() if section.gives(key)}
 
 
-def _as_group_a(top: dict[str, Any], ours: Section, theirs: Section) -> Section:
-    """A one-group model's law as that of group a, for a claim in which b has a's law."""
+def _as_first_group(
+    top: dict[str, Any], ours: Section, theirs: Section, groups: Sequence[str]
+) -> Section:
+    """A one-group model's law as that of the first group, for a claim in which all have its law."""
     laws = {key: top.pop(key) for key in LAW_KEYS if key in top}
-    shared = any(ours.table("b").says(key, "same") for key in LAW_KEYS)
+    shared = all(any(ours.group(x).says(key, "same") for key in LAW_KEYS) for x in groups[1:])
     if "data" in top or (laws and not shared):
-        cause = f"{ours.file} speaks of two groups, but this model has one: add [a] and [b]"
+        count = "two" if len(groups) == 2 else len(groups)
+        tables = " and ".join(f"[{ours.group(each).prefix[:-1]}]" for each in groups)
+        cause = f"{ours.file} speaks of {count} groups, but this model has one: add {tables}"
         raise InputError(cause, Place(theirs.file))
-    return Section(theirs.file, {"a": laws})
+    return Section(theirs.file, with_groups({}, {groups[0]: laws}))
 
 
 def _fill(
@@ -167,7 +217,7 @@ def _fill(
     from_lo: bool,
 ) -> set[str]:
     """Put the given keys in the table. Returns the built-in names that new assumptions rely on."""
-    section = ours.table(group) if group else ours
+    section = ours.group(group)
     built_ins: set[str] = set()
     for key, value in given.items():
         rivals = LAW_KEYS if key in LAW_KEYS else (key,)
@@ -183,15 +233,17 @@ def _fill(
 
 
 def _as_assumption(ours: Section, key: str, group: str, from_lo: bool) -> tuple[str, str]:
-    section = ours.table(group) if group else ours
+    section = ours.group(group)
     if key == "cost":
         cost = f"c_{group}" if group else "c"
         pairs = f"lo {'<=' if from_lo else '<'} l < t <= hi"
         text = f"forall {pairs}: {cost}(l, t) == ({section.formula(key).text})"
         return f"cost_of_{group}" if group else "cost_formula", text
     if section.says(key, "same"):
-        one_rate = not any("rate" in ours.table(each) for each in GROUPS)
-        return "same_law", _SAME_LAW[key] + _SAME_OUTCOMES * (one_rate and key == "population")
+        pair = ours.groups[0], group
+        one_rate = not any("rate" in ours.group(each) for each in pair)
+        text = _SAME_LAW[key] + _SAME_OUTCOMES * (one_rate and key == "population")
+        return "same_law", text.format(*pair)
     raise section.error(key, f"the model gives another {key}, so this claim doesn't apply to it")
 
 

@@ -2,24 +2,42 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
+from math import inf
 from typing import TYPE_CHECKING
 
 from verify._core import build
-from verify._core.build import HALF, ONE, ZERO, L, T, compare, num, sub
+from verify._core.build import ONE, ZERO, L, compare
 from verify._core.claim import Domain
 from verify._core.errors import InputError, Place
-from verify._core.model import UNIT_SPAN, FeatureSpace, Function, Mixture, Model, Population, Span
-from verify._core.printing import split_group
-from verify._core.terms import Apply, Cost, Mean, Num, Statement, Term, Var
-from verify._core.tree import fresh, walk
-from verify._language import features, lower, syntax
-from verify._language.binders import BINDERS, CONSTANTS, is_chain_of_inequalities
+from verify._core.model import (
+    LINE,
+    UNIT_SPAN,
+    FeatureSpace,
+    Function,
+    Mixture,
+    Model,
+    Population,
+    Span,
+)
+from verify._core.names import split_group, trait_law, with_key
+from verify._core.terms import Apply, Cost, Mean, Num, Statement, Term
+from verify._core.tree import walk
+from verify._language import features, lower, size_limits, syntax, traits
+from verify._language.binders import (
+    BINDERS,
+    CONSTANTS,
+    candidates,
+    is_chain_of_inequalities,
+    without_constants,
+)
 from verify._language.document import LAW_KEYS, PAYOFFS, Section
 from verify._language.domains import stated
+from verify._language.groups import refuse_unfit_names, set_shares, share_ranges
 from verify._language.likely_mistakes import calls
-from verify._language.model_formulas import formula, payoff, plain, rate
-from verify._language.parser import parse, parse_definition
+from verify._language.model_formulas import cost_formula, formula, may_vanish, payoff, plain, rate
+from verify._language.parser import parse, parse_definition, parse_ranges
 from verify._language.primitives import PRIMITIVES
 from verify._language.range_analysis import RangeContext
 from verify._language.scope import Group, Scope, Setting, Vocabulary, builtin_definitions
@@ -39,14 +57,14 @@ class Setup:
     setting: Setting
     model: Model
     ranges: Statement
-    share: str | None
+    shares: Mapping[str, str]
 
 
 def set_up(
     file: Section, groups: dict[str, Section], data: "Data | None", domains: Mapping[str, Domain]
 ) -> Setup:
     context = RangeContext(
-        Model({}, {}, span=Span(*data.span, is_closed=True) if data else UNIT_SPAN)
+        Model({}, {}, span=Span(*data.span, is_closed=True) if data else _span(file))
     )
     owners = dict.fromkeys(["", *groups], Group())
     setting = Setting(_vocabulary, owners, context, data)
@@ -54,6 +72,8 @@ def set_up(
     unknown_rates = _enter_parts(setting, file, groups)
     if "features" in file:
         features.prepare(setting, file)
+    refuse_unfit_names(setting, file)
+    _declare_traits(setting, file, groups)
     ranges = _declare(setting, file)
     setting.domains = {**stated(setting, file.table("domains")), **domains}
     ranges += _payoffs(setting, file)
@@ -62,19 +82,20 @@ def set_up(
         raise file.error("rate", "a declared function is called rate too: rename it")
     functions |= dict.fromkeys(unknown_rates, Function((L.name,)))
     probabilities = frozenset(unknown_rates if setting.features is None else [features.LIKELIHOOD])
-    model, share = replace(context.model, functions=functions), None
+    model, shares = replace(context.model, functions=functions), {}
     setting.context = replace(setting.context, model=model, probabilities=probabilities)
     if setting.features is not None:
         model = features.model(setting, functions)
     else:
-        costs = _costs(setting, file, groups)
-        model = replace(model, costs=costs, populations=_populations(setting, file, groups))
-        share = _share(setting, groups, model.populations) if groups else None
-    if not isinstance(setting.share, Num):
-        ranges += [compare("<", ZERO, setting.share), compare("<", setting.share, ONE)]
-        setting.context = setting.context.assuming(build.all_of(ranges[-2:]))
-    setting.context = replace(setting.context, model=model)
-    return Setup(setting, model, build.all_of(ranges), share)
+        of_traits = _trait_laws(setting, {"": file, **groups})
+        setting.context = replace(setting.context, model=replace(model, populations=of_traits))
+        model, people = _with_costs(setting, file, groups), _populations(setting, file, groups)
+        model = replace(model, populations={**people, **of_traits})
+        known = all(each.law is not None for each in people.values())
+        shares = set_shares(setting, groups, known=known) if groups else {}
+    ranges += (of_shares := share_ranges(setting))
+    setting.context = replace(setting.context.assuming(build.all_of(of_shares)), model=model)
+    return Setup(setting, model, build.all_of(ranges), shares)
 
 
 @lru_cache(maxsize=8)
@@ -93,8 +114,8 @@ def _enter_parts(setting: Setting, file: Section, groups: dict[str, Section]) ->
     built_on = any(calls(each, "rate", "rate") for each in groups.values())
     setting.states_top_level_rate = "rate" in file or built_on
     unknown = []
-    for section in (file, *groups.values()):
-        key = section.place("rate").key
+    for group, section in {"": file, **groups}.items():
+        key = with_key("rate", group)
         if section.gives("rate"):
             setting.parts[key] = section.formula("rate")
         elif "rate" in section:
@@ -124,7 +145,9 @@ def _declare(setting: Setting, file: Section) -> list[Statement]:
                 raise InputError(f"write it in the form {form}", place)
             _claim_name(setting, found.name, place)
             known[found.name] = found
-    written = [(parse(place.text, place), place) for place in file.formulas("parameters")]
+    written = [
+        (x, place) for place in file.formulas("parameters") for x in parse_ranges(place.text, place)
+    ]
     for tree, place in written:
         for name in _new_parameters(setting, tree, place):
             _claim_name(setting, name, place)
@@ -144,7 +167,7 @@ def _declare(setting: Setting, file: Section) -> list[Statement]:
 
 def _new_parameters(setting: Setting, tree: syntax.Syntax, place: Place) -> list[str]:
     if isinstance(tree, syntax.Chain) and is_chain_of_inequalities(tree):
-        operands = tree.operands
+        operands = candidates(tree)
     elif isinstance(tree, syntax.Name):
         operands = (tree,)
     else:
@@ -153,6 +176,7 @@ def _new_parameters(setting: Setting, tree: syntax.Syntax, place: Place) -> list
     bare = [each.name for each in operands if isinstance(each, syntax.Name)]
     unbound = [name for name in dict.fromkeys(bare) if not setting.own(name)]
     new = [name for name in unbound if not _is_constant(name)]
+    new = without_constants(Scope(setting, place), new, [tree])
     if new or not {*setting.parameters}.isdisjoint(syntax.names(tree)):
         return new
     if hidden := [name for name in unbound if name not in ("lo", "hi", "oo")]:
@@ -187,17 +211,23 @@ def _function(setting: Setting, declared: syntax.Definition) -> Function:
     return Function(tuple(variables), body)
 
 
-def _costs(setting: Setting, file: Section, groups: dict[str, Section]) -> dict[str, Term | None]:
+def _with_costs(setting: Setting, file: Section, groups: dict[str, Section]) -> Model:
     for name, section in groups.items():
-        setting.groups[name] = Group(owner=name if "cost" in section else "")
-    costs: dict[str, Term | None] = {}
+        setting.groups[name] = replace(
+            setting.groups[name], owner=name if "cost" in section else ""
+        )
+    model = setting.context.model
     for name, section in {"": file, **groups}.items():
         if section.gives("cost"):
-            place = section.formula("cost")
-            costs[name] = formula(setting, place, {L.name: L, T.name: T}, tuple(costs))
+            found = cost_formula(setting, section.formula("cost"), tuple(model.costs))
+            if typed := traits.trait_cost(setting, found, name):
+                model = replace(model, trait_costs={**model.trait_costs, name: typed})
+                setting.context = replace(setting.context, model=model)
+            else:
+                model = replace(model, costs={**model.costs, name: found})
         elif not name or "cost" in section:
-            costs[name] = None
-    return costs
+            model = replace(model, costs={**model.costs, name: None})
+    return model
 
 
 def _populations(
@@ -205,81 +235,110 @@ def _populations(
 ) -> dict[str, Population]:
     for key in LAW_KEYS:
         if groups and file.gives(key):
-            cause = f"the claim has two groups, so {key} belongs under [a] and [b], not at the top"
+            tables = "each [groups.NAME]" if "groups" in file else "[a] and [b]"
+            count = "two " * (len(groups) == 2)
+            cause = f"the claim has {count}groups, so {key} belongs under {tables}, not at the top"
             raise file.error(key, cause)
     populations: dict[str, Population] = {}
+    first = next(iter(groups), "")
     for name, section in (groups or {"": file}).items():
-        chance = rate(setting, name)
+        unknown = Population(rate=rate(setting, name), may_vanish=may_vanish(setting, name))
         keys = [key for key in LAW_KEYS if key in section]
         if len(keys) > 1:
             raise section.error("positives", "give population or positives, not both")
         same = next((key for key in keys if section.says(key, "same")), None)
-        if same and name != "b":
-            raise section.error(same, 'only [b] can say "same", to take the law of [a]')
-        law = "a" if same else name
-        setting.groups[name] = replace(setting.groups[name], law=law, same=same)
+        if same and name == first:
+            later = "only [b]" if "groups" not in file else "only a later group"
+            raise section.error(
+                same, f'{later} can say "same", to take the law of [{first or "a"}]'
+            )
+        setting.groups[name] = replace(setting.groups[name], law=first if same else name, same=same)
         if setting.data:
             populations[name] = Population(setting.data.tables[name])
         elif keys and not same and section.gives(keys[0]):
             given = _law(setting, section.formula(keys[0]))
-            populations[name] = Population(given, keys[0] == "positives", chance)
+            populations[name] = replace(unknown, law=given, of_positives=keys[0] == "positives")
         elif not same:
-            populations[name] = Population(rate=chance)
+            populations[name] = unknown
     return populations
 
 
-def _law(setting: Setting, place: Place) -> Mixture:
-    law = mixture(Scope(setting, place), parse(place.text, place))
+def _declare_traits(setting: Setting, file: Section, groups: dict[str, Section]) -> None:
+    for table in (section.table("traits") for section in (file, *groups.values())):
+        for key in table.items:
+            if (name := syntax.spelt(key)) in setting.traits:
+                continue
+            if not name.isidentifier():
+                raise table.error(key, "a trait's name takes only letters, digits and _")
+            if key not in file.table("traits") and not all(
+                key in each.table("traits") for each in groups.values()
+            ):
+                raise table.error(
+                    key, f"every group needs a law for {key}: give one under [traits]"
+                )
+            _claim_name(setting, name, table.place(key))
+            setting.traits.append(name)
+    if len(setting.traits) > size_limits.TRAITS:
+        raise file.error("traits", f"a claim may have up to {size_limits.TRAITS} traits")
+
+
+def _trait_laws(setting: Setting, sections: Mapping[str, Section]) -> dict[str, Population]:
+    laws: dict[str, Population] = {}
+    for group, section in sections.items():
+        for key in (table := section.table("traits")).items:
+            name = syntax.spelt(key)
+            given = _law(setting, table.formula(key), name) if table.gives(key) else None
+            laws[trait_law(name, group)] = Population(
+                given, rate=ONE, span=LINE if given else UNIT_SPAN
+            )
+    return laws
+
+
+def _span(file: Section) -> Span:
+    if "scores" not in file:
+        return UNIT_SPAN
+    written = file.items["scores"]
+    if not isinstance(written, list | tuple) or len(written) != len(UNIT_SPAN.ends):
+        raise file.error("scores", 'give the two ends, as in scores = [300, 850] or [0, "oo"]')
+    words = [
+        {"inf": "oo", "infinity": "oo", "-inf": "-oo", "-infinity": "-oo"}.get(str(x).lower(), x)
+        for x in written
+    ]
+    blank = Setting(_vocabulary, {"": Group()}, RangeContext(Model({}, {})))
+    ends: list[Fraction | float] = []
+    for place in replace(file, items={"scores": words}).formulas("scores"):
+        tree = parse(place.text, place)
+        end = formula(blank, place) if {*syntax.names(tree)} <= {"oo"} else None
+        if end is None or not (isinstance(end, Num) or build.is_infinite(end)):
+            raise InputError(
+                'an end is a whole number, a decimal, a fraction, "oo" or "-oo"', place
+            )
+        ends.append(end.value if isinstance(end, Num) else inf if end == build.OO else -inf)
+    if not ends[0] < ends[1]:
+        raise file.error("scores", "the lower end comes first, and must be below the upper one")
+    return Span(ends[0], ends[1])
+
+
+def _law(setting: Setting, place: Place, variable: str = L.name) -> Mixture:
+    law = mixture(Scope(setting, place), parse(place.text, place), variable)
     for term in Model({}, {"": Population(law)}).formulas():
         plain(term, place)
     return law
-
-
-def _share(
-    setting: Setting, groups: dict[str, Section], populations: Mapping[str, Population]
-) -> str | None:
-    """Fix group a's share, and return its name if it is one more parameter."""
-    given = {
-        name: formula(setting, section.formula("share"))
-        for name, section in groups.items()
-        if section.gives("share")
-    }
-    for name, share in given.items():
-        if isinstance(share, Num) and not 0 < share.value < 1:
-            raise groups[name].error("share", "a share lies strictly between 0 and 1")
-    if (
-        len(given) == 2
-        and given["a"] != sub(ONE, given["b"])
-        and given["b"] != sub(ONE, given["a"])
-    ):
-        raise groups["b"].error("share", "the shares must sum to 1: giving one fixes the other")
-    left_open = any("share" in section for section in groups.values())
-    if setting.data and setting.data.share is not None:
-        setting.share = num(setting.data.share)
-    elif given:
-        setting.share = given["a"] if "a" in given else sub(ONE, given["b"])
-    elif not left_open and all(each.law is not None for each in populations.values()):
-        setting.share = HALF
-    else:
-        name = fresh("share_a", setting.own_names)
-        setting.parameters.append(name)
-        setting.share = Var(name)
-        return name
-    return None
 
 
 _WRITTEN = (f"{name}({', '.join(kind.__match_args__)})" for name, kind in LAWS.items())
 _USAGE = f"{', '.join(_WRITTEN)} or a mixture of them"
 
 
-def mixture(scope: Scope, node: Syntax) -> Mixture:
-    return Mixture(tuple(_weighted(scope, node, ONE)))
+def mixture(scope: Scope, node: Syntax, variable: str = L.name) -> Mixture:
+    """A law as it is written. A formula in it may have `variable` in place of `l`."""
+    return Mixture(tuple((w, _shape(scope, x, variable)) for w, x in _weighted(scope, node, ONE)))
 
 
-def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, Shape]]:
+def _weighted(scope: Scope, node: Syntax, weight: Term) -> Iterator[tuple[Term, syntax.Call]]:
     match node:
-        case syntax.Call(_, name) if name in LAWS and not node.primes:
-            yield weight, _shape(scope, node)
+        case syntax.Call(_, name) if name in LAWS and not node.primes and not node.given:
+            yield weight, node
         case syntax.Sum(_, operands, operators):
             for sign, operand in zip(["+", *operators], operands, strict=True):
                 yield from _weighted(scope, operand, weight if sign == "+" else neg(weight))
@@ -309,9 +368,9 @@ def _not_a_law(scope: Scope, node: Syntax) -> Exception:
     return scope.error(f"a law is {_USAGE}.{advice}", node)
 
 
-def _shape(scope: Scope, node: syntax.Call) -> Shape:
+def _shape(scope: Scope, node: syntax.Call, variable: str) -> Shape:
     kind = LAWS[node.name]
     if len(node.arguments) != len(kind.__match_args__):
         raise scope.error(f"{node.name} has the wrong number of arguments: a law is {_USAGE}", node)
-    inner = scope.let({"l": L}) if kind in (Density, Cdf) else scope
+    inner = scope.let({L.name: L, variable: L}) if kind in (Density, Cdf) else scope
     return kind(*(lower.term(inner, each) for each in node.arguments))

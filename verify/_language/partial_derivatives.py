@@ -3,7 +3,19 @@
 from dataclasses import replace
 
 from verify._core.build import ZERO, all_of, any_of, choose, compare, mul, sub
-from verify._core.terms import Apply, Compare, Cost, Derivative, Exists, Mean, Mul, Sup, Term, Var
+from verify._core.terms import (
+    Apply,
+    Compare,
+    Cost,
+    Derivative,
+    Exists,
+    Mean,
+    Mul,
+    Num,
+    Sup,
+    Term,
+    Var,
+)
 from verify._core.tree import free, fresh, substitute, walk
 from verify._language import lower
 from verify._language.intervals import inside
@@ -33,7 +45,11 @@ def _closed_ends(scope: Scope, x: Var) -> list[Term]:
     """The ends of the span at which the parameter's own range ends, and which it includes."""
     context, (lo, hi) = scope.context, scope.setting.span.ends
     ends = zip((lo, hi), context.extent(x), (sub(x, lo), sub(hi, x)), strict=True)
-    return [end for end, own, gap in ends if own == end.value and not context.is_positive(gap)]
+    return [
+        end
+        for end, own, gap in ends
+        if isinstance(end, Num) and own == end.value and not context.is_positive(gap)
+    ]
 
 
 def _may_move(term: Term, parameter: str) -> bool:

@@ -6,15 +6,27 @@ from functools import partial, reduce
 
 from verify._core import build, terms
 from verify._core.build import ONE, L, num
-from verify._core.evidence import Holds
 from verify._core.functions import FUNCTIONS
+from verify._core.model import UNIT_SPAN
+from verify._core.names import with_group
 from verify._core.terms import Node, Statement, Term
-from verify._core.tree import free, substitute, walk
-from verify._language import domains, lower, means, model_formulas, size_limits, syntax
+from verify._core.tree import substitute
+from verify._language import (
+    domains,
+    groups,
+    lower,
+    means,
+    model_formulas,
+    size_limits,
+    syntax,
+    traits,
+)
 from verify._language.document import PAYOFFS
 from verify._language.intervals import hull
+from verify._language.likely_mistakes import refuse_outside_span
 from verify._language.partial_derivatives import in_parameter
 from verify._language.scope import Callee, Hole, Meaning, Primitive, Scope, SpecialForm
+from verify._language.statistics import STATISTICS
 
 
 def _tau_0(outer: Scope, ending: str) -> Meaning:
@@ -36,11 +48,13 @@ def _lowered_tau_0(outer: Scope, group: str) -> Meaning:
         return build.num(setting.data.best_threshold(group, *numbers))
     scope = replace(outer, population=group, person=group)
     # Where the definition has the same value under every law, it is given without one.
-    if setting.features or model_formulas.rates(setting, group) == [L]:
+    if setting.features or (setting.span, model_formulas.rates(setting, group)) == (UNIT_SPAN, [L]):
         return lower.lookup(scope, "_break_even")
     crosses = lower.lookup(scope, "_crosses_once")
     assert isinstance(crosses, Statement)
-    return lower.lookup(scope, "_crossing" if _always(scope, crosses) else "_best_unmoved")
+    return lower.lookup(
+        scope, "_crossing" if model_formulas.always(setting, crosses) else "_best_unmoved"
+    )
 
 
 def _extreme_rate(kind: type[terms.Min] | type[terms.Max], scope: Scope, _ending: str) -> Callee:
@@ -51,22 +65,6 @@ def _extreme_rate(kind: type[terms.Min] | type[terms.Max], scope: Scope, _ending
         return substitute(rate, {L.name: lower.as_term(inner, arguments[0])})
 
     return Callee("rate", 1, apply)
-
-
-def _always(scope: Scope, statement: Statement) -> bool:
-    """Whether it certainly holds, for all values of the parameters."""
-    from verify._evaluate import decide
-
-    context = scope.setting.context
-    model = replace(context.model, costs={}, populations={})
-    for name in {each.name for each in walk(statement) if isinstance(each, terms.Apply)}:
-        function = model.functions.get(name)
-        if not function or not function.body or free(function.body) - {*function.arguments}:
-            return False
-    if names := free(statement):
-        bounds = build.all_of(each for each in context.facts if free(each) <= names)
-        statement = terms.Forall(tuple(sorted(names)), bounds, statement)
-    return isinstance(decide(statement, model, quick=True), Holds)
 
 
 def function(name: str, arity: int | None, formula: Callable[..., Node]) -> Callee:
@@ -97,7 +95,11 @@ def _cost(outer: Scope, ending: str) -> Callee:
         l, t = (lower.as_term(scope, each) for each in arguments)
         means.refuse_outside_data(scope, l)
         means.refuse_outside_data(scope, t)
-        return terms.Cost(owner, l, t)
+        if (given := scope.context.model.trait_costs.get(owner)) is None:
+            return terms.Cost(owner, l, t)
+        refuse_outside_span(terms.Cost(owner, l, t), scope.context, scope.place)
+        values = {x: traits.value(outer, x, ending or outer.person) for x in given.traits}
+        return traits.cost(scope, given, values, l, t)
 
     return Callee("c", 2, apply)
 
@@ -106,11 +108,12 @@ def _rate(scope: Scope, ending: str) -> Callee:
     setting, group = scope.setting, ending or scope.person
     if setting.named_groups and not group:
         common, *others = model_formulas.rates(setting, "")
+        forms = " or ".join(with_group("rate", each) for each in setting.named_groups)
         if setting.data or others:
-            raise scope.error("the groups have different rates: write rate_a or rate_b")
+            raise scope.error(f"the groups have different rates: write {forms}")
         if setting.states_top_level_rate and common != model_formulas.rate(setting, ""):
             raise scope.error(
-                "rate could be the top-level one or the groups' own: write rate_a or rate_b, or "
+                f"rate could be the top-level one or the groups' own: write {forms}, or "
                 "write the top-level one out"
             )
     return function("rate", 1, partial(means.rate_at, scope, group or _any_group(scope)))
@@ -143,6 +146,22 @@ def _integral(scope: Scope, node: syntax.Call) -> Term:
     return terms.Integral(variable, integrand, start, stop)
 
 
+def _sum(scope: Scope, node: syntax.Call) -> Term:
+    body, written, *ends = _arguments(scope, node, "e, k, from, to")
+    if (name := _variable(scope, written)) in scope.setting.parameters:
+        raise scope.error(f"{name} is a parameter: give the sum's variable another name", written)
+    limits = [lower.term(scope, each) for each in ends]
+    if any(isinstance(scope.local.get(x), Hole) for end in ends for x in syntax.names(end)):
+        limits = [ONE, ONE]
+    whole = [int(x.value) for x in limits if isinstance(x, terms.Num) and x.value.denominator == 1]
+    if len(whole) < len(ends):
+        raise scope.error("the ends of a sum are constant whole numbers", node)
+    if whole[1] - whole[0] >= size_limits.SUMMANDS:
+        raise scope.error(f"a sum may have up to {size_limits.SUMMANDS:,} terms", node)
+    indices = range(whole[0], whole[1] + 1)
+    return build.add(*(lower.term(scope.let({name: num(k)}), body) for k in indices))
+
+
 def _diff(scope: Scope, node: syntax.Call) -> Term:
     body, written = _arguments(scope, node, "e, x")
     name, at = _variable(scope, written), lower.term(scope, written)
@@ -164,9 +183,10 @@ def _continuous(scope: Scope, arguments: Sequence[Meaning]) -> Meaning:
         variables.append(variable)
     body = lower.as_term(scope, lower.call(inner, given, [terms.Var(each) for each in variables]))
     whole = terms.Continuous(tuple(variables), body)
-    if given.arity == 2 and scope.setting.data and not given.is_declared:
-        return build.all_of([whole, *_up_to_lowest_score(scope, whole)])
-    return domains.noted(scope, [given], domains.continuous(scope, given, whole))
+    if given.is_declared:
+        return domains.noted(scope, [given], domains.continuous(scope, given, whole))
+    at_lo = _up_to_lowest_score(scope, whole) if given.arity == 2 and scope.setting.data else []
+    return traits.for_every_value(scope, build.all_of([whole, *at_lo]))
 
 
 def _up_to_lowest_score(scope: Scope, whole: terms.Continuous) -> list[Statement]:
@@ -199,6 +219,12 @@ def _iterate(scope: Scope, arguments: Sequence[Meaning]) -> Term:
     return point
 
 
+def _is_point(scope: Scope, arguments: Sequence[Meaning]) -> Statement:
+    """That a number between the ends of the span is not an infinite one of them."""
+    size = terms.Call("abs", lower.as_term(scope, arguments[0]))
+    return build.TRUE if scope.setting.span.is_bounded else build.compare("<", size, build.OO)
+
+
 def _payoff(name: str) -> Primitive:
     return Primitive(lambda scope, _: model_formulas.payoff(scope.setting, name))
 
@@ -206,8 +232,8 @@ def _payoff(name: str) -> Primitive:
 PRIMITIVES = {
     "pi": fixed(terms.Pi()),
     "oo": fixed(build.OO),
-    "lo": Primitive(lambda scope, _: num(scope.setting.span.lo)),
-    "hi": Primitive(lambda scope, _: num(scope.setting.span.hi)),
+    "lo": Primitive(lambda scope, _: scope.setting.span.ends[0]),
+    "hi": Primitive(lambda scope, _: scope.setting.span.ends[1]),
     "from_data": Primitive(lambda scope, _: terms.Truth(scope.setting.data is not None)),
     **{name: _payoff(name) for name in PAYOFFS},
     **{name: fixed(function(name, 1, partial(terms.Call, name))) for name in FUNCTIONS},
@@ -215,6 +241,9 @@ PRIMITIVES = {
     "min": fixed(function("min", None, partial(extreme, terms.Min))),
     "max": fixed(function("max", None, partial(extreme, terms.Max))),
     "integral": fixed(SpecialForm("integral", _integral)),
+    "sum": fixed(SpecialForm("sum", _sum)),
+    "share": Primitive(groups.share, has_group_forms=True),
+    "_is_point": fixed(Callee("_is_point", 1, _is_point)),
     "diff": fixed(SpecialForm("diff", _diff)),
     "continuous": fixed(Callee("continuous", 1, _continuous)),
     "iterate": fixed(Callee("iterate", 3, _iterate)),
@@ -225,10 +254,5 @@ PRIMITIVES = {
     "_highest_rate": Primitive(partial(_extreme_rate, terms.Max)),
     "_start": _end(0),
     "_stop": _end(1),
-    "E": means.primitive("E", "everyone"),
-    "E_pos": means.primitive("E_pos", "positives"),
-    "E_neg": means.primitive("E_neg", "negatives"),
-    "P": means.primitive("P", "everyone", probability=True),
-    "P_pos": means.primitive("P_pos", "positives", probability=True),
-    "P_neg": means.primitive("P_neg", "negatives", probability=True),
+    **STATISTICS,
 }

@@ -17,7 +17,8 @@ from typing import assert_never
 from verify._core import build, terms
 from verify._core.build import ONE, L, T, compare, num, sub
 from verify._core.functions import FUNCTIONS, X, Y
-from verify._core.model import Model
+from verify._core.laws import Cdf, Density
+from verify._core.model import Mixture, Model
 from verify._core.terms import Compare, Node, Num, Statement, Term, Var
 from verify._core.tree import binding, children, free, walk
 from verify._language import intervals
@@ -33,7 +34,8 @@ class RangeContext:
 
     `facts` are inequalities between polynomials, and `extents` are bounds on each variable.
     `probabilities` names the unknown functions whose values lie in (0, 1]. With `only_finite`, the
-    infinite bound of an empty set is ignored.
+    infinite bound of an empty set is ignored. A variable that is `light_tailed` is a person's, and
+    all its moments are finite.
     """
 
     model: Model
@@ -41,6 +43,7 @@ class RangeContext:
     only_finite: bool = False
     facts: tuple[Compare, ...] = ()
     extents: Mapping[str, Extent] = field(default_factory=dict)
+    light_tailed: frozenset[str] = frozenset()
 
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if not key.startswith("_")}
@@ -51,7 +54,8 @@ class RangeContext:
 
     def binding(self, name: str, extent: Extent = ANYWHERE) -> RangeContext:
         facts = tuple(each for each in self.facts if name not in free(each))
-        return replace(self, facts=facts, extents={**self.extents, name: extent})
+        extents = {**self.extents, name: extent}
+        return replace(self, facts=facts, extents=extents, light_tailed=self.light_tailed - {name})
 
     def assuming(self, statement: Statement) -> RangeContext:
         new = tuple(_inequalities(statement))
@@ -71,10 +75,27 @@ class RangeContext:
             known = replace(known, extents=extents)
         return known if new else self
 
-    def with_person(self, name: str) -> RangeContext:
-        if (space := self.model.features) and space.likelihoods:
+    def with_person(self, name: str, law: str | None = None) -> RangeContext:
+        """The context with a variable for anyone, or for almost anyone under a law."""
+        model, x = self.model, Var(name)
+        if model.features and model.features.likelihoods:
             return self.binding(name)
-        return self.binding(name).assuming(self.model.span.has_people_at(Var(name)))
+        if law is None or model.span_of(law).is_bounded:
+            return self.binding(name).assuming(model.span_of(law or "").has_people_at(x))
+        support = build.conjuncts(model.has_mass_at(law, x))[-1]
+        inner = self.binding(name).assuming(model.has_mass_at(law, x))
+        if isinstance(support, terms.Or):
+            parts = [inner.assuming(each).extent(x) for each in support.parts]
+            inner = replace(inner, extents={**inner.extents, name: hull(*parts)})
+        # Everyone's tails may be heavier than the positives'.
+        given = model.populations[law].law if law in model.populations else None
+        if (
+            isinstance(given, Mixture)
+            and not model.populations[law].of_positives
+            and not any(isinstance(s, Cdf | Density) for _, s in given.parts)
+        ):
+            return replace(inner, light_tailed=inner.light_tailed | {name})
+        return inner
 
     def in_cost(self) -> RangeContext:
         """The context inside a cost's formula, `l = lo` included."""
@@ -93,8 +114,8 @@ class RangeContext:
                 contexts = [self.assuming(build.all_of(holding[:i])) for i in range(len(parts))]
             case terms.Forall(_, bounds) | terms.Exists(_, bounds):
                 contexts = [inner, inner.assuming(bounds)]
-            case terms.Mean(_, _, variable):
-                contexts = [self.with_person(variable)]
+            case terms.Mean(law, _, variable):
+                contexts = [self.with_person(variable, law)]
             case terms.Integral(variable, _, lower, upper):
                 between = hull(self.extent(lower), self.extent(upper))
                 contexts = [self.binding(variable, between), self, self]
@@ -136,9 +157,9 @@ class RangeContext:
         return inside(self.extent(term), self.span) and self.is_finite(term)
 
     def is_outside_span(self, term: Term) -> bool:
-        if inside(self.extent(term), self.span):
-            return False
         lo, hi = self.model.span.ends
+        if build.is_infinite(term) or inside(self.extent(term), self.span):
+            return term in (lo, hi) and build.is_infinite(term)
         return self.is_positive(sub(lo, term)) or self.is_positive(sub(term, hi))
 
     def is_positive(self, term: Term) -> bool:
@@ -154,16 +175,78 @@ class RangeContext:
                 return self.is_positive(base) and self.is_finite(base)
             case terms.Apply(name):
                 return name in self.probabilities
-            case terms.Mean(_, _, variable, body):
-                return self.with_person(variable).is_positive(body)
+            case terms.Mean(law, positives, variable, body) if self._has_mass(law, positives):
+                return self.with_person(variable, law).is_positive(body)
         return False
 
     def is_finite(self, term: Term, moving: Set[str] = frozenset()) -> bool:
-        """Whether it has a finite value, and is bounded as the moving variables range."""
+        """Whether it has a finite value, and is bounded as the moving variables range over any
+        bounded set."""
         key = term, frozenset(moving)
         if key not in self._finite:
             self._finite[key] = self._is_finite(term, moving)
         return self._finite[key]
+
+    def is_defined(self, term: Term) -> bool:
+        """Whether it has a value, which may be infinite."""
+        match term:
+            case terms.Sup() | terms.Inf():
+                return True
+            case terms.Cost(_, l, t):
+                return (
+                    self.in_span(t)
+                    and self.in_span(l)
+                    and self.is_positive(sub(l, self.model.span.ends[0]))
+                )
+            case terms.Mean(law, positives, variable, body) if self._has_mass(law, positives):
+                inner = self.with_person(variable, law)
+                if inner.is_defined(body) and inner.extent(body)[0] >= 0:
+                    return True
+        return self.is_finite(term)
+
+    def is_bounded(self, term: Term, moving: Set[str]) -> bool:
+        """Whether it is finite and bounded as the moving variables range, however far."""
+        return self.is_finite(term, moving) and self._grows_slowly(term, moving, frozenset())
+
+    def has_finite_mean(self, term: Term, people: Set[str]) -> bool:
+        """Whether its absolute value has a finite mean over these variables of a person."""
+        return self.is_finite(term, people) and self._grows_slowly(term, people, self.light_tailed)
+
+    def _grows_slowly(self, term: Term, moving: Set[str], allowed: Set[str]) -> bool:
+        """Whether a term that is bounded on bounded sets is below a polynomial in the `allowed`
+        variables, wherever the moving ones are."""
+        unbounded = {x for x in moving if float in map(type, self.extent(Var(x)))}
+        if unbounded.isdisjoint(free(term)) or float not in map(type, self.extent(term)):
+            return True
+        match term:
+            case Var(name):
+                return name in allowed
+            case terms.Cost(owner, l, t):
+                formula, both = self.model.costs.get(owner), {L.name, T.name}
+                return formula is None or (
+                    self.in_cost()._grows_slowly(formula, both, both if allowed else set())
+                    and all(self._grows_slowly(x, moving, allowed) for x in (l, t))
+                )
+            case terms.Mean(_, _, variable):
+                [(body, at)] = self.parts(term)
+                assert isinstance(body, Term)
+                return at._grows_slowly(
+                    body, {*moving, variable}, allowed | ({variable} & at.light_tailed)
+                )
+            case terms.Add() | terms.Mul() | terms.Min() | terms.Max() | terms.If():
+                pass
+            case terms.Pow(_, Num(n)) if n >= 0:
+                pass
+            case terms.Call("abs"):
+                pass
+            case _:
+                return False
+        parts = ((part, at) for part, at in self.parts(term) if isinstance(part, Term))
+        return all(at._grows_slowly(part, moving, allowed) for part, at in parts)
+
+    def _has_mass(self, law: str, positives: bool) -> bool:
+        population = self.model.populations.get(law)
+        return not positives or population is None or population.has_positives
 
     def may_be_infinite(self, term: Term) -> bool:
         """Whether the term may be `oo` or `-oo`. Arithmetic on finite values is finite or
@@ -273,8 +356,10 @@ class RangeContext:
                 allowed = (
                     self.is_finite(written, moving) if written else name in self.model.functions
                 )
-            case terms.Mean(law, positives, variable):
-                allowed = not positives or self.model.populations[law].has_positives
+            case terms.Mean(law, positives, variable, body):
+                allowed, inner = self._has_mass(law, positives), self.with_person(variable, law)
+                if allowed and not self.model.span_of(law).is_bounded:
+                    allowed = inner._grows_slowly(body, {variable}, inner.light_tailed & {variable})
                 moving = {*moving, variable}
             case terms.Integral(variable):
                 allowed, moving = True, {*moving, variable}

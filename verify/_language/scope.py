@@ -9,7 +9,6 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, TypeAlias
 
-from verify._core.build import ONE
 from verify._core.claim import Domain, Range
 from verify._core.errors import InputError, Place
 from verify._core.model import FeatureSpace, Span
@@ -44,6 +43,7 @@ class SpecialForm:
 
     name: str
     apply: Callable[[Scope, Call], Node]
+    takes_condition: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,22 @@ class Point:
     label: Term
 
 
-Meaning: TypeAlias = Node | Callee | SpecialForm | Hole | Point
+@dataclass(frozen=True)
+class Member:
+    """A group, as the value of a variable that `group(g)` binds."""
+
+    group: str
+
+
+Meaning: TypeAlias = Node | Callee | SpecialForm | Hole | Point | Member
+
+
+@dataclass(frozen=True)
+class Person:
+    """Someone whom a mean is about: their group, and the variable for each of their traits."""
+
+    group: str
+    traits: Mapping[str, Term]
 
 
 @dataclass(frozen=True)
@@ -73,7 +88,8 @@ class Primitive:
 
 @dataclass(frozen=True)
 class Group:
-    """Where a group's means and cost come from. `same` is the key by which it shares a's law."""
+    """Where a group's means and cost come from. `same` is the key by which it shares the first
+    group's law."""
 
     law: str = ""
     owner: str = ""
@@ -106,7 +122,10 @@ class Setting:
     parts: dict[str, Place | InputError | Term] = field(default_factory=dict)
     # Whether the file gives a top-level rate, or builds a group's on the default one.
     states_top_level_rate: bool = False
-    share: Term = ONE
+    shares: Mapping[str, Term] = field(default_factory=dict)
+    traits: list[str] = field(default_factory=list)
+    # Whether each rate that has been asked about may be 0.
+    vanishing: dict[Term, bool] = field(default_factory=dict)
     domains: Mapping[str, Domain] = field(default_factory=dict)
     tau_0: dict[tuple[str, ...], Meaning] = field(default_factory=dict)
     # What lowering has met so far. `shapes` names each function whose domain has mattered, with the
@@ -152,10 +171,12 @@ class Setting:
 
     @property
     def own_names(self) -> frozenset[str]:
-        return frozenset([*self.parameters, *self.definitions, *self.functions])
+        return frozenset([*self.parameters, *self.definitions, *self.functions, *self.traits])
 
     def own(self, name: str) -> bool:
-        return name in self.parameters or name in self.definitions or name in self.functions
+        return any(
+            name in x for x in (self.parameters, self.definitions, self.functions, self.traits)
+        )
 
     def built_in(self, name: str) -> bool:
         return name in self.builtins or name in self.primitives
@@ -167,7 +188,8 @@ class Scope:
 
     `population` is the group that `E` averages over and `person` the one whose cost `c` is; ""
     means pooled, and the top-level cost. A built-in definition doesn't see the claim's names.
-    `people` gives the group of each variable that an enclosing mean binds, the innermost last.
+    `people` says whose each variable is that an enclosing mean binds, the innermost last, and
+    `traits` are those of the person whose cost `c` is.
     """
 
     setting: Setting
@@ -181,7 +203,8 @@ class Scope:
     depth: int = 0
     of_person: frozenset[str] = frozenset()
     captured: frozenset[str] = frozenset()
-    people: Mapping[str, str] = field(default_factory=dict)
+    people: Mapping[str, Person] = field(default_factory=dict)
+    traits: Mapping[str, Term] = field(default_factory=dict)
 
     @property
     def context(self) -> RangeContext:
@@ -206,22 +229,24 @@ class Scope:
         """A new variable for the name, called something else only if it would capture."""
         others = (value for key, value in self.local.items() if key != name)
         taken = set(self.setting.parameters).union(*(_mentioned(value) for value in others))
+        for each in (self.traits, *(person.traits for person in self.people.values())):
+            taken.update(*map(free, each.values()))
         variable = fresh(name, taken)
-        people = {key: group for key, group in self.people.items() if key != variable}
+        people = {key: person for key, person in self.people.items() if key != variable}
         inner = replace(self, narrowed=self.context.binding(variable, extent), people=people)
         return inner.let({name: Var(variable)}), variable
 
     def assuming(self, statement: Statement) -> Scope:
         return replace(self, narrowed=self.context.assuming(statement))
 
-    def about(self, group: str | None, variables: Iterable[str]) -> Scope:
-        """The scope with these variables marked as depending on a person of the group."""
-        if group is None:
+    def about(self, person: Person | None, variables: Iterable[str]) -> Scope:
+        """The scope with these variables marked as depending on the person."""
+        if person is None:
             return self
-        return replace(self, people={**self.people, **dict.fromkeys(variables, group)})
+        return replace(self, people={**self.people, **dict.fromkeys(variables, person)})
 
-    def whose(self, meanings: Iterable[Meaning]) -> str | None:
-        """The group of the person whom these involve, if they involve anyone."""
+    def whose(self, meanings: Iterable[Meaning]) -> Person | None:
+        """The person whom these involve, if they involve anyone."""
         mentioned = set[str]().union(*map(_mentioned, meanings))
         return next((self.people[x] for x in reversed([*self.people]) if x in mentioned), None)
 

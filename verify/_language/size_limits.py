@@ -16,6 +16,9 @@ DEGREE = 1_000
 DIGITS = 10_000
 ITERATIONS = 50
 FEATURES = 30
+GROUPS = 20
+SUMMANDS = 1_000
+TRAITS = 4
 
 
 def too_deep(place: Place, limit: int = NESTING) -> InputError:

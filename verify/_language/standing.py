@@ -1,22 +1,50 @@
 """A claim's standing assumptions: what it leaves implicit, written out as named statements."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from verify._core.build import FALSE, ONE, OO, TRUE, ZERO, L, all_of, compare, div, num, sub
+from verify._core.build import (
+    FALSE,
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    L,
+    all_of,
+    choose,
+    compare,
+    div,
+    is_infinite,
+    sub,
+)
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import needs
 from verify._core.errors import Place
-from verify._core.model import Model
-from verify._core.printing import show, with_group, with_key
-from verify._core.terms import Apply, Compare, Cost, Forall, Mean, Node, Statement, Term, Var
-from verify._core.tree import canonical, free, fresh, varied_parameters, walk
-from verify._language import domains, lower, model_formulas
-from verify._language.document import PAYOFFS
+from verify._core.model import UNIT_SPAN, Model
+from verify._core.names import trait_of, with_group, with_key
+from verify._core.printing import show, show_fraction
+from verify._core.terms import (
+    Apply,
+    Compare,
+    Cost,
+    Div,
+    Forall,
+    Mean,
+    Node,
+    Num,
+    Relation,
+    Statement,
+    Term,
+    Var,
+)
+from verify._core.tree import N, canonical, free, fresh, varied_parameters, walk
+from verify._language import domains, lower, model_formulas, traits
+from verify._language.document import PAYOFFS, Section
 from verify._language.features import MOVE
 from verify._language.parser import parse
 from verify._language.range_analysis import RangeContext
 from verify._language.scope import Group, Scope, Setting
+from verify._language.syntax import Syntax
 
 
 def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[Named]:
@@ -26,38 +54,77 @@ def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[N
     With a's law, b has no population of its own whose rate and mass would be checked. Nor has an
     unknown top-level rate that both groups replace. Mass matters only if `used` divides by it.
     """
-    means = [each for node in used for each in walk(node) if isinstance(each, Mean)]
-    for law, population in model.populations.items():
-        if not population.has_positives and any(x.law == law and x.positives for x in means):
-            text = f"{with_group('base_rate', law)} > 0"
-            yield _stated(setting, with_key("positives", law), text, "there are positives")
-    if setting.data or not setting.named_groups:
+    nodes = [each for node in used for each in walk(node)]
+    means = [each for each in nodes if isinstance(each, Mean)]
+    for group in setting.groups if setting.features is None else ():
+        if _may_have_nobody(setting, model, group, nodes):
+            text = f"{with_group('base_rate', group)} > 0"
+            yield _stated(setting, with_key("positives", group), text, "there are positives")
+    if setting.data:
         return
-    carried = {L, *(each.rate for each in model.populations.values())}
-    top, a, b = (model_formulas.rate(setting, group) for group in ("", "a", "b"))
-    if top == Apply("rate", (L,)) and top not in {*carried, b}:
-        yield _is_probability("", top)
-    if b not in carried:
-        yield replace(_is_probability("b", b), gloss="b.rate lies in (0, 1]")
-    if setting.groups["b"].same == "positives" and a != b:
-        mass = Mean("a", False, L.name, div(a, b))
-        if any(canonical(each) == canonical(mass) for each in means):
-            text, gloss = "E_a(rate_a(l)/rate_b(l)) < oo", "b.positives have a population"
-            yield Named("b.positives", text, compare("<", mass, OO), gloss=gloss)
+    for law, population in model.people.items():
+        uses_everyone = any(x.law == law and not x.positives for x in means)
+        lends = any(x.law == law and x.same == "positives" for x in setting.groups.values())
+        if population.may_vanish and (population.of_positives or lends) and uses_everyone:
+            gloss = "the rate is positive, so that the positives give the population"
+            yield replace(
+                _is_probability(setting, law), name=with_key("population", law), gloss=gloss
+            )
+    if not setting.named_groups:
+        return
+    carried: set[Term] = {L} if model.span == UNIT_SPAN else set()
+    carried.update(each.rate for each in model.people.values())
+    top = model_formulas.rate(setting, "")
+    if top == Apply("rate", (L,)) and top not in {*carried, *model_formulas.rates(setting, "")}:
+        yield _is_probability(setting, "")
+    for name, lent in setting.groups.items():
+        if not lent.same:
+            continue
+        theirs, own = (model_formulas.rate(setting, each) for each in (lent.law, name))
+        if own not in carried:
+            may_be_0 = lent.same == "population" and model_formulas.may_vanish(setting, name)
+            gloss = f"{name}.rate lies in {'[' if may_be_0 else '('}0, 1]"
+            yield replace(_is_probability(setting, name, may_be_0=may_be_0), gloss=gloss)
+        mass = Mean(lent.law, False, L.name, div(theirs, own))
+        if lent.same == "positives" and canonical(mass) in map(canonical, means):
+            text = f"E_{lent.law}(rate_{lent.law}(l)/rate_{name}(l)) < oo"
+            gloss = f"{name}.positives have a population"
+            yield Named(f"{name}.positives", text, compare("<", mass, OO), gloss=gloss)
 
 
-def _is_probability(group: str, rate: Term) -> Named:
-    text = f"forall 0 < l <= 1: 0 < {with_group('rate', group)}(l) <= 1"
-    name = f"{group}.rate" if group else "top-level rate"
-    return Named(name, text, _for_everyone(_in_unit(rate)))
+def _may_have_nobody(setting: Setting, model: Model, group: str, nodes: Sequence[Node]) -> bool:
+    """Whether the nodes take a mean over the group's positives, of whom there may be none."""
+    is_used = any(isinstance(x, Mean) and x.law == group and x.positives for x in nodes)
+    if is_used and not model.people[group].has_positives:
+        return True
+    members = [group] if group else setting.named_groups or [""]
+    if setting.data or not all(model_formulas.may_lack_positives(setting, x) for x in members):
+        return False
+    # Pooled positives, and those of a group with another's people, are written as a quotient.
+    base_rate = _lowered(setting, with_group("base_rate", group), lower.term)
+    return canonical(base_rate) in (canonical(x.bottom) for x in nodes if isinstance(x, Div))
+
+
+def _is_probability(setting: Setting, group: str, *, may_be_0: bool = False) -> Named:
+    rate = model_formulas.rate(setting, group)
+    above: Relation = "<=" if may_be_0 else "<"
+    text = f"forall {_people(setting)}: 0 {above} {with_group('rate', group)}(l) <= 1"
+    within = all_of([compare(above, ZERO, rate), compare("<=", rate, ONE)])
+    return Named(
+        f"{group}.rate" if group else "top-level rate", text, _for_everyone(setting, within)
+    )
 
 
 def _in_unit(x: Term) -> Statement:
     return all_of([compare("<", ZERO, x), compare("<=", x, ONE)])
 
 
-def _for_everyone(statement: Statement) -> Statement:
-    return Forall((L.name,), _in_unit(L), statement)
+def _people(setting: Setting) -> str:
+    return show(setting.span.has_people_at(L))
+
+
+def _for_everyone(setting: Setting, statement: Statement) -> Statement:
+    return Forall((L.name,), setting.span.has_people_at(L), statement)
 
 
 def with_standing(claim: Claim, setting: Setting) -> Claim:
@@ -67,7 +134,9 @@ def with_standing(claim: Claim, setting: Setting) -> Claim:
     if general := claim.source.general:
         assert isinstance(general.source.setting, Setting)
         theirs = _implicit(general, general.source.setting, setting)
-        inherited = tuple(each for each in theirs if each not in own and each.statement != TRUE)
+        inherited = tuple(
+            each for each in dict.fromkeys(theirs) if each not in own and each.statement != TRUE
+        )
     standing = tuple(each for each in own if each.name not in {x.name for x in inherited})
     in_class = tuple(_in_class(claim, setting))
     return replace(claim, standing=standing, in_class=in_class, inherited=inherited)
@@ -76,7 +145,9 @@ def with_standing(claim: Claim, setting: Setting) -> Claim:
 def prices_lo(claim: Claim) -> bool:
     """Whether a statement may ask for the cost of a move from `lo`, where only a table has
     people."""
-    context, lo = RangeContext(claim.model).assuming(claim.ranges), num(claim.model.span.lo)
+    context, lo = RangeContext(claim.model).assuming(claim.ranges), claim.model.span.ends[0]
+    if not isinstance(lo, Num):
+        return False
     stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
     costs = context.occurrences(stated, lambda node: isinstance(node, Cost))
     return any(isinstance(x, Cost) and not there.is_positive(sub(x.l, lo)) for x, there in costs)
@@ -109,7 +180,7 @@ def _implicit(claim: Claim, original: Setting, setting: Setting) -> Iterator[Nam
         yield _stated(setting, f"bounded {MOVE}", text, "the cost is bounded")
     has_rate = "rate" in original.keys_relied_on or any(isinstance(each, Mean) for each in nodes)
     if has_rate and not setting.data and setting.features is None:
-        yield from _of_rates(original, setting)
+        yield from _of_rates(Section.of(claim), original, setting)
     for key in PAYOFFS:
         if key in original.keys_relied_on and key not in original.parts:
             yield Named(key, f"{key} == 1", Compare("==", model_formulas.payoff(setting, key), ONE))
@@ -118,9 +189,42 @@ def _implicit(claim: Claim, original: Setting, setting: Setting) -> Iterator[Nam
         filled = set(setting.context.model.formulas()) - set(claim.model.formulas())
         if any(name in free(each) for each in filled):
             yield Named(f"free of {name}", f"no unknown part depends on {name}", FALSE)
-    shares = (claim.source.document.get(group, {}) for group in claim.groups)
-    if claim.groups and not (claim.share or original.data or any("share" in x for x in shares)):
-        yield Named("share", "each group is half", Compare("==", setting.share, original.share))
+    left = [group for group in claim.groups if "share" not in Section.of(claim).group(group)]
+    if left[1:] and not (claim.shares or original.data):
+        text = (
+            "each group is half"
+            if len(claim.groups) == 2
+            else f"{', '.join(left)} have equal shares"
+        )
+        same = (Compare("==", setting.shares[x], original.shares[x]) for x in left[:-1])
+        yield Named("share", text, all_of(same))
+    if original is not setting:
+        yield from _of_an_applied_model(claim, original, setting, has_rate=has_rate)
+
+
+def _of_an_applied_model(
+    claim: Claim, original: Setting, setting: Setting, *, has_rate: bool
+) -> Iterator[Named]:
+    """What goes without saying in the claim itself, but need not hold in another file's model."""
+    model = setting.context.model
+    if not setting.data and setting.span != original.span:
+        text = "the scores run from {} to {}".format(*map(show_fraction, original.span))
+        yield Named("scores", text, FALSE)
+    for group in setting.named_groups or [""] if has_rate and not setting.data else ():
+        was_unknown = needs(model_formulas.rate(original, group), claim.model)
+        if was_unknown and model_formulas.may_vanish(setting, group):
+            yield replace(_is_probability(setting, group), name=with_key("positive rate", group))
+    for law, population in claim.model.traits.items():
+        trait, group = trait_of(law)
+        for each in [group] if group else setting.named_groups or [""]:
+            own = traits.law_of(model, trait, each)
+            if law != traits.law_of(claim.model, trait, each):
+                continue
+            if own != law:
+                yield Named(f"one law of {trait}", f"the groups share one law of {trait}", FALSE)
+            if population.law is None:
+                inside = Mean(own, False, trait, choose(_in_unit(Var(trait)), ONE, ZERO))
+                yield Named(own, f"{trait} lies in (0, 1]", compare("==", inside, ONE))
 
 
 def _of_costs(
@@ -130,10 +234,16 @@ def _of_costs(
     for owner, formula in claim.model.costs.items():
         if formula is None and owner in owners:
             c = with_group("c", owner)
+            payers = traits.payers(original, owner) if original.named_groups else setting.groups
+            if any(setting.groups[x].owner in model.trait_costs for x in (owner, *payers)):
+                yield Named(with_key("no traits", owner), f"{c} doesn't depend on a trait", FALSE)
+                return
             text = f"maximum(lo <= l < hi: {c}(l, hi)) < oo"
+            if not setting.span.is_bounded:
+                text = f"maximum(lo <= l < t <= hi: {c}(l, t)) < oo"
             bounded = _stated(setting, with_key("bounded", owner), text, f"{c} is bounded")
             given = model.costs[setting.groups[owner].owner]
-            is_plain = given is not None and setting.context.in_cost().is_finite(given, {"l", "t"})
+            is_plain = given is not None and setting.context.in_cost().is_bounded(given, {"l", "t"})
             yield replace(bounded, statement=TRUE) if is_plain else bounded
             if given is not None and not setting.data and prices_lo(claim):
                 text = f"forall lo < t <= u <= hi: 0 <= {c}(lo, t) <= {c}(lo, u)"
@@ -145,30 +255,34 @@ def _of_costs(
         yield _stated(setting, "one cost", text)
 
 
-def _of_rates(original: Setting, setting: Setting) -> Iterator[Named]:
+def _of_rates(file: Section, original: Setting, setting: Setting) -> Iterator[Named]:
     sharing = [group for group in setting.named_groups if f"{group}.rate" not in original.parts]
     sharing += [""] * (len(sharing) < 2)
     rates = [model_formulas.rate(setting, group) for group in sharing]
     texts = [f"{with_group('rate', group)}(l)" for group in sharing]
-    if is_default := "rate" not in original.parts:
+    if is_default := "rate" not in original.parts and "scores" not in file:
         rates, texts = [*rates, L], [*texts, "l"]
     if rates[1:]:
         same = all_of(compare("==", each, rates[-1]) for each in rates if each != rates[-1])
-        text = f"forall 0 < l <= 1: {' == '.join(texts)}"
-        yield Named("default rate" if is_default else "one rate", text, _for_everyone(same))
+        text = f"forall {_people(setting)}: {' == '.join(texts)}"
+        yield Named(
+            "default rate" if is_default else "one rate", text, _for_everyone(setting, same)
+        )
 
 
 def _bounded_function(setting: Setting, name: str, arguments: Sequence[str]) -> Named:
     domain = setting.domains[name]
     xs = [f"x{index}" for index in range(1, len(arguments) + 1)] if arguments[1:] else ["x"]
     k, *xs = (fresh(each, setting.own_names) for each in ("k", *xs))
-    low, high = {domains.SPAN: ("lo", "hi"), domains.HALF_LINE: ("0", k)}.get(domain, (f"-{k}", k))
+    ends = zip(domains.ends(Scope(setting, Place()), domain), (f"-{k}", k), strict=True)
+    low, high = (far if is_infinite(end) else show(end) for end, far in ends)
+    low, high = ("lo", "hi") if (is_compact := k not in (low[1:], high)) else (low, high)
     ranges = ", ".join(f"{low} <= {x} <= {high}" for x in xs)
 
     def about(f: str) -> str:
         size = f"abs({f}({', '.join(xs)}))"
         text = f"maximum({ranges}: {size}) < oo and forall {ranges}: {size} < oo"
-        return text if domain == domains.SPAN else f"forall {k} > 0: {text}"
+        return text if is_compact else f"forall {k} > 0: {text}"
 
     # The function's own name may be that of a built-in in the text, so it is lowered as `f`.
     text = about(name)
@@ -194,7 +308,8 @@ def _in_class(claim: Claim, setting: Setting) -> Iterator[Named]:
     used = {(x.law, x.positives) for x in reached(claim) if isinstance(x, Mean)}
     conditions = dict(class_conditions(model))
     any_rate = [
-        _for_everyone(_in_unit(Apply(name, (L,)))) for name in setting.context.probabilities
+        _for_everyone(setting, _in_unit(Apply(name, (L,))))
+        for name in setting.context.probabilities
     ]
     for law, population in model.populations.items():
         if population.of_positives and (law, False) in used:
@@ -205,7 +320,7 @@ def _in_class(claim: Claim, setting: Setting) -> Iterator[Named]:
             conditions[key] = all_of([conditions[key], compare("<", mass, OO)])
     for key, statement in conditions.items():
         owner = key.removesuffix("cost").rstrip(".")
-        formula = model.costs[owner] if key.endswith("cost") else statement
+        formula = model.costs.get(owner, statement) if key.endswith("cost") else statement
         if formula is not None and needs(formula, model, blanks):
             text = show(statement).replace("u?", "u")
             is_any = key.endswith("rate") and statement in any_rate
@@ -213,5 +328,8 @@ def _in_class(claim: Claim, setting: Setting) -> Iterator[Named]:
 
 
 def _stated(setting: Setting, name: str, text: str, gloss: str = "") -> Named:
-    scope = Scope(setting.scratch(), Place(text=text), in_builtin=True)
-    return Named(name, text, lower.statement(scope, parse(text)), gloss=gloss)
+    return Named(name, text, _lowered(setting, text, lower.statement), gloss=gloss)
+
+
+def _lowered(setting: Setting, text: str, how: Callable[[Scope, Syntax], N]) -> N:
+    return how(Scope(setting.scratch(), Place(text=text), in_builtin=True), parse(text))

@@ -28,16 +28,17 @@ class Name(_Located):
 
 @dataclass(frozen=True)
 class Call(_Located):
-    """`f(x, y)`, or `f'(x)` with one prime."""
+    """`f(x, y)`, or `f'(x)` with one prime, or `E(e | given)`."""
 
     name: str
     arguments: tuple[Syntax, ...]
     primes: int = 0
+    given: Syntax | None = None
 
 
 @dataclass(frozen=True)
 class Bounded(_Located):
-    """`sup(RANGE: body)`, and likewise inf, maximum, minimum, argmax and argmin."""
+    """`sup(RANGE: body)`, and likewise inf, maximum, minimum, argmax, argmin and sum."""
 
     name: str
     ranges: tuple[Syntax, ...]
@@ -74,10 +75,12 @@ class Product(_Located):
 
 @dataclass(frozen=True)
 class Chain(_Located):
-    """Operands with one of < <= > >= == != between each two."""
+    """Operands with one of < <= > >= == != between each two. `x in [a, b)` is one too, in which
+    a range can bind only the middle operand."""
 
     operands: tuple[Syntax, ...]
     operators: tuple[str, ...]
+    is_interval: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -73,8 +73,8 @@ def lemmas(claim: Claim) -> Iterator[tuple[Claim, Statement]]:
     """
     model = claim.model
     for lemma in claim.hints.lemmas:
-        pairs = [(law, law if law in model.costs else "") for law in model.populations]
-        pairs += [("a", "b")] if "b" in model.costs and "b" not in model.populations else []
+        pairs = [(law, law if law in model.costs else "") for law in model.people]
+        pairs += [(claim.groups[0], x) for x in model.costs if x and x not in model.people]
         for conclusion in lemma.conclusions:
             stated = settled(lemma, conclusion.statement)
             if stated is None or not free(stated) <= set(claim.open_parameters):

@@ -7,7 +7,6 @@ from functools import cached_property, reduce
 from itertools import pairwise
 from typing import TypeAlias
 
-from verify._core.build import HALF
 from verify._core.claim import Claim
 from verify._core.dependencies import COSTS, LAWS, VALUES, function_blank, needs, scores
 from verify._core.model import Model
@@ -17,7 +16,7 @@ from verify._evaluate.rationals import simplest
 from verify._search.fingerprints import fingerprint
 from verify._search.generators.costs import draw_costs
 from verify._search.generators.functions import draw_function
-from verify._search.generators.parameters import draw_values, in_exponents
+from verify._search.generators.parameters import draw_values, equal_shares, in_exponents
 from verify._search.generators.populations import draw_populations
 from verify._search.genes import Allele, Chooser, Draw, Gene, Genome
 
@@ -71,8 +70,9 @@ class ModelSpace:
         named = [each.statement for each in (*claim.assumptions, *claim.conclusions)]
         trees = (*named, *claim.model.formulas())
         # Models that differ only where no statement looks would be one test counted many times.
-        if claim.share in claim.open_parameters and all(claim.share not in free(x) for x in trees):
-            values = {**claim.model.values, claim.share: HALF}
+        shares = {*claim.shares}
+        if shares <= {*claim.open_parameters} and all(shares.isdisjoint(free(x)) for x in trees):
+            values = {**claim.model.values, **equal_shares(claim)}
             claim = replace(claim, model=replace(claim.model, values=values))
         self.claim = claim
         self._makers = _makers(claim)

@@ -10,12 +10,13 @@ from verify._core.dependencies import VALUES, is_self_contained, needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Counterexample, Decision, Fails, Flaw, Holds, Undecided
 from verify._core.model import Model
+from verify._core.names import with_key
 from verify._core.printing import show
 from verify._core.terms import Apply, Cost, Mean, Node, Statement, Term, Var
 from verify._core.tree import instantiate, leading_variables
 from verify._evaluate import decide
 from verify._inspect.explain import explain
-from verify._inspect.flaws import flaw
+from verify._inspect.flaws import flaw, law_key
 
 
 @dataclass(frozen=True)
@@ -184,20 +185,19 @@ class Examiner:
 def _flawed_part(found: Flaw, given: Model) -> Node:
     if found.part == "rate":
         return given.populations[found.owner].rate
+    if found.part == "cost" and found.owner in given.trait_costs:
+        return given.trait_costs[found.owner].formula
     if found.part == "cost":
         return Cost(found.owner, Var("l"), Var("t"))
     if found.part == "function":
         return Apply(found.owner, ())
-    return Mean(found.owner, False, "l", Var("l"))
+    return Mean(found.owner, given.populations[found.owner].of_positives, "l", Var("l"))
 
 
 def _key(found: Flaw, model: Model) -> str:
     if found.part == "function":
         return "functions"
-    key = found.part
-    if key == "law":
-        key = "positives" if model.populations[found.owner].of_positives else "population"
-    return f"{found.owner}.{key}" if found.owner else key
+    return law_key(model, found.owner) if found.part == "law" else with_key(found.part, found.owner)
 
 
 def failure_at(conclusions: Sequence[Named], model: Model, at: Mapping[str, Term]) -> Breaks | None:

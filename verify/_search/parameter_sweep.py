@@ -35,7 +35,7 @@ class ParameterSweep:
 def parameter_sweeps(claim: Claim) -> Iterator[ParameterSweep]:
     """The sweeps that are cheap: the parameter stands beside at most one threshold, and outside all
     means and bounds."""
-    inside = {claim.share}.union(*map(free, claim.model.formulas()))
+    inside = {*claim.shares}.union(*map(free, claim.model.formulas()))
     known = conjuncts(all_of([claim.ranges, *(each.statement for each in claim.assumptions)]))
     for part in conjuncts(all_of(each.statement for each in claim.conclusions)):
         binders = (each for each in walk(part) if isinstance(each, Term) and binding(each)[0])

@@ -17,7 +17,8 @@ from sympy.core.function import AppliedUndef
 from verify._core import build, terms
 from verify._core.errors import InputError
 from verify._core.functions import FUNCTIONS, Elementary
-from verify._core.printing import show, with_group
+from verify._core.names import with_group
+from verify._core.printing import show
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import free, substitute
 

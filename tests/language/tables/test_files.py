@@ -35,7 +35,7 @@ def test_each_format_gives_the_decimals_that_were_saved(tmp_path, name):
     table = read(tmp_path / name).tables[""]
     assert [Fraction(each, table.scale) for each in table.scores] == SCORES
     assert table.positives == (0, 0, 1, 1)
-    assert read(tmp_path / name, groups=("1", "2")).share == Fraction(1, 2)
+    assert read(tmp_path / name, groups={"a": "1", "b": "2"}).shares["a"] == Fraction(1, 2)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,8 @@ def load(tmp_path):
     def load(text, **options):
         path = tmp_path / "scores.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read(path, **options)
+        groups = dict(zip("ab", options.pop("groups", ()), strict=False))
+        return read(path, groups=groups, **options)
 
     return load
 
@@ -93,7 +94,7 @@ SAVED = {
 def test_a_table_reads_the_same_however_it_was_saved(load, form):
     data = load(SAVED[form], groups=GROUPS)
     assert {key: atoms(table) for key, table in data.tables.items()} == ATOMS
-    assert (data.span, data.share) == ((500, 700), Fraction(4812, 4821))
+    assert (data.span, data.shares["a"]) == ((500, 700), Fraction(4812, 4821))
 
 
 @pytest.mark.parametrize("size", [1, 25, 60])
@@ -107,7 +108,7 @@ def test_it_makes_no_difference_where_the_text_is_cut_into_chunks(load, monkeypa
 
 def test_without_groups_every_row_counts(load):
     data = load(CLEAN)
-    assert (list(data.tables), data.span, data.share) == ([""], (500, 900), None)
+    assert (list(data.tables), data.span) == ([""], (500, 900))
 
 
 def test_other_columns_and_a_named_positive_label(load):

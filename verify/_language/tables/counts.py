@@ -35,7 +35,7 @@ class Counts:
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """A table of scores. `tables` and `counts_by_group` have the key "", or "a" and "b".
+    """A table of scores. `tables` and `counts_by_group` have the key "", or one for each group.
 
     `scores` lists those of every row that was kept, even one of no weight. The tallies share one
     unit of weight, and the tables are in lowest terms.
@@ -52,14 +52,10 @@ class Data:
         return self.score(0), self.score(-1)
 
     @property
-    def share(self) -> Fraction | None:
-        """Group a's share of the weight, if there are two groups."""
-        if "a" not in self.counts_by_group:
-            return None
-        return Fraction(
-            self.counts_by_group["a"].total,
-            sum(each.total for each in self.counts_by_group.values()),
-        )
+    def shares(self) -> dict[str, Fraction]:
+        """Each group's share of the weight."""
+        everyone = sum(each.total for each in self.counts_by_group.values())
+        return {name: Fraction(x.total, everyone) for name, x in self.counts_by_group.items()}
 
     @property
     def pooled(self) -> Counts:

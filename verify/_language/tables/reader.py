@@ -41,7 +41,7 @@ from verify._language.tables.rationals import Rationals, Scaled, decimal_mark, e
 def read(
     source: Path | FrameText,
     *,
-    groups: Sequence[str] = (),
+    groups: Mapping[str, str] | None = None,
     columns: Mapping[str, str | None] | None = None,
     positive: str | None = None,
     decimal: str | None = None,
@@ -49,13 +49,14 @@ def read(
     negated: bool = False,
     step: Fraction | None = None,
 ) -> Data:
-    """Read all the rows as one population, or the rows of two named groups.
+    """Read all the rows as one population, or those of some groups. `groups` gives each one's
+    name in the table.
 
     `columns` gives the headers of score, label, group and weight where they differ from those
     words, `positive` names the positive label, and `decimal` is the decimal mark. Each score is
     rounded down to a multiple of `step`, and then `negated`.
     """
-    file, columns = str(source), columns or {}
+    file, columns, groups = str(source), columns or {}, groups or {}
     names = column_names(columns, file)
     table = _sheet(source, [names["score"], names["label"]], sheet)
     named = [role for role, name in columns.items() if name is not None]
@@ -74,8 +75,8 @@ def read(
     weights = _row_weights(found["weight"], mark) if "weight" in found else Scaled(everyone, 1)
     rows = {"": everyone > 0}
     if groups:
-        rows = dict(zip("ab", _group_rows(found["group"], groups), strict=True))
-        warnings += _misspelt_groups(found["group"], groups)
+        rows = dict(zip(groups, _group_rows(found["group"], [*groups.values()]), strict=True))
+        warnings += _misspelt_groups(found["group"], [*groups.values()])
     used = np.logical_or.reduce(list(rows.values()))
     count = int(np.count_nonzero(used))
     left_out["of other groups"] = len(used) - count
@@ -83,9 +84,9 @@ def read(
     scores, places = _rescaled(scores, places, step, negated, file)
 
     counts_by_group, falls = {}, []
-    for (key, members), name in zip(rows.items(), groups or [""], strict=True):
+    for key, members in rows.items():
         kept = np.flatnonzero(members)
-        who = f"the group {name!r}" if name else "the table"
+        who = f"the group {groups[key]!r}" if key else "the table"
         own = Scaled(weights.values[kept], weights.scale), Scaled(shares.values[kept], shares.scale)
         counts_by_group[key] = _counts(*own, places[kept], len(scores.values))
         if not counts_by_group[key].total:
@@ -242,8 +243,9 @@ def _group(name: str) -> str:
 def _group_rows(column: Column, groups: Sequence[str]) -> list[NDArray[np.bool_]]:
     """The rows of each named group."""
     place = Place(column.sheet.file)
-    if len(set(map(_group, groups))) < len(groups):
-        raise InputError(f"[a] and [b] both name the group {groups[0]!r}", place)
+    for index, group in enumerate(groups):
+        if _group(group) in map(_group, groups[:index]):
+            raise InputError(f"two of the claim's groups both name the group {group!r}", place)
     texts = column.texts()
     if "" in texts:
         raise column.error(texts.index(""), "is missing")

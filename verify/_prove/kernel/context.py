@@ -11,7 +11,7 @@ from functools import cached_property
 
 from verify._core.build import num
 from verify._core.model import Model, Table
-from verify._core.printing import with_key
+from verify._core.names import with_key
 from verify._core.terms import Statement, Term, Var
 from verify._core.tree import fresh
 from verify._prove.kernel.notation import Law, Measure, Sum, variables_in

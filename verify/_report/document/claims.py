@@ -5,11 +5,11 @@ from typing import Literal
 
 from verify._core.claim import Claim, Named
 from verify._core.latex_notation import name, symbol
-from verify._core.printing import split_group, with_group
+from verify._core.names import split_group, with_group
 from verify._core.tree import size
 from verify._language import expression
 from verify._language.document import PAYOFFS, Section
-from verify._language.parser import parse
+from verify._language.parser import parse, parse_ranges
 from verify._report import scope
 from verify._report.document.markup import Block, Formula, Items, Paragraph, Theorem
 from verify._report.document.statements import StatementWriter
@@ -65,7 +65,7 @@ def _ranged_over(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
         for owner, cost in model.costs.items():
             if cost is None and owner in used.costs:
                 yield (any_, "cost ", Math(symbol(with_group("c", owner))))
-        unknown = [group for group, each in model.populations.items() if each.law is None]
+        unknown = [group for group, each in model.people.items() if each.law is None]
         if used.laws and unknown:
             whose = " for each group" if unknown[1:] else (" for group ", Math(unknown[0]))
             yield (any_, "law of ", Math("l"), whose if claim.groups else "")
@@ -87,8 +87,12 @@ def _ranged_over(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
                 "function ",
                 Math(f"{symbol(each)}({', '.join(map(symbol, function.arguments))})"),
             )
-    if ranges := [Math(writer.latex(parse(each.text))) for each in file.formulas("parameters")]:
-        numbers = "real numbers " if len(claim.parameters) > 1 + bool(claim.share) else "real "
+    if ranges := [
+        Math(writer.latex(x))
+        for each in file.formulas("parameters")
+        for x in parse_ranges(each.text, each)
+    ]:
+        numbers = "real numbers " if len(claim.parameters) > 1 + len(claim.shares) else "real "
         yield ("" if claim.existential else "any ", numbers, joined(ranges, last=" and "))
     if model.values:
         yield assignments(model.values)
@@ -97,19 +101,21 @@ def _ranged_over(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
 
 
 def _of_groups(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
-    document = claim.source.document
-    if "b" not in claim.model.populations and "rate" in document["b"]:
-        rate = Math(writer.latex(parse(str(document["b"]["rate"]))))
-        yield ("the outcome rate ", rate, " for group ", Math("b"))
-    if "b" not in claim.model.populations:
-        whom = "positives" if "positives" in document["b"] else "people"
-        yield (f"the same law for the {whom} of group ", Math("b"), " as for those of ", Math("a"))
-    for group in (each for each in claim.groups if "share" in document.get(each, {})):
-        share = Math(writer.latex(parse(str(document[group]["share"]))))
-        yield ("the share ", share, " for group ", Math(group))
-    if claim.share:
-        share = Math(rf"0 < {symbol(claim.share)} < 1")
-        yield ("any share ", share, " for group ", Math("a"))
+    file = Section.of(claim)
+
+    def formula(group: str, key: str) -> Math:
+        return Math(writer.latex(parse(file.group(group).formula(key).text)))
+
+    for group, key in scope.borrowed_laws(claim).items():
+        own, first = Math(symbol(group)), Math(symbol(claim.groups[0]))
+        if "rate" in file.group(group):
+            yield ("the outcome rate ", formula(group, "rate"), " for group ", own)
+        whom = "positives" if key == "positives" else "people"
+        yield (f"the same law for the {whom} of group ", own, " as for those of ", first)
+    for group in (each for each in claim.groups if file.group(each).gives("share")):
+        yield ("the share ", formula(group, "share"), " for group ", Math(symbol(group)))
+    for share, group in claim.shares.items():
+        yield ("any share ", Math(f"0 < {symbol(share)} < 1"), " for group ", Math(symbol(group)))
 
 
 def definition_blocks(claim: Claim) -> list[Block]:
@@ -117,7 +123,9 @@ def definition_blocks(claim: Claim) -> list[Block]:
     writer, space = StatementWriter.of(claim), claim.model.features
     blocks: list[Block] = [feature_space(space)] if space and space.likelihoods else []
     used = list(writer.named_in(parse(x.text) for x in (*claim.assumptions, *claim.conclusions)))
-    stems = list(dict.fromkeys(split_group(x)[0] if x not in claim.names else x for x in used))
+    stems = list(
+        dict.fromkeys(split_group(x, claim.groups)[0] if x not in claim.names else x for x in used)
+    )
     given = [writer.definitions[x] for x in stems if x in writer.definitions]
     if formulas := [writer.definition(x) for x in given if x.body and x.name != "tau_0"]:
         blocks += [Paragraph("Define"), *map(Formula, formulas)]

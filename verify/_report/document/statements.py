@@ -9,7 +9,8 @@ from fractions import Fraction
 
 from verify._core.claim import Claim
 from verify._core.latex_notation import BREAK, CLAUSE, applied, name
-from verify._core.printing import split_group, with_group
+from verify._core.names import split_group, with_group
+from verify._core.printing import show_fraction
 from verify._language import syntax as s
 from verify._language.document import PAYOFFS, Section
 from verify._language.parser import parse, parse_definition
@@ -66,7 +67,7 @@ class StatementWriter:
         file = Section.of(claim)
         texts = (place.text for key in ("define", "functions") for place in file.formulas(key))
         own = {*claim.parameters, *(parse_definition(text).name for text in texts)}
-        lowest, highest = (parse(str(end)) for end in claim.model.span)
+        lowest, highest = (parse(show_fraction(end)) for end in claim.model.span)
         constants = {"lo": lowest, "hi": highest, **{x: _ONE for x in PAYOFFS if x not in file}}
         used = map(parse_definition, claim.source.definitions)
         return StatementWriter(
@@ -93,7 +94,7 @@ class StatementWriter:
 
     def meaning(self, text: str, glossary: Mapping[str, str] = MEASURES) -> Line | None:
         """What a built-in name means, with its group if it has one."""
-        stem, group = split_group(text)
+        stem, group = split_group(text, self.claim.groups)
         if stem not in glossary or {text, stem}.intersection(self.typesetter.own):
             return None
         return (glossary[stem], (" in group ", Math(group)) if group else ())
@@ -104,7 +105,9 @@ class StatementWriter:
         for formula in waiting:
             for text in (each for each in s.names(formula) if each not in seen):
                 seen.add(text)
-                stem = text if text in self.typesetter.own else split_group(text)[0]
+                stem = (
+                    text if text in self.typesetter.own else split_group(text, self.claim.groups)[0]
+                )
                 if (body := self._condition(text)) is None and not self.meaning(text, PROPERTIES):
                     yield text
                     body = self.definitions[stem].body if stem in self.definitions else None
@@ -112,7 +115,7 @@ class StatementWriter:
 
     def _condition(self, text: str) -> s.Syntax | None:
         """What a built-in condition, such as `outcome_monotonic_b`, says."""
-        stem, group = split_group(text)
+        stem, group = split_group(text, self.claim.groups)
         found = self.definitions.get(stem)
         if not found or found.arguments or not found.body or not _is_statement(found.body):
             return None
@@ -133,7 +136,7 @@ class StatementWriter:
     def _property(self, text: str, subject: str) -> Line:
         lo, hi = (self.latex(s.Name(0, each)) for each in ("lo", "hi"))
         where = domain(self.claim, subject).replace("oo", r"\infty")
-        if split_group(subject)[0] == "c" and subject not in self.typesetter.own:
+        if split_group(subject, self.claim.groups)[0] == "c" and subject not in self.typesetter.own:
             where = rf"{'[' if self.claim.provenance else '('}{lo}, {hi}] \times [{lo}, {hi}]"
         return (Math(name(subject).latex), f" {PROPERTIES[text]} on ", Math(where))
 

@@ -9,7 +9,7 @@ from verify._core.evidence import Interval, NoValue, Value
 from verify._core.latex_notation import BREAK, CLAUSE, number, symbol, width
 from verify._core.model import FeatureSpace, Mixture, Model, Population
 from verify._core.model import Table as Scores
-from verify._core.printing import with_group
+from verify._core.names import with_group
 from verify._core.terms import Term
 from verify._report.document.markup import Block, Formula, Paragraph, Table
 from verify._report.numbers import approximate, formula

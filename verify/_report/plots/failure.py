@@ -12,7 +12,8 @@ from verify._core.errors import InputError
 from verify._core.evidence import Failure
 from verify._core.latex_notation import symbol, width
 from verify._core.model import Model
-from verify._core.printing import show, split_group
+from verify._core.names import split_group
+from verify._core.printing import show
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import children, free, fresh, rewrite, substitute, walk
 from verify._language import expression, syntax

@@ -11,7 +11,7 @@ from verify._check.validity import validate
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.latex_notation import symbol
-from verify._core.printing import with_group
+from verify._core.names import with_group
 from verify._core.tree import substitute
 from verify._inspect.curves import Arc
 from verify._language import constant, settable, with_values

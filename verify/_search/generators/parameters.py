@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from verify._core.build import ZERO, conjuncts, num, sub
+from verify._core.build import ONE, ZERO, conjuncts, div, num, sub
 from verify._core.claim import Claim
 from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
@@ -63,7 +63,7 @@ def draw_values(
         lower = max(_ends(name, ranges, values, -1), key=_from_below, default=None)
         upper = min(_ends(name, ranges, values, 1), key=_from_above, default=None)
         values[name], kind = _place(draw, name, lower, upper, name in exponents)
-        kinds.add(f"{'share' if name == claim.share else 'parameter'}: {kind}")
+        kinds.add(f"{'share' if name in claim.shares else 'parameter'}: {kind}")
     return values, kinds
 
 
@@ -134,3 +134,14 @@ def _place(
         placed = (lower.near + upper.near) / 2
     scale = "large" if size >= 100 else "tiny" if size * 100 <= 1 else "inside its range"
     return Num(placed), scale
+
+
+def equal_shares(claim: Claim) -> dict[str, Term]:
+    """Values for the unknown shares at which the groups that have them are of one size."""
+    for limit in conjuncts(claim.ranges):
+        match limit:
+            case Compare("<", total, Num()) if claim.shares and {*claim.shares} <= free(total):
+                rest = sub(ONE, substitute(total, dict.fromkeys(claim.shares, ZERO)))
+                each = div(rest, num(len(claim.shares) + 1))
+                return dict.fromkeys(claim.shares, each) if isinstance(each, Num) else {}
+    return {}

@@ -1,0 +1,192 @@
+"""Traits: the further numbers that each person has, such as a cost type or noise.
+
+Inside a mean a trait is the person's, and is averaged over under its own law. Outside one it is
+*anyone's*, which only a `forall` about the cost can use: it then holds for every value.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from verify._core import build, terms
+from verify._core.build import ONE, UNDEFINED, ZERO, L, T, add, all_of, choose, compare, mul
+from verify._core.laws import Atom, Cdf, Density, Shape
+from verify._core.model import UNIT_SPAN, Mixture, Model, TraitCost
+from verify._core.names import trait_law
+from verify._core.terms import Forall, Mean, Node, Statement, Term, Var
+from verify._core.tree import binding, free, fresh, substitute, walk
+from verify._language.range_analysis import RangeContext
+from verify._language.scope import Scope, Setting
+
+_ANYONE = "'"
+
+
+def value(scope: Scope, trait: str, group: str = "") -> Term:
+    """The person's trait, or else anyone's in the group."""
+    return scope.traits.get(trait, Var(f"{trait}{_ANYONE}{group or scope.population}"))
+
+
+def of_anyone(node: Node) -> list[str]:
+    """The traits in the tree that belong to no person."""
+    return sorted({name.partition(_ANYONE)[0] for name in free(node) if _ANYONE in name})
+
+
+def refuse_anyones(scope: Scope, node: Node) -> None:
+    if names := of_anyone(node):
+        raise scope.error(
+            f"this depends on the trait {names[0]}, which differs from person to person. A trait, "
+            "or a cost that has one, can stand inside a mean, as in E(c(l, t)), or under a forall "
+            "that takes no mean. tau_star has no one value"
+        )
+
+
+def law_of(model: Model, trait: str, group: str) -> str:
+    """The law that a group's people have for the trait."""
+    return own if (own := trait_law(trait, group)) in model.populations else trait_law(trait)
+
+
+def cost(caller: Scope, given: TraitCost, values: Mapping[str, Term], l: Term, t: Term) -> Term:
+    """The cost written out, for these values of its traits."""
+    paid = choose(
+        compare("<", l, t), substitute(given.formula, {**values, L.name: l, T.name: t}), ZERO
+    )
+    doubtful = (x for x in (l, t) if not caller.context.in_span(x))
+    return choose(all_of(map(caller.setting.span.holds, doubtful)), paid, UNDEFINED)
+
+
+def trait_cost(setting: Setting, formula: Term, owner: str) -> TraitCost | None:
+    names = tuple(name for name in setting.traits if name in free(formula))
+    model = setting.context.model
+    values = build.any_of(
+        all_of(_has_value(model, law_of(model, x, group), Var(x)) for x in names)
+        for group in payers(setting, owner)
+    )
+    return TraitCost(formula, names, values) if names else None
+
+
+def for_every_value(scope: Scope, condition: Statement) -> Statement:
+    """The condition for all values of its traits among those whom it speaks of."""
+    if not (names := of_anyone(condition)):
+        return condition
+    for node in walk(condition):
+        if isinstance(node, Mean) or (isinstance(node, terms.Sup | terms.Inf) and of_anyone(node)):
+            refuse_anyones(scope, condition)
+    setting, model = scope.setting, scope.context.model
+    taken = {*free(condition), *(x for node in walk(condition) for x in binding(node)[0])}
+    taken.update(*map(free, scope.traits.values()), setting.parameters)
+    variables = [fresh(name, taken) for name in names]
+    anyones = {x: x.partition(_ANYONE) for x in free(condition) if _ANYONE in x}
+    named = {x: Var(variables[names.index(trait)]) for x, (trait, _, _) in anyones.items()}
+    groups = {g for _, _, own in anyones.values() for g in ([own] if own else payers(setting, ""))}
+    laws = dict.fromkeys(tuple(law_of(model, name, g) for name in names) for g in sorted(groups))
+    closed = substitute(condition, named)
+    return all_of(_over(model, dict(zip(variables, each, strict=True)), closed) for each in laws)
+
+
+def payers(setting: Setting, owner: str) -> Sequence[str]:
+    """The groups that have this cost, or all of them if none does."""
+    groups = setting.named_groups or [""]
+    return [name for name in groups if setting.groups[name].owner == owner] or groups
+
+
+def _over(model: Model, laws: Mapping[str, str], condition: Statement) -> Statement:
+    for variable, law in reversed([*laws.items()]):
+        given = model.populations[law].law
+        if not isinstance(given, Mixture) or any(isinstance(x, Cdf) for _, x in given.parts):
+            # Its values are known only through its law: nobody has one that breaks the condition.
+            failing = Mean(law, False, variable, choose(condition, ZERO, ONE))
+            condition = compare("==", failing, ZERO)
+        else:
+            inside = _has_value(model, law, Var(variable))
+            condition = all_of(
+                Forall((variable, *x.variables), all_of([inside, x.range]), x.body)
+                if isinstance(x, Forall)
+                else Forall((variable,), inside, x)
+                for x in build.conjuncts(condition)
+            )
+    return condition
+
+
+def _has_value(model: Model, law: str, x: Var) -> Statement:
+    given = model.populations[law].law
+    if not isinstance(given, Mixture):
+        return UNIT_SPAN.has_people_at(x)
+    span = model.span_of(law).ends
+
+    def holds(shape: Shape) -> Statement:
+        match shape:
+            case Atom(point):
+                return compare("==", x, point)
+            case Density(e):
+                return compare("<", ZERO, substitute(e, {L.name: x}))
+            case Cdf(e):
+                reached = substitute(e, {L.name: x})
+                return all_of([compare("<", ZERO, reached), compare("<", reached, ONE)])
+        low, high = shape.support(span)
+        return all_of(
+            compare("<", *pair)
+            for pair in ((low, x), (x, high))
+            if not any(map(build.is_infinite, pair))
+        )
+
+    return build.any_of(all_of([compare("<", ZERO, w), holds(shape)]) for w, shape in given.parts)
+
+
+def may_cancel(context: RangeContext, body: Term, variables: Sequence[str], person: str) -> bool:
+    """Whether averaging over the traits first could cancel two infinite parts of the body, and so
+    give a value to a mean that has none."""
+    parts = body.terms if isinstance(body, terms.Add) else (body,)
+    moving = [part for part in parts if not free(part).isdisjoint(variables)]
+    low, high = context.extent(add(*moving))
+    if isinstance(low, float) and isinstance(high, float):
+        return not all(context.has_finite_mean(part, {*variables, person}) for part in moving)
+    return False
+
+
+def averaged(context: RangeContext, mean: Mean, laws: Mapping[str, str]) -> Term:
+    """The mean, with the variables in `laws` averaged over too. A positive factor that has only
+    traits comes out as a mean of its own."""
+    body = mean.body
+    for variable, law in laws.items():
+        body = _mean_over(context, body, variable, law)
+    if body == mean.body:
+        return mean
+    for factor in _factors(body):
+        is_constant = isinstance(factor, Mean) and mean.variable not in free(factor)
+        if is_constant and context.is_positive(factor) and context.is_finite(factor):
+            return mul(factor, replace(mean, body=_without(body, factor)))
+    return replace(mean, body=body)
+
+
+def _mean_over(context: RangeContext, body: Term, variable: str, law: str) -> Term:
+    if variable not in free(body):
+        return body
+    match body:
+        case terms.If(test, then, otherwise) if variable not in free(test):
+            return choose(test, *(_mean_over(context, x, variable, law) for x in (then, otherwise)))
+        case terms.Add(parts) if all(
+            context.has_finite_mean(x, {variable}) for x in parts if variable in free(x)
+        ):
+            return add(*(_mean_over(context, x, variable, law) for x in parts))
+        case terms.Mul(factors):
+            own = [x for x in factors if variable in free(x)]
+            rest = mul(*(x for x in factors if x not in own))
+            is_safe = context.is_finite(rest) or context.is_positive(mul(*own))
+            if rest != ONE and is_safe and context.has_finite_mean(mul(*own), {variable}):
+                return mul(_mean_over(context, mul(*own), variable, law), rest)
+    return Mean(law, False, variable, body)
+
+
+def _factors(body: Term) -> Iterator[Term]:
+    match body:
+        case terms.Mul(factors):
+            yield from factors
+        case terms.If(_, then, otherwise) if otherwise in (ZERO, UNDEFINED):
+            yield from _factors(then)
+
+
+def _without(body: Term, factor: Term) -> Term:
+    if isinstance(body, terms.If):
+        return choose(body.test, _without(body.then, factor), body.otherwise)
+    rest = [*_factors(body)]
+    rest.remove(factor)
+    return mul(*rest)
