@@ -7,6 +7,7 @@ comes with one model in which the reference reading can judge what is said of al
 import random
 import re
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache
 from itertools import chain, count
 
@@ -14,7 +15,8 @@ import tomli_w
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.meaning.grammar import DECLARATIONS, FORMULAS, SLIPS, WORDS
+from tests.meaning.grammar import DECLARATIONS, FORMULAS, GROUP_NAMES, SCALES, SLIPS, WORDS
+from tests.meaning.layout import groups_of, overlaid
 from tests.meaning.rewrites import REWRITES
 from tests.meaning.writing import parse, parse_definition, written
 
@@ -23,7 +25,8 @@ TABLE = "scores.csv"
 _OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "define", "domains")
 _RULES = WORDS | FORMULAS | SLIPS
 _HOLE = re.compile(r"\{(=?)(\w+)(?::([^{}]*))?\}")
-_NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement)\b")
+_NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement|with_trait)\b")
+_TRAITS = re.compile(r"\b(theta|noise)\b")
 OPEN_PERCENT = 3
 _DEPTH = 3
 
@@ -60,10 +63,13 @@ class Case:
 
     @property
     def model_file(self):
-        """A model with groups says by silence that they pay the top-level cost at its rate."""
-        own = {x: self.claim.get(x, {}).keys() & {"cost", "rate"} for x in "ab"}
-        if "a" not in self.model or all(self.claim[x][key] == "any" for x in own for key in own[x]):
-            return self.model
+        """A model says by silence that it has the scale [0, 1], and that its groups pay the
+        top-level cost at its rate, and have the top-level traits."""
+        silent = ("cost", "rate", "traits", "theta", "noise")
+        own = (x.get(key, "any") for x in groups_of(self.claim).values() for key in silent)
+        if not groups_of(self.model) or all(each == "any" for each in own):
+            scale = {"scores": self.claim["scores"]} if "scores" in self.claim else {}
+            return self.model and scale | self.model
         return {key: value for key, value in self.filled.items() if key not in _OF_A_CLAIM}
 
     def __str__(self):
@@ -73,17 +79,13 @@ class Case:
         return re.sub(r",?\n *(?=\])|(?<=\[)\n +|\n(?= |\n)", "", whole.replace("    ", " "))
 
 
-def overlaid(document, keys):
-    groups = {each: document.get(each, {}) | keys[each] for each in "ab" if each in keys}
-    return document | keys | groups
-
-
 _below = cache(lambda size: st.integers(0, size - 1))
 
 
 class _Author:
     def __init__(self, draw):
         self.draw, self.tags, self.variables = draw, set(), iter(())
+        self.groups, self.ends, self.group_variables = (), (0, 1), iter(())
 
     def chance(self, percent):
         return self.draw(_below(100)) >= 100 - percent
@@ -93,25 +95,43 @@ class _Author:
 
     def text(self, template):
         self.variables = chain("tuzwvsr", (f"x{n}" for n in count(1)))
+        self.group_variables = chain("gj", (f"g{n}" for n in count(1)))
         return self._filled(template, 0)
 
     def formula(self, template):
         return written(parse(self.text(template)))
 
     def _filled(self, template, depth):
-        for mark in ("$1", "$2"):
-            template = template.replace(mark, next(self.variables) if mark in template else "")
+        for mark in ("$1", "$2", "$g", "$h"):
+            unused = self.variables if mark[1].isdigit() else self.group_variables
+            template = template.replace(mark, next(unused) if mark in template else "")
         kept = {}
         while hole := _HOLE.search(template):
             same, kind, argument = hole.groups()
-            text = kept[kind] if same and kind in kept else self._drawn(kind, depth)
-            kept |= {kind: text} if same else {}
-            text = text if argument is None else text.replace("@", f"({argument})")
-            text = text if kind in WORDS else f"({text})"
+            if kind in ("at", "place"):
+                text = self._scaled(argument, is_back=kind == "place")
+            else:
+                text = kept[kind] if same and kind in kept else self._drawn(kind, depth)
+                kept |= {kind: text} if same else {}
+                if argument is not None:
+                    text = text.replace("_@", f"_{argument}").replace("@", f"({argument})")
+                text = f"({text})" if kind in FORMULAS or kind in SLIPS else text
             template = template[: hole.start()] + text + template[hole.end() :]
         return template
 
+    def _scaled(self, text, is_back):
+        low, high = map(Fraction, self.ends)
+        if (low, high) == (0, 1):
+            return text
+        if is_back:
+            return f"(({text} - {low})/({high - low}))"
+        if text[0].isdigit():
+            return f"({low + (high - low) * Fraction(text)})"
+        return f"({low} + {high - low}*{text})"
+
     def _drawn(self, kind, depth):
+        if kind in ("first", "second", "name"):
+            return self.pick(self.groups) if kind == "name" else self.groups[kind == "second"]
         rules = [each for each in _RULES[kind] if each.fits(self.tags)]
         if depth >= _DEPTH:
             rules = [each for each in rules if not _NESTING.search(each.template)] or rules[:1]
@@ -159,62 +179,107 @@ def _table(author):
     keys |= {"better": author.pick(["lower", "higher"])} if author.chance(15) else {}
     keys |= {"score_step": 1} if author.chance(10) else {}
     rows, start = [header], author.pick([2, 2, 2, 0, -1])
-    for group in ("north", "south"):
+    is_named = author.groups not in ((), ("a", "b")) and author.chance(70)
+    regions = author.groups if is_named else ("north", "south", "east", "west")
+    for group in regions[: max(len(author.groups), 2)]:
         own = labels
-        if group == "south" and "groups" in author.tags and author.chance(20):
+        if group == regions[1] and "groups" in author.tags and author.chance(20):
             own = labels[-1:] if "positive" in keys else labels[:1]
             author.tags.add("barren")
         for step in (author.pick([1, 2, 4]), author.pick([0.5, 1]), 0):
             rows.append([str(start + step), author.pick(own), group, author.pick("1112230")])
-    rows.append([str(start + 2), labels[0], "north", "1"])
+    rows.append([str(start + 2), labels[0], regions[0], "1"])
     text = "".join(",".join(row) + "\n" for row in rows)
     if author.chance(10):
         keys["decimal"], text = ",", text.replace(",", ";").replace(".", ",")
     elif author.chance(5):
         keys |= {"data": "scores.xlsx", "sheet": "applicants"}
-    if "groups" in author.tags:
-        keys |= {"a": {"name": "north"}, "b": {"name": "south"}}
-    return keys, text
+    pairs = zip(author.groups, regions, strict=False)
+    return keys | _grouped({x: {} if is_named else {"name": y} for x, y in pairs}), text
+
+
+def _grouped(groups):
+    return groups if tuple(groups) in ((), ("a", "b")) else {"groups": groups}
 
 
 def _people(author):
     def law():
         return {"positives" if author.chance(25) else "population": author.text("{law}")}
 
-    keys = {"rate": author.formula("{rate}")} if author.chance(25) else {}
-    if "groups" not in author.tags:
-        return keys | law()
-    groups = {"a": law(), "b": law()}
-    if author.chance(30):
-        groups["b"] = dict.fromkeys(groups["b"], "same")
+    groups = {name: law() for name in author.groups}
+    keys = {} if groups else law()
+    # On another scale, a rate that is left out is unknown.
+    is_needless = all("positives" in each for each in groups.values() or [keys])
+    if author.chance(30 if "unit" in author.tags else 70 if is_needless else 100):
+        keys["rate"] = author.formula("{rate}")
+    for name in author.groups[1:]:
+        if author.chance(25):
+            groups[name] = dict.fromkeys(groups[name], "same")
     for each in groups.values():
         if author.chance(20):
             each["rate"] = author.formula("{own_rate}")
-    if author.chance(30):
-        groups[author.pick("ab")]["share"] = author.text("{share}")
-    return keys | groups
+    if groups and author.chance(30):
+        groups[author.pick(author.groups)]["share"] = author.text("{share}")
+    if author.groups[2:] and author.chance(20):
+        groups[author.pick(author.groups)]["share"] = "1/20"
+    return keys | _grouped(groups)
+
+
+def _setting(author, is_open):
+    """Draw the tags that all else depends on, and return the keys that they call for."""
+    setting, keys = author.pick(["line"] * 7 + ["table"] * 2 + ["space"]), {}
+    author.tags |= {setting, *(["open"] if is_open else [])}
+    if setting != "space" and author.chance(50):
+        author.groups = author.pick(GROUP_NAMES)
+        author.tags |= {"groups", *(["ab"] if {"a", "b"} <= set(author.groups) else [])}
+    if setting == "line" and author.chance(25):
+        keys["scores"], author.ends, tags = author.pick(SCALES)
+        author.tags |= {"scaled", *tags.split()}
+    elif setting != "table":
+        author.tags.add("unit")
+    author.tags |= {"inexact"} if author.chance(15 if "endless" in author.tags else 6) else set()
+    return keys
+
+
+def _traits(author, document):
+    names = author.pick([["theta"]] * 4 + [["noise"]] * 2 + [["theta", "noise"]])
+    document["traits"] = {name: author.text(f"{{{name}}}") for name in names}
+    author.tags |= {"traits", *names}
+    for keys in groups_of(document).values():
+        if author.chance(20):
+            own = {(name := author.pick(names)): author.text(f"{{{name}}}")}
+            keys |= author.pick([own, {"traits": own}])
+
+
+def _costs(author, document):
+    is_typed = "traits" in author.tags and author.chance(60)
+    document["cost"] = author.formula("{typed_cost}" if is_typed else "{cost}")
+    groups = list(groups_of(document).values())
+    for keys, percent in zip(groups, (10, 45, 20, 20), strict=False):
+        if author.chance(percent):
+            keys["cost"] = author.formula("{own_cost}")
+    own = [keys["cost"] for keys in groups if "cost" in keys]
+    author.tags |= {"discount"} if "c(l, t) - " in str(groups[1:2]) else set()
+    author.tags |= {"typed"} if is_typed or _TRAITS.search(str(own)) else set()
+    author.tags |= {"all_typed"} if is_typed and all("c(" in x for x in own) else set()
 
 
 def _whole_model(author, is_open):
-    setting = author.pick(["line"] * 7 + ["table"] * 2 + ["space"])
-    author.tags |= {setting, *(["groups"] if setting != "space" and author.chance(50) else [])}
-    author.tags |= {"inexact"} if author.chance(6) else set()
-    author.tags |= {"open"} if is_open else set()
-    document, values, table = {}, {}, None
+    document, values, table = _setting(author, is_open), {}, None
     author.declare(document, values, {"alpha": 35 if is_open else 20, "p": 8, "k": 4, "phi": 15})
     author.declare(document, values, {"beta": 5 if is_open else 0})
-    if setting == "space":
+    if "space" in author.tags:
         document |= _space(author)
     else:
-        keys, table = _table(author) if setting == "table" else (_people(author), None)
-        document |= keys | {"cost": author.formula("{cost}")}
-        for group, percent in (("a", 10), ("b", 45)):
-            if group in document and author.chance(percent):
-                document[group]["cost"] = author.formula("{own_cost}")
-        author.tags |= {"discount"} if "c(l, t) - " in str(document.get("b")) else set()
-        author.declare(document, values, {"pay": 8, "K": 12})
+        keys, table = _table(author) if "table" in author.tags else (_people(author), None)
+        document |= keys
+        if author.chance(16):
+            _traits(author, document)
+        _costs(author, document)
+        author.declare(document, values, {"pay": 8, "K": 0 if "typed" in author.tags else 12})
     document |= {key: author.text("{payoff}") for key in PAYOFFS if author.chance(15)}
     author.declare(document, values, {"C": 15, "fine": 6, "rises": 3})
+    author.declare(document, values, {"gap": 8 if author.groups else 0})
     return document, values, table
 
 
@@ -227,6 +292,7 @@ def _blank_out(author, claim, values):
     def move(source, target, key, percent, *, silently):
         text = source.get(key)
         leans = isinstance(text, str) and re.search(r"same|benefit|\b(c|rate)\(", text)
+        leans = leans or (key == "cost" and _TRAITS.search(str(text)))
         if text is not None and not leans and not is_named(str(text)) and author.chance(percent):
             target[key], source[key] = text, "any"
             if silently and author.chance(70):
@@ -234,34 +300,51 @@ def _blank_out(author, claim, values):
 
     move(claim, model, "features", 80, silently=False)
     move(claim, model, "cost", 60, silently=True)
-    move(claim, model, "rate", 40, silently=False)
-    for group in ("a", "b") if "a" in claim else ("",):
-        source, target = (claim[group], model.setdefault(group, {})) if group else (claim, model)
+    move(claim, model, "rate", 40, silently="scores" in claim)
+    own = {name: {} for name in author.groups}
+    pairs = [(groups_of(claim)[name], own[name]) for name in own]
+    for source, target in pairs or [(claim, model)]:
         move(source, target, "population", 60, silently=True)
         move(source, target, "positives", 60, silently=True)
-        for key in ("cost", "rate") if group else ():
+    for source, target in pairs:
+        for key in ("cost", "rate", "share"):
             move(source, target, key, 40, silently=False)
+    for source, target in [(claim, model), *pairs] if "traits" in claim else ():
+        laws = {}
+        for name in claim["traits"]:
+            move(source.get("traits", {}), laws, name, 60, silently=False)
+        target |= {"traits": laws} if laws else {}
     if "functions" in claim and author.chance(80):
         model["functions"], claim["functions"] = claim["functions"], ["phi(x)"]
-    return model if any(model.values()) else {}
+    if any("traits" in each for each in own.values()):
+        model = overlaid({"traits": claim["traits"]}, model)
+    return model | _grouped(own) if model or any(own.values()) else {}
 
 
 def _variant(author, model, values):
     """Another way to fill the same blanks, which leans to the edges of the class."""
     kinds = {"cost": "{odd_cost}", "rate": "{rate}", "population": "{law}", "positives": "{law}"}
+    kinds |= {"theta": "{theta}", "noise": "{noise}"}
+    tables = ("groups", "traits", *author.groups)
     author.tags -= {*values, "phi"}
 
     def redrawn(keys):
-        found = {key: author.formula(kinds[key]) for key in keys if key in kinds}
-        return keys | found | {group: redrawn(keys[group]) for group in "ab" if group in keys}
+        found = {x: author.formula(kinds[x]) for x in keys if x in kinds and keys[x] != "any"}
+        return keys | found | {x: redrawn(keys[x]) for x in keys if x in tables}
 
     return redrawn(model), {name: author.pick(DECLARATIONS[name][2]) for name in values}
 
 
 def _rival(author):
-    keys = {"rate": author.formula("{rate}")}, {"benefit": "3"}, {"false_positive_penalty": "3"}
-    of_b = {"b": {"cost": "c(l, t)/4"}}, {"b": {"rate": "l/2"}}, {"a": {"cost": "c(l, t) + 1"}}
-    return author.pick([*keys, *keys[:1], *(of_b * 2 if "groups" in author.tags else ())])
+    rate, traits = {"rate": author.formula("{rate}")}, {"traits": {"theta": "Uniform(1, 3)"}}
+    options = [rate, rate, {"benefit": "3"}, {"false_positive_penalty": "3"}]
+    options += [traits | {"cost": "theta*min(t - l, 1)"}]
+    options += [{"scores": [-4, 900], "rate": "1/2"}] * ("endless" not in author.tags)
+    of_one = [(1, {"cost": "c(l, t)/4"}), (1, {"rate": "1/8"}), (0, {"cost": "c(l, t) + 1"})] * 2
+    for position, keys in [*of_one, (1, {"traits": {"theta": "Atom(1)"}})] if author.groups else ():
+        groups = {name: {} for name in author.groups} | {author.groups[position]: keys}
+        options.append(_grouped(groups) | (traits if "traits" in keys else {}))
+    return author.pick(options)
 
 
 def _slip(author, claim, values):
@@ -269,16 +352,24 @@ def _slip(author, claim, values):
     fitting = [kind for kind, rules in SLIPS.items() if any(x.fits(author.tags) for x in rules)]
     fitting += ["parameter_that_is_no_real"] * 2 * ("alpha" in values)
     fitting += ["definition_that_hides_a_key", "backslash"] * ("line" in author.tags)
+    fitting += ["trait_in_a_key", *["trait_outside_a_mean"] * 6] * ("traits" in author.tags)
     match kind := author.pick(fitting):
         case "parameter_that_is_no_real":
             values["alpha"] = author.pick(["oo", "sqrt(-1)", "1/0", "log(0)"])
         case "definition_that_hides_a_key":
             # A definition that a key calls is no slip.
-            keys = str([claim.get(key) for key in ("cost", "a", "b")])
+            keys = str([claim.get(key) for key in ("cost", "a", "b", "groups")])
             hiding = ["c(x, z) = 4*(z - x)", "rate(x) = x/2", "benefit = 2"]
             hiding = [each for each in hiding if f"{each.partition('(')[0]}(" not in keys]
-            claim |= {"define": [author.pick(hiding)], "conclude": {"first": "U(1/2) < 1/2"}}
+            claim |= {
+                "define": [author.pick(hiding)],
+                "conclude": {"first": author.formula("U({middle}) < 1/2")},
+            }
             claim.pop("assume", None)
+        case "trait_in_a_key":
+            key = author.pick([*PAYOFFS, *["rate"] * ("line" in author.tags)])
+            claim[key] = author.formula("1/(1 + {trait}^2)")
+            claim["conclude"] = {"first": author.formula("tau_0 < {middle}")}
         case "backslash":
             claim["parameters"] = [*claim.get("parameters", ()), "\theta > 0"]
             claim["conclude"] = {"first": "\theta*U(1/2) < 1"}

@@ -12,7 +12,7 @@ from math import isinf
 
 from flint import arb, fmpq
 
-from tests.meaning.cases import overlaid
+from tests.meaning.layout import groups_of, overlaid
 from tests.meaning.reals import CantTell
 from tests.meaning.reference import Reference
 from tests.meaning.rewrites import REWRITES
@@ -176,7 +176,7 @@ def a_value_agrees_with_the_reference(trial):
             trial.counts["values that the reference could not judge"] += 1
             continue
         trial.counts["values that the reference could judge"] += 1
-        if _differ(found, _as_value(right)) and trial.reference.in_class():
+        if _differ(found, _as_value(right)) and trial.reference.in_class() is not False:
             yield f"`{text}` is {_shown(found)}; the reference has {_shown(_as_value(right))}"
 
 
@@ -225,7 +225,8 @@ def a_saved_counterexample_replays(trial):
         saved |= {key: trial.case.claim.get(key, {}) for key in ("assume", "conclude")}
         reference, at = _reading_of_saved(trial, saved)
         assumed, concluded = _truths(reference, saved) if is_found else (None, {})
-        if assumed is False or (is_found and reference.in_class() is False):
+        suits = is_found and _all([reference.in_class(), reference.suits(trial.case.claim)])
+        if assumed is False or (is_found and suits is False):
             yield f"it is {answer}, but the reference has {keys} break an assumption or the class"
         if name := saved["witness"].get("conclusion"):
             if reference.holds(saved["conclude"][name], at) is True:
@@ -293,11 +294,13 @@ def _fillings(case):
 
 def _excuses(reference, claim):
     """The standing assumptions that a model may break, by the headline's word for each."""
-    is_built_on = any("c(" in claim.get(group, {}).get("cost", "") for group in "ab")
+    is_built_on = any("c(" in keys.get("cost", "") for keys in groups_of(claim).values())
+    if reference.suits(claim) is not True:
+        yield ""
     if is_built_on and not reference.space and reference.holds("_cost_bounded") is False:
         yield "bounded"
     for group in reference.groups:
-        ending, own = f"_{group}" if group else "", claim.get(group, {}).get("cost")
+        ending, own = f"_{group}" if group else "", groups_of(claim).get(group, {}).get("cost")
         if not reference.space:
             if reference.holds(f"_cost_bounded{ending}") is not True:
                 yield "bounded"
@@ -305,6 +308,8 @@ def _excuses(reference, claim):
                 yield f"{group}.cost" if own else "cost"
             if reference.holds(f"_rate_in_class{ending}") is not True:
                 yield ""
+            if reference.holds(f"_rate_is_positive{ending}") is not True:
+                yield "population"
         if reference.holds(f"base_rate{ending} > 0") is not True:
             yield "positives"
 
@@ -427,6 +432,24 @@ def rewriting_changes_no_verdict(trial):
         yield from _compared(trial, case.rewrite, trial.given, trial.ask(other, values=case.values))
     if trial.general and trial.general.is_certain and (other := rewrite(case.claim)) != case.claim:
         yield from _compared(trial, case.rewrite, trial.general, trial.ask(other))
+
+
+@law
+def rewriting_changes_no_value(trial):
+    case = trial.case
+    # A declared function's domain depends on how the claim is written.
+    if not case.rewrite or not trial.given.is_certain or "(phi" in str(case.terms):
+        return
+    for text in case.terms:
+        asked = overlaid(case.filled, {"conclude": {"term": text}})
+        if (document := REWRITES[case.rewrite](asked)) == asked:
+            continue
+        rewritten = document["conclude"].pop("term")
+        one = _value(trial, text, case.filled, values=case.values)
+        if one and (other := _value(trial, rewritten, document, values=case.values)):
+            trial.counts["pairs of values compared"] += 1
+            if _differ(one, other):
+                yield f"{case.rewrite}: `{text}` is {_shown(one)}, and then {_shown(other)}"
 
 
 @law

@@ -2,137 +2,129 @@
 
 import csv
 import io
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import pairwise
 from math import inf
 
 from flint import fmpq
 
-from tests.meaning.reals import ONE, OPAQUE, ZERO, CantTell, Reals, Varying, infinite, known
-from tests.meaning.writing import parse, written
-from verify._language.syntax import Product, Sum, names
-
-_DENSITIES = {
-    "Uniform": "1 if p < l < q else 0",
-    "Beta": "l^(p - 1)*(1 - l)^(q - 1)",
-    "Normal": "exp(-((l - p)/q)^2/2)",
-    "Logistic": "1/(2 + exp((l - p)/q) + exp((p - l)/q))",
-    "Exponential": "exp(-p*l)",
-}
+from tests.meaning.distributions import LINE, Distributions
+from tests.meaning.layout import groups_of, trait_law
+from tests.meaning.reals import ONE, ZERO, CantTell, infinite
+from tests.meaning.scope import Scope, Traits
+from tests.meaning.writing import parse
+from verify._language.syntax import names
 
 
 def exact(text):
+    if text in ("oo", "-oo"):
+        return inf if text == "oo" else -inf
     number = Fraction(str(text))
     return fmpq(number.numerator, number.denominator)
 
 
-@dataclass(frozen=True)
-class Scope:
-    """`group` is the ending in force, and `owner` the group of the person inside a mean.
-
-    `passing` is what a comparison counts as where a derivative is missing, or None if unsure.
-    """
-
-    variables: dict
-    parameters: dict
-    group: str = ""
-    owner: str | None = None
-    built_in: bool = False
-    passing: bool | None = False
-    quantified: bool = False
-    pinned: dict = field(default_factory=dict)
-
-    def having(self, **variables):
-        return Scope(**{**vars(self), "variables": self.variables | variables})
-
-    def negated(self):
-        flips = self.quantified and self.passing is not None
-        return replace(self, passing=not self.passing) if flips else self
-
-    def both_ways(self):
-        return replace(self, passing=None) if self.quantified else self
+class _Undrawn(Exception):
+    """A trait's name and law. The mean or `forall` that it belongs to then ranges over it."""
 
 
-def doubting(thunk):
-    try:
-        return thunk()
-    except CantTell as doubt:
-        return doubt
-
-
-class People(Reals):
-    """`document` is a file's keys, and `table` its data's text. A subclass reads formulas."""
+class People(Distributions):
+    """`document` is a file's keys, and `table` its data's text."""
 
     def __init__(self, document, table):
         super().__init__()
         self.document, self.space = document, document.get("features")
-        self.groups = ("a", "b") if "a" in document or "b" in document else ("",)
+        self.tables, self.traits = groups_of(document), document.get("traits", {})
+        self.groups = tuple(self.tables) or ("",)
         self.rows = self._rows(table) if "data" in document else None
         scores = [score for rows in (self.rows or {}).values() for score in rows]
-        self.lo, self.hi = min(scores, default=ZERO), max(scores, default=ONE)
-        self.memory, self.kinks, self.probing = {}, 0, 0
-        self.top = Scope({}, {})
-
-    def read(self, node, scope):
-        raise NotImplementedError
-
-    def _remembered(self, key, thunk):
-        key = (key, bool(self.probing))
-        if key not in self.memory:
-            outer, self.noted = self.noted, {}
-            try:
-                found = doubting(thunk)
-                if isinstance(found, CantTell) and self.samples:
-                    raise found
-                self.memory[key] = found, self.noted
-            finally:
-                self.noted = outer
-        found, noted = self.memory[key]
-        self.noted.update(noted)
-        return known(found)
+        ends = (min(scores), max(scores)) if scores else map(exact, document.get("scores", (0, 1)))
+        self.lo, self.hi = ends
+        self.kinks = 0
 
     def _formula(self, text, scope, **variables):
         """A formula of the model's, in which `c` and `rate` are the top-level ones."""
         if not isinstance(text, str):
             return exact(text)
-        return self.read(parse(text), Scope(variables, scope.parameters))
+        if text == "any":
+            raise CantTell("a part of the model that is unknown")
+        return self.read(parse(text), Scope(variables, scope.parameters, traits=scope.traits))
 
     def _own(self, group, key):
-        return self.document.get(group, {}).get(key) if group else None
+        return self.tables[group].get(key) if group else None
+
+    def _in_span(self, x):
+        """An infinite end is no point."""
+        is_point = x is not None and not infinite(x)
+        return is_point and self.order(x, self.lo) >= 0 and self.order(x, self.hi) <= 0
 
     def _cost(self, group, l, t, scope):
-        if l is None or t is None or self.order(t, self.lo) < 0 or self.order(t, self.hi) > 0:
+        if l is None or not self._in_span(t):
             return None
-        if self.order(l, self.lo) < 0 or self.order(l, self.hi) > 0:
+        if not self._in_span(l):
             raise CantTell("a cost from outside the span")
         if self.order(l, t) >= 0:
             return ZERO
         text = self._own(group, "cost") or self.document.get("cost", "any")
-        if text == "any":
-            raise CantTell("an unknown cost")
+        if group and scope.traits and not scope.has_person:
+            scope = replace(scope, traits=replace(scope.traits, group=group))
         if (found := self._formula(text, scope, l=l, t=t)) is not None:
             return found
         near = self.cells(lambda x: self.signed(self._formula(text, scope, l=x, t=t)), near=l)
         sides = [near[2], *([near[0]] if self.order(l, self.lo) else [])]
-        if all(self.limit(each.found, l) == inf for each in sides):
+        has_poles = not self.traits.keys() & names(parse(text))
+        if has_poles and all(self.limit(each.found, l) == inf for each in sides):
             return inf
         raise CantTell("a cost whose formula is undefined")
+
+    def _rate_text(self, group):
+        default = "any" if "scores" in self.document else "l"
+        own = self._own(group, "rate")
+        return self.document.get("rate", default) if own is None else own
 
     def _rate(self, group, x, scope):
         if self.rows is not None:
             kept = [self.rows[each] for each in ([group] if group else self.groups)]
             here = [row for rows in kept for at, row in rows.items() if not self.order(x, at)]
             return self.divide(sum((p for _, p in here), ZERO), sum((w for w, _ in here), ZERO))
-        if x is None or self.order(x, ZERO) <= 0 or self.order(x, ONE) > 0:
-            raise CantTell("a rate outside (0, 1]")
-        return self._formula(self._own(group, "rate") or self.document.get("rate", "l"), scope, l=x)
+        if not self._in_span(x) or not self.order(x, self.lo):
+            raise CantTell("a rate where there are no people")
+        return self._formula(self._rate_text(group), scope, l=x)
 
     def _has_no_top_rate(self):
-        """Whether the file's only rates are those that the two groups spell out."""
-        own = [self._own(group, "rate") for group in "ab"]
+        """Whether the file's only rates are those that the groups spell out."""
+        own = [self._own(group, "rate") for group in self.groups]
         return "rate" not in self.document and all(x and "rate(" not in str(x) for x in own)
+
+    def _trait(self, name, scope):
+        if not (traits := scope.traits):
+            raise CantTell("a trait that is nobody's")
+        group = traits.group or scope.group
+        laws = {
+            trait_law(self.document, x, name) for x in ([group] if group else ["", *self.groups])
+        }
+        law, value = traits.drawn.get(name, (min(laws), None))
+        if laws != {law}:
+            raise CantTell("whose values of a trait a forall covers")
+        if value is None:
+            raise _Undrawn(name, law)
+        return value
+
+    def _drawing(self, body, scope):
+        """`body(scope)`, averaged over the person's traits or else asked of all their values."""
+        before = self.kinks
+        try:
+            return body(scope)
+        except _Undrawn as undrawn:
+            (name, law), self.kinks = undrawn.args, before
+
+        def at(x):
+            traits = replace(scope.traits, drawn=scope.traits.drawn | {name: (law, x)})
+            return self._drawing(body, replace(scope, traits=traits))
+
+        if scope.has_person:
+            return self.over(law, name, LINE, at, scope)
+        return self.throughout(law, name, at, scope)
 
     def _rows(self, text):
         """Each group's scores, with their weight and that of their positives."""
@@ -152,7 +144,7 @@ class People(Reals):
                 score = (score / exact(step)).floor() * exact(step)
             score = -score if self.document.get("better") == "lower" else score
             for group, rows in found.items():
-                if not group or self.document[group]["name"] == row[header["group"]]:
+                if not group or self.tables[group].get("name", group) == row[header["group"]]:
                     total, positives = rows.get(score, (ZERO, ZERO))
                     mass = exact(weight)
                     rows[score] = (total + mass, positives + mass * exact(label))
@@ -184,59 +176,98 @@ class People(Reals):
             return exact(self.space["likelihoods"][first])
         return name == "feature" or self.space["accepts"][first]
 
-    def _mean(self, body, among, group, scope):
+    def _mean(self, body, given, among, group, scope):
+        """The mean of `body` among those for whom `given` holds, if there is such a condition."""
         inner = replace(scope, passing=None, quantified=True, pinned={})
-        uses_y = "y" in names(body)
+        uses_y = any("y" in names(each) for each in (body, given) if each)
+        before, owners = self.kinks, [group] if group else self.groups
 
-        def height(owner, person, y):
-            found = self.read(body, replace(inner, owner=owner).having(**person, y=y))
+        def counted(here):
+            return fmpq(given is None or self.read(given, here))
+
+        def height(here):
+            found = self.read(body, here) if counted(here) else ZERO
             return fmpq(found) if isinstance(found, bool) else found
 
         def total(owner, weigh):
+            theirs = replace(inner, owner=owner, traits=Traits(True, owner))
+
+            def of(person, y):
+                return self._drawing(weigh, theirs.having(**person, y=y))
+
+            if among == "pos" and not owners[1:] and not self.space and self.rows is None:
+                return self._over_law(owner, "positives", lambda l: of({"l": l}, ONE), scope)
+
             def at(person, rate):
-                chances = {"pos": {ONE: rate}, "neg": {ZERO: self.subtract(ONE, rate)}}
-                chances[""] = chances["pos"] | chances["neg"] if uses_y else {ONE: ONE}
-                found = ZERO
-                for y, chance in chances[among].items():
-                    if chance is OPAQUE or self.sign(chance):
-                        found = self.add(found, self.multiply(chance, weigh(owner, person, y)))
-                return found
+                if not among and not uses_y:
+                    return of(person, ONE)
+                chance = rate()
+                chances = {"pos": (chance, ONE), "neg": (self.subtract(ONE, chance), ZERO)}
+                kept = [chances[among]] if among else chances.values()
+                return reduce(self.add, (self.weighted(x, of, person, y) for x, y in kept))
 
             return self._sum(owner, at, scope)
 
         def mass(owner):
-            thunk = partial(total, owner, lambda *_: ONE)
+            thunk = partial(total, owner, lambda _: ONE)
             if scope.parameters is not self.top.parameters:
                 return thunk()
-            return self._remembered(("mass", owner, among, uses_y), thunk)
+            return self.remembered(("mass", owner, among, uses_y, len(owners)), thunk)
 
-        before, owners = self.kinks, [group] if group else self.groups
-        top = bottom = ZERO
-        for owner in owners:
-            weight = self._weight(owner, scope) if owners[1:] else ONE
-            if infinite(whole := mass(owner)):
-                raise CantTell("a population of infinite mass")
-            top = self.add(top, self.multiply(weight, total(owner, height)))
-            bottom = self.add(bottom, self.multiply(weight, whole))
+        def pooled(of_group):
+            return reduce(self.add, (self.multiply(w, of_group(x)) for x, w in weights.items()))
+
+        weights = {x: self._weight(x, scope) if owners[1:] else ONE for x in owners}
+        if infinite(bottom := pooled(mass)):
+            raise CantTell("a population of infinite mass")
+        bottom = pooled(partial(total, weigh=counted)) if given else bottom
+        top = pooled(partial(total, weigh=height))
+        if top is not None and (uses_y or self.traits) and self._may_have_tails():
+            # Averaging over y or a trait first can cancel two parts that are both infinite.
+            side = 1 if top == -inf else -1
+
+            def part(here):
+                return found if self.sign(found := height(here)) == side else ZERO
+
+            top = None if infinite(pooled(partial(total, weigh=part))) else top
         if self.kinks != before:
             self.kinks = before
             raise CantTell("a missing derivative inside a mean")
         return self.divide(top, bottom)
 
+    def _may_have_tails(self):
+        laws = [trait_law(self.document, x, name) for x in self.groups for name in self.traits]
+        is_endless = infinite(self.lo) or infinite(self.hi)
+        return is_endless or any("Density" in each or "Cdf" in each for each in laws)
+
+    def _share(self, group, scope):
+        if self.rows is not None:
+            totals = {x: sum((w for w, _ in rows.values()), ZERO) for x, rows in self.rows.items()}
+            return self.divide(totals[group], sum(totals.values(), ZERO))
+        shares = {x: keys["share"] for x, keys in self.tables.items() if "share" in keys}
+        if group in shares:
+            return self._formula(shares[group], scope)
+        others = len(self.groups) - len(shares)
+        if others > 1 and any(self._law(each)[1] == "any" for each in self.groups):
+            raise CantTell("an unknown share")
+        rest = reduce(self.subtract, (self._formula(x, scope) for x in shares.values()), ONE)
+        return self.divide(rest, fmpq(others))
+
     def _weight(self, group, scope):
         """What scales `_sum` to the group's share of everyone."""
         if self.rows is not None:
             return ONE
-        other = self._own("a" if group == "b" else "b", "share")
-        share = self.subtract(ONE, self._formula("1/2" if other is None else other, scope))
-        if (own := self._own(group, "share")) is not None:
-            share = self._formula(own, scope)
-        if infinite(everyone := self._sum(group, lambda *_: ONE, scope)):
+        everyone = partial(self._sum, group, lambda *_: ONE, scope)
+        is_set = scope.parameters is self.top.parameters
+        if infinite(whole := self.remembered(("all", group), everyone) if is_set else everyone()):
             raise CantTell("a population of infinite mass")
-        return self.divide(share, everyone)
+        return self.divide(self._share(group, scope), whole)
 
     def _sum(self, group, function, scope):
-        """The integral of `function(person, rate)` against a multiple of the group's population."""
+        """The integral of `function(person, rate)` against a multiple of the group's population.
+
+        `rate` is a function, since it may be unknown where it isn't needed.
+        """
         if self.space:
             chances = [exact(each) for each in self.space["likelihoods"]]
             masses = map(exact, self.space.get("masses", [1] * len(chances)))
@@ -246,77 +277,33 @@ class People(Reals):
             atoms = [(w, {"l": x}, p / w) for x, (w, p) in self.rows[group].items() if w]
         else:
             return self._over_law(
-                group, lambda l: function({"l": l}, self._rate(group, l, scope)), scope
+                group,
+                "population",
+                lambda l: function({"l": l}, partial(self._rate, group, l, scope)),
+                scope,
             )
-        return reduce(self.add, (self.multiply(w, function(*rest)) for w, *rest in atoms), ZERO)
+        parts = (self.multiply(w, function(x, lambda rate=rate: rate)) for w, x, rate in atoms)
+        return reduce(self.add, parts, ZERO)
 
-    def _over_law(self, group, function, scope):
-        keys = self.document[group] if group else self.document
+    def _law(self, group):
+        keys = self.tables[group] if group else self.document
         key = "positives" if "positives" in keys else "population"
+        return key, keys.get(key, "any")
+
+    def _over_law(self, group, wanted, function, scope):
+        """The integral against a multiple of the group's "population" or "positives"."""
+        key, text = self._law(group)
 
         def scaled(l):
-            found = function(l)
-            if key == "positives":
-                found = self.divide(found, self._rate(group, l, scope))
-                if keys[key] == "same":
-                    found = self.multiply(found, self._rate("a", l, scope))
-            return found
+            if key == wanted:
+                return function(l)
+            if wanted == "positives":
+                return self.weighted(self._rate(group, l, scope), function, l)
+            return self.divide(function(l), self._rate(group, l, scope))
 
-        if keys[key] == "same":
-            return self._over_law("a", scaled, scope)
-        return self._over_mixture(parse(keys[key]), scaled, Scope({}, scope.parameters))
-
-    def _over_mixture(self, law, function, scope):
-        if isinstance(law, Sum):
-            return reduce(self.add, (self._over_mixture(x, function, scope) for x in law.operands))
-        if isinstance(law, Product):
-            *factors, shape = law.operands
-            weight = self.read(Product(0, tuple(factors), law.operators[:-1]), scope)
-            if not self.sign(weight):
-                return ZERO
-            return self.multiply(weight, self._over_mixture(shape, function, scope))
-        if law.name == "Atom":
-            return function(self.read(law.arguments[0], scope))
-        if law.name == "Cdf":
-            return self._over_cdf(
-                lambda l: self.read(law.arguments[0], scope.having(l=l)), function
-            )
-        formula, here = law.arguments[0], scope
-        if law.name != "Density":
-            given = zip("pq", (self.read(each, scope) for each in law.arguments), strict=False)
-            formula, here = parse(_DENSITIES[law.name]), scope.having(**dict(given))
-
-        def weighted(function, l):
-            density = self.read(formula, here.having(l=l))
-            return (
-                self.multiply(density, function(l))
-                if density is OPAQUE or self.sign(density)
-                else ZERO
-            )
-
-        mass = partial(self.integral, partial(weighted, lambda _: ONE), ZERO, ONE)
-        whole = (
-            self._remembered(written(law), mass)
-            if scope.parameters is self.top.parameters
-            else mass()
-        )
-        return self.divide(self.integral(partial(weighted, function), ZERO, ONE), whole)
-
-    def _over_cdf(self, cdf, function):
-        def clipped(l):
-            return ZERO if self.order(l, ZERO) <= 0 else ONE if self.order(l, ONE) > 0 else cdf(l)
-
-        def weighted(l):
-            if not isinstance(l, Varying):
-                raise CantTell("the density of a Cdf at a node")
-            density = self.slope(cdf(l))
-            return self.multiply(density, function(l)) if self.sign(density) else ZERO
-
-        found = self.integral(weighted, ZERO, ONE)
-        for left, right in pairwise(each for each in self.cells(clipped) if not each.is_point):
-            jump = self.subtract(
-                self.limit(right.found, right.low), self.limit(left.found, left.high)
-            )
-            if self.sign(jump):
-                found = self.add(found, self.multiply(jump, function(left.high)))
-        return found
+        its = Scope({}, scope.parameters, group, built_in=True)
+        if key == "positives" != wanted and not self.read(parse("_rate_is_positive"), its):
+            raise CantTell("everyone's law from the positives', with a rate that is 0")
+        if text == "same":
+            return self._over_law(self.groups[0], key, scaled, scope)
+        return self.over(text, "l", (self.lo, self.hi), scaled, scope)

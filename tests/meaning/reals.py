@@ -8,16 +8,24 @@ result holds all over its cell. This is cylindrical decomposition, and it knows 
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
-from itertools import combinations, pairwise
+from itertools import combinations, dropwhile, pairwise
 from math import inf
 
-import mpmath
 from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 RING = fmpq_mpoly_ctx.get(("x", 8))
 ZERO, ONE, UNIT = fmpq(0), fmpq(1), RING.constant(1)
-OPAQUE = "a finite number that varies by a formula which is no quotient of polynomials"
+
+
+class Opaque(Enum):
+    """A finite number that varies by a formula which is no quotient of polynomials."""
+
+    OF_ANY_SIGN, POSITIVE = range(2)
+
+
+OPAQUE, POSITIVE = Opaque
 
 
 class CantTell(Exception):
@@ -53,10 +61,37 @@ def infinite(x):
     return isinstance(x, float)
 
 
+def opaque(x):
+    return isinstance(x, Opaque)
+
+
 def known(x):
     if isinstance(x, CantTell):
         raise x
     return x
+
+
+def doubting(thunk):
+    try:
+        return thunk()
+    except CantTell as doubt:
+        return doubt
+
+
+def some(thunks, wanted=True):
+    """`wanted` if any gives it, whatever is in doubt; else the opposite."""
+    doubt = None
+    for thunk in thunks:
+        if (found := doubting(thunk)) is wanted:
+            return wanted
+        doubt = found if isinstance(found, CantTell) else doubt
+    return known(doubt or not wanted)
+
+
+def _opaque_from(x, y):
+    """Their sum, or their product if neither is 0."""
+    is_positive = all(each is POSITIVE or (isinstance(each, fmpq) and each >= 0) for each in (x, y))
+    return POSITIVE if is_positive else OPAQUE
 
 
 def _parts(x):
@@ -82,7 +117,7 @@ def _coefficients(polynomial, index):
     return found[::-1]
 
 
-def _middle(ball):
+def midpoint(ball):
     mantissa, exponent = ball.mid().man_exp()
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
@@ -96,7 +131,7 @@ def _roots(coefficients):
             found.append((-factor[0] / factor[1],) * 2)
         else:
             balls = [z.real for z, _ in factor.complex_roots() if z.imag.is_zero()]
-            found += [(_middle(ball), ball) for ball in balls]
+            found += [(midpoint(ball), ball) for ball in balls]
     return found
 
 
@@ -112,13 +147,31 @@ def _between(low, high):
 class Reals:
     def __init__(self):
         self.samples, self.noted, self.steps, self._factors = [], {}, 0, {}
+        self.memory, self.probing = {}, 0
 
     def spend(self, steps=1):
         self.steps -= steps
         if self.steps < 0:
             raise TooLong
 
+    def remembered(self, key, thunk):
+        key = (key, bool(self.probing))
+        if key not in self.memory:
+            outer, self.noted = self.noted, {}
+            try:
+                found = doubting(thunk)
+                if isinstance(found, CantTell) and self.samples:
+                    raise found
+                self.memory[key] = found, self.noted
+            finally:
+                self.noted = outer
+        found, noted = self.memory[key]
+        self.noted.update(noted)
+        return known(found)
+
     def sign(self, x):
+        if x is POSITIVE:
+            return 1
         if x is OPAQUE:
             raise CantTell("the sign of a formula that isn't rational")
         if isinstance(x, Varying):
@@ -151,8 +204,8 @@ class Reals:
         if infinite(x) or infinite(y):
             ends = {each for each in (x, y) if infinite(each)}
             return ends.pop() if len(ends) == 1 else None
-        if x is OPAQUE or y is OPAQUE:
-            return OPAQUE
+        if opaque(x) or opaque(y):
+            return _opaque_from(x, y)
         if not isinstance(x, Varying) and not isinstance(y, Varying):
             return x + y
         if isinstance(x, arb) or isinstance(y, arb):
@@ -166,7 +219,7 @@ class Reals:
     def subtract(self, x, y):
         if isinstance(y, Varying):
             return self.add(x, Varying(-y.value, -y.top, y.bottom))
-        return self.add(x, y if y is None or y is OPAQUE else -y)
+        return self.add(x, OPAQUE if opaque(y) else None if y is None else -y)
 
     def multiply(self, x, y):
         if type(x) is type(y) is fmpq:
@@ -178,8 +231,8 @@ class Reals:
             return sign * inf if sign else ZERO
         if (type(x) is fmpq and not x) or (type(y) is fmpq and not y):
             return ZERO
-        if x is OPAQUE or y is OPAQUE:
-            return OPAQUE
+        if opaque(x) or opaque(y):
+            return _opaque_from(x, y)
         if not isinstance(x, Varying) and not isinstance(y, Varying):
             return x * y
         if isinstance(x, arb) or isinstance(y, arb):
@@ -195,7 +248,7 @@ class Reals:
             return None
         if isinstance(y, Varying):
             return self.multiply(x, _quotient(1 / y.value, y.bottom, y.top))
-        return ZERO if infinite(y) else self.multiply(x, 1 / y)
+        return ZERO if infinite(y) else self.multiply(x, y if y is POSITIVE else 1 / y)
 
     def power(self, x, y):
         if x is None or y is None:
@@ -227,9 +280,9 @@ class Reals:
         if infinite(x) or (name == "gamma" and self.sign(x) <= 0):
             raise CantTell(f"{name} at oo or at a pole")
         if not isinstance(x, fmpq | arb):
-            return OPAQUE
+            return POSITIVE if name == "exp" else OPAQUE
         found = getattr(arb(x), name)()
-        return _middle(found) if found.is_exact() else found
+        return midpoint(found) if found.is_exact() else found
 
     def cells(self, function, *, stop=None, near=None):
         """The line's cells from left to right, with what `function` gives in each.
@@ -324,21 +377,35 @@ class Reals:
             self.spend(len(one) * len(other) // 4)
             self.note(one.resultant(other, name))
 
+    def _numbers(self, polynomial):
+        """Its coefficients along the next line, the highest first."""
+        at = [*self.samples, *[ZERO] * (RING.nvars() - len(self.samples))]
+        return [_quotient(x(*at), x, UNIT) for x in _coefficients(polynomial, len(self.samples))]
+
     def _polynomial_at(self, polynomial, point):
         found = ZERO
-        for each in _coefficients(polynomial, len(self.samples)):
-            value = each(*self.samples, *[ZERO] * (RING.nvars() - len(self.samples)))
-            found = self.add(self.multiply(found, point), _quotient(value, each, UNIT))
+        for each in self._numbers(polynomial):
+            found = self.add(self.multiply(found, point), each)
         return found
+
+    def _far_limit(self, found, end):
+        top, bottom = (
+            list(dropwhile(lambda x: not self.sign(x), self._numbers(each)))
+            for each in _parts(found)
+        )
+        if (excess := len(top) - len(bottom)) < 0:
+            return ZERO
+        ratio = self.divide(top[0], bottom[0])
+        return self.multiply(ratio, end**excess) if excess else ratio
 
     def limit(self, found, point):
         """Where a cell's result tends to at one of the cell's ends."""
-        if known(found) is OPAQUE:
+        if opaque(known(found)):
             raise CantTell("the limit of a formula that isn't rational")
         if not isinstance(found, Varying) or not self._moves(found):
             return found
         if infinite(point):
-            raise CantTell("a limit at infinity")
+            return self._far_limit(found, point)
         top, bottom = (self._polynomial_at(each, point) for each in _parts(found))
         if self.sign(bottom):
             return self.divide(top, bottom)
@@ -359,7 +426,7 @@ class Reals:
 
     def slope(self, found):
         """Within `cells`, the derivative of a result along that line."""
-        if found is OPAQUE or any(isinstance(each, arb) for each in self.samples):
+        if opaque(found) or any(isinstance(each, arb) for each in self.samples):
             raise CantTell("the slope of a formula that isn't rational")
         if not isinstance(found, Varying):
             return None if found is None or infinite(found) else ZERO
@@ -367,47 +434,3 @@ class Reals:
         top, bottom = top.derivative(index) * bottom - top * bottom.derivative(index), bottom**2
         at = [*self.samples, *[ZERO] * (RING.nvars() - index - 1)]
         return self.signed(_quotient(top(*at) / bottom(*at), top, bottom))
-
-    def integral(self, function, low, high):
-        """The integral between finite ends in order, which ignores single points."""
-
-        def inside(x):
-            within = self.order(low, x) < 0 and self.order(x, high) < 0
-            return self.signed(function(x)) if within else ZERO
-
-        total = ZERO
-        for cell in self.cells(inside):
-            if not cell.is_point:
-                total = self.add(total, self._area(cell, function))
-        return total
-
-    def _area(self, cell, function):
-        found, index = known(cell.found), len(self.samples)
-        if found is None or infinite(found) or (isinstance(found, fmpq) and not found):
-            return found
-        if isinstance(found, fmpq | arb):
-            return self.multiply(found, self.subtract(cell.high, cell.low))
-        if found is not OPAQUE:
-            if found.bottom.degrees()[index] == 0:
-                whole = Varying(None, found.top.integral(index), found.bottom)
-                return self.subtract(self.limit(whole, cell.high), self.limit(whole, cell.low))
-            ends = [self.limit(found, each) for each in (cell.low, cell.high)]
-            if poles := [each for each in ends if infinite(each)]:
-                return poles[0]
-        if index:
-            raise CantTell("an integral with no rational form, under a quantifier")
-        return self._quadrature(function, cell.low, cell.high)
-
-    def _quadrature(self, function, low, high):
-        low, high = (_middle(x) if isinstance(x, arb) else x for x in (low, high))
-
-        def height(u):
-            found = function(low + (high - low) * _middle(arb(u)))
-            if not isinstance(found, fmpq | arb):
-                raise CantTell("an integrand that isn't finite at a node")
-            return mpmath.mpf(float(found))
-
-        area, error = mpmath.quad(height, [0, 1], error=True, maxdegree=4)
-        if error > 1e-9:
-            raise CantTell("the quadrature doesn't settle")
-        return (high - low) * arb(float(area), 1e-6 * (1 + abs(float(area))))

@@ -4,26 +4,31 @@ It shares the parser with `verify`, and nothing else. `Reference.holds` answers 
 for "can't tell". Within, a doubt is a `CantTell`, which `and`, `or` and quantifiers can outweigh.
 """
 
+import re
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import pairwise
+from itertools import pairwise, product
 from math import inf
 
 from flint import arb, fmpq
 
 from tests.meaning import vocabulary
-from tests.meaning.people import People, Scope, doubting
+from tests.meaning.layout import groups_of, trait_law
+from tests.meaning.people import People
 from tests.meaning.reals import (
-    OPAQUE,
     ZERO,
     CantTell,
     Cell,
     TooLong,
     Varying,
+    doubting,
     infinite,
     known,
+    opaque,
     sample,
+    some,
 )
+from tests.meaning.scope import Group, Scope, Traits
 from tests.meaning.writing import calling, parse, parse_definition
 from verify._language.syntax import (
     Bounded,
@@ -44,26 +49,18 @@ from verify._language.syntax import (
 
 PAYOFFS = ("benefit", "false_positive_penalty", "false_negative_penalty")
 _VALUES = {"lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate", *PAYOFFS}
-_VALUES |= {"equivalent_threshold"}
+_VALUES |= {"equivalent_threshold", "share"}
+_STATISTIC = re.compile(r"(E|P|Var|Cov)(?:_(pos|neg))?")
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 _STEPS = 3_000
-
-
-def _any(thunks, wanted=True):
-    """`wanted` if any gives it, whatever is in doubt; else the opposite."""
-    doubt = None
-    for thunk in thunks:
-        if (found := doubting(thunk)) is wanted:
-            return wanted
-        doubt = found if isinstance(found, CantTell) else doubt
-    return known(doubt or not wanted)
 
 
 class Reference(People):
     """`document` is a file's keys, `values` its parameters' texts, and `table` its data's text."""
 
-    def __init__(self, document, values=None, table=None):
+    def __init__(self, document, values=None, table=None, steps=_STEPS):
         super().__init__(document, table)
+        self.budget = steps
         texts = (*document.get("define", ()), *document.get("functions", ()))
         self.own = {each.name: each for each in map(parse_definition, texts)}
         # The widest of `vocabulary.DOMAINS` that calls of each declared function have needed.
@@ -83,7 +80,7 @@ class Reference(People):
     def value(self, text):
         """A fraction, a ball, an infinity, None if undefined, or a `CantTell`."""
         found = self._answer(text, {})
-        return CantTell("no formula") if found is OPAQUE else found
+        return CantTell("no formula") if opaque(found) else found
 
     def in_class(self):
         """Whether the costs and rates are in the class of models."""
@@ -91,8 +88,20 @@ class Reference(People):
         found = [self.holds(f"_{x}_in_class{end}") for x in ("cost", "rate") for end in endings]
         return False if False in found else None if None in found else True
 
+    def suits(self, claim):
+        """Whether the claim's unknown rates are positive, and its unknown traits in (0, 1]."""
+        found, default = [], "any" if "scores" in claim else "l"
+        for group, keys in [("", claim), *groups_of(claim).items()]:
+            if keys.get("rate", None if group else default) == "any" != self._rate_text(group):
+                found.append(self.holds(f"_rate_is_positive{group and '_'}{group}"))
+        for group, name in product(self.groups, claim.get("traits", ())):
+            if trait_law(claim, group, name) == "any":
+                outside = f"P{group and '_'}{group}(not 0 < {name} <= 1)"
+                found.append(self.holds(f"not {outside} > 0"))
+        return False if False in found else None if None in found else True
+
     def _answer(self, text, pinned):
-        self.steps, self.samples, self.noted, self.probing = _STEPS, [], {}, 0
+        self.steps, self.samples, self.noted, self.probing = self.budget, [], {}, 0
         try:
             return self.read(parse(text), replace(self.top, pinned=pinned))
         except (CantTell, TooLong) as doubt:
@@ -112,7 +121,7 @@ class Reference(People):
             case Call() if node.primes:
                 return self._primed(node, scope)
             case Call():
-                return self._named(node.name, node.arguments, scope)
+                return self._named(node.name, node.arguments, scope, node.given)
             case Negative():
                 return self.subtract(ZERO, self.read(node.operand, scope))
             case Sum() | Product():
@@ -126,14 +135,14 @@ class Reference(People):
             case Conditional():
                 return self._conditional(node, scope)
             case Chain():
-                return _any((partial(self._compare, *x, scope) for x in _links(node)), False)
+                return some((partial(self._compare, *x, scope) for x in _links(node)), False)
             case Logic(_, "not", (part,)):
                 return not self.read(part, scope.negated())
             case Logic(_, "and" | "or" as word, parts):
-                return _any((partial(self.read, each, scope) for each in parts), word == "or")
+                return some((partial(self.read, each, scope) for each in parts), word == "or")
             case Logic(_, "implies", (one, other)):
                 unmet = Logic(0, "not", (one,))
-                return _any(partial(self.read, each, scope) for each in (unmet, other))
+                return some(partial(self.read, each, scope) for each in (unmet, other))
             case Logic(_, "iff", (one, other)):
                 return self.read(one, scope.both_ways()) == self.read(other, scope.both_ways())
             case Quantifier():
@@ -157,6 +166,8 @@ class Reference(People):
 
     def _related(self, left, relation, right, scope):
         x, y = self.read(left, scope), self.read(right, scope)
+        if isinstance(x, Group):
+            return (x == y) == (relation == "==")
         return x is not None and y is not None and self.order(x, y) in _SIGNS[relation]
 
     def _compare(self, left, relation, right, scope):
@@ -167,30 +178,71 @@ class Reference(People):
             raise CantTell("whether a missing derivative is passed over")
         return scope.passing if missed else found
 
-    def _named(self, name, nodes, scope):
+    def _split(self, name, scope):
+        """A name without its ending, and the group that the ending stands for."""
+        if scope.built_in or name not in self.own:
+            for position in (n for n, letter in enumerate(name) if n and letter == "_"):
+                ending = name[position + 1 :]
+                if isinstance(found := scope.variables.get(ending), Group):
+                    return name[:position], found.name
+                if ending in self.tables:
+                    return name[:position], ending
+        return name, ""
+
+    def _function(self, node, scope):
+        """The name of a function that is handed on, with a group in place of a variable."""
+        return "_".join(filter(None, self._split(node.name, scope)))
+
+    def _named(self, name, nodes, scope, given=None):
         if not scope.built_in and name in scope.parameters:
             return known(scope.parameters[name])
         own = {} if scope.built_in else self.own
-        ending = name[-1] if name[-2:] in ("_a", "_b") and name not in own else ""
-        stem = name[:-2] if ending else name
+        if name not in own and (plain := _plain(name)) != name:
+            return self.read(Call(0, plain, nodes) if nodes else Name(0, plain), scope)
+        if not nodes and name in self.traits:
+            return self._trait(name, scope)
+        if not nodes and name in self.tables and name not in own:
+            return Group(name)
+        stem, ending = self._split(name, scope)
         if stem in own or stem in self.words:
             return self._defined(stem in own, stem, nodes, ending, scope)
         group = ending or scope.group
-        if stem in ("E", "E_pos", "E_neg", "P", "P_pos", "P_neg"):
-            return self._mean(nodes[0], stem[2:], group, scope)
+        if statistic := _STATISTIC.fullmatch(stem):
+            mean = partial(self._mean, given=given, among=statistic[2], group=group, scope=scope)
+            return mean(*nodes) if statistic[1] in "EP" else self._covariance(mean, nodes)
         if stem in vocabulary.SHAPES:
-            return self._shape(stem, nodes[0].name, scope)
-        if stem in ("integral", "diff", "iterate"):
+            return self._shape(stem, self._function(nodes[0], scope), scope)
+        if stem in ("integral", "diff", "iterate", "quantile"):
             return getattr(self, f"_{stem}")(*nodes, scope)
+        if stem == "sum":
+            return self._series(*nodes, scope)
         arguments = [self.read(each, scope) for each in nodes]
         if stem in ("c", "rate"):
             read = self._cost if stem == "c" else self._rate
             if stem == "rate" and not group and scope.owner is None and self._has_no_top_rate():
-                group = "a"
+                group = self.groups[0]
             if ending or scope.owner is None:
                 return read(group, *arguments, scope)
             return read(scope.owner, *arguments, scope)
         return self._primitive(stem, arguments, group, scope)
+
+    def _covariance(self, mean, nodes):
+        means = [mean(each) for each in nodes]
+        if any(each is None or infinite(each) for each in means):
+            return None
+        joint = mean(Product(0, (nodes[0], nodes[-1]), ("*",)))
+        return self.subtract(joint, self.multiply(means[0], means[-1]))
+
+    def _quantile(self, function, level, scope):
+        if (level := self.read(level, scope)) is None:
+            raise CantTell("a quantile at an undefined level")
+        text = vocabulary.QUANTILE.format(f=self._function(function, scope))
+        return self.read(parse(text), replace(scope, variables={"_level": level}))
+
+    def _series(self, body, variable, first, last, scope):
+        first, last = (int(self.read(each, scope)) for each in (first, last))
+        scopes = (scope.having(**{variable.name: fmpq(n)}) for n in range(first, last + 1))
+        return reduce(self.add, (self.read(body, each) for each in scopes), ZERO)
 
     def _defined(self, is_own, name, nodes, ending, scope):
         """A name means the same inside a mean as outside, unless it is handed the person."""
@@ -201,30 +253,38 @@ class Reference(People):
             else ()
         )
         if nodes and definition.arguments[0] in called:
-            body = calling(definition.body, definition.arguments[0], nodes[0].name)
+            body = calling(
+                definition.body, definition.arguments[0], self._function(nodes[0], scope)
+            )
             return self.read(body, replace(scope, variables={}))
         arguments = [self.read(each, scope) for each in nodes]
         of_points = self.space and all(isinstance(each, Name) for each in nodes)
         if is_own and name in self.reach and not self.probing and not of_points:
             for x in (sample(each) for each in arguments):
-                if isinstance(x, fmpq) and not self.lo <= x <= self.hi:
+                if isinstance(x, fmpq) and not self._in_span(x):
                     self.reach[name] = max(self.reach[name], 1 if x >= 0 else 2)
             if any(each is None or infinite(each) for each in arguments):
                 raise CantTell("a declared function at no real number")
         if any(each is None for each in arguments) and is_own:
             raise CantTell("a definition at an undefined argument")
-        personal = not ending and any(x in ("l", "y") for each in nodes for x in names(each))
+        used = {_plain(x) for each in nodes for x in names(each)}
+        personal = not ending and bool(used & {"l", "y"})
+        if is_own and name not in self.reach and not personal and used & self.traits.keys():
+            raise CantTell("whether a definition that is handed a trait is handed the person")
         owner = scope.owner if personal and name not in self.reach else None
         variables = dict(zip(definition.arguments, arguments, strict=True))
         inner = Scope(variables, scope.parameters, ending or scope.group, owner, not is_own)
+        if self.traits and (personal or not scope.has_person):
+            inner = replace(inner, traits=scope.traits)
         if is_own and scope.quantified:
             inner = replace(inner, passing=None, quantified=True)
         if scope.pinned and is_own:
             inner = replace(inner, pinned=scope.pinned)
         key = (is_own, name, inner.group, owner, *map(self._key, arguments))
-        if scope.parameters is not self.top.parameters or is_own:
+        has_traits = inner.traits and (inner.traits.drawn or inner.has_person)
+        if scope.parameters is not self.top.parameters or is_own or has_traits:
             return self.read(definition.body, inner)
-        return self._remembered(key, partial(self.read, definition.body, inner))
+        return self.remembered(key, partial(self.read, definition.body, inner))
 
     def _key(self, x):
         if isinstance(x, Varying):
@@ -241,6 +301,10 @@ class Reference(People):
                 return constants.get(name, self.rows is not None)
             case _, [] if name in PAYOFFS:
                 return self._formula(self.document.get(name, 1), scope)
+            case "share", [] if group:
+                return self._share(group, scope)
+            case "_in_span", [x]:
+                return self._in_span(x)
             case "min" | "max" | "abs", _ if any(each is None for each in arguments):
                 return None
             case "abs", [x]:
@@ -254,11 +318,12 @@ class Reference(People):
             case "likelihood" | "move" | "accepts" | "feature", _:
                 return self._of_points(name, arguments)
             case "_calibrated" | "_one_calibrated_group", []:
-                keys = (self.document, *(self.document.get(each, {}) for each in groups))
-                plain = self.rows is None and all(each.get("rate", "l") == "l" for each in keys)
+                plain = all(self._rate_text(each) == "l" for each in ("", *groups))
+                plain &= self.rows is None and "scores" not in self.document
                 return plain and (name == "_calibrated" or self.groups == ("",))
-            case "_least_rate", [x]:
-                return self._extreme([self._rate(each, x, scope) for each in groups], -1)
+            case "_least_rate" | "_greatest_rate", [x]:
+                rates = [self._rate(each, x, scope) for each in groups]
+                return self._extreme(rates, -1 if name == "_least_rate" else 1)
             case "_best_listed", []:
                 return self._best_listed(groups, scope)
         raise CantTell(f"the name {name}")
@@ -269,33 +334,41 @@ class Reference(People):
     # Ranges
 
     def _ranges(self, ranges, scope):
-        """Each new variable, with the conditions that can be read once it has a value."""
+        """Each new variable, with its values if they can be listed, and with the conditions that
+        can be read once it has one."""
 
         def is_new(node):
             if not isinstance(node, Name) or node.name in scope.variables:
                 return False
             taken = () if scope.built_in else (*scope.parameters, *self.own)
-            stem = node.name[:-2] if node.name[-2:] in ("_a", "_b") else node.name
-            return node.name not in taken and stem not in (*_VALUES, *taken)
+            stem, _ = self._split(_plain(node.name), here)
+            taken = (*taken, *self.traits, *self.tables, *(["l"] if node.name == "ℓ" else []))
+            return node.name not in (*taken, *variables) and stem not in (*_VALUES, *taken)
 
-        conditions, variables = [], {}
+        conditions, variables, here = [], {}, scope
         for each in _listed(ranges, is_new):
             if isinstance(each, Chain):
-                variables |= {x.name: False for x in each.operands if is_new(x)}
+                free = each.operands[1:2] if each.is_interval else each.operands
+                variables |= {x.name: None for x in free if is_new(x)}
                 conditions += [Chain(0, (x, y), (sign,)) for x, sign, y in _links(each)]
             elif isinstance(each, Call) and each.name == "feature":
-                variables |= {x.name: True for x in each.arguments if is_new(x)}
+                variables |= {x.name: self._points() for x in each.arguments if is_new(x)}
+            elif isinstance(each, Call) and each.name == "group":
+                name = each.arguments[0].name
+                variables[name] = [Group(x) for x in self.tables]
+                here = here.having(**{name: variables[name][0]})
             else:
                 conditions.append(each)
         levels, order = [[] for _ in variables], list(variables)
         for each in conditions:
-            last = max((order.index(x) for x in names(each) if x in variables), default=0)
+            used = {y for x in names(each) for y in (x, x.rpartition("_")[2])}
+            last = max((order.index(x) for x in used if x in variables), default=0)
             levels[last].append(each)
         return list(zip(order, variables.values(), levels, strict=True))
 
     def _within(self, conditions, scope):
         plain = replace(scope, pinned={}, passing=None) if scope.quantified else scope
-        return _any((partial(self.read, each, plain) for each in conditions), False)
+        return some((partial(self.read, each, plain) for each in conditions), False)
 
     def _quantifier(self, node, scope):
         decisive = node.name == "exists"
@@ -308,7 +381,7 @@ class Reference(People):
         def over(levels, scope):
             if not levels:
                 return self.read(node.body, scope)
-            (name, is_point, conditions), *inner = levels
+            (name, listed, conditions), *inner = levels
 
             def at(x):
                 here = scope.having(**{name: x})
@@ -316,23 +389,27 @@ class Reference(People):
 
             if name in pinned:
                 return at(known(pinned[name]))
-            if is_point:
-                return _any((partial(at, x) for x in self._points()), decisive)
+            if listed:
+                return some((partial(at, x) for x in listed), decisive)
             found = [each.found for each in self.cells(at, stop=lambda x: x is decisive)]
             thunks = [partial(known, each) for each in found]
             if not self.samples and any(isinstance(each, CantTell) for each in found):
-                grid = (self.lo + (self.hi - self.lo) * fmpq(n, 4) for n in range(5))
-                thunks += [partial(at, x) for x in grid]
-            return _any(thunks, decisive)
+                low = fmpq(-2) if infinite(self.lo) else self.lo
+                width = fmpq(4) if infinite(self.hi) else self.hi - low
+                thunks += [partial(at, low + width * fmpq(n, 4)) for n in range(5)]
+            return some(thunks, decisive)
 
-        return over(levels, replace(scope, passing=passing, quantified=True, pinned=rest))
+        scope = replace(scope, passing=passing, quantified=True, pinned=rest)
+        if decisive or scope.has_person or not self.traits:
+            return over(levels, scope)
+        return self._drawing(partial(over, levels), replace(scope, traits=Traits(False)))
 
     def _along(self, level, body, scope, *, turning=False):
         """The cells of one variable's range, with the body's value in each.
 
         `turning` is for an extremum: it cuts where the body turns, and leaves out the kinks.
         """
-        name, is_point, conditions = level
+        name, listed, conditions = level
 
         def at(x):
             here = scope.having(**{name: x})
@@ -346,7 +423,7 @@ class Reference(People):
                 self.sign(self.slope(found))
             return found
 
-        cells = [Cell(at(x), x, x, True) for x in self._points()] if is_point else self.cells(at)
+        cells = [Cell(at(x), x, x, True) for x in listed] if listed else self.cells(at)
         if any(each.found == "kink" and not each.is_point for each in cells if _is_mark(each)):
             raise CantTell("a kink that stays while the variable moves")
         return [each for each in cells if not _is_mark(each)]
@@ -359,6 +436,8 @@ class Reference(People):
             if node.name in ("sup", "inf"):
                 members = self._along(first, body, replace(scope, quantified=True))
                 return self._edge(members, node.name == "sup")
+            if node.name == "sum":
+                return self._total([first, *inner], body, scope)
             if node.name == "_unbroken":
                 return self._unbroken(self._along(first, body, scope))
             sign = 1 if "max" in node.name else -1
@@ -368,6 +447,14 @@ class Reference(People):
             return self._best([first, *inner], body, sign, scope)
         finally:
             self.kinks = before
+
+    def _total(self, levels, body, scope):
+        first, *inner = levels
+        before = self.kinks
+        cells = self._along(first, partial(self._total, inner, body) if inner else body, scope)
+        if self.kinks != before:
+            raise CantTell("a missing derivative in a sum over groups")
+        return reduce(self.add, (each.found for each in cells), ZERO)
 
     def _edge(self, cells, highest):
         for cell in reversed(cells) if highest else cells:
@@ -402,7 +489,7 @@ class Reference(People):
         return True
 
     def _shape(self, shape, name, scope):
-        if shape == "continuous" and name in ("c", "c_a", "c_b"):
+        if shape == "continuous" and self._split(name, scope)[0] == "c":
             return self._named(f"_continuous_cost{name[1:]}", (), replace(scope, pinned={}))
 
         def on(domain):
@@ -418,6 +505,9 @@ class Reference(People):
         self.probing += 1
         try:
             least = doubting(partial(on, vocabulary.DOMAINS[self.reach[name]]))
+            if least is False and self.reach[name] == 0 and self.sign(self.lo) < 0:
+                # The span doesn't lie in [0, oo), which may be the domain.
+                least = doubting(partial(on, vocabulary.DOMAINS[1]))
             if least is False or on(vocabulary.DOMAINS[-1]):
                 return least is not False
             raise CantTell("the domain of a declared function")
@@ -479,8 +569,8 @@ class Reference(People):
         low, high, before = self.read(low, scope), self.read(high, scope), self.kinks
         if low is None or high is None:
             return None
-        if infinite(low) or infinite(high) or self.order(low, high) > 0:
-            raise CantTell("an integral without finite ends in order")
+        if self.order(low, high) > 0:
+            raise CantTell("an integral whose ends are not in order")
         inner = replace(scope, passing=False, quantified=False)
         found = self.integral(
             lambda x: self.read(body, inner.having(**{variable.name: x})), low, high
@@ -495,7 +585,15 @@ class Reference(People):
 
 
 def _is_mark(cell):
-    return isinstance(cell.found, str) and cell.found is not OPAQUE
+    return isinstance(cell.found, str)
+
+
+def _plain(name):
+    """A built-in name that is typed as on paper."""
+    for sign, plain in () if name.isascii() else vocabulary.PAPER_NAMES.items():
+        if name == sign or (sign[0] == "τ" and name.startswith(sign)):
+            return name.replace(sign, plain)
+    return name
 
 
 def _links(chain):

@@ -7,7 +7,7 @@ from verify._language.syntax import parts
 
 _PLAIN = {"cost": "t - l", "population": "Uniform(0, 1)", "positives": "Uniform(0, 1)"}
 _KEPT = {*_PLAIN, "conclude", "first", "features", "data", "name", "a", "b", "functions"}
-_KEPT |= {"columns", "positive", "decimal", "parameters", "sheet"}
+_KEPT |= {"columns", "positive", "decimal", "parameters", "sheet", "groups", "scores"}
 
 
 def _simpler_trees(node):
@@ -26,7 +26,7 @@ def _simpler_texts(text):
 def _simpler_keys(keys, inside=""):
     for key, value in keys.items():
         rest = {k: v for k, v in keys.items() if k != key}
-        if (key not in _KEPT and value != "any") or (inside in ("a", "b") and key == "cost"):
+        if (key not in _KEPT and value != "any") or (inside == "group" and key == "cost"):
             yield rest
         if key in _PLAIN and value not in ("any", _PLAIN[key]):
             yield keys | {key: _PLAIN[key]}
@@ -34,8 +34,9 @@ def _simpler_keys(keys, inside=""):
             yield from (keys | {key: [x for x in value if x != each]} for each in value)
         if key == "conclude" and "second" in value:
             yield keys | {key: {"first": value["second"]}}
-        if key in ("a", "b", "assume", "conclude"):
-            yield from (keys | {key: each} for each in _simpler_keys(value, key))
+        if key in ("a", "b", "groups", "traits", "assume", "conclude") or inside == "groups":
+            kind = "group" if key in ("a", "b") or inside == "groups" else key
+            yield from (keys | {key: each} for each in _simpler_keys(value, kind))
         if inside in ("assume", "conclude"):
             yield from (keys | {key: each} for each in _simpler_texts(value))
 

@@ -1,7 +1,7 @@
 """The built-in names, written from the manual's words. A name that starts with `_` is a helper.
 
 `_unsure(1)` stands where the manual is silent, and `_unbroken(RANGE: e)` says that `e` is finite
-and continuous along the range.
+and continuous along the range. `_in_span(x)` says that `x` is a point of the span.
 """
 
 from verify._language.parser import parse_definition
@@ -14,10 +14,12 @@ def _read(text):
 
 EVERYWHERE = _read("""
 base_rate = E(y)
-F(x) = P_pos(l <= x) if lo <= x <= hi else _unsure(1)
-F_all(x) = P(l <= x) if lo <= x <= hi else _unsure(1)
+F(x) = P_pos(l <= x) if _in_span(x) else _unsure(1)
+F_all(x) = P(l <= x) if _in_span(x) else _unsure(1)
 full_support = increasing(F_all)
-atomless = continuous(F_all) and F_all(lo) == 0
+atomless = continuous(F_all) and (lo == -oo or F_all(lo) == 0)
+ln(x) = log(x)
+Phi(x) = (1 + erf(x/sqrt(2)))/2
 """)
 
 ON_A_LINE = EVERYWHERE | _read("""
@@ -26,17 +28,20 @@ B_all(t) = E(c(l, t))
 S(t) = E_pos(max(benefit - c(l, t), 0))
 S_all(t) = E(max(benefit - c(l, t), 0))
 U(t) = 1 - E(false_positive_penalty*(1 - y) if c(l, t) <= benefit else false_negative_penalty*y)
-    if lo <= t <= hi else 1/0
+    if _in_span(t) else 1/0
 G(t) = B_b(t) - B_a(t)
 _loss(t) = E(false_positive_penalty*(1 - y) if l >= t else false_negative_penalty*y)
 _even = false_positive_penalty/(false_positive_penalty + false_negative_penalty)
 _reached = inf(lo < x <= hi: _least_rate(x) >= _even)
 _least = minimum(lo <= t <= hi: _loss(t))
 _first = argmin(lo <= t <= hi: _loss(t))
-_lowest_best = _first if _first == oo or _loss(_first) == _least
+_lowest_best = _first if not _in_span(_first) or _loss(_first) == _least
     else min(hi, inf(lo <= t <= hi: t > _first and _loss(t) > _least))
+_sorts_everyone(t) = E(1) > 0 and forall lo < x <= hi:
+    _least_rate(x) >= _even if x >= t else _greatest_rate(x) <= _even
 tau_0 = _even if _calibrated else _best_listed if from_data else _reached
-    if _reached <= hi and _loss(_reached) == _least else _lowest_best
+    if _in_span(_reached) and (_sorts_everyone(_reached) or _loss(_reached) == _least)
+    else _lowest_best
 tau_star = sup(lo <= t <= hi: c(tau_0, t) <= benefit)
 _pool(x, t) = x <= t and c(x, t) <= benefit
 _passes(t) = P(t < l < _even) == 0 and P(l > _even and c(l, t) > benefit) == 0
@@ -54,8 +59,10 @@ _continuous_cost = (forall lo <= x <= hi: _peopled(x) implies _unbroken(lo <= t 
     and (forall lo <= t <= hi: _unbroken(lo <= x <= hi, _peopled(x): c(x, t)))
 _cost_in_class = (forall lo <= x < t <= hi: _peopled(x) implies c(x, t) >= 0)
     and (forall lo <= x < t < u <= hi: _peopled(x) implies c(x, t) <= c(x, u))
-_cost_bounded = maximum(lo <= x <= hi, _peopled(x): c(x, hi)) < oo
-_rate_in_class = from_data or forall lo < x <= hi: 0 < rate(x) <= 1
+_cost_bounded = (maximum(lo <= x <= hi, _peopled(x): c(x, hi)) if hi < oo
+    else maximum(lo < x < t < hi: c(x, t))) < oo
+_rate_in_class = from_data or forall lo < x <= hi: 0 <= rate(x) <= 1
+_rate_is_positive = from_data or forall lo < x <= hi: rate(x) > 0
 _from(x) = P_pos(l >= x)
 _short(x) = E_pos(max(x - l, 0))
 disadvantaged_in_features = forall lo < x < hi: F_b(x) > F_a(x)
@@ -97,4 +104,6 @@ SHAPES = {
     "quasiconcave": "forall {x}, {z}, _x < _w < _z: {f}(_w) >= min({f}(_x), {f}(_z))",
     "continuous": "_unbroken({x}: {f}(_x))",
 }
+QUANTILE = "inf(lo <= _x <= hi: {f}(_x) >= _level)"
+PAPER_NAMES = {"π": "pi", "ℓ": "l", "Φ": "Phi", "τ₀": "tau_0", "τ_": "tau_"}
 DOMAINS = ("lo <= {} <= hi", "0 <= {} < oo", "-oo < {} < oo")

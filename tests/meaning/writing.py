@@ -44,7 +44,12 @@ def _written(node):
             return _ATOM, node.name
         case Call():
             primes = "'" * node.primes
-            return _ATOM, f"{node.name}{primes}({', '.join(map(written, node.arguments))})"
+            given = f" | {written(node.given)}" if node.given else ""
+            return _ATOM, f"{node.name}{primes}({', '.join(map(written, node.arguments))}{given})"
+        case Chain(_, (low, x, high), (first, second), True):
+            ends = "[" if first == "<=" else "(", "]" if second == "<=" else ")"
+            member = f"{written(x, _LEVELS[Sum])} in {ends[0]}{_listed((low, high))}{ends[1]}"
+            return _LEVELS[Chain], member
         case Bounded():
             return _ATOM, f"{node.name}({_listed(node.ranges)}: {written(node.body)})"
         case Quantifier():
