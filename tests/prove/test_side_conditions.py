@@ -40,6 +40,10 @@ def is_total(draw):
     return side_conditions.is_total(draw.context, formula), small
 
 
+def person(draw, name):
+    return side_conditions.Moving({name: draw.context.model.span})
+
+
 def cost_is_bounded(draw):
     costs = (Cost("", l, t) for l in probes(lowest=False) for t in QUARTERS)
     return side_conditions.cost_is_bounded(draw.context, ""), all_of(
@@ -50,14 +54,14 @@ def cost_is_bounded(draw):
 def bounded(draw):
     term = draw.read("@", 2, ANY)
     small = all_of(within(LARGE, at(term, x)) for x in probes(lowest=False))
-    return side_conditions.bounded(draw.context, term, {"x"}), small
+    return side_conditions.bounded(draw.context, term, person(draw, "x")), small
 
 
 def bounded_where_finite(draw):
     term = draw.read("@", 2, ANY)
     values = (at(term, x) for x in probes(lowest=False))
     small = all_of(implies(finite(each), within(LARGE, each)) for each in values)
-    return side_conditions.bounded(draw.context, term, {"x"}, everywhere=False), small
+    return side_conditions.bounded(draw.context, term, person(draw, "x"), everywhere=False), small
 
 
 def at_neighbours(draw, condition):
@@ -94,7 +98,9 @@ def lipschitz(draw):
         for near in sides(x)
         if 0 <= near.value <= 1
     )
-    return side_conditions.lipschitz(draw.context, Derivative("x", term, x), "p"), all_of(chords)
+    return side_conditions.lipschitz(
+        draw.context, Derivative("x", term, x), person(draw, "p")
+    ), all_of(chords)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ from verify._prove.kernel.evaluation import certifies, is_settled, with_blanks_f
 from verify._prove.kernel.notation import Curve, Sum, eq, finite, integrand_of, le, lt
 from verify._prove.kernel.rules.arithmetic import Summand
 from verify._prove.kernel.rules.orders import is_ahead
-from verify._prove.kernel.side_conditions import bounded
+from verify._prove.kernel.side_conditions import Moving, bounded
 from verify._prove.proofs import Lemma
 from verify._prove.strategies.pointwise import OPAQUE
 
@@ -307,7 +307,9 @@ class Argument:
         """That the moments are finite, for those whose shapes don't show it."""
         found = []
         for mean in dict.fromkeys(x for form in forms for x in form if isinstance(x, Mean)):
-            condition = bounded(self._context, mean.body, {mean.variable})
+            condition = bounded(
+                self._context, mean.body, Moving.over(self._context, mean.law, mean.variable)
+            )
             if condition == FALSE or any(isinstance(x, Exists) for x in walk(condition)):
                 found.append(self.searched(finite(mean)))
             elif not needs(condition, self._context.model):

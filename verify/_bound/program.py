@@ -87,7 +87,7 @@ def linear_program(
 ) -> Program | None:
     """None unless the objective is linear in the laws, or a ratio. Each group's unit is chosen so
     that the most assumptions are linear too."""
-    if model.span != UNIT_SPAN or model.features is not None:
+    if model.span != UNIT_SPAN or model.features is not None or model.traits:
         return None
     trees = (objective, *assumptions)
     variable = fresh("l", frozenset[str]().union(*map(free, trees)))

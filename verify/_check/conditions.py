@@ -52,7 +52,9 @@ def is_necessary(claim: Claim, repaired: Claim, _: Journal) -> bool:
     if _follows(claim, [stated], added):
         return True
     model = claim.model
-    if LAWS in needs(added, model) or any(x.law for x in model.populations.values()):
+    if LAWS in needs(added, model) or any(
+        x.law or x.may_vanish for x in model.populations.values()
+    ):
         return False
     own = [each for each in claim.assumptions if LAWS not in needs(each.statement, model)]
     about_laws = all_of(x.statement for x in (*claim.assumptions, *claim.in_class) if x not in own)
@@ -71,7 +73,7 @@ def _for_atoms(claim: Claim, statement: Statement) -> Statement:
             else node
         )
 
-    limits = all_of(map(claim.model.span.has_people_at, places.values()))
+    limits = all_of(claim.model.span_of(law).has_people_at(x) for law, x in places.items())
     return Forall(tuple(x.name for x in places.values()), limits, rewrite(statement, at_the_atom))
 
 

@@ -26,7 +26,7 @@ from verify._core.build import (
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import VALUES, needs
 from verify._core.evidence import Fails, Holds
-from verify._core.laws import Atom, Shape, WithDensity
+from verify._core.laws import Atom, Ends, Shape, WithDensity
 from verify._core.model import Mixture, Model
 from verify._core.terms import (
     Call,
@@ -115,12 +115,11 @@ def _regularity(model: Model) -> Iterator[Statement]:
 def _as_sums(statement: Statement, model: Model) -> Statement:
     """The statement with each mean under a moving law as a sum over that law's parts."""
 
-    def over(shape: Shape, name: str, body: Term) -> Term | None:
+    def over(shape: Shape, ends: Ends, name: str, body: Term) -> Term | None:
         if isinstance(shape, Atom):
             return substitute(body, {name: shape.x})
         if not isinstance(shape, WithDensity) or L.name in free(body) - {name}:
             return None
-        ends = model.span.ends
         inside = mul(shape.density(ends), substitute(body, {name: L}))
         return div(Integral(L.name, inside, *shape.support(ends)), shape.mass(ends))
 
@@ -132,7 +131,10 @@ def _as_sums(statement: Statement, model: Model) -> Statement:
             return node
 
         def total(body: Term) -> Term | None:
-            parts = [(weight, over(shape, name, body)) for weight, shape in law.parts]
+            parts = [
+                (weight, over(shape, model.span_of(node.law).ends, name, body))
+                for weight, shape in law.parts
+            ]
             known = [mul(weight, part) for weight, part in parts if part]
             return add(*known) if len(known) == len(parts) else None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verify._check.validity import false_regardless, refuse_values_out_of_range
-from verify._core.build import ONE, OO, ZERO, L, T, all_of, compare, div
+from verify._core.build import ONE, OO, ZERO, L, T, all_of, compare, div, is_infinite
 from verify._core.claim import Claim, Named
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Undecided
@@ -59,7 +59,7 @@ def _of_unknown_parts(claim: Claim, example: Model) -> Iterator[Named]:
     """What the class asks of an unknown part, beyond what it asks of a given one."""
     yield from (each for each in claim.standing if each.name.split(".")[-1].startswith("bounded"))
     (lo, hi), u = claim.model.span.ends, Var("u")
-    for owner in example.costs:
+    for owner in example.costs if not is_infinite(lo) else ():
         cost, later = Cost(owner, lo, T), Cost(owner, lo, u)
         pairs = all_of([compare("<", lo, T), compare("<=", T, u), compare("<=", u, hi)])
         rises = [compare("<=", ZERO, cost), compare("<=", cost, later), compare("<", later, OO)]

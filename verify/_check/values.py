@@ -7,7 +7,7 @@ from functools import partial
 from verify._check import workers
 from verify._check.validity import false_regardless, validate, with_placeholders
 from verify._check.workers import Stopped
-from verify._core.build import all_of, between, conjuncts
+from verify._core.build import all_of, conjuncts
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import VALUES, needs
 from verify._core.errors import InputError, Place
@@ -94,8 +94,7 @@ def _answer(claim: Claim, node: Node, digits: int) -> Answer:
     if used:
         return _holding_set(replace(claim, model=model), node, *used)
     if variables:
-        lo, hi = model.span.ends
-        return where(all_of([between(lo, Var(variables[0]), hi), node]), variables[0], model)
+        return where(all_of([model.span.holds(Var(variables[0])), node]), variables[0], model)
     decision = decide(node, model)
     return explain("", node, model, decision) if isinstance(decision, Fails) else decision
 

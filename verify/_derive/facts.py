@@ -114,8 +114,8 @@ def _atomless_laws(statement: Statement, claim: Claim) -> list[str]:
 
 def _weights_of_cdfs(body: Term, x: str, claim: Claim) -> list[tuple[str, Expr]]:
     """The body's slope in each distribution function at x, if nothing else in it depends on x."""
-    weights = {name: sp.Dummy(positive=True) for name in claim.shares}
-    symbols = {name: odds / (1 + sum(weights.values())) for name, odds in weights.items()}
+    sizes = {name: sp.Dummy(positive=True) for name in claim.shares}
+    symbols = {name: size / (1 + sum(sizes.values())) for name, size in sizes.items()}
     cdfs: dict[Expr, str] = {}
     stand_ins: dict[Expr, Expr] = {}
     for mean in (each for each in walk(body) if isinstance(each, Mean) and "l" not in free(each)):

@@ -85,7 +85,7 @@ def maxima(
 
 
 def _extremes(claim: Claim, aim: _Aim, seed: int, steps: int) -> Iterator[Extreme]:
-    if claim.model.features is not None or claim.model.span != UNIT_SPAN:
+    if claim.model.features is not None or claim.model.span != UNIT_SPAN or claim.model.traits:
         return
     budget, least = Budget(steps), -inf if aim.objective else -TOLERANCE
     with suppress(Exhausted):

@@ -86,7 +86,7 @@ def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[N
             gloss = f"{name}.rate lies in {'[' if may_be_0 else '('}0, 1]"
             yield replace(_is_probability(setting, name, may_be_0=may_be_0), gloss=gloss)
         mass = Mean(lent.law, False, L.name, div(theirs, own))
-        if lent.same == "positives" and canonical(mass) in map(canonical, means):
+        if lent.same == "positives" and any(canonical(x) == canonical(mass) for x in means):
             text = f"E_{lent.law}(rate_{lent.law}(l)/rate_{name}(l)) < oo"
             gloss = f"{name}.positives have a population"
             yield Named(f"{name}.positives", text, compare("<", mass, OO), gloss=gloss)

@@ -150,6 +150,8 @@ def averaged(context: RangeContext, mean: Mean, laws: Mapping[str, str]) -> Term
         body = _mean_over(context, body, variable, law)
     if body == mean.body:
         return mean
+    if mean.variable not in free(body) and context.is_finite(replace(mean, body=ONE)):
+        return body
     for factor in _factors(body):
         is_constant = isinstance(factor, Mean) and mean.variable not in free(factor)
         if is_constant and context.is_positive(factor) and context.is_finite(factor):

@@ -24,7 +24,7 @@ from verify._prove import subgoals
 from verify._prove.finder.search import Bounds, refute
 from verify._prove.finder.tactics import Problem, Tactics
 from verify._prove.kernel.checker import Refutation, assumptions, new_context, settled, source
-from verify._prove.kernel.side_conditions import bounded
+from verify._prove.kernel.side_conditions import Moving, bounded
 from verify._prove.strategies import FOR_LEMMAS, LAST_RESORTS, STRATEGIES, Strategy, moments
 from verify._prove.strategies.pointwise import OPAQUE
 from verify._prove.strategies.sequents import (
@@ -305,7 +305,8 @@ class Attempt:
         """Whether the goal's means are finite by their shape."""
         context = situation.context
         return all(
-            isinstance(each, Mean) and _is_sure(bounded(context, each.body, {each.variable}))
+            isinstance(each, Mean)
+            and _is_sure(bounded(context, each.body, Moving.over(context, each.law, each.variable)))
             for each in distinct_averages(closed_terms(situation.goal))
         )
 

@@ -130,14 +130,16 @@ def _makers(claim: Claim) -> dict[str, _Maker]:
         return Model(found, {}, span=given.span), kinds
 
     def laws(draw: Draw) -> tuple[Model, set[str]]:
-        found, kinds = draw_populations(draw, given.populations)
-        return Model({}, found), kinds
+        found, kinds = draw_populations(draw, given)
+        return Model({}, found, span=given.span), kinds
 
     def function(name: str) -> _Maker:
         def make(draw: Draw) -> tuple[Model, set[str]]:
-            body, kind = draw_function(draw, given.functions[name].arguments, scores(given))
+            body, kind = draw_function(
+                draw, given.functions[name].arguments, scores(given), given.span
+            )
             found = {name: replace(given.functions[name], body=body)}
-            return Model({}, {}, found), {f"{name}: {kind}"}
+            return Model({}, {}, found, span=given.span), {f"{name}: {kind}"}
 
         return make
 

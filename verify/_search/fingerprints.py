@@ -9,7 +9,7 @@ from verify._core.build import ZERO, L, add, mul, num, power
 from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
 from verify._core.laws import Shape
-from verify._core.model import Function, Mixture, Model, Population, Span, Table
+from verify._core.model import UNIT_SPAN, Function, Mixture, Model, Population, Span, Table
 from verify._core.terms import Add, Mean, Mul, Num, Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value
@@ -29,8 +29,10 @@ def fingerprint(part: Model) -> bytes:
     """
     readings: list[object] = [*part.values.values()]
     readings += [_cost(part.costs[owner] or ZERO, part.span) for owner in sorted(part.costs)]
-    readings += [_law(part.populations[name].law) for name in sorted(part.populations)]
-    readings += map(_function, part.functions.values())
+    for name, each in sorted(part.populations.items()):
+        # On another span the generators write each law in only one way, and moments may be oo.
+        readings.append(_law(each.law) if part.span_of(name) == UNIT_SPAN else each.law)
+    readings += (_function(each, part.span) for each in part.functions.values())
     return digest(repr(readings).encode())
 
 
@@ -45,7 +47,7 @@ def _cost(formula: Term, span: Span) -> Fraction:
 
 @lru_cache(maxsize=1024)
 def _cost_term(formula: Term, span: Span) -> Fraction:
-    lo, hi = span
+    lo, hi = span.window
     moves = ([Num(lo + (hi - lo) * x / 97) for x in move] for move in _MOVES)
     return _reading([substitute(formula, {"l": l, "t": t}) for l, t in moves], Model({}, {}))
 
@@ -68,10 +70,12 @@ def _moments(shape: Shape) -> Fraction | None:
     return _reading(moments, Model({}, {"": Population(Mixture.of(shape))}))
 
 
-def _function(function: Function) -> object:
+def _function(function: Function, span: Span) -> object:
     if function.body is None or not is_self_contained(function.body):
         return function
     points = [num(x, 97) for x in (-150, *range(3, 97, 6), 130, 450)]
+    lo, hi = span.window
+    points += [Num(lo + (hi - lo) * x.value) for x in points if span != UNIT_SPAN]
     rows = (
         {
             name: points[index * (1 + 5 * i) % len(points)]

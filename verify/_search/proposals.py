@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from random import Random
 
 from verify._core.build import all_of, conjuncts, negate
 from verify._core.dependencies import COSTS, LAWS, VALUES
 from verify._core.evidence import Fails
 from verify._core.laws import Atom
-from verify._core.model import Mixture, Model
+from verify._core.model import UNIT_SPAN, Mixture, Model
 from verify._core.terms import Compare, Num, Statement
 from verify._core.tree import free, instantiate
 from verify._search.candidates import Candidate, Fill, ModelSpace
 from verify._search.examine import Misses
+from verify._search.generators.scales import spreads
 from verify._search.genes import Genome
 from verify._search.hypothesis_driver import examples, strategy
 from verify._search.parameter_sweep import parameter_sweeps
@@ -97,9 +99,9 @@ class Proposer:
         named = (*claim.assumptions, *claim.conclusions)
         self._equations = {each for each in named if has_equation(each.statement)}
         # A finite model can't keep two distribution functions strictly apart everywhere.
-        self._solvable = LAWS in space.blanks and all(
-            x.relation != "<" for x, _ in assumed_orders(claim)
-        )
+        is_weak = all(x.relation != "<" for x, _ in assumed_orders(claim))
+        is_plain = claim.model.span == UNIT_SPAN and not claim.model.traits
+        self._solvable = LAWS in space.blanks and is_weak and is_plain
         assumed = conjuncts(all_of(each.statement for each in claim.assumptions))
         on_laws = [each for each in assumed if LAWS in space.needs(each)]
         self._coupled = sum(isinstance(x, Compare) and x.relation == "==" for x in on_laws) > 1
@@ -130,9 +132,9 @@ class Proposer:
         """The simple models that a reader would try first."""
         space = self._space
         for size in map(Fraction, (1, 4)):
-            for laws in _PLAIN_PAIRS:
+            for laws, spread in product(_PLAIN_PAIRS, spreads(space.claim.model.span)):
                 known: dict[str, Genome] = {LAWS: laws, COSTS: {"size#0": size}}
-                plain = {each: space.fill(each, known.get(each, {})) for each in space.blanks}
+                plain = {x: space.fill(x, {**spread, **known.get(x, {})}) for x in space.blanks}
                 yield {**space.plainest, **plain}
 
     def propose(self) -> Candidate:
@@ -259,7 +261,7 @@ class Proposer:
 
     def _points(self, candidate: Candidate) -> list[Fraction]:
         """Likelihoods at which the model may have a break or an atom, and the quartiles."""
-        lo, hi = self._space.claim.model.span
+        lo, hi = self._space.claim.model.span.window
         genes = (gene.value for fill in candidate.values() for gene in fill.genes.values())
         own = [x for x in genes if isinstance(x, Fraction) and 0 < x < 1]
         return [lo + (hi - lo) * x for x in (*own, *_QUARTERS)]

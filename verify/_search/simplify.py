@@ -7,9 +7,10 @@ from math import ceil, floor, log2
 
 from verify._core.build import HALF, ONE, ZERO, L, T, add, mul, num, power, sub
 from verify._core.laws import Atom, Beta, Density, Shape, Uniform
-from verify._core.model import UNIT_SPAN, Mixture, Model
-from verify._core.terms import Add, If, Max, Min, Node, Num, Pow, Term
-from verify._core.tree import rewrite, size, walk
+from verify._core.model import UNIT_SPAN, Mixture, Model, Span
+from verify._core.terms import Add, If, Max, Min, Node, Num, Pow, Term, Var
+from verify._core.tree import rewrite, size, substitute, walk
+from verify._search.generators.scales import scales
 
 _DENOMINATORS = 1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 50, 100, 1000
 _TWO, _D = num(2), sub(T, L)
@@ -48,12 +49,15 @@ def neighbours(model: Model, given: Model) -> Iterator[Model]:
 
     # The positives of a population with finite mass can't have just any shape.
     everyone = [name for name in laws if not model.populations[name].of_positives]
-    if len(everyone) == 2:
+    if len(everyone) == 2 and not model.traits:
         for pair in _PAIRS:
             yield with_laws(**dict(zip(everyone, map(Mixture.of, pair), strict=True)))
     for owner in costs:
         cost = model.costs[owner] or ZERO
-        for other in (*(_COSTS if model.span.ends == UNIT_SPAN.ends else ()), *_simpler(cost)):
+        for other in (
+            *(_COSTS if model.span.ends == UNIT_SPAN.ends else ()),
+            *_simpler_cost(cost, model.span),
+        ):
             yield replace(model, costs={**model.costs, owner: other})
     for name in laws:
         if isinstance(law := model.populations[name].law, Mixture):
@@ -73,10 +77,20 @@ def tidied(model: Model, given: Model) -> Model:
     """The same model, with Beta(2, 1) written as the density that it is."""
     tidy = {
         name: replace(each, law=Mixture.of(Density(mul(_TWO, L))))
-        for name, each in model.populations.items()
-        if given.populations[name].law is None and each.law == Mixture.of(_RISING)
+        for name, each in model.people.items()
+        if given.populations[name].law is None
+        and (each.law, model.span) == (Mixture.of(_RISING), UNIT_SPAN)
     }
     return replace(model, populations={**model.populations, **tidy})
+
+
+def _simpler_cost(cost: Term, span: Span) -> Iterator[Term]:
+    """On an unbounded span, the parts that keep the cost bounded stay as they are."""
+    kept = [] if span.is_bounded else [each.unit(x) for each in scales(span) for x in (L, T)]
+    names = {f"#{index}": each for index, each in enumerate(kept)}
+    for name, each in names.items():
+        cost = rewrite(cost, _replacing(each, Var(name)))
+    return (substitute(each, names) for each in _simpler(cost))
 
 
 def _simpler(term: Term) -> Iterator[Term]:

@@ -20,7 +20,7 @@ from verify._core import terms
 from verify._core.build import FALSE, RELATIONS, conjuncts
 from verify._core.dependencies import LAWS
 from verify._core.evidence import Holds, Value
-from verify._core.model import Mixture, Model, Population
+from verify._core.model import Mixture, Model
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import children, substitute
 from verify._evaluate import decide, value
@@ -175,7 +175,7 @@ class _FiniteModel:
         rate = self._model.populations[mean.law].rate
         tops, bottoms = [], []
         for weight, piece in zip(self._weights[mean.law], self._pieces, strict=True):
-            alone = Population(Mixture.of(piece.shape), rate=rate)
+            alone = replace(self._model.populations[mean.law], law=Mixture.of(piece.shape()))
             model = replace(self._model, populations={**self._model.populations, mean.law: alone})
             mass = _rational(terms.Mean(mean.law, False, "l", rate), model) if mean.positives else 1
             tops.append(weight * self._number(mass * _rational(mean, model)))

@@ -160,7 +160,8 @@ class Means:
                 state.offer(trigger.depth + (2 if mixed else 4), rules.positives, mean.law, f)
         if trigger.wanted:
             self._relate_to_distribution(trigger.depth, law, mean)
-        sure = side_conditions.bounded(state.context, mean.body, {mean.variable})
+        person = side_conditions.Moving.over(state.context, mean.law, mean.variable)
+        sure = side_conditions.bounded(state.context, mean.body, person)
         state.scan(sure, trigger.depth + 1, holds=False)
         if sure == FALSE or any(isinstance(part, Exists) for part in walk(sure)):
             is_wild = has_inner_bound(mean)

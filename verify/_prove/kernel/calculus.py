@@ -5,13 +5,13 @@ from functools import partial
 from typing import assert_never
 
 from verify._core import terms
-from verify._core.build import ONE, TRUE, UNDEFINED, ZERO, add, choose, div, mul, power, sub
+from verify._core.build import ONE, TRUE, UNDEFINED, ZERO, add, choose, div, mul, power, sub, up_to
 from verify._core.dependencies import VALUES, needs
 from verify._core.functions import FUNCTIONS
 from verify._core.terms import Apply, Cost, Derivative, If, Mul, Node, Pow, Statement, Term, Var
 from verify._core.tree import free, rewrite, substitute
 from verify._prove.kernel.context import Context, MisuseError, require
-from verify._prove.kernel.notation import both, finite, le, lt, ne
+from verify._prove.kernel.notation import both, finite, lt, ne
 from verify._prove.kernel.side_conditions import is_total, is_whole_power
 
 
@@ -19,7 +19,7 @@ def unfolded(context: Context, term: Cost | Apply) -> tuple[Statement, Term]:
     """A given cost's or function's formula at its arguments, and where that applies."""
     if isinstance(term, Cost):
         formula, at = context.model.costs[term.owner], {"l": term.l, "t": term.t}
-        applies = both(le(context.lo, term.l), lt(term.l, term.t), le(term.t, context.hi))
+        applies = both(up_to(context.lo, term.l), lt(term.l, term.t), up_to(term.t, context.hi))
     else:
         function = context.model.functions[term.name]
         formula, at = function.body, dict(zip(function.arguments, term.arguments, strict=True))

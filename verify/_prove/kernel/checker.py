@@ -4,14 +4,14 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from verify._core.build import all_of, implies, negate
+from verify._core.build import ZERO, L, all_of, implies, negate
 from verify._core.claim import Claim
 from verify._core.terms import Mean, Node, Statement
-from verify._core.tree import binding, substitute, walk
+from verify._core.tree import binding, canonical, substitute, walk
 from verify._prove.kernel.calculus import in_variables
 from verify._prove.kernel.context import Context, MisuseError, require
 from verify._prove.kernel.encoding import Encoder
-from verify._prove.kernel.notation import trees_in, variables_in
+from verify._prove.kernel.notation import Law, lt, trees_in, variables_in
 from verify._prove.kernel.rules import RULES
 from verify._prove.kernel.solver import ORDERS, is_unsatisfiable, script
 
@@ -64,7 +64,22 @@ def new_context(claim: Claim, *about: Statement) -> Context:
     """The variables that are free in the statements stand for any reals."""
     model, parameters = claim.model.substituted(), claim.open_parameters
     fixed = dict.fromkeys(sorted(variables_in(about).difference(parameters)), 0)
-    return Context(model, parameters, claim.withheld, fixed)
+    return Context(model, parameters, claim.withheld, fixed, _with_positives(claim))
+
+
+def _with_positives(claim: Claim) -> frozenset[str]:
+    doubtful = {name: each for name, each in claim.model.people.items() if each.may_vanish}
+    assumed = {canonical(each.statement) for each in claim.assumptions if doubtful}
+    return frozenset(
+        name
+        for name, each in doubtful.items()
+        if canonical(lt(ZERO, Mean(name, False, L.name, each.rate))) in assumed
+    )
+
+
+def _is_about_someone(context: Context, tree: Node) -> bool:
+    means = (each for each in walk(tree) if isinstance(each, Mean))
+    return all(context.has_people(Law(each.law, each.positives)) for each in means)
 
 
 def settled(claim: Claim, statement: Statement) -> Statement | None:
@@ -74,14 +89,13 @@ def settled(claim: Claim, statement: Statement) -> Statement | None:
     it can. Only a derivative does that. It reaches inside costs and laws, which no rule allows for.
     Nor does any for a mean over nobody.
     """
-    means = (each for each in walk(statement) if isinstance(each, Mean) and each.positives)
-    laws = (claim.model.populations.get(each.law) for each in means)
-    if not all(each.has_positives for each in laws if each):
+    context = Context(claim.model, claim.parameters, claim.withheld, {}, _with_positives(claim))
+    if not _is_about_someone(context, statement):
         return None
     if any(_binds(each, claim.parameters) for each in claim.model.formulas()):
         return None
     if _binds(statement, claim.parameters):
-        statement = in_variables(Context(claim.model, claim.parameters, claim.withheld), statement)
+        statement = in_variables(context, statement)
     if _binds(statement, claim.parameters):
         return None
     return substitute(statement, claim.model.values)
@@ -106,6 +120,7 @@ def facts(context: Context, uses: Sequence[Use]) -> list[Statement]:
         context.stage(use.arguments)  # Every free variable has been chosen already.
         context.offered = list(use.points)
         found.append(RULES[use.rule](context, *use.arguments))
+        require(_is_about_someone(context, found[-1]))
     return found
 
 

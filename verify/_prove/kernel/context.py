@@ -9,7 +9,6 @@ down with points of a lower stage: there are only finitely many of either.
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from verify._core.build import num
 from verify._core.model import Model, Table
 from verify._core.names import with_key
 from verify._core.terms import Statement, Term, Var
@@ -51,17 +50,19 @@ class Context:
     parameters: tuple[str, ...]
     withheld: frozenset[str] = frozenset()
     stages: dict[str, int] = field(default_factory=dict)
+    # The groups that may have no positives, but are assumed to have some.
+    with_positives: frozenset[str] = frozenset()
     roles: dict[str, Typical | Near] = field(default_factory=dict)
     # The names that the rule in hand is to give its points, if a certificate fixes them.
     offered: list[str] = field(default_factory=list)
 
     @cached_property
     def lo(self) -> Term:
-        return num(self.model.span.lo)
+        return self.model.span.ends[0]
 
     @cached_property
     def hi(self) -> Term:
-        return num(self.model.span.hi)
+        return self.model.span.ends[1]
 
     @cached_property
     def has_table(self) -> bool:
@@ -73,7 +74,15 @@ class Context:
         return with_key(standing, owner) not in self.withheld
 
     def has_people(self, law: Law) -> bool:
-        return not law.positives or self.model.populations[law.name].has_positives
+        own = self.model.populations.get(law.name)
+        return not law.positives or not own or own.has_positives or law.name in self.with_positives
+
+    def rate_may_vanish(self, law: Law) -> bool:
+        return self.has_table or self.model.populations[law.name].may_vanish
+
+    def require_scores(self, *laws: Law) -> None:
+        """Refuse a trait's law, whose mass need not lie in the span."""
+        require(all(law.name not in self.model.traits for law in laws))
 
     def in_span(self, x: Term) -> Statement:
         return self.model.span.holds(x)
@@ -111,8 +120,8 @@ class Context:
         if not isinstance(role, Typical) or not self.is_later(point, *earlier):
             return False
         if isinstance(own := role.measure, Law) and isinstance(measure, Law):
-            # The rate is positive outside tables, so everyone and the positives share null sets.
-            covers = own.positives or not measure.positives or not self.has_table
+            # Where the rate is positive, everyone and the positives share their null sets.
+            covers = own.positives or not measure.positives or not self.rate_may_vanish(own)
             return own.name == measure.name and covers
         return own == measure
 

@@ -213,8 +213,9 @@ class Encoder:
                 return self._opaque(node, terms.Or((lt(ZERO, base), allowed)))
             case terms.Apply(name):
                 return self._opaque(node, Truth(self.context.model.functions[name].body is None))
-            case Mean(_, _, variable, body):
-                return self._opaque(node, side_conditions.bounded(self.context, body, {variable}))
+            case Mean(law, _, variable, body):
+                person = side_conditions.Moving.over(self.context, law, variable)
+                return self._opaque(node, side_conditions.bounded(self.context, body, person))
             case _ if isinstance(node, terms.Binder | terms.Rate):
                 return self._opaque(node, FALSE)
         assert_never(node)

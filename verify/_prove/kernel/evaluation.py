@@ -5,13 +5,12 @@ from functools import lru_cache
 from typing import assert_never
 
 from verify._core import terms
-from verify._core.build import ZERO, all_of, implies
+from verify._core.build import ONE, ZERO, all_of, implies
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import is_self_contained, needs
 from verify._core.errors import InputError
 from verify._core.evidence import Holds, Proof
-from verify._core.laws import Uniform
-from verify._core.model import Function, Mixture, Model, Population, Span
+from verify._core.model import Function, Model, Population, Span, uniform_on
 from verify._core.printing import show
 from verify._core.terms import Apply, Cost, Forall, Mean, Node, Rate, Statement, Term
 from verify._core.tree import free, walk
@@ -79,8 +78,9 @@ def _is_given(model: Model, node: Node) -> bool:
             return body is not None and is_settled(model, body, arguments)
         case Mean(law) | Rate(law):
             population = model.populations[law]
-            formulas = Model({}, {law: population}).formulas()
-            known = all(is_settled(model, each, frozenset("l")) for each in formulas)
+            if isinstance(node, Mean) and node.positives == population.of_positives:
+                population = replace(population, rate=ONE)
+            known = all(is_settled(model, each, frozenset("l")) for each in population.formulas())
             return population.law is not None and known
         case terms.Add() | terms.Mul() | terms.Div() | terms.Pow() | terms.Call() | terms.If():
             return True
@@ -93,17 +93,19 @@ def _is_given(model: Model, node: Node) -> bool:
 
 def with_blanks_filled(model: Model) -> Model:
     """The evaluator wants a whole model, so the parts that it won't look at get stand-ins."""
-    stand_in = Population(Mixture.of(Uniform(*model.span.ends)))
+
+    def stand_in(law: str, own: Population) -> Population:
+        if not _is_given(model, Mean(law, own.of_positives, "l", ZERO)):
+            own = replace(own, law=uniform_on(model.span_of(law)))
+        return own if _is_given(model, Rate(law, ZERO)) else replace(own, rate=ONE)
+
     return replace(
         model,
         costs={
             owner: formula if _is_given(model, Cost(owner, ZERO, ZERO)) else ZERO
             for owner, formula in model.costs.items()
         },
-        populations={
-            law: each if _is_given(model, Rate(law, ZERO)) else stand_in
-            for law, each in model.populations.items()
-        },
+        populations={law: stand_in(law, each) for law, each in model.populations.items()},
         functions={
             name: each if _is_given(model, Apply(name, ())) else Function(each.arguments, ZERO)
             for name, each in model.functions.items()

@@ -1,7 +1,9 @@
 """Side conditions that are read off a term's shape. Each is sufficient, and none is necessary."""
 
-from collections.abc import Set
-from dataclasses import replace
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import prod
 from typing import assert_never
@@ -24,6 +26,8 @@ from verify._core.build import (
     sub,
 )
 from verify._core.functions import FUNCTIONS
+from verify._core.laws import Atom, Beta, Uniform
+from verify._core.model import Mixture, Span
 from verify._core.terms import (
     Add,
     And,
@@ -37,6 +41,7 @@ from verify._core.terms import (
     Derivative,
     Div,
     Exists,
+    Forall,
     If,
     Iff,
     Implies,
@@ -53,6 +58,7 @@ from verify._core.terms import (
     Rate,
     Statement,
     Term,
+    Truth,
     Undefined,
     Var,
 )
@@ -69,7 +75,7 @@ def is_whole_power(term: Node) -> bool:
 
 
 def is_total(context: Context, formula: Term) -> bool:
-    """Whether a cost's formula is finite and bounded for all `l` and `t` in the span."""
+    """Whether a cost's formula is finite for all `l` and `t`, and bounded on bounded sets."""
     match formula:
         case If(_, then, otherwise):
             return is_total(context, then) and is_total(context, otherwise)
@@ -101,7 +107,8 @@ def is_total_cost(context: Context, owner: str) -> bool:
 
 
 def cost_is_bounded(context: Context, owner: str) -> Statement:
-    if is_total_cost(context, owner):
+    is_unknown = context.model.costs[owner] is None
+    if is_total_cost(context, owner) and (is_unknown or context.model.span.is_bounded):
         return TRUE
     if not context.grants("cost", owner):
         return FALSE
@@ -113,13 +120,47 @@ def cost_is_bounded(context: Context, owner: str) -> Statement:
     return both(Exists((most.name,), TRUE, below), lowest if context.has_table else TRUE)
 
 
-def _floor(context: Context, term: Term, moving: Set[str]) -> Fraction | None:
-    """A number that the term is never below, as the moving variables range over the likelihoods."""
+@dataclass(frozen=True)
+class Moving:
+    """Some variables, each with the span that it ranges over. Those that are `near` keep to a
+    bounded part of it."""
+
+    spans: Mapping[str, Span]
+    near: Set[str] = frozenset()
+
+    @staticmethod
+    def over(context: Context, law: str, name: str) -> Moving:
+        """A person's variable."""
+        span, own = context.model.span_of(law), context.model.populations.get(law)
+        shapes = [x for _, x in own.law.parts] if own and isinstance(own.law, Mixture) else []
+        is_compact = bool(shapes) and all(isinstance(x, Atom | Uniform | Beta) for x in shapes)
+        return Moving({name: span}, {name} if is_compact else frozenset())
+
+    @staticmethod
+    def nearby(context: Context, *names: str) -> Moving:
+        return Moving(dict.fromkeys(names, context.model.span), {*names})
+
+    def __or__(self, inner: Moving) -> Moving:
+        return Moving({**self.spans, **inner.spans}, (self.near - inner.spans.keys()) | inner.near)
+
+    def is_fixed(self, node: Node) -> bool:
+        return self.spans.keys().isdisjoint(free(node))
+
+    def is_confined(self, node: Node) -> bool:
+        """Whether each moving variable in the node keeps to a bounded set."""
+        return all(x in self.near or self.spans[x].is_bounded for x in free(node) & {*self.spans})
+
+    def is_score(self, context: Context, term: Term) -> bool:
+        return isinstance(term, Var) and self.spans.get(term.name) == context.model.span
+
+
+def _floor(context: Context, term: Term, moving: Moving) -> Fraction | None:
+    """A number that the term is never below, as the variables move."""
     match term:
         case Num(value):
             return value
-        case Var(name) if name in moving:
-            return context.model.span.lo
+        case Var(name) if name in moving.spans:
+            return lo if isinstance(lo := moving.spans[name].lo, Fraction) else None
         case Cost(owner) if context.model.costs[owner] is None and context.grants("cost", owner):
             return Fraction(0)
         case Call("abs"):
@@ -133,37 +174,42 @@ def _floor(context: Context, term: Term, moving: Set[str]) -> Fraction | None:
     return None
 
 
-def bounded(
-    context: Context, term: Term, moving: Set[str], *, everywhere: bool = True
-) -> Statement:
-    """A condition for the term to be bounded as the moving variables range over the likelihoods.
+def _is_a_rate(context: Context, term: Term, moving: Moving) -> bool:
+    scores = [x for name in free(term) if moving.is_score(context, x := Var(name))]
+    rates = (each.rate for each in context.model.people.values())
+    return any(term == substitute(rate, {L.name: x}) for rate in rates for x in scores)
 
-    It is then finite at each of them, unless `everywhere` is off: that asks only for a bound on
-    the values that are finite.
+
+def bounded(context: Context, term: Term, moving: Moving, *, everywhere: bool = True) -> Statement:
+    """A condition for the term to be bounded as the variables move.
+
+    It is then finite at each of their values, unless `everywhere` is off: that asks only for a
+    bound on the values that are finite.
     """
 
     def inner(*parts: Node) -> Statement:
         values = (part for part in parts if isinstance(part, Term))
         return all_of(bounded(context, each, moving, everywhere=everywhere) for each in values)
 
-    def is_fixed(node: Node) -> bool:
-        return not free(node) & moving
-
     def is_above_zero(part: Term) -> bool:
         return (_floor(context, part, moving) or 0) > 0
 
     def in_span(argument: Term) -> Statement:
-        if not everywhere or (isinstance(argument, Var) and not is_fixed(argument)):
+        if not everywhere or moving.is_score(context, argument):
             return TRUE
         return context.in_span(argument) if is_fixed(argument) else FALSE
 
+    is_fixed, anywhere = moving.is_fixed, replace(moving, near={*moving.spans})
     if is_fixed(term):
         return finite(term) if everywhere else TRUE
+    if not context.model.span.is_bounded and _is_a_rate(context, term, moving):
+        return TRUE
     match term:
         case Var():
-            return TRUE
+            return Truth(moving.is_confined(term))
         case If(test, then, Undefined()) if everywhere:
-            sure = {part for name in moving for part in conjuncts(context.in_span(Var(name)))}
+            scores = (x for name in moving.spans if moving.is_score(context, x := Var(name)))
+            sure = {part for x in scores for part in conjuncts(context.in_span(x))}
             rest = all_of(part for part in conjuncts(test) if part not in sure)
             return both(rest, inner(then)) if is_fixed(rest) else FALSE
         case Add() | Mul() | Min() | Max() | If():
@@ -171,11 +217,13 @@ def bounded(
         case Apply(name, arguments) if _is_locally_bounded(context, name):
             return all_of(bounded(context, each, moving) for each in arguments)
         case Call(function, argument) if FUNCTIONS[function].domain == "line":
-            return inner(argument)
+            # A bounded function asks only that its argument is finite at each point.
+            wanted = anywhere if FUNCTIONS[function].bound else moving
+            return bounded(context, argument, wanted, everywhere=everywhere)
         case Call(function, argument) if FUNCTIONS[function].domain and is_above_zero(argument):
             return bounded(context, argument, moving)
         case Div(top, bottom) if not is_fixed(bottom) and is_above_zero(bottom):
-            return both(inner(top), bounded(context, bottom, moving))
+            return both(inner(top), bounded(context, bottom, anywhere))
         case Pow(base, exponent) if is_fixed(exponent) and is_above_zero(base):
             return both(bounded(context, base, moving), finite(exponent))
         case Div(top, bottom) if is_fixed(bottom):
@@ -185,11 +233,17 @@ def bounded(
             is_defined |= (floor := _floor(context, base, moving)) is not None and floor >= 0
             return both(inner(base), finite(exponent), lt(ZERO, exponent)) if is_defined else FALSE
         case Cost(owner, l, t):
-            if not is_total_cost(context, owner) and not (isinstance(l, Var) and l.name in moving):
+            is_total = is_total_cost(context, owner)
+            if not is_total and not moving.is_score(context, l):
                 return FALSE
-            return both(cost_is_bounded(context, owner), in_span(l), in_span(t))
-        case Mean(_, _, variable, body):
-            return bounded(context, body, {*moving, variable}, everywhere=everywhere)
+            is_near = all(
+                is_fixed(x) or (isinstance(x, Var) and moving.is_confined(x)) for x in (l, t)
+            )
+            most = TRUE if is_total and is_near else cost_is_bounded(context, owner)
+            return both(most, in_span(l), in_span(t))
+        case Mean(law, _, variable, body):
+            inside = moving | Moving.over(context, law, variable)
+            return bounded(context, body, inside, everywhere=everywhere)
         case _ if isinstance(term, Constant | Binder | Div | Pow | Call | Apply | Rate):
             return FALSE
     assert_never(term)
@@ -247,7 +301,7 @@ def continuous(context: Context, term: Term, moving: Set[str]) -> Statement:
 
 def _function_is_continuous(context: Context, name: str, at: Term) -> Statement:
     """On a closed domain that holds the point. Beyond the span, it is continuous on the span when
-    stretched by any factor k."""
+    stretched by any factor k, or on an unbounded span when shifted by any k."""
     k, x = context.bound("k x")
 
     def stretched(centre: Term) -> Statement:
@@ -257,6 +311,12 @@ def _function_is_continuous(context: Context, name: str, at: Term) -> Statement:
     on_span = both(Continuous((x.name,), Apply(name, (x,))), context.in_span(at))
     if context.has_table:
         return on_span
+    if not context.model.span.is_bounded:
+        folded, shifted = (
+            Forall((k.name,), TRUE, Continuous((x.name,), Apply(name, (each,))))
+            for each in (Call("abs", sub(x, k)), sub(x, k))
+        )
+        return any_of([on_span, both(folded, le(ZERO, at)), shifted])
     middle = mul(HALF, add(context.lo, context.hi))
     return any_of([on_span, both(stretched(context.hi), le(ZERO, at)), stretched(middle)])
 
@@ -314,27 +374,29 @@ def _is_elementary(term: Node, moving: Set[str]) -> bool:
     return all(isinstance(each, kinds) or is_whole_power(each) for each in parts)
 
 
-def lipschitz(context: Context, slope: Derivative, person: str) -> Statement:
+def lipschitz(context: Context, slope: Derivative, people: Moving) -> Statement:
     """A condition for the derivative's body to be bounded and Lipschitz near its point, uniformly
     in the person."""
     term, x, at = slope.body, slope.variable, slope.at
+    [person] = people.spans
 
     def inner(*parts: Node) -> Statement:
         slopes = (replace(slope, body=part) for part in parts if isinstance(part, Term))
-        return all_of(lipschitz(context, each, person) for each in slopes)
+        return all_of(lipschitz(context, each, people) for each in slopes)
 
     if x not in free(term):
-        return bounded(context, term, {person})
+        return bounded(context, term, people)
     match term:
         case Var():
             return TRUE
         case Cost(owner, Var(l), Var(t)) if (l, t) == (person, x) and not context.has_table:
             formula = context.model.costs[owner]
             inside = TRUE if slope.one_sided else both(lt(context.lo, at), lt(at, context.hi))
-            if formula is not None and is_polynomial(formula):
+            is_near = people.is_score(context, Var(l)) and people.is_confined(Var(l))
+            if formula is not None and is_polynomial(formula) and is_near:
                 return both(inside, cost_is_continuous(context, owner))
         case If(test, then, Undefined()) if x not in free(test):
-            return both(bounded(context, If(test, ZERO, UNDEFINED), {person}), inner(then))
+            return both(bounded(context, If(test, ZERO, UNDEFINED), people), inner(then))
         case If(test) if x not in free(test):
             return inner(*children(term))
         case Div(top, bottom) if is_polynomial(bottom) and person not in free(bottom):

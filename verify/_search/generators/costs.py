@@ -13,6 +13,7 @@ from verify._core.build import HALF, ONE, ZERO, L, T, add, all_of, compare, mul,
 from verify._core.model import Span
 from verify._core.terms import If, Max, Min, Num, Relation, Statement, Term, Var
 from verify._core.tree import free, substitute
+from verify._search.generators.scales import draw_scale
 from verify._search.genes import POINT, SCALE, SIZE, THRESHOLD, Draw
 
 _D, _X, _TWO = sub(T, L), Var("x"), num(2)
@@ -214,6 +215,7 @@ def draw_costs(draw: Draw, owners: Sequence[str], span: Span) -> tuple[dict[str,
     costs: dict[str, Term] = {}
     kinds: set[str] = set()
     former: str | None = None
+    scale = draw_scale(draw, span)
     for owner in owners:
         relation = "unrelated" if former is None else draw.pick(f"{owner} relation", _RELATIONS)
         if former is not None and relation in ("same", "multiple"):
@@ -221,16 +223,9 @@ def draw_costs(draw: Draw, owners: Sequence[str], span: Span) -> tuple[dict[str,
             costs[owner] = mul(num(factor), costs[former])
         else:
             own, seen = draw_cost(draw, owner and f"{owner} ")
-            costs[owner] = _on_span(own, span)
+            costs[owner] = substitute(own, {x.name: scale.unit(x) for x in (L, T)})
             kinds |= seen
             if former is not None and relation != "unrelated":
                 costs[owner if relation == "dearer" else former] = add(costs[former], costs[owner])
         former = owner
     return costs, kinds
-
-
-def _on_span(cost: Term, span: Span) -> Term:
-    lo, hi = span
-    if lo == 0 and hi == 1:
-        return cost
-    return substitute(cost, {x.name: mul(Num(1 / (hi - lo)), sub(x, Num(lo))) for x in (L, T)})

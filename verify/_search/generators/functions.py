@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from verify._core.build import ONE, ZERO, add, all_of, choose, compare, mul, neg, num, power, sub
+from verify._core.model import UNIT_SPAN, Span
 from verify._core.terms import Apply, Call, If, Max, Min, Num, Statement, Term, Var
 from verify._core.tree import substitute
 from verify._search.generators.costs import draw_cost
+from verify._search.generators.scales import draw_scale
 from verify._search.genes import POINT, SIZE, WEIGHT, Draw, Numbers
 
 _TWO = num(2)
@@ -149,9 +151,13 @@ def _of_several(draw: Draw, arguments: Sequence[Term]) -> tuple[Term, str]:
     return body, form
 
 
-def draw_function(draw: Draw, arguments: Sequence[str], scores: Sequence[str]) -> tuple[Term, str]:
+def draw_function(
+    draw: Draw, arguments: Sequence[str], scores: Sequence[str], span: Span = UNIT_SPAN
+) -> tuple[Term, str]:
     """A function's body and its kind. Several arguments may be seen through one of `scores`."""
     variables: list[Term] = [Var(name) for name in arguments]
+    if span != UNIT_SPAN and draw.pick("takes", {"scores": 1.0, "numbers": 1.0}) == "scores":
+        variables = [*map(draw_scale(draw, span).unit, variables)]
     if len(variables) > 1:
         if score := draw.pick("through", dict.fromkeys(["", *scores], 1.0)):
             variables = [Apply(score, (each,)) for each in variables]

@@ -3,18 +3,20 @@
 It is the population that is drawn, never the positives: dividing by l would bring in logarithms.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from verify._core.build import ONE, ZERO, L, add, between, choose, mul, num, power, sub
-from verify._core.laws import Atom, Beta, Density, Shape, Uniform
+from verify._core.build import ZERO, add, mul
+from verify._core.laws import Shape
 from verify._core.model import Mixture
-from verify._core.terms import Num, Term
+from verify._core.terms import Num
+from verify._search.generators.scales import Scale
 from verify._search.genes import ORDER, PLACE, POINT, WEIGHT, Draw
 
 _0, _1 = Fraction(0), Fraction(1)
+_UNIT = Scale()
 
 
 @dataclass(frozen=True, order=True)
@@ -35,13 +37,8 @@ class Component:
     def mean(self) -> Fraction:
         return self.lower + (self.upper - self.lower) * self.p / (self.p + self.q)
 
-    @property
-    def shape(self) -> Shape:
-        if self.is_atom:
-            return Atom(Num(self.lower))
-        if self.p == self.q == 1:
-            return Uniform(Num(self.lower), Num(self.upper))
-        return Beta(num(self.p), num(self.q))
+    def shape(self, scale: Scale = _UNIT) -> Shape:
+        return scale.shape(self.lower, self.upper, self.p, self.q)
 
 
 Blend: TypeAlias = list[tuple[Fraction, Component]]
@@ -126,33 +123,16 @@ def merged(blend: Blend) -> Blend:
     return [(weights[each] / total, each) for each in sorted(weights, key=lambda p: (p.is_atom, p))]
 
 
-def mixture(blend: Blend) -> Mixture:
-    return Mixture(tuple((Num(share), piece.shape) for share, piece in merged(blend)))
+def mixture(blend: Blend, scale: Scale = _UNIT) -> Mixture:
+    return Mixture(tuple((Num(share), piece.shape(scale)) for share, piece in merged(blend)))
 
 
-def positives(blend: Blend, rate: Term, masses: Iterable[Fraction]) -> Mixture:
-    """The positives' law, given the share of positives in each piece."""
-    weighted = merged([(w * mass, piece) for (w, piece), mass in zip(blend, masses, strict=True)])
-    return Mixture(tuple((Num(share), _tilted(piece, rate)) for share, piece in weighted))
-
-
-def _tilted(piece: Component, rate: Term) -> Shape:
-    if piece.is_atom:
-        return piece.shape
-    if piece.upper - piece.lower < 1:
-        return Density(choose(between(Num(piece.lower), L, Num(piece.upper)), rate, ZERO))
-    if rate == L:
-        return Beta(num(piece.p + 1), num(piece.q))
-    factors = (L, piece.p - 1), (sub(ONE, L), piece.q - 1)
-    return Density(mul(rate, *(power(base, num(n)) for base, n in factors if n)))
-
-
-def beside(given: Mixture, blend: Blend, share: Fraction) -> Mixture:
+def beside(given: Mixture, other: Mixture, share: Fraction) -> Mixture:
     """A given law with a share of its people replaced."""
     weights = {shape: mul(Num(1 - share), old) for old, shape in given.parts}
     if len(weights) < len(given.parts):
-        return mixture(blend)
-    for new, shape in mixture(blend).parts if share else ():
+        return other
+    for new, shape in other.parts if share else ():
         weights[shape] = add(weights.get(shape, ZERO), mul(Num(share), new))
     return Mixture(tuple((each, shape) for shape, each in weights.items()))
 

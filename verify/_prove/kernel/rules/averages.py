@@ -24,6 +24,7 @@ from verify._prove.kernel.notation import (
     measure_of,
     ne,
 )
+from verify._prove.kernel.side_conditions import Moving
 
 
 def pick(
@@ -34,7 +35,7 @@ def pick(
     name = "p" if isinstance(measure, Law) else "z"
     point = context.choose(name, (measure, after), PERSON, Typical(measure, lowest))
     if isinstance(measure, Law):
-        return point, context.is_likelihood(point)
+        return point, context.model.has_mass_at(measure.name, point)
     inside = both(lt(measure.lower, point), lt(point, measure.upper))
     return point, given(has_mass(measure), then=inside)
 
@@ -77,6 +78,7 @@ def balance(context: Context, lowest: Var, other: Var) -> Statement:
 
 
 def _is_atomless(context: Context, law: Law) -> Statement:
+    context.require_scores(law)
     (x,) = context.bound("x")
     return Continuous((x.name,), law.up_to(x))
 
@@ -110,7 +112,12 @@ def confined(context: Context, whole: Average, most: Term) -> Statement:
     """
     measure, f = measure_of(whole), integrand_of(whole)
     p, lies = pick(context, measure, (whole, most))
-    capped = side_conditions.bounded(context, f.body, {f.variable}, everywhere=False)
+    moving = (
+        Moving.over(context, measure.name, f.variable)
+        if isinstance(measure, Law)
+        else Moving.nearby(context, f.variable)
+    )
+    capped = side_conditions.bounded(context, f.body, moving, everywhere=False)
     if isinstance(measure, Length):
         capped = both(capped, context.in_span(measure.lower), context.in_span(measure.upper))
     small = any_of([both(capped, finite(f(p))), le(Call("abs", f(p)), most)])
@@ -175,9 +182,10 @@ def fubini(context: Context, whole: Integral) -> Statement:
     law, f = Law(mean.law, mean.positives), integrand_of(mean)(l)
     require(context.has_people(law))
     swapped = law.mean(Curve(l.name, Integral(x.name, f, whole.lower, whole.upper)))
-    inside = both(lt(whole.lower, x), lt(x, whole.upper), context.is_likelihood(l))
+    inside = both(lt(whole.lower, x), lt(x, whole.upper), context.model.has_mass_at(law.name, l))
     tonelli = both(forall((x, l), inside, le(ZERO, f)), any_of([finite(whole), finite(swapped)]))
     in_span = both(context.in_span(whole.lower), context.in_span(whole.upper))
-    bounded = both(in_span, side_conditions.bounded(context, f, {x.name, l.name}))
+    moving = Moving.nearby(context, x.name) | Moving.over(context, law.name, l.name)
+    bounded = both(in_span, side_conditions.bounded(context, f, moving))
     ordered = both(finite(whole.lower, whole.upper), lt(whole.lower, whole.upper))
     return given(ordered, any_of([bounded, tonelli]), then=both(finite(whole), eq(whole, swapped)))

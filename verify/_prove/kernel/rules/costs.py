@@ -1,6 +1,6 @@
 """Rules for what every cost meets, and for the parts of a model that are given."""
 
-from verify._core.build import FALSE, ZERO
+from verify._core.build import FALSE, ZERO, up_to
 from verify._core.terms import Apply, Cost, Defined, Statement, Term
 from verify._prove.kernel import calculus, evaluation, side_conditions
 from verify._prove.kernel.context import Context, require
@@ -21,7 +21,7 @@ def never_falls(context: Context, cost: Cost, higher: Term) -> Statement:
 
     Needs: as for `never_negative`, and u ≤ hi.
     """
-    limits = both(_is_priced(context, cost), le(cost.t, higher), le(higher, context.hi))
+    limits = both(_is_priced(context, cost), le(cost.t, higher), up_to(higher, context.hi))
     return given(limits, then=le(cost, Cost(cost.owner, cost.l, higher)))
 
 
@@ -29,8 +29,8 @@ def _is_priced(context: Context, cost: Cost) -> Statement:
     if not context.grants("cost", cost.owner):
         return FALSE
     unknown = context.model.costs[cost.owner] is None
-    lowest = le(context.lo, cost.l) if unknown else lt(context.lo, cost.l)
-    return both(lowest, le(cost.l, context.hi), context.in_span(cost.t))
+    lowest = up_to(context.lo, cost.l) if unknown else lt(context.lo, cost.l)
+    return both(lowest, up_to(cost.l, context.hi), context.in_span(cost.t))
 
 
 def definition(context: Context, term: Cost | Apply) -> Statement:
@@ -45,13 +45,13 @@ def definition(context: Context, term: Cost | Apply) -> Statement:
 def compactness(context: Context, owner: str) -> Statement:
     """A given cost is bounded.
 
-    Needs: its formula is continuous on lo ≤ l ≤ t ≤ hi; no table.
+    Needs: its formula is continuous on lo ≤ l ≤ t ≤ hi; a bounded span; no table.
     """
     l, t = context.bound("l t")
     _, formula = calculus.unfolded(context, Cost(owner, l, t))
     triangle = both(le(context.lo, l), le(l, t), le(t, context.hi))
     is_continuous = side_conditions.continuous(context, formula, {l.name, t.name})
-    require(not context.has_table)
+    require(not context.has_table and context.model.span.is_bounded)
     return given(
         forall((l, t), triangle, is_continuous),
         then=side_conditions.cost_is_bounded(context, owner),

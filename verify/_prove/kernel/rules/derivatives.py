@@ -10,6 +10,7 @@ from verify._core.build import (
     all_of,
     any_of,
     implies,
+    is_infinite,
     is_polynomial,
     mul,
     neg,
@@ -32,6 +33,7 @@ from verify._prove.kernel import calculus, side_conditions
 from verify._prove.kernel.context import Context, require
 from verify._prove.kernel.notation import Curve, Law, Sum, both, eq, finite, forall, given, le, lt
 from verify._prove.kernel.rules.orders import never_rises
+from verify._prove.kernel.side_conditions import Moving
 
 
 def _slope(h: Sum, at: Term, one_sided: bool = True) -> Term:
@@ -97,7 +99,9 @@ def leibniz(context: Context, whole: Derivative) -> Statement:
     require(mean.variable not in {x, *free(whole.at)})
     law, slope = Law(mean.law, mean.positives), replace(whole, body=mean.body)
     exists = eq(law.mean(Curve(mean.variable, If(Defined(slope), ZERO, ONE))), ZERO)
-    bounded = side_conditions.lipschitz(context, slope, mean.variable)
+    bounded = side_conditions.lipschitz(
+        context, slope, Moving.over(context, law.name, mean.variable)
+    )
     inside = law.mean(Curve(mean.variable, slope))
     there = context.in_span(whole.at) if whole.one_sided else finite(whole.at)
     return given(bounded, there, exists, then=eq(whole, inside))
@@ -106,8 +110,9 @@ def leibniz(context: Context, whole: Derivative) -> Statement:
 def area(context: Context, law: Law, x: Term) -> Statement:
     """The integral of F up to x is E max(x − l, 0).
 
-    Needs: x is in the span.
+    Needs: x is in the span. Both sides may be infinite.
     """
+    context.require_scores(law)
     (z,) = context.bound("z")
     under = Integral(z.name, law.up_to(z), context.lo, x)
     return given(context.in_span(x), then=eq(under, law.shortfall(x)))
@@ -120,6 +125,10 @@ def by_parts(context: Context, law: Law, g: Curve, x: Term) -> Statement:
     integrable; no table.
     """
     require(not context.has_table)
+    context.require_scores(law)
+    # Only the scores up to x count. With no lowest one, the bound makes g·F vanish there.
+    below = Moving.nearby(context, g.variable)
+    below = replace(below, near=frozenset()) if is_infinite(context.lo) else below
     (z,) = context.bound("z", g, x)
     cut = law.mean(Curve(z.name, If(le(z, x), g(z), ZERO)))
     slope = Derivative(g.variable, g.body, z)
@@ -127,7 +136,7 @@ def by_parts(context: Context, law: Law, g: Curve, x: Term) -> Statement:
     monotonic = (never_rises(context, each, x) for each in (g, Curve(g.variable, neg(g.body))))
     needs = both(
         context.is_likelihood(x),
-        side_conditions.bounded(context, g.body, {g.variable}),
+        side_conditions.bounded(context, g.body, below),
         _unbroken(context, g, z, both(lt(context.lo, z), le(z, x))),
         TRUE if is_polynomial(g.body) else any_of(monotonic),
     )

@@ -7,6 +7,7 @@ from verify._prove.kernel import calculus, side_conditions
 from verify._prove.kernel.context import NEIGHBOUR, Context, Near, require
 from verify._prove.kernel.notation import Curve, Law, both, eq, finite, forall, given, le, lt, ne
 from verify._prove.kernel.rules.quantifiers import of_nothing
+from verify._prove.kernel.side_conditions import Moving
 
 
 def beside(context: Context, x: Term, to_the_right: bool) -> Statement:
@@ -55,7 +56,8 @@ def continuity(context: Context, whole: Continuous) -> Statement:
         case Mean(law, of_positives, person, f) if person not in moving:
             # Dominated convergence. The bound is for likelihoods, so x = lo is checked apart.
             broken = If(side_conditions.continuous(context, f, moving), ZERO, ONE)
-            capped = side_conditions.bounded(context, f, {person, *moving})
+            everyone = Moving.nearby(context, *moving) | Moving.over(context, law, person)
+            capped = side_conditions.bounded(context, f, everyone)
             needs = both(capped, finite(body), eq(Mean(law, of_positives, person, broken), ZERO))
         case _:
             needs = side_conditions.continuous(context, body, moving)

@@ -29,6 +29,7 @@ def never_rises(context: Context, h: Sum | Curve, top: Term) -> Statement:
 
 
 def is_ahead(context: Context, high: Law, low: Law, slack: Term = ZERO) -> Statement:
+    context.require_scores(high, low)
     (x,) = context.bound("x", slack)
     # Distribution functions are continuous from the right, so this covers a table's lo too.
     inside = both(lt(context.lo, x), lt(x, context.hi))
@@ -36,6 +37,7 @@ def is_ahead(context: Context, high: Law, low: Law, slack: Term = ZERO) -> State
 
 
 def is_ahead_in_ratio(context: Context, high: Law, low: Law) -> Statement:
+    context.require_scores(high, low)
     x, z, w = context.bound("x z w")
     chain = both(le(context.lo, x), lt(x, z), lt(z, w), le(w, context.hi))
     (a_first, a_next), (b_first, b_next) = (
@@ -93,6 +95,7 @@ def second_order(context: Context, high: Law, low: Law, h: Sum) -> Statement:
 
     For a monotone function, convexity at midpoints is convexity.
     """
+    context.require_scores(high, low)
     x, k, l = context.bound("x k l", h)
     ahead = forall((x,), context.in_span(x), le(high.shortfall(x), low.shortfall(x)))
     ordered = both(context.is_likelihood(k), lt(k, l), le(l, context.hi))
@@ -108,6 +111,7 @@ def transport(context: Context, one: Law, other: Law, h: Sum, slope: Term, gap: 
     Needs: h is Lipschitz with constant K ≥ 0. The area is the integral of any function that is at
     least the distance between the Fs.
     """
+    context.require_scores(one, other)
     (x,) = context.bound("x", gap)
     apart = Call("abs", sub(one.up_to(x), other.up_to(x)))
     covers = forall((x,), both(lt(context.lo, x), lt(x, context.hi)), le(apart, gap(x)))
@@ -141,6 +145,7 @@ def likelihood_ratio(context: Context, high: Law, low: Law, h: Products) -> Stat
 
 def density(context: Context, law: Law) -> Curve:
     """A multiple of the density of a law that is given by one formula."""
+    context.require_scores(law)
     population, span = context.model.populations[law.name], context.model.span.ends
     match population.law:
         case Mixture(((_, WithDensity() as shape),)) if law.positives >= population.of_positives:

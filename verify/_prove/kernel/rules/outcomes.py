@@ -1,6 +1,6 @@
 """Rules for the outcome rate, which ties the positives' law to everyone's."""
 
-from verify._core.build import ONE, ZERO, any_of, div, mul
+from verify._core.build import ONE, TRUE, ZERO, any_of, div, mul
 from verify._core.terms import Defined, Rate, Statement, Var
 from verify._prove.kernel.context import Context, require
 from verify._prove.kernel.notation import Curve, Law, Sum, both, eq, finite, forall, given, le, lt
@@ -14,7 +14,8 @@ def _rate(context: Context, law: Law) -> Curve:
 
 
 def outcome_rate(context: Context, law: Law, person: Var) -> Statement:
-    """The rate is in (0, 1], or in [0, 1] in a table.
+    """The rate is at most 1 and never negative. Outside a table it is positive, for a positive or
+    if it can't vanish.
 
     Needs: the person is typical. Outside a table, the positives' law is not given.
     """
@@ -23,27 +24,32 @@ def outcome_rate(context: Context, law: Law, person: Var) -> Statement:
         return given(
             Defined(rate := Rate(law.name, person)), then=both(le(ZERO, rate), le(rate, ONE))
         )
-    return both(lt(ZERO, _rate(context, law)(person)), le(_rate(context, law)(person), ONE))
+    above = le if context.rate_may_vanish(law) and not law.positives else lt
+    return both(above(ZERO, _rate(context, law)(person)), le(_rate(context, law)(person), ONE))
 
 
 def positives(context: Context, law: str, f: Curve) -> Statement:
     """E_pos(f)·E(rate) = E(rate·f).
 
-    Needs: one of the two sides is finite; no table; the positives' law is not given.
+    Needs: one of the two sides is finite, and if the rate may be 0 the right one is defined; no
+    table; the positives' law is not given.
     """
     everyone = Law(law, False)
     rate, (x,) = _rate(context, everyone), context.bound("l", f)
     weighted = everyone.mean(Curve(x.name, mul(rate(x), f(x))))
     base_rate, mean = everyone.mean(rate), Law(law, True).mean(f)
     tied = both(finite(base_rate, mean), eq(mul(base_rate, mean), weighted))
-    return given(any_of([finite(mean), finite(weighted)]), then=tied)
+    # f may be undefined where the rate is 0.
+    counted = Defined(weighted) if context.rate_may_vanish(everyone) else TRUE
+    return given(any_of([finite(mean), finite(weighted)]), counted, then=tied)
 
 
 def base_rate(context: Context, law: str) -> Statement:
     """E_pos(1/rate)·E(rate) = 1.
 
-    Needs: no table; the positives' law is not given.
+    Needs: the rate can't be 0; no table; the positives' law is not given.
     """
+    require(not context.rate_may_vanish(Law(law, False)))
     rate = _rate(context, Law(law, False))
     undone = Law(law, True).mean(Curve(rate.variable, div(ONE, rate.body)))
     return both(finite(undone), eq(mul(Law(law, False).mean(rate), undone), ONE))
