@@ -6,9 +6,24 @@ Inside a mean a trait is the person's, and is averaged over under its own law. O
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import chain, count, product, zip_longest
 
 from verify._core import build, terms
-from verify._core.build import ONE, UNDEFINED, ZERO, L, T, add, all_of, choose, compare, mul
+from verify._core.build import (
+    ONE,
+    UNDEFINED,
+    ZERO,
+    L,
+    T,
+    add,
+    all_of,
+    choose,
+    compare,
+    mul,
+    num,
+    power,
+)
 from verify._core.laws import Atom, Cdf, Density, Shape
 from verify._core.model import UNIT_SPAN, Mixture, Model, TraitCost
 from verify._core.names import trait_law
@@ -18,6 +33,7 @@ from verify._language.range_analysis import RangeContext
 from verify._language.scope import Scope, Setting
 
 _ANYONE = "'"
+_DEGREE = 4
 
 
 def value(scope: Scope, trait: str, group: str = "") -> Term:
@@ -175,7 +191,38 @@ def _mean_over(context: RangeContext, body: Term, variable: str, law: str) -> Te
             is_safe = context.is_finite(rest) or context.is_positive(mul(*own))
             if rest != ONE and is_safe and context.has_finite_mean(mul(*own), {variable}):
                 return mul(_mean_over(context, mul(*own), variable, law), rest)
+    powers = _by_powers(body, Var(variable))
+    has_moments = context.has_finite_mean(Var(variable), {variable})
+    if powers and has_moments and all(map(context.is_finite, powers)):
+        moments = (Mean(law, False, variable, power(Var(variable), num(n))) for n in count(1))
+        return add(*map(mul, chain([ONE], moments), powers))
     return Mean(law, False, variable, body)
+
+
+def _by_powers(term: Term, x: Var) -> list[Term] | None:
+    """The coefficients of 1, x, x² and so on, if the term is a polynomial of low degree in x."""
+    match term:
+        case _ if x.name not in free(term):
+            return [term]
+        case Var():
+            return [ZERO, ONE]
+        case terms.Pow(base, terms.Num(n)) if n in range(1, _DEGREE + 1):
+            return _by_powers(terms.Mul((base,) * int(n)), x)
+        case terms.Add(parts) | terms.Mul(parts):
+            found = [each for part in parts if (each := _by_powers(part, x))]
+            if len(found) < len(parts) or sum(len(each) - 1 for each in found) > _DEGREE:
+                return None
+            if isinstance(term, terms.Add):
+                return [add(*column) for column in zip_longest(*found, fillvalue=ZERO)]
+            return reduce(_times, found)
+    return None
+
+
+def _times(left: list[Term], right: list[Term]) -> list[Term]:
+    sums: list[Term] = [ZERO] * (len(left) + len(right) - 1)
+    for (i, a), (j, b) in product(enumerate(left), enumerate(right)):
+        sums[i + j] = add(sums[i + j], mul(a, b))
+    return sums
 
 
 def _factors(body: Term) -> Iterator[Term]:

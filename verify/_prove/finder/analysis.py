@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from math import ceil, floor
 
-from verify._core.build import ONE, ZERO, between, num, sub
+from verify._core.build import ONE, ZERO, between, is_infinite, num, sub
 from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
 from verify._core.model import Model
@@ -98,6 +98,8 @@ class Analysis:
 
     def on_spot(self, x: Term, depth: int) -> None:
         """A threshold that the claim speaks of."""
+        if is_infinite(x):
+            return
         self._spots.setdefault(x, depth)
         self._find_mass(x, depth)
         for near, centre in self._nears.items() if x in self.state.anchors else ():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, permutations
 
-from verify._core.build import FALSE, HALF, ONE, add, div, mul, neg, sub
+from verify._core.build import FALSE, HALF, ONE, ZERO, add, div, is_infinite, mul, neg, sub
 from verify._core.terms import Compare, Continuous, Exists, If, Integral, Mean, Num, Term, Var
 from verify._core.tree import free, walk
 from verify._prove.finder import integrals, linear
@@ -25,6 +25,13 @@ from verify._prove.kernel.notation import (
 from verify._prove.kernel.skeletons import skeleton
 
 _MOST_GAPS = 8
+
+
+def inside(start: Term, end: Term) -> Term:
+    """A point between two others, which may be infinite."""
+    if is_infinite(start):
+        return ZERO if is_infinite(end) else sub(end, ONE)
+    return add(start, ONE) if is_infinite(end) else mul(HALF, add(start, end))
 
 
 @dataclass
@@ -119,7 +126,7 @@ class Means:
         thresholds = list(filter(state.is_threshold, dict.fromkeys(arguments)))
         for ends in combinations([lo, *thresholds, state.context.hi], 2):
             outer = (ends[0] == lo) * (len(thresholds) > 1) + 2 * (ends[1] == state.context.hi)
-            middle = mul(HALF, add(*ends))
+            middle = inside(*ends)
             state.offer(
                 depth + outer * bool(thresholds), rules.strict_dominance, high, low, h, middle
             )
@@ -186,7 +193,7 @@ class Means:
         if self.linked and not law.positives and skeleton(mean) == skeleton(law.mean(rate)):
             state.offer(depth + 1, rules.base_rate, law.name)
             h = Sum(((ONE, Curve("l", div(ONE, rate.body))),))
-            for other in (name for name in context.model.populations if name != law.name):
+            for other in (name for name in context.model.people if name != law.name):
                 high, low = Law(law.name, True), Law(other, True)
                 self._compare(high, low, h, depth + 1, needs_strict=True)
 

@@ -95,7 +95,7 @@ class TypicalPoints:
         context = self.state.context
         law = role.measure
         if isinstance(law, Law) and (
-            context.has_table or context.model.populations[law.name].rate != L
+            context.has_table or context.model.populations[law.name].rate not in (L, ONE)
         ):
             self.state.offer(depth, rules.outcome_rate, law, point)
         if role.lowest:

@@ -32,6 +32,7 @@ STRATEGIES: tuple[Strategy, ...] = (
 """Those that come before the moments."""
 FOR_LEMMAS: tuple[Strategy, ...] = (
     existence.new_bounds,
+    closed_forms.of_traits,
     inequalities.same_people,
     inequalities.pointwise,
 )

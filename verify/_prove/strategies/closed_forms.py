@@ -108,6 +108,14 @@ def of_given_averages(situation: Situation) -> Iterator[Conjecture]:
                 yield replace(computed(situation, eq(each, form.term)), is_routine=True)
 
 
+def of_traits(situation: Situation) -> Iterator[Conjecture]:
+    """What is claimed of one person, whose traits have given laws."""
+    model, goal = situation.context.model, situation.goal
+    means = [each for each in walk(goal) if isinstance(each, Mean)]
+    if means and all(each.law in model.traits for each in means) and not needs(goal, model):
+        yield computed(situation, goal)
+
+
 class _Abstraction:
     """Statements with a variable for each number in them that depends on a blank.
 

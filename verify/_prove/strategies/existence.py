@@ -27,14 +27,15 @@ from verify._core.build import (
 from verify._core.shapes.goals import Goal
 from verify._core.shapes.goals import bounds as limits_of
 from verify._core.terms import Apply, Compare, Cost, Exists, Forall, Mean, Statement, Sup, Term, Var
-from verify._core.tree import canonical, children, free, substitute, walk
+from verify._core.tree import canonical, children, free, fresh, substitute, walk
 from verify._prove.finder.saturation import Saturation
 from verify._prove.finder.tactics import Opening
 from verify._prove.finder.typical_points import extreme_share
 from verify._prove.kernel import rules
-from verify._prove.kernel.notation import Curve, Sum, both, eq, finite, forall, le, lt
+from verify._prove.kernel.notation import Curve, Sum, both, eq, finite, forall, integrand_of, le, lt
 from verify._prove.kernel.rules.limits import changes_sign, is_continuous_on
 from verify._prove.strategies import sequents
+from verify._prove.strategies.pointwise import thresholds
 from verify._prove.strategies.polynomials import Ring, TooLargeError
 from verify._prove.strategies.sequents import Conjecture, Situation, by_saturation, closed_terms
 
@@ -148,10 +149,16 @@ def witnesses(situation: Situation) -> Iterator[Conjecture]:
     openings += [partial(at, guesses)] * bool(guesses)
     for opening in openings:
         yield Conjecture(goal, "a witness", opening, (), "fully")
-    for point in _boundaries(situation, goal):
+    solved = (x for x in situation.sequent.hypotheses if situation.named and _is_an_equation(x))
+    zeros = sorted(frozenset[str]().union(*map(free, solved)) - {*situation.claim.parameters})
+    for point in (*map(Var, zeros), *_boundaries(situation, goal)):
         there = substitute(both(goal.range, goal.body), {name: point})
         lemma = Conjecture(there, "a witness")
         yield Conjecture(goal, "a witness", partial(at, [point]), (lemma,), "alone")
+
+
+def _is_an_equation(statement: Statement) -> bool:
+    return isinstance(statement, Compare) and statement.relation == "=="
 
 
 def fixed_points(situation: Situation) -> Iterator[Conjecture]:
@@ -193,7 +200,7 @@ def _boundaries(situation: Situation, goal: Exists) -> Iterator[Term]:
 
 def zeros(situation: Situation) -> Iterator[Conjecture]:
     """For an equation that the goal asks to be solved, or on which a premise is conditional."""
-    found = chain(_wanted_zeros(situation), _guarding_zeros(situation))
+    found = chain(_wanted_zeros(situation), _marginal_movers(situation), _guarding_zeros(situation))
     yield from islice({canonical(each.statement): each for each in found}.values(), _MOST_ZEROS)
 
 
@@ -238,6 +245,21 @@ def _wanted_zeros(situation: Situation) -> Iterator[Conjecture]:
                 ]
                 for pair in sorted(pairs, key=lambda each: each == (start, end)):
                     yield _zero(situation, equation, name, *pair)
+
+
+def _marginal_movers(situation: Situation) -> Iterator[Conjecture]:
+    """The threshold at which a mean's test on the cost ties for the person at one of its cut-offs."""
+    if not isinstance(goal := situation.goal, Exists) or len(goal.variables) > 1:
+        return
+    (name,), person = goal.variables, Var(fresh("l", free(goal.body)))
+    _, end = _ends(goal.variables, goal.range, name)
+    for mean in (x for x in walk(goal.body) if isinstance(x, Mean) and name in free(x)):
+        body = integrand_of(mean)(person)
+        tests = (x for x in walk(body) if isinstance(x, Compare) and isinstance(x.left, Cost))
+        for test, cut in product(tests, thresholds(person, [body])):
+            if end and name in free(test.left) and name not in free(cut):
+                tie = substitute(eq(test.left, test.right), {person.name: cut})
+                yield _zero(situation, tie, name, cut, end)
 
 
 def _guarding_zeros(situation: Situation) -> Iterator[Conjecture]:

@@ -23,6 +23,7 @@ from verify._core.build import (
     choose,
     div,
     implies,
+    is_infinite,
     mul,
     neg,
     negate,
@@ -79,7 +80,7 @@ def reweighted(situation: Situation, mean: Average, among: Sequence[Average]) ->
         return None
     everyone = Law(mean.law, False)
     with suppress(MisuseError):
-        rules.base_rate(situation.context, mean.law)
+        rules.positives(situation.context, mean.law, integrand_of(mean))
         return everyone if everyone in map(measure_of, among) else None
     return None
 
@@ -266,14 +267,14 @@ class _Moments:
             (each.left, each.right)
             for each in dict.fromkeys(stated)
             if isinstance(each, Compare)
+            and not any(map(is_infinite, (each.left, each.right)))
             and self.x.name in free(each)
             and free(each) <= {self.x.name, *self.situation.variables}
         ]
         for monomial in (each for each in wanted if len(each) == 1 and abs(each[0][1]) == 1):
             atom = self._term(monomial)
-            pairs += [
-                (end, atom) for end in ((context.lo, context.hi) if atom == self.x else (ZERO, ONE))
-            ]
+            ends = (context.lo, context.hi) if atom == self.x else (ZERO, ONE)
+            pairs += [(end, atom) for end in ends if not is_infinite(end)]
         return [*pairs, *((part, level) for part, level in self.levels if part in ring.atoms)]
 
     def _bounds(

@@ -34,7 +34,7 @@ def of_given_laws(situation: Situation) -> Iterator[Conjecture]:
     """Two families with parameters may be in order, by the ratio of their densities."""
     context = situation.context
     means = (each for each in walk(situation.goal) if isinstance(each, Mean))
-    laws = dict.fromkeys(Law(each.law, each.positives) for each in means)
+    laws = dict.fromkeys(Law(x.law, x.positives) for x in means if x.law in context.model.people)
     for high, low in permutations(laws, 2):
         ahead = is_ahead(context, high, low)
         if high.name == low.name or needs(ahead, context.model, context.parameters) != {VALUES}:

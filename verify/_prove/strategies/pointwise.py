@@ -61,10 +61,11 @@ def lies(situation: Situation, measure: Measure, x: Var) -> Statement:
     context = situation.context
     if isinstance(measure, Length):
         return both(lt(measure.lower, x), lt(x, measure.upper))
-    known = [context.is_likelihood(x)]
+    known = [context.model.has_mass_at(measure.name, x)]
     rate = substitute(context.model.populations[measure.name].rate, {"l": x})
     if rate != x and not context.has_table:
-        known += [lt(ZERO, rate), le(rate, ONE)]
+        above = le if context.rate_may_vanish(measure) and not measure.positives else lt
+        known += [above(ZERO, rate), le(rate, ONE)]
     for mean, sign in filter(None, map(extreme_share, situation.known)):
         if mean.law == measure.name and isinstance(mean.body, If):
             test = substitute(mean.body.test, {mean.variable: x})
