@@ -10,7 +10,7 @@ from verify._core.claim import Claim, Label
 from verify._core.definition_folding import fold
 from verify._core.errors import InputError, Place
 from verify._core.model import Table
-from verify._core.names import split_group
+from verify._core.names import PAIR, split_group, with_group
 from verify._core.printing import show
 from verify._core.terms import Derivative, Inf, Mean, Node, Sup, Term, Var
 from verify._core.tree import free, fresh, walk
@@ -22,8 +22,6 @@ from verify._language.parser import parse, parse_definition
 _TITLES = {
     "B(t)": "The social burden",
     "B'(t)": "The burden's derivative",
-    "B_a(t)": "The burden on group a",
-    "B_b(t)": "The burden on group b",
     "G(t)": "The social gap",
     "G'(t)": "The gap's derivative",
     "U(t)": "The accuracy",
@@ -112,16 +110,19 @@ def main_measures(claim: Claim) -> Iterator[Subject]:
     """The burden, the gap and the accuracy, then the measures that the claim defines itself."""
     if claim.model.features is not None:
         return
-    if claim.groups:
+    first = next(iter(claim.groups), "")
+    if {*PAIR} <= {*claim.groups}:
         texts = ["B_a(t)", "G(t)", _change(claim), "G'(t)", "U'(t)"]
+    elif first:
+        texts = [f"B_{first}(t)", f"B_{first}'(t)", "U'(t)"]
     else:
         texts = ["B(t)", "B'(t)", "U'(t)"]
     for text in texts:
         yield from _standard(claim, text)
     bodies = {label.name: label.body for label in claim.labels}
     for label in (each for each in claim.labels if each.name in claim.names and _is_measure(each)):
-        takes_group = bodies.get(f"{label.name}_a", label.body) != label.body
-        text = _call(claim, label.name + "_a" * takes_group, label)
+        takes_group = bodies.get(with_group(label.name, first), label.body) != label.body
+        text = _call(claim, with_group(label.name, first * takes_group), label)
         yield from asked_for(claim, text, expression(claim, text))
 
 
@@ -178,6 +179,9 @@ def _change(claim: Claim, name: str = "G") -> str:
 def _standard(claim: Claim, text: str) -> Iterator[Subject]:
     """The subject, if it is a main measure and the claim doesn't hide its name."""
     titles = {**_TITLES, _change(claim): "The gap's change between two thresholds"}
+    for group in claim.groups:
+        titles[f"B_{group}(t)"] = f"The burden on group {group}"
+        titles[f"B_{group}'(t)"] = f"The derivative of the burden on group {group}"
     is_apt = text[0] not in claim.names and not (text == "U'(t)" and _has_table(claim))
     if text in titles and is_apt and isinstance(term := expression(claim, text), Term):
         yield Subject(titles[text], term)

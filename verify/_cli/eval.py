@@ -8,7 +8,7 @@ from verify._check.settings import cores
 from verify._cli import options
 from verify._core.claim import Claim
 from verify._core.evidence import Failure, Holds, NoValue, Undecided, Value
-from verify._core.printing import show, show_fraction
+from verify._core.printing import show
 from verify._core.tree import free
 from verify._core.version import JSON_FORMAT
 
@@ -76,9 +76,9 @@ def _entry(answer: "Answer", claim: Claim, digits: int) -> dict[str, Any]:
 def _lines(
     text: str, answer: "Answer", claim: Claim, digits: int, has_variable: bool
 ) -> Iterator[str]:
-    from verify._report import numbers, wording
+    from verify._report import numbers, scope, wording
 
-    span = "[{}, {}]".format(*map(show_fraction, claim.model.span))
+    span = scope.interval(claim.model.span)
     match answer:
         case Value() | NoValue():
             yield f"{text} {numbers.number(answer, digits)}"

@@ -14,6 +14,7 @@ from verify._core.terms import (
     Implies,
     Infinity,
     Mul,
+    Node,
     Not,
     Num,
     Or,
@@ -98,7 +99,7 @@ def extended(x: Fraction | float) -> Term:
     return Num(x) if isinstance(x, Fraction) else OO if x > 0 else neg(OO)
 
 
-def is_infinite(term: Term) -> bool:
+def is_infinite(term: Node) -> bool:
     """Whether the term is written as `oo` or `-oo`."""
     return term in _INFINITIES
 

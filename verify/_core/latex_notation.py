@@ -34,7 +34,7 @@ _GREEK = frozenset(
         "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega",
     }
 )  # fmt: skip
-_MEAN = re.compile(r"([EP])(?:_(pos|neg))?(?:_(\w+))?")
+_MEAN = re.compile(r"(E|P|Var|Cov)(?:_(pos|neg))?(?:_(\w+))?")
 # A formula of up to this many characters is kept on one line.
 _SHORT = 20
 
@@ -190,8 +190,24 @@ def mean(function: str, body: Tex, over: str = "") -> Tex:
     letter, outcome, group = found.groups()
     above = {"pos": "^{+}", "neg": "^{-}", None: ""}[outcome]
     below = ",".join(filter(None, [group and _word(group), over and symbol(over)]))
-    head = rf"\mathbb{{{letter}}}{above}" + (f"_{{{below}}}" if below else "")
+    head = rf"\{'mathrm' if letter[1:] else 'mathbb'}{{{letter}}}{above}" + (
+        f"_{{{below}}}" if below else ""
+    )
     return Tex(head + fenced(_whole_if_short(body.latex), "[", "]"))
+
+
+def conditioned(arguments: Sequence[Tex], given: Tex | None) -> Tex:
+    """What stands inside a mean's brackets."""
+    return Tex(
+        ", ".join(each.latex for each in arguments) + (rf" \mid {given.latex}" if given else "")
+    )
+
+
+def series(below: Sequence[Tex], above: Tex | None, body: Tex) -> Tex:
+    ends = f"_{{{', '.join(each.latex for each in below)}}}" + (
+        f"^{{{above.latex}}}" if above else ""
+    )
+    return Tex(rf"\sum{unbroken(ends)} {body.within(Level.PRODUCT)}", Level.SUM)
 
 
 def cases(rows: Sequence[tuple[Tex, Tex]], otherwise: Tex) -> Tex:

@@ -13,6 +13,7 @@ from verify._derive.sympy_extensions import (
     constant_factor,
     in_order,
     is_bounded,
+    is_bounded_far_out,
     is_cost,
     is_finite_at,
     is_opaque,
@@ -30,13 +31,13 @@ def integrate(expr: Expr, symbols: Symbols) -> Rewrite:
     l = symbols.person
     results, provisos = {}, []
     for integral in in_order(expr.atoms(Stieltjes)):
-        if is_opaque(integral.body, l):
+        if is_opaque(integral.body, l) or integral.upper.is_infinite:
             continue
         jumps = _jumps(integral, symbols) if sources_of_jumps(integral.body, l) else 0
         results[integral] = _ends(integral, symbols) - _remainder(integral, symbols) - jumps
         if _starts_at_the_bottom(integral, symbols):
             results[integral] -= OneSided(integral.body * integral.cdf(l), l, symbols.lo, "+")
-        if not is_bounded(integral.body, l):
+        if not stays_bounded(integral):
             provisos.append(f"{text(integral.body)} and every term here are finite")
     result = collected(expr.xreplace(results), symbols) if results else expr
     return Rewrite("Integration by parts", result, provisos=tuple(provisos))
@@ -52,8 +53,10 @@ def integrate_again(expr: Expr, symbols: Symbols) -> Rewrite:
             is_own_cost(each.expr if isinstance(each, sp.Derivative) else each, l)
             for each in sources
         )
-        if of_costs and is_bounded(integral.body, l, sources):
+        if of_costs and is_bounded(integral.body, l, sources) and not integral.upper.is_infinite:
             results[integral] = _ends(integral, symbols, sources) - _remainder(integral, symbols)
+            if integral.lower.is_infinite and not sources:
+                provisos.append(f"{text(integral)} is finite")
             if sources:
                 stretch = f"{text(integral.lower)} < {l} < {text(integral.upper)}"
                 regular = "is bounded, continuous and piecewise smooth"
@@ -99,19 +102,33 @@ def _jumps(integral: Expr, symbols: Symbols) -> Expr:
 
 
 def bounded_end(expr: Expr, symbols: Symbols) -> Rewrite:
-    """h·F tends to 0 at the bottom of the span if h stays bounded, since no mass lies there."""
-    l, vanishing = symbols.person, {}
+    """h·F tends to 0 at the bottom of the span if h stays bounded, since no mass lies there. At
+    -oo it is enough that h is a polynomial with a finite mean."""
+    l, vanishing, remarks = symbols.person, {}, []
     for limit in expr.atoms(sp.Limit):
         if limit.args[2] == symbols.lo and not symbols.includes_lo and limit.has(*symbols.measures):
             body, _ = limit.args[0].as_independent(*symbols.measures, as_Add=False)
-            if is_bounded(body, l) or is_finite_at(body, l, symbols.lo):
+            if why := _why_vanishing(body, l, symbols.lo):
                 vanishing[limit] = sp.S.Zero
-    unknown = any(limit.find(is_cost) for limit in vanishing)
-    subject = (
-        "An unknown cost is bounded" if unknown else f"The integrand is bounded near {symbols.lo}"
-    )
-    remark = f"{subject}, and no mass lies at {symbols.lo}."
+                remarks.append(why)
+    remark = " ".join(dict.fromkeys(sorted(remarks)))
     return Rewrite("The lower end vanishes", expr.xreplace(vanishing), remark)
+
+
+def _why_vanishing(body: Expr, l: Expr, lo: Expr) -> str:
+    is_far = lo.is_infinite
+    if is_bounded_far_out(body, l) if is_far else is_bounded(body, l) or is_finite_at(body, l, lo):
+        near = f"The integrand is bounded near {text(lo)}"
+        subject = "An unknown cost is bounded" if body.find(is_cost) else near
+        return f"{subject}, and no mass lies at {text(lo)}."
+    if is_far and body.is_polynomial(l) and not sources_of_jumps(body, l):
+        return "Far out, the term is at most the tail of an integral that is finite."
+    return ""
+
+
+def stays_bounded(integral: Expr) -> bool:
+    is_far = integral.lower.is_infinite or integral.upper.is_infinite
+    return (is_bounded_far_out if is_far else is_bounded)(integral.body, integral.variable)
 
 
 def continuity(expr: Expr, symbols: Symbols) -> Rewrite:

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import sympy as sp
 
-from verify._core.build import ONE, ZERO, L, compare, conjuncts
+from verify._core.build import ONE, ZERO, L, compare, conjuncts, is_infinite
 from verify._core.claim import Claim
 from verify._core.laws import WithDensity
 from verify._core.model import Mixture
@@ -22,7 +22,7 @@ from verify._core.terms import (
     Term,
     Var,
 )
-from verify._core.tree import free, substitute, walk
+from verify._core.tree import children, free, substitute, walk
 from verify._symbolic.bridge import Expr, Inexpressible, symbol, to_sympy
 
 
@@ -48,7 +48,7 @@ def facts_of(claim: Claim) -> Facts:
     atomless: dict[str, str | None] = {
         law: name for name, part in said for law in _atomless_laws(part, claim)
     }
-    for law, population in claim.model.populations.items():
+    for law, population in claim.model.people.items():
         match population.law:
             case Mixture(parts) if all(isinstance(shape, WithDensity) for _, shape in parts):
                 atomless[law] = None
@@ -97,7 +97,9 @@ def _falling_cost(statement: Statement, claim: Claim) -> Iterator[str]:
             for k, l, t in permutations(map(Var, names)):
                 chain = {compare("<", lo, k), compare("<", k, l), compare("<", l, t)}
                 falls = compare("<", Cost(owner, l, t), Cost(owner, k, t))
-                if body == falls and set(conjuncts(limits)) == chain | {compare("<=", t, hi)}:
+                chain.add(compare("<=", t, hi))
+                bounds = {x for x in chain if not any(map(is_infinite, children(x)))}
+                if body == falls and set(conjuncts(limits)) == bounds:
                     yield owner
 
 
@@ -120,6 +122,8 @@ def _weights_of_cdfs(body: Term, x: str, claim: Claim) -> list[tuple[str, Expr]]
     stand_ins: dict[Expr, Expr] = {}
     for mean in (each for each in walk(body) if isinstance(each, Mean) and "l" not in free(each)):
         integrand = substitute(mean.body, {mean.variable: L})
+        if mean.law in claim.model.traits:
+            return []
         if integrand == claim.model.populations[mean.law].rate:
             stand_ins[to_sympy(mean, symbols)] = sp.Dummy(positive=True)
         elif integrand == If(Compare("<=", L, Var(x)), ONE, ZERO):

@@ -8,6 +8,7 @@ from sympy.core.function import AppliedUndef
 
 from verify._core.model import Model
 from verify._core.tree import free
+from verify._derive.by_parts import stays_bounded
 from verify._derive.linearity import collected
 from verify._derive.printing import text
 from verify._derive.symbols import Rewrite, Symbols
@@ -16,7 +17,6 @@ from verify._derive.sympy_extensions import (
     Jumps,
     Stieltjes,
     in_order,
-    is_bounded,
     is_cost,
     is_opaque,
     one_sided,
@@ -104,8 +104,10 @@ def _of_integral(integral: Expr, variable: Expr, symbols: Symbols) -> Expr:
     h, l, x, cdf = integral.body, symbols.person, symbols.jump, integral.cdf
     lower, upper = integral.lower, integral.upper
     total = integral.of(slope(h, variable))
-    total += one_sided(h, l, upper, "-") * slope(cdf(upper), variable)
-    total -= one_sided(h, l, lower, "+") * slope(cdf(lower), variable)
+    if upper.has(variable):
+        total += one_sided(h, l, upper, "-") * slope(cdf(upper), variable)
+    if lower.has(variable):
+        total -= one_sided(h, l, lower, "+") * slope(cdf(lower), variable)
     if any(source.has(variable) for source in sources_of_jumps(h, l)):
         fall = one_sided(h, l, x, "-") - one_sided(h, l, x, "+")
         total += Jumps(fall * cdf(x).diff(x) * symbols.speed(x), x, lower, upper, value_at(h, l, x))
@@ -131,10 +133,11 @@ def _provisos(expr: Expr, variable: Expr, symbols: Symbols) -> Iterator[str]:
         for source, end in product(fixed, (each.lower, each.upper)):
             if end.has(variable):
                 yield f"{text(source)} has no jump at {l} = {text(end)}"
-    for h in (each.body for each in integrals if each.body.has(variable)):
+    for integral in (each for each in integrals if each.body.has(variable)):
+        h = integral.body
         if sources_of_jumps(h, l) or h.has(*_CASES):
             yield f"the people for whom {text(h)} has a kink or a jump at {variable} have no mass"
-        if not is_bounded(h, l):
+        if not stays_bounded(integral):
             yield f"{text(h)} may be differentiated under the integral sign"
     outside = expr.xreplace({each: sp.Dummy(real=True) for each in integrals})
     if outside.has(*_CASES):

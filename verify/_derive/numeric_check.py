@@ -146,7 +146,7 @@ class _Evaluator:
             self._term(each, at, frozenset([l]))
             for each in (root.cost, root.level, root.cost.args[1])
         )
-        below = _within(num(self.symbols.model.span.lo), Var(l), t)
+        below = _within(self.symbols.model.span.ends[0], Var(l), t)
         dearer = self._where(all_of([below, compare("<", level, cost)]), l, at)
         tied = self._solutions(all_of([below, compare("==", level, cost)]), l, at)
         if tied is None or len(tied) != 1 or len(dearer) != 1:
@@ -242,7 +242,8 @@ class _Evaluator:
         match expr:
             case sp.Limit():
                 body, x, point, side = expr.args
-                beside = finer.number(point, at) + (self.near if str(side) == "+" else -self.near)
+                step = self.near if str(side) == "+" else -self.near
+                beside = -1 / step if point.is_infinite else finer.number(point, at) + step
                 return self.number(body, {**at, x.name: beside})
             case sp.Subs():
                 points = zip(expr.variables, expr.point, strict=True)

@@ -13,10 +13,9 @@ from sympy.core.function import AppliedUndef
 from verify._core import latex_notation as latex_notation
 from verify._core.latex_notation import Level, Tex
 from verify._derive.derivation import Printed
-from verify._derive.sympy_extensions import Indicator, Jumps, Stieltjes
+from verify._derive.sympy_extensions import Indicator, Jumps, Stieltjes, is_cost
 from verify._symbolic.bridge import Expr
 
-_COSTS = ("c", "c_a", "c_b")
 _RELATIONS = {"<": "<", "<=": "≤", "==": "=", "!=": "≠"}
 _CONSTANTS = {
     sp.pi: ("pi", r"\pi "),
@@ -176,7 +175,7 @@ def _call_with(expr: Expr, values: Mapping[Expr, _Rendered]) -> _Rendered | None
         return _applied(call, arguments, len(varied))
     name = call.func.__name__
     slots = sorted(call.args.index(each) for each in varied)
-    letters = "".join("lt"[slot] if name in _COSTS else str(slot + 1) for slot in slots)
+    letters = "".join("lt"[slot] if is_cost(call) else str(slot + 1) for slot in slots)
     return _applied(call, arguments, name=f"{name}_{letters}")
 
 

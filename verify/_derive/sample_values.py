@@ -26,7 +26,7 @@ def sample_points(symbols: Symbols) -> Iterator[Point]:
     """Parameters in their ranges, and variables in the span."""
     claim, random = symbols.claim, Random(0)
     variables = sorted(free(symbols.term) - set(claim.parameters))
-    lo, hi = claim.model.span
+    lo, hi = claim.model.span.window
     for _ in range(_DRAWS if variables or claim.open_parameters else 1):
         at = {name: lo + (hi - lo) * _share(random) for name in variables}
         for name in claim.open_parameters:

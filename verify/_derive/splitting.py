@@ -26,6 +26,7 @@ from verify._symbolic.bridge import Expr
 # Sample values only choose an order for the cuts. The order is then stated as a proviso.
 _SAMPLE_SCALES = (sp.Rational(97, 101), sp.Rational(23, 103), sp.Rational(409, 107))
 _DRAWS = 12
+_FAR = 10**100
 _SIGNS = {sp.Lt: "<", sp.Le: "≤", sp.Eq: "="}
 
 
@@ -51,8 +52,10 @@ def split(expr: Expr, symbols: Symbols) -> Rewrite | None:
         if ranks is None or body.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
             return None
         pieces[integral] = sp.Add(*_cells(integral, body, tests, ranks, symbols))
-        if not all(cut.is_number for cut in ranks):
-            chains.append(_chain(ranks, pieces[integral], symbols))
+        if not all(x.is_number for x in ranks) and (
+            chain := _chain(ranks, pieces[integral], symbols)
+        ):
+            chains.append(chain)
     assumptions, provisos = [], []
     for point, root in symbols.roots.items():
         crossing = f"{text(root.cost)} passes through {text(root.level)}"
@@ -131,12 +134,14 @@ def _cuts(body: Expr, person: Expr) -> Iterator[tuple[Expr, Expr]]:
 
 def _ranks(cuts: Collection[Expr], symbols: Symbols) -> dict[Expr, Expr] | None:
     """A number for each cut and each end of the span, inside the span if that is easily had."""
-    width = symbols.hi - symbols.lo
+    lo, hi = map(sp.Rational, symbols.model.span.window)
+    width = hi - lo
     nearby = {
         point: root.cost.args[1] - width * (abs(root.level) / (1 + abs(root.level)) + i / 997) / 50
         for i, (point, root) in enumerate(symbols.roots.items())
     }
     formulas = {cut: cut.xreplace(nearby) for cut in [*in_order(cuts), symbols.lo, symbols.hi]}
+    formulas |= {end: sp.sign(end) * _FAR for end in (symbols.lo, symbols.hi) if end.is_infinite}
     together = sp.Tuple(*formulas.values())
     unknowns = in_order(together.free_symbols) + in_order(together.atoms(AppliedUndef))
     found = []
@@ -145,7 +150,7 @@ def _ranks(cuts: Collection[Expr], symbols: Symbols) -> dict[Expr, Expr] | None:
     ranged = together.has(*parameters.values()) and list(islice(sample_points(symbols), _DRAWS))
     for at, scale in product(ranged or [{}], _SAMPLE_SCALES):
         step = scale * width / (len(unknowns) + 1)
-        sample = {x: symbols.lo + step * (index + 1) for index, x in enumerate(unknowns)}
+        sample = {x: lo + step * (index + 1) for index, x in enumerate(unknowns)}
         sample |= {x: sp.Rational(at[name]) for name, x in parameters.items() if name in at}
         values = {cut: formula.xreplace(sample) for cut, formula in formulas.items()}
         if all(value.is_real and value.is_number for value in values.values()):
@@ -173,7 +178,8 @@ def _cells(
         [_Subinterval(symbols.lo, symbols.lo, ranks[symbols.lo])] if integral.lower_closed else []
     )
     for (low, lower), (high, upper) in pairwise(_inside(ranks, symbols).items()):
-        places += [_Subinterval(lower, upper, (low + high) / 2), _Subinterval(upper, upper, high)]
+        places.append(_Subinterval(lower, upper, (low + high) / 2))
+        places += [] if upper.is_infinite else [_Subinterval(upper, upper, high)]
 
     def formula_in(place: _Subinterval) -> Expr:
         truths = {
@@ -200,7 +206,9 @@ def _chain(ranks: Mapping[Expr, Expr], cells: Expr, symbols: Symbols) -> list[Ex
     last = [each.body for each in cells.atoms(Stieltjes) if each.upper == symbols.hi]
     plain = not any(sources_of_jumps(body, symbols.person) for body in last)
     chain = []
-    for lower, upper in pairwise(sorted(ranks, key=ranks.__getitem__)):
+    for lower, upper in pairwise(
+        sorted((x for x in ranks if not x.is_infinite), key=ranks.__getitem__)
+    ):
         relation = sp.Le if upper == symbols.hi and plain else sp.Lt
         relation = sp.Eq if ranks[lower] == ranks[upper] else relation
         chain.append(relation(lower, upper, evaluate=False))

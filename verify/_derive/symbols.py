@@ -65,12 +65,14 @@ class Symbols:
         self.facts = facts_of(claim)
         values = {name: to_sympy(value) for name, value in claim.model.values.items()}
         self.parameters = {**parameter_symbols(claim), **values}
-        self.lo, self.hi = map(sp.Rational, self.model.span)
+        self.lo, self.hi = map(to_sympy, self.model.span.ends)
         # A table has people at the bottom of its span; other laws have none.
         self.includes_lo = any(isinstance(p.law, Table) for p in self.model.populations.values())
         varied = {each.variable for each in walk(term) if isinstance(each, Derivative)}
         self.variables = {self.symbol(n) for n in free(term) - set(claim.parameters) | varied}
-        own = {with_group(name, group) for name in claim.names for group in ("", *PAIR)}
+        own = {
+            with_group(name, group) for name in claim.names for group in ("", *PAIR, *claim.groups)
+        }
         self._taken = {*own, *free(term), *varied}
         sign = {"nonnegative": True} if self.lo >= 0 else {"real": True}
         self.person = sp.Symbol(self.name("l"), **sign)
@@ -129,8 +131,8 @@ class Symbols:
 
     def below(self, cdf: Expr, point: Expr) -> Expr:
         """F(point−), which leaves out an atom there."""
-        if point == self.lo:
-            return sp.S.Zero
+        if point == self.lo or point.is_infinite:
+            return sp.S.Zero if point == self.lo else self.measures[cdf].mass
         return OneSided(cdf(self.person), self.person, point, "-")
 
     def is_below(self, expr: Expr) -> bool:

@@ -228,6 +228,12 @@ def is_bounded(expr: Expr, person: Expr, finite: Collection[Expr] = ()) -> bool:
     return isinstance(expr, _ENTIRE)
 
 
+def is_bounded_far_out(expr: Expr, person: Expr) -> bool:
+    """Whether it stays bounded however far the person is, as an unknown cost does."""
+    hidden = {each: sp.Dummy(nonnegative=True) for each in expr.find(is_cost)}
+    return is_bounded(expr, person) and not expr.xreplace(hidden).has(person)
+
+
 def is_opaque(expr: Expr, person: Expr) -> bool:
     """Whether the person enters through a bare name, of which not even the regularity is known."""
     return any(hasattr(each, "opaque") and each.has(person) for each in expr.atoms(AppliedUndef))

@@ -5,10 +5,10 @@ from typing import Any
 
 import sympy as sp
 
-from verify._core import terms
+from verify._core import build, terms
 from verify._core.build import L, T
 from verify._core.definition_folding import fold
-from verify._core.names import with_group
+from verify._core.names import trait_of, with_group
 from verify._core.printing import show
 from verify._core.terms import Node, Term
 from verify._core.tree import children, free, rebuild, substitute, walk
@@ -24,6 +24,8 @@ def by_name(term: Term, symbols: Symbols) -> Expr:
         match node:
             case terms.Apply(name, ()):
                 return symbols.symbol(name)
+            case terms.Mean(law) if law in symbols.model.traits:
+                return _opaque(node, symbols)
             case terms.Mean(law, positives, variable, body):
                 inside = substitute(body, {variable: terms.Var(symbols.person.name)})
                 mean = sp.Function(with_group("E_pos" if positives else "E", law), real=True)
@@ -49,6 +51,8 @@ def written_out(term: Term, symbols: Symbols) -> Expr:
 
     def outside(node: Node) -> Expr | None:
         match node:
+            case terms.Mean(law) if law in symbols.model.traits:
+                pass
             case terms.Mean(law, positives, variable, body) if node == term or not _is_weight(node):
                 person = symbols.person
                 integrand = _convert(
@@ -56,7 +60,9 @@ def written_out(term: Term, symbols: Symbols) -> Expr:
                 )
                 law_of = symbols.cdf(law, positives)(person)
                 ends = symbols.lo, symbols.hi
-                return Stieltjes(integrand, person, *ends, law_of, symbols.includes_lo, True)
+                return Stieltjes(
+                    integrand, person, *ends, law_of, symbols.includes_lo, symbols.hi.is_finite
+                )
             case terms.Derivative(variable, body, terms.Var(name)) if _may_vary(
                 name, variable, body, symbols
             ):
@@ -134,6 +140,13 @@ def _is_beyond_rules(node: Node) -> bool:
 
 def _opaque(term: Any, symbols: Symbols) -> Expr:
     """A function of the term's variables, under the claim's name for it if there is one."""
+    if term not in symbols.opaque and isinstance(term, terms.Mean) and not free(term):
+        trait, group = trait_of(term.law)
+        if trait and build.is_polynomial(term.body):
+            moment = sp.Function(with_group("E", group), real=True, opaque=True)
+            symbols.opaque[term] = moment(
+                to_sympy(term.body, {term.variable: symbols.symbol(trait)})
+            )
     if term not in symbols.opaque:
         match fold(term, symbols.claim.labels):
             case terms.Apply(name, arguments):

@@ -195,7 +195,7 @@ def _mean_over(context: RangeContext, body: Term, variable: str, law: str) -> Te
     has_moments = context.has_finite_mean(Var(variable), {variable})
     if powers and has_moments and all(map(context.is_finite, powers)):
         moments = (Mean(law, False, variable, power(Var(variable), num(n))) for n in count(1))
-        return add(*map(mul, chain([ONE], moments), powers))
+        return add(*(mul(*pair) for pair in zip(chain([ONE], moments), powers, strict=False)))
     return Mean(law, False, variable, body)
 
 

@@ -248,7 +248,8 @@ def _wanted_zeros(situation: Situation) -> Iterator[Conjecture]:
 
 
 def _marginal_movers(situation: Situation) -> Iterator[Conjecture]:
-    """The threshold at which a mean's test on the cost ties for the person at one of its cut-offs."""
+    """The threshold at which a mean's test on the cost ties for the person at one of its
+    cut-offs."""
     if not isinstance(goal := situation.goal, Exists) or len(goal.variables) > 1:
         return
     (name,), person = goal.variables, Var(fresh("l", free(goal.body)))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from verify._core.claim import Claim, Named
 from verify._core.latex_notation import name, symbol
-from verify._core.names import split_group, with_group
+from verify._core.names import PAIR, split_group, trait_of, with_group
 from verify._core.tree import size
 from verify._language import expression
 from verify._language.document import PAYOFFS, Section
@@ -65,10 +65,23 @@ def _ranged_over(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
         for owner, cost in model.costs.items():
             if cost is None and owner in used.costs:
                 yield (any_, "cost ", Math(symbol(with_group("c", owner))))
+        if "scores" in file:
+            yield (
+                "scores and thresholds in ",
+                Math(scope.interval(model.span).replace("oo", r"\infty")),
+            )
+        for trait, group in (trait_of(key) for key, x in model.traits.items() if x.law is None):
+            whose = (" in group ", Math(symbol(group))) if group else ()
+            yield (any_, "law on ", Math("(0, 1]"), " of the trait ", Math(symbol(trait)), whose)
         unknown = [group for group, each in model.people.items() if each.law is None]
         if used.laws and unknown:
-            whose = " for each group" if unknown[1:] else (" for group ", Math(unknown[0]))
-            yield (any_, "law of ", Math("l"), whose if claim.groups else "")
+            listed = joined((Math(symbol(each)) for each in unknown if each), last=" and ")
+            which = (
+                " for each group"
+                if unknown == [*PAIR]
+                else (" for group", "s" * bool(unknown[1:]), " ", listed)
+            )
+            yield (any_, "law of ", Math("l"), which if claim.groups else "")
     for each, function in model.functions.items() if used.laws else ():
         if function.body is None and each.endswith("rate") and each not in used.functions:
             yield (

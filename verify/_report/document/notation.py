@@ -10,12 +10,23 @@ from verify._report.typeset.inline import joined, own_text
 
 _PEOPLE = (
     r"A person has a likelihood $l \in (0, 1]$ and an outcome $y$, which is 1 with a probability "
-    r"called the outcome rate, and otherwise 0. The rate is $l$ unless another is given, and lies "
-    r"in $(0, 1]$. Those with $y = 1$ are the positives, and the others the negatives."
+    r"called the outcome rate, and otherwise 0. The rate is $l$ unless another is given, and "
+    r"one that is unknown lies in $(0, 1]$. Those with $y = 1$ are the positives, and the others "
+    r"the negatives."
 )
 _TABLE = (
     "With a table of data, $l$ is a score, thresholds run from the lowest score to the highest, "
     "and the outcome rate at a score is the share of positives there."
+)
+_SCORES = (
+    "Where a claim gives a range of scores, $l$ is a score in it, above the lower end, and so are "
+    "the thresholds. An infinite end is no point, a law may have heavy tails, and the rate has no "
+    "default."
+)
+_TRAITS = (
+    "A trait is a further number that each person has, independent of $l$, $y$ and the other "
+    "traits. Inside a mean it is the person's, and a mean with a trait as its subscript is over "
+    "that trait alone. A condition on a cost holds for every value of the traits in it."
 )
 _MEANS = (
     r"$\mathbb{E}$ and $\mathbb{P}$ are the mean and the probability over everyone, "
@@ -24,7 +35,7 @@ _MEANS = (
     r"subscript names the likelihood. $\mathbf{1}[A]$ is 1 if $A$ holds, and otherwise 0."
 )
 _GROUPS = (
-    "Everyone is in group $a$ or group $b$. A subscript $a$ or $b$, on a mean or on anything that "
+    "Everyone is in one group, such as $a$ or $b$. Its name as a subscript, on a mean or on what "
     "is defined by a mean or a cost, keeps to that group, with its own cost and rate. A group with "
     "no cost of its own pays $c$. A mean with no subscript "
     "pools the groups by their shares, which are equal unless the claim says otherwise."
@@ -35,8 +46,8 @@ _LAW = (
     r"logistic or exponential law is cut to the range of $l$ and scaled to mass 1."
 )
 _COST = (
-    r"A cost $c(l, t)$ is what a person at $l$ pays to reach a threshold $t \in [0, 1]$. It is 0 "
-    r"for $l \geq t$, is never negative, and never falls as $t$ rises."
+    r"A cost $c(l, t)$ is what a person at $l$ pays to reach a threshold $t$, by default in $[0, "
+    r"1]$. It is 0 for $l \geq t$, is never negative, and never falls as $t$ rises."
 )
 _ANY_COST = (
     "A cost that is not given is bounded. Along each line of fixed $l$ or $t$ it has finitely many "
@@ -62,7 +73,7 @@ _UNDEFINED = (
 def notation_blocks(claims: Sequence[Claim]) -> list[Block]:
     needed = {each for claim in claims for each in _needed(claim)}
     paragraphs = (
-        (_PEOPLE, _TABLE, _LAW, _MEANS, _GROUPS),
+        (_PEOPLE, _SCORES, _TABLE, _LAW, _MEANS, _GROUPS, _TRAITS),
         (_COST, _ANY_COST, _FEATURES, _FUNCTION, _UNDEFINED),
     )
     kept = ([own_text(x) for x in each if x in needed] for each in paragraphs)
@@ -80,6 +91,8 @@ def _needed(claim: Claim) -> Iterator[str]:
         yield _FEATURES
         return
     yield from [_TABLE] if any(isinstance(each, Table) for each in laws) else ()
+    yield from [_SCORES] if "scores" in claim.source.document else ()
+    yield from [_TRAITS] if model.traits else ()
     yield from [_LAW] if laws else ()
-    yield from [_COST] if used.costs else ()
+    yield from [_COST] if used.costs or model.trait_costs else ()
     yield from [_ANY_COST] if any(model.costs[each] is None for each in used.costs) else ()

@@ -14,7 +14,7 @@ from verify._core.printing import show_fraction
 from verify._language import syntax as s
 from verify._language.document import PAYOFFS, Section
 from verify._language.parser import parse, parse_definition
-from verify._report.scope import domain
+from verify._report.scope import domain, interval
 from verify._report.typeset.inline import Line, Math, joined
 from verify._report.typeset.surface import Typesetter
 
@@ -31,6 +31,9 @@ MEASURES = {
     "tau_0": "the best threshold when nobody moves",
     "tau_star": "the Stackelberg threshold",
     "tau_N": "the lowest Nash threshold",
+    "quantile": "the least point at which a function reaches a level",
+    "Phi": "the standard normal distribution function",
+    "share": "the group's share of the people",
     "nash": "the test for a Nash equilibrium",
     "equivalent_threshold": "the least likelihood that the classifier accepts",
     "classifier_burden": "the classifier's social burden",
@@ -97,7 +100,7 @@ class StatementWriter:
         stem, group = split_group(text, self.claim.groups)
         if stem not in glossary or {text, stem}.intersection(self.typesetter.own):
             return None
-        return (glossary[stem], (" in group ", Math(group)) if group else ())
+        return (glossary[stem], (" in group ", Math(name(group).latex)) if group else ())
 
     def named_in(self, formulas: Iterable[s.Syntax]) -> Iterator[str]:
         """The names that are left in the formulas' words, and in those names' definitions."""
@@ -134,10 +137,11 @@ class StatementWriter:
         return _rewritten(found.body, in_group)
 
     def _property(self, text: str, subject: str) -> Line:
-        lo, hi = (self.latex(s.Name(0, each)) for each in ("lo", "hi"))
         where = domain(self.claim, subject).replace("oo", r"\infty")
         if split_group(subject, self.claim.groups)[0] == "c" and subject not in self.typesetter.own:
-            where = rf"{'[' if self.claim.provenance else '('}{lo}, {hi}] \times [{lo}, {hi}]"
+            span = self.claim.model.span
+            sides = interval(span, open_below=not span.is_closed), interval(span)
+            where = r" \times ".join(sides).replace("oo", r"\infty")
         return (Math(name(subject).latex), f" {PROPERTIES[text]} on ", Math(where))
 
     def words(self, node: s.Syntax) -> Line:
@@ -199,9 +203,19 @@ def _filled(node: s.Syntax, constants: Mapping[str, s.Syntax]) -> s.Syntax:
     return _rewritten(node, fill)
 
 
+def _open_at_infinity(item: s.Syntax) -> s.Syntax:
+    if not isinstance(item, s.Chain):
+        return item
+    is_far = [[*s.names(each)] == ["oo"] for each in item.operands]
+    signs = (x[0] if any(is_far[i : i + 2]) else x for i, x in enumerate(item.operators))
+    return replace(item, operators=tuple(signs))
+
+
 def _tidied(node: s.Syntax) -> s.Syntax:
-    """Remove the `1*x` and `1 - (1 - x)` that replacing a payoff by 1 leaves."""
+    """Remove the `1*x` and `1 - (1 - x)` that replacing a payoff by 1 leaves, and the `t <= oo`."""
     match node:
+        case s.Quantifier(_, _, ranges) | s.Bounded(_, _, ranges):
+            return replace(node, ranges=tuple(map(_open_at_infinity, ranges)))
         case s.Product(_, (factor, other), ("*",)) if factor == _ONE:
             return other
         case s.Sum(_, (one, s.Sum(_, (also, y), ("-",))), ("-",)) if one == also == _ONE:

@@ -7,10 +7,11 @@ from verify._core.build import L
 from verify._core.claim import Claim
 from verify._core.evidence import Interval, NoValue, Value
 from verify._core.latex_notation import BREAK, CLAUSE, number, symbol, width
-from verify._core.model import FeatureSpace, Mixture, Model, Population
+from verify._core.model import UNIT_SPAN, FeatureSpace, Mixture, Model, Population, Span
 from verify._core.model import Table as Scores
-from verify._core.names import with_group
+from verify._core.names import trait_of, with_group
 from verify._core.terms import Term
+from verify._language.document import Section
 from verify._report.document.markup import Block, Formula, Paragraph, Table
 from verify._report.numbers import approximate, formula
 from verify._report.scope import Used
@@ -109,13 +110,22 @@ def model_parts(model: Model, claim: Claim, used: Used | None = None) -> Iterato
     """Those that are given, or only those of them that are used."""
     if model.features:
         return
-    for owner, given in model.costs.items():
-        if given is not None and (not used or owner in used.costs):
+    with_traits = {owner: each.formula for owner, each in model.trait_costs.items()}
+    for owner, given in {**model.costs, **with_traits}.items():
+        if given is not None and (not used or owner in (*used.costs, *with_traits)):
             cost = f"{symbol(with_group('c', owner))}(l, t) = {lowered.latex(given)}"
             yield ("cost", _of(owner, claim)), Math(rf"{cost}{CLAUSE}\text{{ for }} l < t")
-    for owner, population in model.populations.items() if not used or used.laws else ():
-        shared = claim.groups and len(model.populations) == 1 and not used
-        yield from _population(population, " of each group" if shared else _of(owner, claim))
+    for owner, population in model.people.items() if not used or used.laws else ():
+        shared = claim.groups and len(model.people) == 1 and not used
+        whose = " of each group" if shared else _of(owner, claim)
+        yield from _population(population, whose, model.span)
+    for key, population in model.traits.items():
+        if isinstance(law := population.law, Mixture):
+            trait, owner = trait_of(key)
+            yield (
+                ("trait", _of(owner, claim)),
+                Math(rf"{symbol(trait)} \sim {lowered.law_latex(law)}"),
+            )
     for name, function in model.functions.items():
         if function.body is not None:
             head = f"{symbol(name)}({', '.join(map(symbol, function.arguments))})"
@@ -125,11 +135,11 @@ def model_parts(model: Model, claim: Claim, used: Used | None = None) -> Iterato
 def _of(group: str, claim: Claim) -> Line:
     if not group:
         return ()
-    name = claim.source.document.get(group, {}).get("name")
-    return (" of group ", Math(group), f" ({name})" if name is not None else "")
+    name = Section.of(claim).group(group).label("name")
+    return (" of group ", Math(symbol(group)), f" ({name})" if name is not None else "")
 
 
-def _population(population: Population, whose: Line) -> Iterator[_Part]:
+def _population(population: Population, whose: Line, span: Span) -> Iterator[_Part]:
     match population.law:
         case Scores(scores):
             yield ("population", whose), f"data at {len(scores):,} different scores"
@@ -137,7 +147,7 @@ def _population(population: Population, whose: Line) -> Iterator[_Part]:
         case Mixture() as law:
             who = "positives" if population.of_positives else "population"
             yield (who, whose), Math(rf"l \sim {lowered.law_latex(law)}")
-    if population.rate != L:
+    if (population.rate, span) != (L, UNIT_SPAN):
         rate = rf"\mathbb{{P}}[y = 1 \mid l] = {lowered.latex(population.rate)}"
         yield ("outcome rate", whose), Math(rate)
 

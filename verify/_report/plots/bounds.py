@@ -42,7 +42,7 @@ def _band(found: Bounds, settings: Settings) -> Iterator[Panel]:
     question = found.question
     if len(question.variables) != 1 or not found.named_ends:
         return
-    lo, hi = question.claim.model.span
+    lo, hi = question.claim.model.span.window
     extremes = (x.reached.point.at.values() for x in found.named_ends.values() if x.reached)
     peaks = (x.value for each in extremes for x in each if isinstance(x, Num))
     places = sorted({*peaks, *(lo + (hi - lo) * Fraction(k, _STEPS) for k in range(_STEPS + 1))})

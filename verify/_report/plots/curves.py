@@ -10,7 +10,7 @@ from verify._core.claim import Claim
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.evidence import Value
 from verify._core.latex_notation import symbol
-from verify._core.model import Model, Table
+from verify._core.model import UNIT_SPAN, Model
 from verify._core.terms import Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value
@@ -127,4 +127,4 @@ def number(term: Term, model: Model) -> float | None:
 
 
 def has_scores(model: Model) -> bool:
-    return any(isinstance(each.law, Table) for each in model.populations.values())
+    return model.span != UNIT_SPAN

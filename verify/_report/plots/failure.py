@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from verify._core import terms
 from verify._core.build import ONE, ZERO, choose, num
@@ -133,7 +134,7 @@ def _probe(scene: _Scene, term: Term) -> _Probe | None:
         case terms.Derivative(variable, body, at, True) if scene.is_fixed(body, variable):
             return _Probe(replace(term, at=x), at)
         case terms.Cost(owner, l, t):
-            middle = num(sum(scene.claim.model.span), 2)
+            middle = num(sum(scene.claim.model.span.window, Fraction(0)), 2)
             return _Probe(terms.Cost(owner, l if scene.is_fixed(l) else middle, x), t)
     variables = [name for name in scene.at if name in free(term)]
     if not variables or not scene.is_fixed(term):

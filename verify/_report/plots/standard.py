@@ -11,10 +11,11 @@ from verify._check.validity import validate
 from verify._core.claim import Claim
 from verify._core.errors import InputError, Place
 from verify._core.latex_notation import symbol
-from verify._core.names import with_group
+from verify._core.names import PAIR, with_group
 from verify._core.tree import substitute
 from verify._inspect.curves import Arc
 from verify._language import constant, settable, with_values
+from verify._language.document import Section
 from verify._report.plots.chart import Chart, Mark, Panel, Series
 from verify._report.plots.curves import (
     Variation,
@@ -101,7 +102,7 @@ def distributions(claim: Claim, variation: Variation | None = None) -> Chart:
 
 
 def gap(claim: Claim, variation: Variation | None = None) -> Chart:
-    if not claim.groups:
+    if not {*PAIR} <= {*claim.groups}:
         raise InputError("the gap needs two groups, [a] and [b]", Place(claim.source.file))
     return Chart(
         tuple(
@@ -138,7 +139,7 @@ def _by_group(
     found: list[Series] = []
     for group in claim.groups:
         name = with_group(measure, group)
-        given = claim.source.document.get(group, {}).get("name", "")
+        given = Section.of(claim).group(group).label("name") or ""
         label = joined(filter(spans, [Math(symbol(name)), str(given)]), ": ")
         found += series(claim, f"{name}({variable})", variation, label)
     return tuple(found)
@@ -147,9 +148,10 @@ def _by_group(
 def _thresholds(claim: Claim, variation: Variation | None) -> dict[str, float]:
     """The thresholds to mark: those that are the same in every model. A group with its own cost has
     its own best threshold."""
-    shared = set(claim.model.costs) == {""}
+    own = [with_group("tau_star", group) for group in claim.groups]
+    strategic = ["tau_N", "tau_star"] if set(claim.model.costs) == {""} else own
     found = {}
-    for name in ("tau_0", *(("tau_N", "tau_star") if shared else ("tau_star_a", "tau_star_b"))):
+    for name in ("tau_0", *([] if claim.model.trait_costs else strategic)):
         term = function(claim, name)[0]
         place, *others = {number(term, model) for model in models(claim, variation)}
         if place is not None and not others:

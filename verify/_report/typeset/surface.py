@@ -34,6 +34,8 @@ class Typesetter:
                 return self._call(node)
             case s.Bounded(_, "sup" | "inf" as kind, ranges, body):
                 return n.bound(kind, self._each(ranges), self.tex(body))
+            case s.Bounded(_, "sum", ranges, body):
+                return n.series(self._each(ranges), None, self.tex(body))
             case s.Bounded(_, kind, ranges, body):
                 return n.extremum(kind.removesuffix("imum"), self._each(ranges), self.tex(body))
             case s.Quantifier(_, kind, ranges, body):
@@ -84,6 +86,9 @@ class Typesetter:
                 return n.applied(rf"{{{function.latex}}}^{{\circ {times.latex}}}", [start])
             case s.Call(_, "diff", (_, s.Name(_, variable))):
                 return n.derivative(arguments[0], variable)
-            case s.Call(_, name, (_,)) if n.is_mean(name):
-                return n.mean(name, arguments[0])
+            case s.Call(_, "sum", (_, s.Name(), _, _)):
+                body, index, first, last = arguments
+                return n.series([n.chain(index, [("==", first)])], last, body)
+            case s.Call(_, name, _, 0, given) if n.is_mean(name):
+                return n.mean(name, n.conditioned(arguments, self.tex(given) if given else None))
         return n.call(node.name, arguments, node.primes)
