@@ -48,9 +48,22 @@ SINGULAR = ["@/(@)", "1/(@)", "sqrt(@)", "(@)^(-1)", "(@)^(3/2)", "(@ if @ < @ e
 ANY = [*PIECEWISE_POLYNOMIAL, *SINGULAR, *(f"{name}(@)" for name in FUNCTIONS)]
 
 
-def claim_of(cost="any", a="any", b="any", f="f(x)"):
+BOUNDED = ["min(t - l, #)", "1/2", "(min(t - l, 1) if t > # else 0)"]
+TAILS = ["Density(1/(1 + abs(l))^2)", "Density(1/(1 + abs(l))^3)", "Uniform(1/4, 3)"]
+STEP = "1/2 if l < 1/2 else 1"
+# The keys of some wider claims, and more laws for them.
+WORLDS = {
+    "line": ({"scores": ["-oo", "oo"], "rate": STEP}, [*TAILS, "Uniform(-2, 1/2)"] * 2),
+    "half line": ({"scores": [0, "oo"], "rate": STEP}, TAILS * 2),
+    "cut-off": ({"rate": "1 if l >= 1/2 else 0", "conclude": {"x": "F_a(1) == F_b(1)"}}, []),
+    "trait": ({"traits": {"k": "1/2*Uniform(-1, 3) + 1/2*Atom(2)"}}, []),
+    "heavy trait": ({"traits": {"k": "Density(1/(1 + abs(k))^2)"}}, []),
+}
+
+
+def claim_of(cost="any", a="any", b="any", f="f(x)", **keys):
     groups = {"a": {"population": a}, "b": {"population": b}}
-    return from_document({"cost": cost, **groups, "functions": [f]})
+    return from_document({"cost": cost, **groups, "functions": [f], **keys})
 
 
 GENERAL = claim_of()
@@ -59,17 +72,25 @@ GENERAL = claim_of()
 class Draw(Random):
     """A model, and arguments for the kernel. `context` sees none of the model, or only its cost."""
 
-    def __init__(self, seed, *, sees_cost=False, costs=COSTS):
+    def __init__(self, seed, *, sees_cost=False, costs=COSTS, world=None):
         super().__init__(seed)
+        keys, self._more_laws = WORLDS.get(world, ({}, []))
+        self._general = claim_of(**keys) if keys else GENERAL
+        if "scores" in keys:
+            costs = [*BOUNDED, "t - l", "(t - l)^2", "(t - l)^2"] if sees_cost else BOUNDED
         parts = (f"{self.randint(1, 3)}*{self.choice(costs)}" for _ in range(self.randint(1, 2)))
         cost, f = self.filled(" + ".join(parts)), self.filled(self.choice(["x^2", "#", *JUMPS]))
-        self.claim = claim_of(cost, self._population(), self._population(), f"f(x) = {f}")
-        self.context = new_context(claim_of(cost) if sees_cost else GENERAL)
+        self.claim = claim_of(cost, self._population(), self._population(), f"f(x) = {f}", **keys)
+        self.context = new_context(claim_of(cost, **keys) if sees_cost else self._general)
+
+    @property
+    def meets_assumptions(self):
+        return all(self.truth(each.statement) for each in self.claim.assumptions)
 
     def _population(self):
         def shape():
             atom = f"Atom({self.choice(QUARTERS[1:])})"
-            return atom if self.random() < 1 / 3 else self.choice(DENSITIES)
+            return atom if self.random() < 1 / 3 else self.choice([*DENSITIES, *self._more_laws])
 
         return shape() if self.random() < 1 / 2 else f"1/3*{shape()} + 2/3*{shape()}"
 
@@ -87,7 +108,7 @@ class Draw(Random):
         """The language refuses some draws as slips, such as a cost in a branch for x < 0."""
         for _ in range(10):
             with suppress(InputError):
-                return expression(GENERAL, self.filled(pattern, depth, forms))
+                return expression(self._general, self.filled(pattern, depth, forms))
         raise AssertionError(f"every draw of {pattern} is refused")
 
     def point(self):
@@ -110,6 +131,8 @@ class Draw(Random):
         return Sum(tuple((num(weight), self.curve(forms)) for weight in weights))
 
     def law(self):
+        if self.claim.model.traits and self.random() < 2 / 3:
+            return Law(*self.claim.model.traits, False)
         return Law(self.choice("ab"), self.random() < 1 / 2)
 
     def truth(self, statement):

@@ -5,11 +5,13 @@ A rule that chooses a point must be true for some choice that its role allows. A
 chosen earlier must be true for almost every person, or at a hair from a near point's centre.
 """
 
+import os
 from contextlib import suppress
+from itertools import product
 
 import pytest
 
-from tests.prove.drawing import ANY, COSTS, HAIR, PIECEWISE_POLYNOMIAL, QUOTIENTS, Draw
+from tests.prove.drawing import ANY, COSTS, HAIR, PIECEWISE_POLYNOMIAL, QUOTIENTS, WORLDS, Draw
 from verify._core.build import (
     HALF,
     ONE,
@@ -46,7 +48,7 @@ from verify._prove.kernel.context import MisuseError, Near, Typical
 from verify._prove.kernel.notation import Curve, Law, Length, Products, Sum, average, eq, lt
 from verify._prove.printing import WORDS
 
-DRAWS = 40
+DRAWS, WIDER_DRAWS = 40, int(os.environ.get("WIDER_DRAWS", "4"))
 P, X = Var("p"), Var("x")
 WITH_POLES = [*PIECEWISE_POLYNOMIAL, "1/(@)", "@/x"]
 SEE_THE_COST = {
@@ -256,6 +258,14 @@ ARGUMENTS = {
 }
 
 
+# The rules whose truth rests on the span, on where a law lies or on the rate.
+ABOUT_THE_MODEL = [
+    name
+    for name in ARGUMENTS
+    if not rules.RULES[name].__module__.endswith(("quantifiers", "arithmetic", "functions"))
+]
+
+
 def at_chosen(context, name, statement, *, every):
     """That the statement is true for some choice of a point, or for every choice that counts."""
     match context.roles.get(name):
@@ -293,22 +303,38 @@ def test_every_rule_has_arguments_and_a_wording():
     assert ARGUMENTS.keys() == WORDS.keys() == rules.RULES.keys()
 
 
+def judged(name, draw):
+    """The rule's statement for drawn arguments, and that with its premises. None if refused."""
+    if name == "density_ratio":
+        draw.context = new_context(draw.claim)
+    drawn = ARGUMENTS[name](draw)
+    *choices, arguments = drawn if isinstance(drawn, list) else [drawn]
+    with suppress(MisuseError):
+        earlier = [rules.RULES[rule](draw.context, *given) for rule, *given in choices]
+        fact = rules.RULES[name](draw.context, *arguments)
+        assert draw.truth(closed(draw.context, earlier, fact)) is not False, arguments
+        return earlier, fact
+    return None
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_the_rules_are_true_on_other_scales_with_traits_and_where_the_rate_is_0(world):
+    applied = 0
+    for name, seed in product(ABOUT_THE_MODEL, range(WIDER_DRAWS)):
+        draw = Draw(f"{name} {world} {seed}", sees_cost=name in SEE_THE_COST, world=world)
+        applied += bool(draw.meets_assumptions and judged(name, draw))
+    assert applied > len(ABOUT_THE_MODEL) * WIDER_DRAWS / 3
+
+
 @pytest.mark.parametrize("name", ARGUMENTS)
 def test_the_rule_is_true_for_drawn_arguments(name):
     in_force = 0
     for seed in range(DRAWS):
         costs = QUOTIENTS if name == "compactness" else COSTS
         draw = Draw(f"{name} {seed}", sees_cost=name in SEE_THE_COST, costs=costs)
-        if name == "density_ratio":
-            draw.context = new_context(draw.claim)
-        drawn = ARGUMENTS[name](draw)
-        *choices, arguments = drawn if isinstance(drawn, list) else [drawn]
-        earlier = [rules.RULES[rule](draw.context, *given) for rule, *given in choices]
-        with suppress(MisuseError):
-            fact = rules.RULES[name](draw.context, *arguments)
-            assert draw.truth(closed(draw.context, earlier, fact)) is not False, (seed, arguments)
-            if in_force < 3 and fact != TRUE:
-                in_force += bool(draw.truth(closed(draw.context, earlier, with_premises(fact))))
+        earlier, fact = judged(name, draw) or ([], TRUE)
+        if in_force < 3 and fact != TRUE:
+            in_force += bool(draw.truth(closed(draw.context, earlier, with_premises(fact))))
     assert in_force >= 3
 
 

@@ -1,18 +1,22 @@
 """Recognise a claim's definitions in a lowered tree, so that output can say `G(t)` again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from verify._core.build import add
 from verify._core.claim import Label
-from verify._core.terms import Add, Apply, If, Node, Statement, Term, Undefined, Var
-from verify._core.tree import N, binding, children, free, rebuild, size, substitute
+from verify._core.terms import Add, Apply, If, Mul, Node, Statement, Term, Undefined, Var
+from verify._core.tree import N, binding, children, free, rebuild, rewrite, size, substitute
 
 
 def fold(node: N, labels: Sequence[Label]) -> N:
     """The tree with each measure replaced by `Apply(name, arguments)`. It is for display only."""
     measures = [label for label in labels if isinstance(label.body, Term) and size(label.body) > 1]
-    folded: N = _fold(node, sorted(measures, key=lambda label: -size(label.body)))
+    # Without its guard, a product joins the one around it.
+    measures = [replace(x, body=rewrite(x.body, _unguarded)) for x in measures]
+    folded: N = _fold(
+        rewrite(node, _unguarded), sorted(measures, key=lambda label: -size(label.body))
+    )
     return folded
 
 
@@ -20,27 +24,26 @@ def _fold(node: Node, labels: Sequence[Label]) -> Any:
     if isinstance(node, Statement):
         parts = [_fold(part, labels) for part in children(node)]
         return rebuild(node, parts) if parts else node
-    node = _unguarded(node)
     for label in labels:
         found: dict[str, Term] = {}
         if _matches(label.body, node, label.arguments, found) and len(found) == len(
             label.arguments
         ):
             return Apply(label.name, tuple(_fold(found[name], labels) for name in label.arguments))
-    if isinstance(node, Add) and (shorter := _fold_run(node, labels)):
+    if isinstance(node, Add | Mul) and (shorter := _fold_run(node, labels)):
         return shorter
     parts = [_fold(part, labels) for part in children(node)]
     return rebuild(node, parts) if parts else node
 
 
-def _fold_run(total: Add, labels: Sequence[Label]) -> Any:
-    """Sums are flat, so a measure that is itself a sum may be a run of a longer one's terms."""
-    for width in sorted({len(each.body.terms) for each in labels if isinstance(each.body, Add)}):
-        for start in range(len(total.terms) - width + 1 if width < len(total.terms) else 0):
-            run = _fold(Add(total.terms[start : start + width]), labels)
+def _fold_run(whole: Add | Mul, labels: Sequence[Label]) -> Any:
+    """Sums and products are flat, so a measure that is one may be a run of a longer one's parts."""
+    kind, (parts,) = type(whole), whole.fields
+    for width in sorted({len(children(x.body)) for x in labels if isinstance(x.body, kind)}):
+        for start in range(len(parts) - width + 1 if width < len(parts) else 0):
+            run = _fold(kind(parts[start : start + width]), labels)
             if isinstance(run, Apply):
-                before, after = total.terms[:start], total.terms[start + width :]
-                return _fold(add(*before, run, *after), labels)
+                return _fold(rebuild(whole, [*parts[:start], run, *parts[start + width :]]), labels)
     return None
 
 
@@ -52,7 +55,6 @@ def _unguarded(node: Node) -> Node:
 def _matches(pattern: Node, node: Node, holes: Sequence[str], found: dict[str, Term]) -> bool:
     if isinstance(pattern, Var) and pattern.name in holes and isinstance(node, Term):
         return found.setdefault(pattern.name, node) == node
-    pattern, node = _unguarded(pattern), _unguarded(node)
     expected, given = children(pattern), children(node)
     if type(pattern) is not type(node) or len(expected) != len(given):
         return False

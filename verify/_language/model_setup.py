@@ -64,7 +64,7 @@ def set_up(
     file: Section, groups: dict[str, Section], data: "Data | None", domains: Mapping[str, Domain]
 ) -> Setup:
     context = RangeContext(
-        Model({}, {}, span=Span(*data.span, is_closed=True) if data else _span(file))
+        Model({}, {}, span=Span(*data.span, is_closed=True) if data else span_of(file))
     )
     owners = dict.fromkeys(["", *groups], Group())
     setting = Setting(_vocabulary, owners, context, data)
@@ -294,7 +294,7 @@ def _trait_laws(setting: Setting, sections: Mapping[str, Section]) -> dict[str, 
     return laws
 
 
-def _span(file: Section) -> Span:
+def span_of(file: Section) -> Span:
     if "scores" not in file:
         return UNIT_SPAN
     written = file.items["scores"]

@@ -7,7 +7,7 @@ Inside a mean a trait is the person's, and is averaged over under its own law. O
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import chain, count, product, zip_longest
+from itertools import count, product, zip_longest
 
 from verify._core import build, terms
 from verify._core.build import (
@@ -195,7 +195,7 @@ def _mean_over(context: RangeContext, body: Term, variable: str, law: str) -> Te
     has_moments = context.has_finite_mean(Var(variable), {variable})
     if powers and has_moments and all(map(context.is_finite, powers)):
         moments = (Mean(law, False, variable, power(Var(variable), num(n))) for n in count(1))
-        return add(*(mul(*pair) for pair in zip(chain([ONE], moments), powers, strict=False)))
+        return add(powers[0], *(mul(next(moments), each) for each in powers[1:]))
     return Mean(law, False, variable, body)
 
 

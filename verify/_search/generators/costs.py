@@ -223,7 +223,7 @@ def draw_costs(draw: Draw, owners: Sequence[str], span: Span) -> tuple[dict[str,
             costs[owner] = mul(num(factor), costs[former])
         else:
             own, seen = draw_cost(draw, owner and f"{owner} ")
-            costs[owner] = substitute(own, {x.name: scale.unit(x) for x in (L, T)})
+            costs[owner] = scale.cost(own)
             kinds |= seen
             if former is not None and relation != "unrelated":
                 costs[owner if relation == "dearer" else former] = add(costs[former], costs[owner])

@@ -9,10 +9,25 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import isinf
 
-from verify._core.build import ONE, ZERO, L, add, all_of, choose, compare, div, mul, num, power, sub
+from verify._core.build import (
+    ONE,
+    ZERO,
+    L,
+    T,
+    add,
+    all_of,
+    choose,
+    compare,
+    div,
+    mul,
+    num,
+    power,
+    sub,
+)
 from verify._core.laws import Atom, Beta, Density, Shape, Uniform
 from verify._core.model import UNIT_SPAN, Span
 from verify._core.terms import Call, Div, Max, Min, Num, Term
+from verify._core.tree import substitute
 from verify._search.genes import SIZE, Draw, Genome
 
 _TWO = num(2)
@@ -47,6 +62,14 @@ class Scale:
             return Div(ONE, add(ONE, sub(hi, x)))
         return Div(add(ONE, Call("abs", x), x), add(_TWO, mul(_TWO, Call("abs", x))))
 
+    def cost(self, formula: Term) -> Term:
+        return substitute(formula, {x.name: self.unit(x) for x in (L, T)})
+
+    @property
+    def loses_its_top(self) -> bool:
+        """Whether no score lies at 1."""
+        return self.is_whole and isinf(self.span.hi)
+
     def score(self, u: Term) -> Term:
         """The inverse of `unit`."""
         (low, high), (lo, hi) = self._window, self.span.ends
@@ -64,8 +87,7 @@ class Scale:
     def shape(self, lower: Fraction, upper: Fraction, p: int, q: int) -> Shape:
         """The image of an atom, of a uniform law, or of Beta(p, q)."""
         if lower == upper:
-            is_lost = self.is_whole and upper == 1 and isinf(self.span.hi)
-            return Atom(self.score(Num(_FAR if is_lost else upper)))
+            return Atom(self.score(Num(_FAR if self.loses_its_top and upper == 1 else upper)))
         start, stop = self.score(Num(lower)), self.score(Num(upper))
         if p == q == 1 and not self.is_whole:
             return Uniform(start, stop)
