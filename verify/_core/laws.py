@@ -60,7 +60,7 @@ class Parametric(WithDensity):
     """A law whose arguments are numbers. Its tails fall at least exponentially."""
 
     needs: ClassVar[str]
-    """The condition in words, in which `{lo}` and `{hi}` are the ends of the span."""
+    """The condition in words, in which `{span}` is where people may be."""
 
     def condition(self, span: Ends) -> Statement:
         """If this holds, the density is positive inside the support, and has a finite mass."""
@@ -70,7 +70,7 @@ class Parametric(WithDensity):
 @interned
 class Atom(Interned):
     x: Term
-    needs: ClassVar = "a point in ({lo}, {hi}]"
+    needs: ClassVar = "a point in {span}"
 
     def condition(self, span: Ends) -> Statement:
         return all_of([compare("<", span[0], self.x), up_to(self.x, span[1])])
@@ -97,7 +97,7 @@ class Density(WithDensity):
 class Uniform(Parametric):
     a: Term
     b: Term
-    needs = "{lo} <= a < b <= {hi}, so that its mass is in ({lo}, {hi}]"
+    needs = "finite ends a < b, with its mass in {span}"
 
     def condition(self, span: Ends) -> Statement:
         a, b = self.a, self.b

@@ -21,6 +21,7 @@ _MOST_BREAKS = 12
 _MOST_VALUES = 200
 _TRIES_A_SAMPLE = 10
 _SIXTEENTHS = [Fraction(step, 16) for step in (8, 4, 12, 2, 14, 6, 10, *range(1, 16, 2))]
+_FAR = (Fraction(1, 4), 1, 4, 25, 1000)
 _NEARNESS = [Fraction(1, 10**power) for power in (2, 3, 4, 6, 9)]
 
 
@@ -104,7 +105,8 @@ class Sampler(ABC, Generic[V]):
     def _values(self, run: Interpreter[V], ranges: Goal, name: str) -> list[Fraction]:
         """One variable's values, the most telling first: the ends of its range, break points,
         points between those, and then points near them."""
-        lo, hi = run.model.span
+        span = run.model.span
+        lo, hi = span.window
         lower, upper = (self._bounds(run, ranges, name, side) for side in (-1, 1))
         start = max(lower, default=min([lo, *(end - 1 for end in upper if end <= lo)]))
         stop = min(upper, default=hi if start < hi else start + 1)
@@ -117,7 +119,13 @@ class Sampler(ABC, Generic[V]):
         middles = [simplest(*pair) for pair in pairwise(cuts)]
         ordered = [*cuts, *middles, *near_ends[:2], *grid[:7], *near_ends, *grid, *near_cuts]
         inside = [each for each in dict.fromkeys(ordered) if start <= each <= stop]
-        return [*inside, stop + width, start - width]
+        if span.is_bounded:
+            return [*inside, stop + width, start - width]
+        # Beyond the window come the other break points, and points ever further out.
+        far = [x for times in _FAR for x in (stop + width * times, start - width * times)]
+        outside = [x for x in (*self._breaks, *far) if not start <= x <= stop]
+        allowed = [x for x in outside if max(lower, default=x) <= x <= min(upper, default=x)]
+        return [*inside[: len(cuts)], *allowed, *inside[len(cuts) :]]
 
     def _bounds(self, run: Interpreter[V], ranges: Goal, name: str, side: int) -> list[Fraction]:
         found = []

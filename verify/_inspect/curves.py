@@ -34,32 +34,41 @@ class Arc:
     closed_right: bool
 
 
-def curve(term: Term, variable: str, model: Model, *, points: int = 200) -> tuple[Arc, ...]:
-    """The term over the model's span, from left to right, where it is finite.
+def curve(
+    term: Term,
+    variable: str,
+    model: Model,
+    *,
+    points: int = 200,
+    window: tuple[Fraction, Fraction] | None = None,
+) -> tuple[Arc, ...]:
+    """The term from left to right, where it is finite, over a `window` in the model's span. By
+    default that is the span's own.
 
     There are about `points` points, and one more on each side of each break point. A value that
     neither neighbour tends to is an arc of one point. A large table gives only a grid.
     """
+    lo, hi = ends = window or model.span.window
     if has_many_scores(term, model):
         from verify._evaluate import tabular
 
         with suppress(Unsupported):
-            xs = _grid(float(model.span.lo), float(model.span.hi), 4 * points)
+            xs = _grid(float(lo), float(hi), 4 * points)
             ys = tabular.heights(
                 tabular.reduced(term, sample_of(model)), variable, sample_of(model), xs
             )
             return tuple(_finite_parts(Arc(tuple(xs), tuple(ys), True, True)))
     from verify._inspect.piecewise_formulas import sketch_of
 
-    width, sketch = model.span.hi - model.span.lo, sketch_of(term, variable, model)
+    width, sketch = hi - lo, sketch_of(term, variable, model, ends)
 
     def direct(x: Fraction) -> float:
         return _float(_evaluate.value(substitute(term, {variable: Num(x)}), model, digits=8))
 
-    cuts = sketch.breaks if sketch else tuple(Value(end, end) for end in model.span)
+    cuts = sketch.breaks if sketch else tuple(Value(end, end) for end in ends)
     height = sketch.height if sketch else direct
     pieces = [_piece(start, stop, height, width, points) for start, stop in pairwise(cuts)]
-    values = [*map(sketch.at_break, range(len(cuts)))] if sketch else [*map(direct, model.span)]
+    values = [*map(sketch.at_break, range(len(cuts)))] if sketch else [*map(direct, ends)]
     return _joined(pieces, values)
 
 

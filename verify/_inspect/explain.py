@@ -112,7 +112,7 @@ def _is_clear(left: Value | NoValue, right: Value | NoValue) -> bool:
 if TYPE_CHECKING:
     from verify._inspect.piecewise_formulas import Sketch
 
-_STEP = Fraction(1, 10**6)
+_STEP, _FAR = Fraction(1, 10**6), 10**6
 
 
 def _across_a_jump(node: terms.Continuous, model: Model) -> tuple[Term, Term] | None:
@@ -123,11 +123,15 @@ def _across_a_jump(node: terms.Continuous, model: Model) -> tuple[Term, Term] | 
     # It loads `balls`, which is seldom needed.
     from verify._inspect.piecewise_formulas import sketch_of
 
+    lo, hi = (
+        end if isinstance(end, Fraction) else near + (_FAR if end > 0 else -_FAR)
+        for end, near in zip(model.span, model.span.window, strict=True)
+    )
     for name, body in _broken_lines(node, model):
-        if (sketch := sketch_of(body, name, model)) is None:
+        if (sketch := sketch_of(body, name, model, (lo, hi))) is None:
             continue
         is_open = len(node.variables) == 2 and name == node.variables[0]
-        steps = (each for each in _steps(sketch) if not (is_open and each[1] == num(model.span.lo)))
+        steps = (each for each in _steps(sketch) if not (is_open and each[1] == num(lo)))
         for _, start, stop in sorted(steps, key=lambda step: -step[0])[:_MOST_TRIED]:
             there = substitute(body, {name: terms.Max(start, terms.Min(Var(name), stop))})
             if isinstance(_evaluate.decide(terms.Continuous((name,), there), model), Fails):

@@ -14,8 +14,8 @@ from verify._core.evidence import Fails, Flaw, NoValue, Undecided, Value
 from verify._core.laws import Atom, Cdf, Density, Parametric, Shape, is_positive
 from verify._core.model import UNIT_SPAN, Mixture, Model, Population, Span, TraitCost
 from verify._core.names import with_key
-from verify._core.printing import show, show_fraction
-from verify._core.terms import Cost, Exists, Forall, Inf, Mean, Statement, Term, Var
+from verify._core.printing import show
+from verify._core.terms import Cost, Exists, Forall, Inf, Mean, Statement, Sup, Term, Var
 from verify._core.tree import free, substitute
 from verify._evaluate.exact import is_density
 from verify._evaluate.submodels import submodel
@@ -197,17 +197,16 @@ def _law_rules(law: Mixture, span: Span, model: Model | None) -> Iterator[_Condi
         lambda at: f"a mixture's weights must sum to 1, but these sum to {at(total)}",
     )
     for _, shape in law.parts:
-        if not (model and isinstance(shape, Density) and is_density(shape.e, model)):
+        if not (model and isinstance(shape, Density) and is_density(shape.e, model, span)):
             yield from _shape_rules(shape, span)
 
 
 def _shape_rules(shape: Shape, span: Span) -> Iterator[_Condition]:
     match shape:
         case Atom() | Parametric():
-            name, needs = (
-                type(shape).__name__,
-                shape.needs.format(lo=show_fraction(span.lo), hi=show_fraction(span.hi)),
-            )
+            lo, hi = map(show, span.ends)
+            where = f"({lo}, {hi}" + (")" if build.is_infinite(span.ends[1]) else "]")
+            name, needs = type(shape).__name__, shape.needs.format(span=where)
             yield _Condition(
                 shape.condition(span.ends),
                 lambda at: f"{name}({', '.join(map(at, shape.fields))}) needs {needs}",
@@ -230,7 +229,7 @@ def _shape_rules(shape: Shape, span: Span) -> Iterator[_Condition]:
 
 def _cdf_rules(formula: Term, span: Span) -> Iterator[_Condition]:
     lo, hi = span.ends
-    later, end = substitute(formula, {"l": _U}), substitute(formula, {"l": hi})
+    later, anyone = substitute(formula, {"l": _U}), span.has_people_at(L)
     pairs = all_of([compare("<", lo, L), compare("<", L, _U), compare("<=", _U, hi)])
     yield _Condition(
         Forall(("l", _U.name), pairs, compare("<=", formula, later)),
@@ -239,14 +238,13 @@ def _cdf_rules(formula: Term, span: Span) -> Iterator[_Condition]:
             f"l = {at(L)} and {at(later)} at l = {at(_U)}"
         ),
     )
-    yield _Condition(
-        compare("==", end, ONE), lambda at: f"a Cdf must end at 1, but this ends at {at(end)}"
-    )
-    reached = Exists(("l",), span.has_people_at(L), compare("<=", formula, _U))
-    start = Inf(_U.name, reached)
-    yield _Condition(
-        compare("==", start, ZERO),
-        lambda at: (
-            f"a Cdf must start from 0, with no mass at {span.lo}, but this starts from {at(start)}"
-        ),
-    )
+    end: Term = Sup(_U.name, Exists(("l",), anyone, compare("<=", _U, formula)))
+    ending = "tend to 1 as l rises, but this tends to"
+    if not build.is_infinite(hi):
+        end, ending = substitute(formula, {"l": hi}), "end at 1, but this ends at"
+    yield _Condition(compare("==", end, ONE), lambda at: f"a Cdf must {ending} {at(end)}")
+    start = Inf(_U.name, Exists(("l",), anyone, compare("<=", formula, _U)))
+    starting = f"start from 0, with no mass at {show(lo)}, but this starts from"
+    if build.is_infinite(lo):
+        starting = "tend to 0 as l falls, but this tends to"
+    yield _Condition(compare("==", start, ZERO), lambda at: f"a Cdf must {starting} {at(start)}")

@@ -36,7 +36,7 @@ class Sketch(Protocol):
 
     @property
     def breaks(self) -> tuple[Value, ...]:
-        """They include the ends of the span."""
+        """They include the ends of the part of the span that is sketched."""
 
     def height(self, x: Fraction, /) -> float:
         """The value between break points."""
@@ -45,12 +45,17 @@ class Sketch(Protocol):
         """The value at a break point, which need not be rational."""
 
 
-def sketch_of(term: Term, variable: str, model: Model) -> Sketch | None:
-    """None if the term's break points could not be found."""
+def sketch_of(
+    term: Term, variable: str, model: Model, ends: tuple[Fraction, Fraction]
+) -> Sketch | None:
+    """The term between two points of the span. None if its break points could not be found."""
     with suppress(GaveUp):
         setting = setting_of(model)
-        return _ExactSketch(setting, term, variable, profile(setting.start(), term, variable))
-    return _ball_sketch(term, variable, model)
+        run, (lo, hi) = setting.start(), map(ring.rational, ends)
+        found = profile(run, term, variable)
+        inner = [k for k in found.knots if run.holds("<", lo, k) and run.holds("<", k, hi)]
+        return _ExactSketch(setting, term, variable, found, (lo, *inner, hi))
+    return _ball_sketch(term, variable, model, ends)
 
 
 @dataclass(frozen=True)
@@ -59,16 +64,17 @@ class _ExactSketch:
     term: Term
     variable: str
     profile: Profile
+    cuts: tuple[Real, ...]
 
     @property
     def breaks(self) -> tuple[Value, ...]:
-        return tuple(constants.enclosed(self.setting.start().space, k) for k in self.profile.knots)
+        return tuple(constants.enclosed(self.setting.start().space, k) for k in self.cuts)
 
     def height(self, x: Fraction) -> float:
         return self._at(ring.rational(x))
 
     def at_break(self, index: int) -> float:
-        return self._at(self.profile.knots[index])
+        return self._at(self.cuts[index])
 
     def _at(self, point: Real) -> float:
         run, found = self.setting.start(), self.profile
@@ -120,12 +126,14 @@ def _float(form: Quantity, point: dict[Symbol, Fraction]) -> float:
     return nan
 
 
-def _ball_sketch(term: Term, variable: str, model: Model) -> Sketch | None:
+def _ball_sketch(
+    term: Term, variable: str, model: Model, ends: tuple[Fraction, Fraction]
+) -> Sketch | None:
     results: dict[Hashable, Any] = {}
     with suppress(GaveUp), allowing(_STEPS, results):
-        scope = BallInterpreter.of(model)
-        cells = list(scope.sweep(*scope.span, lambda at, x: at.bound(variable, x).value(term)))
-        cuts = (scope.span[0], *(cell.upper for cell, _ in cells if cell.upper))
+        scope, (lo, hi) = BallInterpreter.of(model), map(Form.number, ends)
+        cells = list(scope.sweep(lo, hi, lambda at, x: at.bound(variable, x).value(term)))
+        cuts = (lo, *(cell.upper for cell, _ in cells if cell.upper))
         breaks = tuple(enclosed(cut, 15) for cut in cuts)
         pieces = tuple((cell.symbol, form) for cell, form in cells)
         return _BallSketch(scope, term, variable, cuts, breaks, pieces, results)

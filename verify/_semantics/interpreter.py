@@ -11,7 +11,7 @@ from typing import Any, Self, TypeAlias, TypeVar, assert_never
 from verify._core import build, terms
 from verify._core.functions import FUNCTIONS
 from verify._core.laws import Atom, Cdf, Shape, WithDensity
-from verify._core.model import Mixture, Model, Population, Table
+from verify._core.model import Mixture, Model, Population, Span, Table
 from verify._core.terms import Statement, Term
 from verify._semantics.budget import GaveUp, Unsupported, outcome, settled
 from verify._semantics.extended import Arithmetic
@@ -35,7 +35,8 @@ class Interpreter(Arithmetic[V]):
 
     @property
     @abstractmethod
-    def span(self) -> tuple[V, V]: ...
+    def span(self) -> tuple[V, V]:
+        """The ends of the model's span, which may be infinite."""
 
     @abstractmethod
     def leaf(self, term: terms.Num | terms.Pi | terms.Var) -> V: ...
@@ -186,7 +187,7 @@ class Interpreter(Arithmetic[V]):
         """A cost is undefined outside the span, 0 for l >= t, and else its formula or a pole."""
         if (formula := self.model.costs[owner]) is None:
             raise Unsupported("a cost is unknown")
-        (lo, hi), holds = self.span, self.finite_holds
+        (lo, hi), holds = self.span, self.holds
         is_finite = self.is_finite(l) and self.is_finite(t)
         if not (is_finite and holds("<=", lo, t) and holds("<=", t, hi)):
             return self.from_float(nan)
@@ -273,7 +274,7 @@ class IntegratingInterpreter(Interpreter[V]):
     def table_mean(self, term: terms.Mean, table: Table) -> V: ...
 
     @abstractmethod
-    def stieltjes(self, cdf: Term, body: Curve[Self, V]) -> V:
+    def stieltjes(self, cdf: Term, span: Span, body: Curve[Self, V]) -> V:
         """The integral against a distribution function, which may jump."""
 
     @abstractmethod
@@ -287,8 +288,9 @@ class IntegratingInterpreter(Interpreter[V]):
             raise Unsupported("a law is unknown")
         if isinstance(law, Table):
             return self.table_mean(term, law)
+        span = self.model.span_of(term.law)
         if term.positives == population.of_positives:
-            return self._mixture_mean(law, body)
+            return self._mixture_mean(law, span, body)
         weight = population.rate if term.positives else build.div(build.ONE, population.rate)
         mass = self.formula().value(terms.Mean(term.law, population.of_positives, "l", weight))
         self.check_reweighting(population, mass)
@@ -296,31 +298,31 @@ class IntegratingInterpreter(Interpreter[V]):
         def weighted(at: Self, l: V) -> V:
             return at.weighted(at.formula(l=l).value(weight), partial(body, at, l))
 
-        return self.divide(self._mixture_mean(law, weighted), mass)
+        return self.divide(self._mixture_mean(law, span, weighted), mass)
 
-    def _mixture_mean(self, law: Mixture, body: Curve[Self, V]) -> V:
+    def _mixture_mean(self, law: Mixture, span: Span, body: Curve[Self, V]) -> V:
         means = [
-            self.weighted(self.formula().real(weight), partial(self.shape_mean, shape, body))
+            self.weighted(self.formula().real(weight), partial(self.shape_mean, shape, span, body))
             for weight, shape in law.parts
         ]
         return self.add(means)
 
-    def shape_mean(self, shape: Shape, body: Curve[Self, V]) -> V:
-        span, constants = self.model.span.ends, self.formula()
+    def shape_mean(self, shape: Shape, span: Span, body: Curve[Self, V]) -> V:
+        constants = self.formula()
         match shape:
             case Atom(point):
                 return body(self, constants.real(point))
             case Cdf(formula):
-                return self.stieltjes(formula, body)
+                return self.stieltjes(formula, span, body)
             case WithDensity():
-                mass, density = constants.mass(shape), shape.density(span)
-                ends = map(constants.real, shape.support(span))
+                mass, density = constants.mass(shape, span), shape.density(span.ends)
+                ends = map(constants.value, shape.support(span.ends))
                 total = self.against(lambda at, l: at.formula(l=l).real(density), body, *ends)
                 return self.divide(total, mass)
         assert_never(shape)
 
-    def mass(self, shape: WithDensity) -> V:
-        return self.value(shape.mass(self.model.span.ends))
+    def mass(self, shape: WithDensity, span: Span) -> V:
+        return self.value(shape.mass(span.ends))
 
     def against(self, density: Curve[Self, V], body: Curve[Self, V], lower: V, upper: V) -> V:
         """The integral against a density that need not have mass 1."""

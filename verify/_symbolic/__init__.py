@@ -166,7 +166,7 @@ def _candidates(
         yield {}
         return
     random, centre = Random(0), guess(domain.facts(), domain.effort)
-    lo, hi = claim.model.span
+    lo, hi = claim.model.span.window
     for draw in range(_DRAWS):
         shares = {x: Fraction(random.randint(1, 6), 7) for x in unfixed}
         if centre is not None and draw % 3 < 2:

@@ -14,7 +14,7 @@ import sympy as sp
 from verify._core import build, terms
 from verify._core.claim import Claim
 from verify._core.laws import Atom, Parametric, Shape, WithDensity
-from verify._core.model import Mixture, Model, Population, Table
+from verify._core.model import Mixture, Model, Population, Span, Table
 from verify._core.shapes.optima import Optimum, optimum
 from verify._core.terms import Compare, Exists, Forall, Inf, Statement, Sup, Term, Var
 from verify._core.tree import free, substitute, thresholds_in
@@ -49,7 +49,8 @@ class SymbolicInterpreter(SymbolicArithmetic, IntegratingInterpreter[Expr]):
 
     @property
     def span(self) -> tuple[Expr, Expr]:
-        return sp.Rational(self.model.span.lo), sp.Rational(self.model.span.hi)
+        lo, hi = map(to_sympy, self.model.span.ends)
+        return lo, hi
 
     def within(self, region: Region, name: str, value: Expr) -> Self:
         return replace(self, region=region, names={**self.names, name: value})
@@ -97,7 +98,8 @@ class SymbolicInterpreter(SymbolicArithmetic, IntegratingInterpreter[Expr]):
         region, end = self.region, self.span[side > 0]
         approach = Approach(region, intervals.new_variable(region, name), point, side)
         # Stopping at the end of the span only helps to find signs.
-        reach = end if region.surely(side * (end - point), POSITIVE) else side * sp.oo
+        is_ahead = is_finite(end) and region.surely(side * (end - point), POSITIVE)
+        reach = end if is_ahead else side * sp.oo
         formula = self._on_regions(curve)(intervals.Beside(approach, reach), approach.x)
         yield approach.limit(formula)
         yield approach.limit(formula.diff(approach.x))
@@ -236,24 +238,28 @@ class SymbolicInterpreter(SymbolicArithmetic, IntegratingInterpreter[Expr]):
             and self.region.surely(sp.Add(*weights), POSITIVE)
         )
 
-    def shape_mean(self, shape: Shape, body: Curve[Self, Expr]) -> Expr:
+    def shape_mean(self, shape: Shape, span: Span, body: Curve[Self, Expr]) -> Expr:
         """A family's parameters may take a law out of the class, so its conditions are checked."""
         if isinstance(shape, Atom | Parametric):
-            _require_law(self.truth(shape.condition(self.model.span.ends)))
-        return super().shape_mean(shape, body)
+            _require_law(self.truth(shape.condition(span.ends)))
+        return super().shape_mean(shape, span, body)
 
-    def mass(self, shape: WithDensity) -> Expr:
-        mass = super().mass(shape)
+    def mass(self, shape: WithDensity, span: Span) -> Expr:
+        mass = super().mass(shape, span)
         _require_law(is_finite(mass) and self.region.holds(mass, POSITIVE))
         return mass
 
-    def stieltjes(self, cdf: Term, body: Curve[Self, Expr]) -> Expr:
-        region, (lo, hi) = self.region, self.span
+    def stieltjes(self, cdf: Term, span: Span, body: Curve[Self, Expr]) -> Expr:
+        region, (lo, hi) = self.region, map(to_sympy, span.ends)
         curve = self._on_regions(self.curve("l", cdf))
         pieces = list(along(region, "l", curve, lo, hi, points=False))
         _require_law(all(is_finite(piece.result) for piece in pieces))
         _require_law(region.holds(intervals.end_value(pieces[0], 1), ZERO))
-        jumps = [*intervals.junctions(pieces), (hi, intervals.end_value(pieces[-1], -1), 1)]
+        jumps, last = [*intervals.junctions(pieces)], intervals.end_value(pieces[-1], -1)
+        if is_finite(hi):
+            jumps.append((hi, last, sp.S.One))
+        else:
+            _require_law(is_finite(last) and region.holds(last - 1, ZERO))
         parts = [
             self.multiply([after - before, body(self, point)])
             for point, before, after in jumps

@@ -32,9 +32,9 @@ class BallContext(BallArithmetic, IntegratingInterpreter[Quantity]):
         return replace(bare, parameters={name: bare.real(v) for name, v in model.values.items()})
 
     @property
-    def span(self) -> tuple[Form, Form]:
-        lo, hi = self.model.span
-        return Form.number(lo), Form.number(hi)
+    def span(self) -> tuple[Quantity, Quantity]:
+        lo, hi = (x if isinstance(x, float) else Form.number(x) for x in self.model.span)
+        return lo, hi
 
     def sign(self, value: Form) -> int:
         return sign(value, self.cell)
@@ -53,15 +53,16 @@ class BallContext(BallArithmetic, IntegratingInterpreter[Quantity]):
 
     def sweep(
         self,
-        lower: Form | None,
-        upper: Form | None,
+        start: Quantity | None,
+        stop: Quantity | None,
         compute: Callable[[Self, Form], R],
         backwards: bool = False,
     ) -> Iterator[tuple[Cell, R]]:
-        """Open intervals that fill lower < x < upper but for their ends, with a result for each.
+        """Open intervals that fill start < x < stop but for their ends, with a result for each.
 
         The line is always cut at 0, so that each symbol has one sign.
         """
+        lower, upper = (end if isinstance(end, Form) else None for end in (start, stop))
         has_left = lower is None or self.sign(lower) < 0
         has_right = upper is None or self.sign(upper) > 0
         if has_left and has_right:

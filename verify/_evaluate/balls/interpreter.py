@@ -9,7 +9,7 @@ from typing import Self
 from verify._core import terms
 from verify._core.errors import InputError
 from verify._core.laws import WithDensity
-from verify._core.model import Population, Table
+from verify._core.model import Population, Span, Table
 from verify._core.terms import Term
 from verify._core.tree import free
 from verify._evaluate.balls import quantifiers, smoothness, tables
@@ -58,12 +58,11 @@ class BallInterpreter(BallContext):
     def integrate(
         self, name: str, curve: Curve[Self, Quantity], lower: Quantity, upper: Quantity
     ) -> Quantity:
-        start, stop = (end if isinstance(end, Form) else None for end in (lower, upper))
         areas = [
             definite(cell.symbol, body, cell.lower, cell.upper, self.sign)
             if isinstance(body, Form)
             else body
-            for cell, body in self.sweep(start, stop, curve)
+            for cell, body in self.sweep(lower, upper, curve)
         ]
         return self.add(areas)
 
@@ -102,27 +101,31 @@ class BallInterpreter(BallContext):
                 "infinite mass, so only E_pos and what is built on it can be computed"
             )
 
-    def mass(self, shape: WithDensity) -> Quantity:
-        return self.remembered(shape, (), lambda at: BallContext.mass(at, shape))
+    def mass(self, shape: WithDensity, span: Span) -> Quantity:
+        return self.remembered((shape, span), (), lambda at: BallContext.mass(at, shape, span))
 
-    def stieltjes(self, cdf: Term, body: Curve[Self, Quantity]) -> Quantity:
+    def stieltjes(self, cdf: Term, span: Span, body: Curve[Self, Quantity]) -> Quantity:
         def density(at: Self, l: Form) -> Form:
             return differentiate(at.formula(l=l).real(cdf), at.cell.symbol)
 
-        atoms = self.remembered((_jumps, cdf), (), lambda at: _jumps(at, cdf))
+        lo, hi = map(self.value, span.ends)
+        atoms = self.remembered((_jumps, cdf, span), (), lambda at: _jumps(at, cdf, lo, hi))
         parts = [self.multiply([mass, body(self, point)]) for point, mass in atoms]
-        return self.add([*parts, self.against(density, body, *self.span)])
+        return self.add([*parts, self.against(density, body, lo, hi)])
 
 
-def _jumps(scope: BallContext, formula: Term) -> list[tuple[Form, Form]]:
+def _jumps(
+    scope: BallContext, formula: Term, lo: Quantity, hi: Quantity
+) -> list[tuple[Form, Form]]:
     """Where a distribution function jumps, and by how much. It ends at 1."""
-    pieces = list(scope.sweep(*scope.span, lambda at, l: at.formula(l=l).real(formula)))
-    before = [scope.approach(cell, -1).limit(form) for cell, form in pieces]
+    pieces = list(scope.sweep(lo, hi, lambda at, l: at.formula(l=l).real(formula)))
     after = [*(scope.approach(cell, 1).limit(form) for cell, form in pieces[1:]), ONE]
     jumps: list[tuple[Form, Form]] = []
-    for (cell, _), left, right in zip(pieces, before, after, strict=True):
-        if not (isinstance(left, Form) and isinstance(right, Form) and cell.upper):
-            raise Unsupported("a distribution function is unbounded")
-        if scope.sign(right - left):
-            jumps.append((cell.upper, right - left))
+    for (cell, form), right in zip(pieces, after, strict=True):
+        if cell.upper:
+            left = scope.approach(cell, -1).limit(form)
+            if not (isinstance(left, Form) and isinstance(right, Form)):
+                raise Unsupported("a distribution function is unbounded")
+            if scope.sign(right - left):
+                jumps.append((cell.upper, right - left))
     return jumps

@@ -62,7 +62,7 @@ def _of_mean(scope: BallContext, mean: Mean, variable: str) -> int | None:
         rewrite(_body(mean, _L, variable, t), lambda part: _R if part == own else part)
         for t in (_T, _U)
     )
-    variables, limits = [_L, _T, _U], [scope.model.span.has_people_at(_L), compare("<", _T, _U)]
+    variables, limits = [_L, _T, _U], [scope.model.has_mass_at(mean.law, _L), compare("<", _T, _U)]
     if _R.name in free(first):
         variables.insert(0, _R)
         limits += [compare("<=", ZERO, _R), compare("<=", _R, ONE)]
@@ -74,15 +74,17 @@ def _of_gap(scope: BallContext, plus: Mean, minus: Mean, variable: str) -> int |
     the other and the body's increments are monotone in l."""
     if _body(plus, _L, variable, _T) != _body(minus, _L, variable, _T):
         return None
+    if (span := scope.model.span_of(plus.law)) != scope.model.span_of(minus.law):
+        return None
     below = choose(compare("<=", _L, _K), ONE, ZERO)
     theirs, ours = (Mean(each.law, each.positives, _L.name, below) for each in (minus, plus))
     if not (dominance := _order(scope, (_K,), [], theirs, ours)):
         return None
     high, low = (sub(_body(plus, l, variable, _U), _body(plus, l, variable, _T)) for l in (_L, _K))
     limits = [
-        scope.model.span.has_people_at(_K),
+        span.has_people_at(_K),
         compare("<", _K, _L),
-        scope.model.span.has_people_at(_L),
+        span.has_people_at(_L),
         compare("<", _T, _U),
     ]
     way = _order(scope, (_K, _L, _T, _U), limits, high, low)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from math import nan
+from math import inf, nan
 from typing import TypeVar
 
 from verify._core.terms import Continuous, Derivative
@@ -51,7 +51,7 @@ def inner_derivative(scope: BallContext, node: Derivative) -> Quantity | None:
         x, form = found
         if not isinstance(form, Form):
             return nan
-        if not node.one_sided or all(scope.sign(point - end) for end in scope.span):
+        if not node.one_sided or all(scope.order(point, end) for end in scope.span):
             return substitute(differentiate(form, x), {x: point})
     return None
 
@@ -109,9 +109,10 @@ def _meets(
     side: int,
     value: Callable[[BallContext, Form], Quantity],
 ) -> bool:
-    """Whether a formula tends to the finite value that the term has at one end of its cell."""
+    """Whether a formula tends to the term's finite value at one end of its cell, if any."""
     approach = scope.approach(cell, side)
-    assert approach.end is not None
+    if approach.end is None:
+        return True
     there = value(scope, approach.end)
     return isinstance(there, Form) and scope.order(approach.limit(form), there) == 0
 
@@ -138,19 +139,20 @@ def _is_jointly_continuous(scope: BallContext, node: Continuous) -> bool:
     def closes(strip: Cell, side: int, cell: Cell, form: Form) -> bool:
         """Whether the formula is right on the part of its edge at one end of its strip of t."""
         approach = scope.approach(strip, side)
-        assert approach.end and cell.lower and cell.upper
-        t, lower, upper = approach.end, approach.limit(cell.lower), approach.limit(cell.upper)
-        assert isinstance(lower, Form) and isinstance(upper, Form)
+        if (t := approach.end) is None:
+            return True
+        lower = approach.limit(cell.lower) if cell.lower else -inf
+        upper = approach.limit(cell.upper) if cell.upper else inf
 
         def agrees(at: BallContext, l: Form) -> bool:
             if not isinstance(there := value(at, l, t), Form):
                 return False
             return not at.sign(_joint_limit(at, form, {strip.symbol: t, cell.symbol: l}) - there)
 
-        inside = list(scope.sweep(lower, upper, agrees)) if scope.sign(upper - lower) else []
-        corners = [lower, *(part.upper for part, _ in inside if part.upper)]
+        inside = list(scope.sweep(lower, upper, agrees)) if scope.order(upper, lower) else []
+        corners = [lower, *(part.upper for part, _ in inside)]
         return all(each for _, each in inside) and all(
-            agrees(scope, l) for l in corners if scope.sign(l - lo)
+            agrees(scope, l) for l in corners if isinstance(l, Form) and scope.order(l, lo)
         )
 
     strips = list(scope.sweep(lo, hi, column))

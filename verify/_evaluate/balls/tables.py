@@ -105,7 +105,7 @@ def _widest_profile(
 
     It covers the span on the cell's side of 0, unless the cell is beyond it or that is too hard.
     """
-    (lo, hi), above_zero = scope.model.span, cell.symbol.above_zero
+    (lo, hi), above_zero = scope.model.span.window, cell.symbol.above_zero
     ends = (max(lo, Fraction(0)), hi) if above_zero else (lo, min(hi, Fraction(0)))
     outermost = cell.home(())
     wide = outermost.inside(Form.number(ends[0]), Form.number(ends[1]), above_zero)

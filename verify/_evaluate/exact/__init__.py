@@ -11,11 +11,11 @@ from functools import lru_cache
 from math import isfinite
 
 from verify._core.evidence import Fails, Holds, Interval, NoValue, Undecided, Value
-from verify._core.model import Model
+from verify._core.model import Model, Span
 from verify._core.shapes.goals import Goal, refutations
 from verify._core.terms import And, Forall, Statement, Term
 from verify._core.tree import leading_variables
-from verify._evaluate.exact import constants, means, quantifiers, splines, witnesses
+from verify._evaluate.exact import constants, laws, quantifiers, splines, witnesses
 from verify._evaluate.exact.algebraic import Real, Surd
 from verify._evaluate.exact.context import Setting
 from verify._evaluate.exact.decomposition import Segment
@@ -98,10 +98,10 @@ def margin(statement: Statement, model: Model) -> float | None:
     return slack if isfinite(slack) else None
 
 
-def is_density(formula: Term, model: Model) -> bool:
+def is_density(formula: Term, model: Model, span: Span) -> bool:
     """A quick sufficient test that a piecewise polynomial is a density, up to scale."""
     with suppress(GaveUp):
-        return means.is_density(setting_of(model, quick=True).start(), formula)
+        return laws.is_density(setting_of(model, quick=True).start(), formula, span)
     return False
 
 

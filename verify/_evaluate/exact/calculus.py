@@ -3,12 +3,14 @@
 A cell's formula is written in `space.slot`, and is smooth and finite inside the cell.
 """
 
+from collections.abc import Sequence
+from functools import reduce
 from math import inf
 from typing import Any
 
 from flint import fmpq
 
-from verify._evaluate.exact import algebraic, ring
+from verify._evaluate.exact import algebraic, ratios, ring
 from verify._evaluate.exact.algebraic import (
     Quantity,
     Real,
@@ -121,7 +123,10 @@ def limit(space: Space, formula: Quantity, cell: Cell[Any], end: int, tries: int
         return _limit_at_infinity(space, formula, cell, end)
     if isinstance(formula, Poly):
         return _put(formula, slot, point)
-    roots = [_root_limit(space, root, cell, end, point) for root in formula.roots]
+    try:
+        roots = [_root_limit(space, root, cell, end, point) for root in formula.roots]
+    except Exhausted:
+        return _algebraic_limit(space, formula, cell, end)
     top, bottom = (_put_all(part, roots, slot, point) for part in (formula.top, formula.bottom))
     if space.sign(bottom):
         return quotient(top, bottom)
@@ -142,13 +147,47 @@ def _limit_at_infinity(space: Space, formula: Real, cell: Cell[Any], end: int) -
     slot, ratio = space.slot, as_surd(formula)
     if slot not in variables(formula):
         return formula
-    if ratio.roots:
-        raise Exhausted("it has an algebraic function on an unbounded range")
-    top, bottom = (ring.coefficients(part, slot) for part in (ratio.top, ratio.bottom))
-    space.sign(top[-1] * bottom[-1])  # The degrees must not drop.
-    if len(top) > len(bottom):
-        return inf * _sign_near(space, formula, cell, end)
-    return quotient(top[-1], bottom[-1]) if len(top) == len(bottom) else ring.ZERO
+    if any(slot in root.variables for root in ratio.roots):
+        return _algebraic_limit(space, ratio, cell, end)
+    degree, coefficient = _leading_term(space, ratio)
+    if degree > 0:
+        return inf * space.sign(coefficient) * (1 if end > 0 else -1) ** degree
+    return ring.ZERO if degree else coefficient
+
+
+def _leading_term(space: Space, ratio: Surd) -> tuple[int, Real]:
+    """A rational function's degree and leading coefficient. That of 0 has a negative degree."""
+
+    def leading(poly: Poly) -> tuple[int, Real] | None:
+        terms = [surd(each, UNIT, ratio.roots) for each in ring.coefficients(poly, space.slot)]
+        return next((each for each in reversed([*enumerate(terms)]) if space.sign(each[1])), None)
+
+    top, bottom = leading(ratio.top), leading(ratio.bottom)
+    assert bottom is not None
+    return (top[0] - bottom[0], quotient(top[1], bottom[1])) if top else (-2, ring.ZERO)
+
+
+def _algebraic_limit(space: Space, formula: Surd, cell: Cell[Any], end: int) -> Quantity:
+    """A limit that is finite solves the limit of the formula's own equation, even if the roots in
+    the formula have none."""
+    slot, point = space.slot, cell.upper if end > 0 else cell.lower
+    if formula.variables != {slot} or variables(point):
+        raise Exhausted("one of its algebraic functions is singular at an end")
+    relation = GENERATORS[UNKNOWN] * formula.bottom - formula.top
+    if not (equation := algebraic.norm(relation, formula.roots, space.budget)):
+        raise Exhausted("one of its equations degenerates")
+    equation = equation / reduce(Poly.gcd, ring.coefficients(equation, UNKNOWN))
+    if isinstance(point, float):
+        there: Real = ring.coefficients(equation, slot)[-1]
+    else:
+        there = _put(equation, slot, point)
+    has_roots = as_surd(there).top.degrees()[UNKNOWN] > 0
+    if not (has_roots or space.sign(there)):
+        raise Exhausted("one of its equations degenerates")
+    candidates = _candidates(space, there) if has_roots else []
+    limits: list[Quantity] = [-inf, *candidates, inf]
+    separators = _separators(space, candidates)
+    return limits[sum(_sign_near(space, formula - x, cell, end) > 0 for x in separators)]
 
 
 def _root_limit(space: Space, root: Root, cell: Cell[Any], end: int, point: Real) -> Real:
@@ -180,31 +219,55 @@ def powers(formula: Real, slot: int) -> list[Real] | None:
     ]
 
 
-def integral(space: Space, formula: Real, cell: Cell[Any]) -> Quantity:
-    """The integral over a cell, if it is infinite or has an algebraic antiderivative by powers."""
+def integral(space: Space, formula: Real, cell: Cell[Any]) -> Quantity | None:
+    """The integral of a rational function over a cell, or None if it is finite and no rational
+    antiderivative was found."""
     slot, ratio = space.slot, as_surd(formula)
     if not ratio.top:
         return ring.ZERO
     if any(slot in root.variables for root in ratio.roots):
         raise Unsupported("it integrates an algebraic function")
-    if isinstance(cell.lower, float) or isinstance(cell.upper, float):
-        raise Unsupported("it has an integral over an unbounded range")
-    if not (order := int(ratio.bottom.degrees()[slot])):
+    has_poles = ratio.bottom.degrees()[slot] > 0
+    infinite: list[float] = []
+    for end, point in ((-1, cell.lower), (1, cell.upper)):
+        if isinstance(point, float):
+            degree, coefficient = _leading_term(space, ratio)
+            if degree >= -1:
+                infinite.append(inf * space.sign(coefficient) * end ** abs(degree))
+        elif has_poles and isinstance(near := limit(space, formula, cell, end), float):
+            infinite.append(near)  # A rational function's pole is never integrable.
+    if infinite:
+        return sum(infinite)
+    if not has_poles:
         antiderivative = surd(ratio.top.integral(slot), ratio.bottom, ratio.roots)
+    elif (found := _antiderivative(ratio, slot)) is None:
+        return None
     else:
-        limits = [limit(space, formula, cell, end) for end in (-1, 1)]
-        if poles := [each for each in limits if isinstance(each, float)]:
-            return sum(poles)  # A rational function's pole is never integrable.
-        antiderivative = _laurent_antiderivative(formula, slot, order)
+        antiderivative = found
     lower, upper = (limit(space, antiderivative, cell, end) for end in (-1, 1))
     assert not isinstance(lower, float) and not isinstance(upper, float)
     return upper - lower
 
 
-def _laurent_antiderivative(formula: Real, slot: int, order: int) -> Real:
-    symbol = GENERATORS[slot]
-    terms = powers(formula * symbol**order, slot)
-    if terms is None or any(as_surd(each).top for each in terms[order - 1 : order]):
-        raise Unsupported("it has an integral that needs a logarithm or the like")
-    raised = [each * fmpq(1, k - order + 1 or 1) for k, each in enumerate(terms)]
-    return quotient(horner(raised, symbol) * symbol, symbol**order)
+def total(areas: Sequence[Quantity | None]) -> Quantity:
+    """A sum of integrals. One that is not finite makes it needless to know the finite ones."""
+    if infinite := [each for each in areas if isinstance(each, float)]:
+        return sum(infinite)
+    result: Real = ring.ZERO
+    for each in areas:
+        if each is None or isinstance(each, float):
+            raise Unsupported("it has an integral that needs a logarithm or the like")
+        result = each if result is ring.ZERO else result + each
+    return result
+
+
+def _antiderivative(ratio: Surd, slot: int) -> Real | None:
+    """A rational one, if there is one and the poles don't move with other variables."""
+    leading = ring.coefficients(ratio.bottom, slot)[-1]
+    poles, left = divmod(ratio.bottom, leading)
+    if left or ring.slots(poles) != [slot]:
+        return None
+    top, bottom, rest = ratios.antiderivative(ratio.top, ring.univariate(poles, slot), slot)
+    if rest and as_surd(surd(rest, UNIT, ratio.roots)).top:
+        return None
+    return surd(top, bottom * leading, ratio.roots)

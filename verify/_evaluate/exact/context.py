@@ -43,7 +43,7 @@ class Setting:
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.span, self.allowance = _ends(self.model.span), self.steps
+        self.span, self.allowance = ends_of(self.model.span), self.steps
         for population in self.model.populations.values():
             if isinstance(population.law, Table):
                 self.allowance += _STEPS_A_SCORE * len(population.law.scores)
@@ -85,8 +85,8 @@ def _blank(interpreter: type[ExactContext], span: Span, steps: int) -> Setting:
 
 
 @lru_cache(maxsize=16)
-def _ends(span: Span) -> tuple[fmpq, fmpq]:
-    return ring.rational(span.lo), ring.rational(span.hi)
+def ends_of(span: Span) -> tuple[ring.End, ring.End]:
+    return ring.end(span.lo), ring.end(span.hi)
 
 
 def or_raise(attempted: T | GaveUp) -> T:
@@ -108,7 +108,7 @@ class ExactContext(Interpreter[Quantity]):
         """`forall u: f(u) <= level` as `sup f <= level`, where only the level has the variable."""
 
     @property
-    def span(self) -> tuple[fmpq, fmpq]:
+    def span(self) -> tuple[ring.End, ring.End]:
         return self.setting.span
 
     def at(self, point: Mapping[str, Quantity]) -> Self:

@@ -153,9 +153,16 @@ class Signs:
             frame, symbol = self._frames[slot], GENERATORS[slot]
             lower = frame.lower if isinstance(frame.lower, Poly) else frame.floor
             upper = frame.upper if isinstance(frame.upper, Poly) else frame.ceiling
-            if lower is None or upper is None or len(poly) > 400:
+            if len(poly) > 400:
                 return 0
-            top, bottom = lower + upper * symbol, symbol + 1
+            if lower is not None and upper is not None:
+                top, bottom = lower + upper * symbol, symbol + 1
+            elif lower is not None:
+                top, bottom = lower + symbol, ring.UNIT
+            elif upper is not None:
+                top, bottom = upper - symbol, ring.UNIT
+            else:
+                return 0
             poly, power = coefficients.pop(), bottom
             for coefficient in reversed(coefficients):
                 poly, power = poly * top + coefficient * power, power * bottom

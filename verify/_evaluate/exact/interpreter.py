@@ -62,7 +62,7 @@ class ExactInterpreter(ExactContext):
         if not between:
             key, knot = (as_function(term, name), index), found.knots[index]
             return remembered(key, lambda run: run.bound(name, knot).binder(term))
-        if 0 <= index < len(found.formulas):
+        if 0 <= index - found.first < len(found.formulas):
             return found.at(self.space, index, point)
         return self.binder(term)
 
@@ -77,7 +77,7 @@ class ExactInterpreter(ExactContext):
             body if isinstance(body := cell.result, float) else calculus.integral(space, body, cell)
             for cell in space.cells(lower, upper, lambda x: curve(self, x))
         ]
-        return self.add(areas)
+        return calculus.total(areas)
 
     def one_sided(
         self, name: str, curve: Curve[Self, Quantity], point: Real, side: int
@@ -118,18 +118,19 @@ def _decided(run: ExactContext, statement: Quantified) -> bool:
 
 @dataclass(frozen=True)
 class Profile:
-    """A term as a piecewise function of its one variable: break points from one end of the span to
-    the other, a rational near each, and the formula between each and the next. A spline has the
-    values at them too."""
+    """A term as a piecewise function of its one variable: break points, which include the finite
+    ends of the span, a rational near each, and the formula after each knot from the `first`, which
+    is -1 if the span has no lower end. A spline has the values at the knots too."""
 
     knots: Sequence[Real]
     near: Sequence[fmpq]
     formulas: Sequence[Quantity | fmpq_poly]
     points: Sequence[fmpq] = ()
+    first: int = 0
 
     def at(self, space: Space, index: int, point: Real) -> Quantity:
         """The value at a point between a knot and the next."""
-        if isinstance(formula := self.formulas[index], fmpq_poly):
+        if isinstance(formula := self.formulas[index - self.first], fmpq_poly):
             return horner(formula.coeffs(), point)
         return calculus.substitute(space, formula, ring.OUTERMOST, point)
 
@@ -142,13 +143,10 @@ def profile(asking: ExactContext, term: Term, variable: str) -> Profile:
 
         if spline := splines.spline_of(run, term, variable):
             return Profile(spline.knots, spline.knots, spline.polys, spline.points)
-        knots: list[Real] = [run.span[0]]
-        formulas: list[Quantity] = []
-        for cell in run.space.cells(*run.span, formula):
-            assert not isinstance(cell.upper, float)
-            knots.append(cell.upper)
-            formulas.append(cell.result)
+        cells = list(run.space.cells(*run.span, formula))
+        ends = [cells[0].lower, *(cell.upper for cell in cells)]
+        knots = [end for end in ends if not isinstance(end, float)]
         near = [next(enclosures(knot, run.space.point))[0] for knot in knots]
-        return Profile(knots, near, formulas)
+        return Profile(knots, near, [c.result for c in cells], first=-isinstance(ends[0], float))
 
     return asking.setting.remembered((Profile, as_function(term, variable)), compute)

@@ -11,7 +11,7 @@ from flint import fmpq
 from verify._core.shapes.goals import as_function, conditions
 from verify._core.terms import And, Compare, Exists, Forall, Implies, Not, Or, Statement, Term
 from verify._core.tree import free
-from verify._evaluate.exact import splines
+from verify._evaluate.exact import ring, splines
 from verify._evaluate.exact.algebraic import Quantity
 from verify._evaluate.exact.constants import roughly
 from verify._evaluate.exact.context import ExactContext, Setting
@@ -74,7 +74,7 @@ class Slack:
 
 
 def _on_grid(run: ExactContext, place: int) -> fmpq:
-    lo, hi = run.span
+    lo, hi = map(ring.rational, run.model.span.window)
     return lo + (hi - lo) * _GRID[place]
 
 

@@ -21,10 +21,13 @@ from verify._core.tree import rewrite, walk
 from verify._evaluate.exact import ring
 from verify._evaluate.exact.algebraic import Quantity, Real
 from verify._evaluate.exact.decomposition import Space
-from verify._evaluate.exact.ring import ONE, ZERO
+from verify._evaluate.exact.ratios import Rational
+from verify._evaluate.exact.ring import ONE, ZERO, End
 
 Mass: TypeAlias = tuple[fmpq, fmpq]
 Piece: TypeAlias = tuple[fmpq, fmpq, fmpq_poly]
+Stretch: TypeAlias = tuple[End, End, Rational]
+"""A rational function on an open interval, which may be unbounded."""
 NOTHING = fmpq_poly()
 
 
@@ -47,8 +50,8 @@ class Moment:
 
 @dataclass(slots=True, eq=False)
 class Measure:
-    """The knots rise from one end of the span to the other. Each has a mass, perhaps 0, and there
-    is a density between each and the next."""
+    """The knots rise, and include the finite ends of the span. Each has a mass, perhaps 0, and
+    there is a density between each and the next."""
 
     knots: list[fmpq]
     masses: list[fmpq]
@@ -56,12 +59,12 @@ class Measure:
     _moments: dict[int, Moment] = field(default_factory=dict)
 
     @staticmethod
-    def of(atoms: list[Mass], pieces: list[Piece]) -> Measure:
-        """The sum, on [0, 1], of masses at points and of densities on intervals."""
+    def of(atoms: list[Mass], pieces: list[Piece], ends: list[fmpq]) -> Measure:
+        """The sum of masses at points and of densities on intervals, with knots at `ends` too."""
         starts, stops, densities = map(list, zip(*pieces, strict=True)) if pieces else ([], [], [])
-        if not atoms and [*starts, ONE] == (knots := [ZERO, *stops]):
+        if not atoms and ends and [*starts, ends[-1]] == (knots := [ends[0], *stops]):
             return Measure(knots, [ZERO] * len(knots), densities)
-        knots = union([[ZERO, ONE], *[[at] for at, _ in atoms], *[[a, b] for a, b, _ in pieces]])
+        knots = union([ends, *[[at] for at, _ in atoms], *[[a, b] for a, b, _ in pieces]]) or [ZERO]
         masses, densities = [ZERO] * len(knots), [NOTHING] * (len(knots) - 1)
         for at, mass in atoms:
             masses[knots.index(at)] += mass
@@ -127,10 +130,12 @@ class Measure:
 
 @dataclass(slots=True, eq=False)
 class Law:
-    """A measure, and the scale that gives it mass 1 or a known share of that."""
+    """A measure, any further densities that are not polynomials, and the scale that gives them
+    together mass 1 or a known share of that. None of the further densities is 0."""
 
     scale: fmpq
     measure: Measure
+    further: Sequence[Stretch] = ()
 
 
 _Part: TypeAlias = Literal["everyone", "positives", "with y = 0", "with y = 1"]
@@ -170,7 +175,7 @@ def _table_law(table: Table, span: Span, part: _Part) -> Law:
     whole = sum(table.positives if part == "positives" else table.weights)
     knots = [fmpq(score, table.scale) for score in table.scores]
     masses = [fmpq(count, whole) for count in counts]
-    lo, hi = map(ring.rational, span)
+    lo, hi = map(ring.rational, span.window)
     if lo < knots[0]:
         knots, masses = [lo, *knots], [ring.ZERO, *masses]
     if knots[-1] < hi:

@@ -270,7 +270,7 @@ def _witness_near(
     """Try a few points ever closer around the places where a curve may turn the wrong way."""
     finite = (each for each in suspects if not isinstance(each, float))
     centres = {next(enclosures(each, run.space.point))[0] for each in finite}
-    lo, hi = run.setting.span
+    lo, hi = map(ring.rational, run.model.span.window)
     for closeness in range(1, 6):
         step = (hi - lo) / 2 ** (2**closeness + 2)
         points = sorted({centre + step * count for centre in centres for count in range(-2, 4)})

@@ -18,6 +18,8 @@ from verify._evaluate.exact import ring
 
 _LARGEST_POWER = 200
 Poly: TypeAlias = fmpq_mpoly
+End: TypeAlias = fmpq | float
+"""The end of an interval, which is a float if it is infinite."""
 
 UNKNOWN = 5
 OUTERMOST = 11
@@ -30,6 +32,16 @@ _SHIFT = fmpz_poly([1, 1])
 
 def rational(number: Fraction) -> fmpq:
     return _ratio(*number.as_integer_ratio())
+
+
+def end(number: Fraction | float) -> End:
+    return number if isinstance(number, float) else rational(number)
+
+
+def is_before(first: End, second: End) -> bool:
+    if isinstance(first, float):
+        return first < (second if isinstance(second, float) else 0)
+    return second > 0 if isinstance(second, float) else first < second
 
 
 @lru_cache(maxsize=1024)

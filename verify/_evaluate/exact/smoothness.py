@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from math import nan
-from typing import Any
 
 from verify._core.terms import Continuous, Derivative
 from verify._core.tree import free
@@ -44,8 +43,8 @@ def continuous(run: ExactContext, node: Continuous) -> bool:
         return False
     # Formulas that agree along every edge agree at the corners, if each is continuous up to them.
     for strip in space.cells(lo, hi, lambda t: list(space.cells(lo, hi, lambda l: body(l, t)))):
-        for cell in strip.result:
-            if isinstance(cell.result, Surd) and not _is_tame(run, cell.result, strip, cell):
+        for index, cell in enumerate(strip.result):
+            if isinstance(cell.result, Surd) and not _is_tame(run, cell.result, strip, index):
                 raise Unsupported("it may be discontinuous at a corner")
     return True
 
@@ -63,21 +62,24 @@ def _along(space: Space, span: Segment, body: Callable[[Real], Quantity]) -> boo
     return True
 
 
-def _is_tame(run: ExactContext, formula: Surd, strip: Cell[Any], cell: Cell[Quantity]) -> bool:
-    """Whether the formula's roots are bounded and its bottom is not 0 on the closed cell."""
-    space, (lo, hi) = run.space, run.setting.span
+def _is_tame(
+    run: ExactContext, formula: Surd, strip: Cell[list[Cell[Quantity]]], index: int
+) -> bool:
+    """Whether the formula's roots are bounded and its bottom is not 0 on the closure of one of the
+    strip's cells."""
+    space, (lo, _), cells = run.space, run.setting.span, strip.result
     slot = space.slot
     leading = [ring.coefficients(root.equation, ring.UNKNOWN)[-1] for root in formula.roots]
     bottom = surd(formula.bottom, ring.UNIT, formula.roots)
     if isinstance(bottom, Surd) or not all(each.is_constant() for each in leading):
         return False
 
+    # An end that is not a polynomial may not be continuous, so go out to the next one that is.
+    outwards = (c.lower for c in cells[index::-1]), (c.upper for c in cells[index:])
+    ends = [next(end for end in side if not isinstance(end, Surd)) for side in outwards]
+
     def clear_at(t: Real) -> bool:
-        # An end that is not a polynomial may not be continuous, so go out to the span's instead.
-        lower, upper = (
-            whole if isinstance(end, Surd) else calculus.substitute(space, end, slot, t)
-            for end, whole in ((cell.lower, lo), (cell.upper, hi))
-        )
+        lower, upper = (calculus.substitute(space, end, slot, t) for end in ends)
         at_t = calculus.substitute(space, bottom, slot, t)
 
         def clear(l: Real) -> bool:

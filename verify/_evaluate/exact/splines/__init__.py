@@ -17,7 +17,7 @@ from verify._evaluate.exact.context import ExactContext, Setting
 from verify._evaluate.exact.decomposition import Cell, Segment, Space
 from verify._evaluate.exact.monotone_pieces import MonotonePiece, cut_at_turning_points
 from verify._evaluate.exact.splines import building, termwise
-from verify._evaluate.exact.splines.spline import NotSpline, Spline, aligned
+from verify._evaluate.exact.splines.spline import NotSpline, Spline, aligned, ends
 from verify._evaluate.order_automaton import MIXED, Behaviour
 
 ENABLED = True
@@ -40,8 +40,8 @@ def cells(
 ) -> Iterator[Cell[bool]] | None:
     """The cells of a span, each with the truth of a statement there."""
     with suppress(NotSpline):
-        ends = _ends(run, span)
-        return _cells(building.indicator(run.setting, statement, variable).restricted(*ends), span)
+        part = _part(run, span)
+        return _cells(building.indicator(run.setting, statement, variable).restricted(*part), span)
     return None
 
 
@@ -56,17 +56,17 @@ def pieces(
 ) -> Iterator[MonotonePiece] | None:
     """The pieces of a span on which each label is constant and each function monotone."""
     with suppress(NotSpline):
-        setting, ends = run.setting, _ends(run, span)
-        curves = [building.spline(setting, f, variable).restricted(*ends) for f in functions]
-        truths = [building.indicator(setting, s, variable).restricted(*ends) for s in labels]
+        setting, part = run.setting, _part(run, span)
+        curves = [building.spline(setting, f, variable).restricted(*part) for f in functions]
+        truths = [building.indicator(setting, s, variable).restricted(*part) for s in labels]
         if curves or truths:
             return _spline_pieces(run.space, span, truths, curves, rough=rough)
     return None
 
 
-def _ends(run: ExactContext, span: Segment) -> tuple[fmpq, fmpq]:
+def _part(run: ExactContext, span: Segment) -> tuple[fmpq, fmpq]:
     """The ends of a span that has more than a point, if no other variable is bound."""
-    (lo, hi), lower, upper = run.span, span.lower, span.upper
+    (lo, hi), lower, upper = ends(run.setting), span.lower, span.upper
     if ENABLED and not (run.env or run.setting.varied):
         if lower is lo and upper is hi and lo != hi:
             return lo, hi

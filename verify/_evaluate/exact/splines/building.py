@@ -20,7 +20,7 @@ from verify._evaluate.exact.context import Setting
 from verify._evaluate.exact.measures import NOTHING
 from verify._evaluate.exact.ring import polynomial
 from verify._evaluate.exact.splines.means import mean
-from verify._evaluate.exact.splines.spline import NotSpline, Spline
+from verify._evaluate.exact.splines.spline import NotSpline, Spline, ends
 
 _SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1)}
 
@@ -30,7 +30,7 @@ def spline(setting: Setting, term: Term, variable: str) -> Spline:
         key = Spline, as_function(term, variable)
         return setting.remembered(key, lambda _: mean(setting, means, variable))
     if variable not in free(term):
-        return Spline.of(NOTHING + _constant(setting, term), *setting.span)
+        return Spline.of(NOTHING + _constant(setting, term), *ends(setting))
     match term:
         case terms.Integral():
             key = Spline, as_function(term, variable)
@@ -43,7 +43,7 @@ def spline(setting: Setting, term: Term, variable: str) -> Spline:
         ):
             return spline(setting, top, variable).mapped(lambda each: each / by)
         case _ if (poly := polynomial(term, variable)) is not None:
-            return Spline.of(poly, *setting.span)
+            return Spline.of(poly, *ends(setting))
         case terms.Add(parts) | terms.Mul(parts):
             operation = add if isinstance(term, terms.Add) else mul
             return reduce(operation, [spline(setting, part, variable) for part in parts])
@@ -66,7 +66,7 @@ def indicator(setting: Setting, statement: Statement, variable: str) -> Spline:
         return indicator(setting, part, variable)
 
     if variable not in free(statement):
-        return Spline.of(NOTHING + int(setting.start().truth(statement)), *setting.span)
+        return Spline.of(NOTHING + int(setting.start().truth(statement)), *ends(setting))
     match statement:
         case terms.Compare(relation, left, right):
             return excess(setting, left, right, variable).indicator(_SIGNS[relation])
@@ -128,7 +128,7 @@ def _integrated(setting: Setting, term: terms.Integral, variable: str) -> Spline
     elsewhere = free(term.lower) | (free(term.body) - {term.variable})
     if term.upper != Var(variable) or variable in elsewhere:
         raise NotSpline
-    lo, hi = setting.span
+    lo, hi = ends(setting)
     if not lo <= (start := _constant(setting, term.lower)) <= hi:
         raise NotSpline
     antiderivative = spline(setting, term.body, term.variable).antiderivative()

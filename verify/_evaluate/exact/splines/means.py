@@ -26,7 +26,7 @@ from verify._evaluate.exact.decomposition import Cell, Segment
 from verify._evaluate.exact.means import integrals
 from verify._evaluate.exact.measures import NOTHING, Law, Measure
 from verify._evaluate.exact.ring import OUTERMOST, UNIT, ZERO
-from verify._evaluate.exact.splines.spline import NotSpline, Spline
+from verify._evaluate.exact.splines.spline import NotSpline, Spline, ends
 from verify._evaluate.exact.splines.termwise import Summand, summands
 from verify._evaluate.submodels import submodel_for
 from verify._semantics.budget import GaveUp
@@ -57,8 +57,7 @@ class Edge:
         return replace(self, below=[each * weight for each in self.below], on=self.on * weight)
 
     def mean(self, measure: Measure, lo: fmpq, hi: fmpq) -> Spline:
-        is_whole = self.line.is_gen() and self.start == lo and self.stop == hi
-        if is_whole and measure.knots[0] == lo and measure.knots[-1] == hi:
+        if self.line.is_gen() and self.start == lo and self.stop == hi:
             return self._on_diagonal(measure)
         result = self._between_ends(measure)
         if self.stop != hi:
@@ -121,17 +120,21 @@ class Edge:
 def mean(setting: Setting, multiples: Sequence[tuple[Num, Mean]], variable: str) -> Spline:
     """A sum of multiples of means. Those with one body are taken against one signed measure."""
     measures: dict[tuple[Term, str], list[tuple[Num, Law]]] = {}
+    lo, hi = ends(setting)
     for multiple, node in multiples:
         if not (parts := integrals(setting, node)):
             raise NotSpline
         for law, body in parts:
+            # A trait's law has a span of its own.
+            if law.further or law.measure.knots[0] != lo or law.measure.knots[-1] != hi:
+                raise NotSpline
             measures.setdefault((body, node.variable), []).append((multiple, law))
     shares = []
     for (body, l), weighted in measures.items():
         measure = _signed(tuple(weighted))
         for edge in _edges(setting, body, l, variable):
-            shares.append(edge.mean(measure, *setting.span))
-    return reduce(add, shares) if shares else Spline.of(NOTHING, *setting.span)
+            shares.append(edge.mean(measure, lo, hi))
+    return reduce(add, shares) if shares else Spline.of(NOTHING, lo, hi)
 
 
 @lru_cache(maxsize=512)
@@ -174,7 +177,7 @@ def _straight(edges: list[Edge] | None) -> list[Edge]:
 @lru_cache(maxsize=1024)
 def _body_edges(setting: Setting, body: Term, l: str, t: str) -> list[Edge] | None:
     """The edges of a body on the (l, t) square, or None if they are not all straight."""
-    run, whole = setting.start(), Segment(*setting.span)
+    run, whole = setting.start(), Segment(*ends(setting))
 
     def across(threshold: Real) -> list[Cell[ring.Poly]]:
         return list(

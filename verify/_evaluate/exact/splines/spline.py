@@ -11,6 +11,7 @@ from typing import Any
 from flint import fmpq, fmpq_poly
 
 from verify._evaluate.exact import ring
+from verify._evaluate.exact.context import Setting
 from verify._evaluate.exact.measures import NOTHING, union
 from verify._evaluate.exact.ring import ONE, ZERO
 from verify._semantics.budget import Unsupported
@@ -20,6 +21,14 @@ _UNIT = NOTHING + 1
 
 class NotSpline(Unsupported):
     """The fast path does not apply, and the general method is needed."""
+
+
+def ends(setting: Setting) -> tuple[fmpq, fmpq]:
+    """The ends of the span, which every spline has."""
+    lo, hi = setting.span
+    if isinstance(lo, float) or isinstance(hi, float):
+        raise NotSpline
+    return lo, hi
 
 
 @dataclass(slots=True)
