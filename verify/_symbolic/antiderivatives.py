@@ -87,6 +87,10 @@ def antiderivative(product: Product, interval: Between, depth: int = 0) -> Expr:
             return sp.Add(*(c * x ** (n + 1) / (n + 1) for n, c in enumerate(numbers)))
         case (), (), False:
             return _exponential(numbers, product.exponent, interval)
+        case [(base, n)], (), _ if n.is_Integer and n < 0 and _is_logistic(base, x):
+            return _logistic(product, interval, depth + 1)
+        case [(base, -1)], (), True if _has_no_root(base, interval):
+            return _over_quadratic(product.polynomial, base, interval)
         case [(base, n)], calls, True if set(calls) <= {sp.log(base)}:
             return _power(product.polynomial, base, n, len(calls), interval)
         case (), [sp.log() as log, *others], True if set(others) <= {log}:
@@ -182,6 +186,62 @@ def _partial_fractions(product: Product, interval: Between, depth: int) -> Expr:
         return antiderivative(replace(product, polynomial=polynomial, powers=kept), interval, depth)
 
     return part(p, (u, m), (v, n + 1)) - part(r, (u, m + 1), (v, n))
+
+
+def _is_logistic(u: Expr, x: Expr) -> bool:
+    """Whether it is a sum of two terms, each a multiple of the exponential of a linear form."""
+    return u.is_Add and len(u.args) == 2 and all(_rate(each, x) is not None for each in u.args)
+
+
+def _rate(term: Expr, x: Expr) -> Expr | None:
+    """The constant k for which the term's derivative is k times it."""
+    return None if x in (k := normal(term.diff(x) / term)).free_symbols else k
+
+
+def _logistic(product: Product, interval: Between, depth: int) -> Expr:
+    """For a polynomial times exp(linear)/(p + q)^m, where p and q are exponentials.
+
+    With y = q/p the rest is a multiple of y^j/(1 + y)^m, and a polynomial goes by parts.
+    """
+    x, [(u, n)] = interval.x, product.powers
+    if x in product.polynomial.free_symbols:
+        inner = _logistic(replace(product, polynomial=sp.S.One), interval, depth)
+        left = _of_sum(product.polynomial.diff(x) * inner, interval, depth)
+        return product.polynomial * inner - left
+    p, q = sorted(u.args, key=lambda each: x in each.free_symbols)
+    y, rest = q / p, product.polynomial * sp.exp(product.exponent) * p**n
+    k, own = _rate(y, x), _rate(rest, x)
+    if own is None or not interval.sign(k) or not (j := normal(own / k)).is_Integer:
+        raise Unsupported(_NO_RULE)
+    if max(abs(j), -n) > _DEEPEST:
+        raise Unsupported(_NO_RULE)
+
+    def of(j: int, m: int) -> Expr:
+        """An antiderivative in log(y) of y^j/(1 + y)^m."""
+        if not m:
+            return y**j / j if j else k * x
+        if j == 1:
+            return (1 + y) ** (1 - m) / (1 - m) if m > 1 else sp.log(1 + y)
+        return of(j - 1, m - 1) - of(j - 1, m) if j > 1 else of(j, m - 1) - of(j + 1, m)
+
+    return normal(rest / y**j) * of(int(j), int(-n)) / k
+
+
+def _has_no_root(u: Expr, interval: Between) -> bool:
+    """Whether it is a quadratic with a negative discriminant."""
+    match coefficients(u, interval.x):
+        case [c, b, a]:
+            return interval.surely(b**2 - 4 * a * c, NEGATIVE)
+    return False
+
+
+def _over_quadratic(polynomial: Expr, u: Expr, interval: Between) -> Expr:
+    x, (c, b, a) = interval.x, coefficients(u, interval.x) or ()
+    whole, rest = sp.div(polynomial, u, x)
+    root = SymbolicArithmetic(interval).power(4 * a * c - b**2, sp.S.Half)
+    slope, start = rest.diff(x) / (2 * a), rest.xreplace({x: 0})
+    turn = 2 * (start - slope * b) * sp.atan((2 * a * x + b) / root) / root
+    return antiderivative(Product(whole, sp.S.Zero, (), ()), interval) + slope * sp.log(u) + turn
 
 
 def _exponential(numbers: Sequence[Expr], exponent: Expr, interval: Between) -> Expr:

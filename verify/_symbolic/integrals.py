@@ -29,8 +29,6 @@ _CALLS_A_STEP = 1000
 
 def integral(region: Region, name: str, body: RegionCurve, lower: Expr, upper: Expr) -> Expr:
     """The integral over lower < upper."""
-    if not (is_finite(lower) and is_finite(upper)):
-        raise Unsupported("an integral over an infinite range")
 
     def piece(interval: Region, x: Expr) -> Expr:
         assert isinstance(interval, Between)
@@ -100,13 +98,32 @@ def _beta(region: Region, a: Expr, b: Expr) -> Expr:
 
 def euler_integral(product: Product, interval: Between) -> Expr | None:
     """The integral over the whole interval, if it is one of Euler's and converges."""
-    if product.calls or product.exponent != 0 or not product.powers:
+    if product.calls or not product.powers or coefficients(product.polynomial, interval.x) is None:
         return None
-    if coefficients(product.polynomial, interval.x) is None:
+    if not is_finite(interval.upper):
+        return _to_infinity(product, interval) if is_finite(interval.lower) else None
+    if product.exponent != 0 or not is_finite(interval.lower):
         return None
     if (found := _between_lines(product, interval)) is not None:
         return found
     return _from_zero(product, interval) if interval.lower == 0 else None
+
+
+def _to_infinity(product: Product, interval: Between) -> Expr | None:
+    """For a polynomial times u^m * exp(c - b*u), where the linear u vanishes at the lower end.
+
+    Over u > 0, u^(a - 1) * exp(-b*u) gives gamma(a)/b^a.
+    """
+    x, region, [(u, m), *others] = interval.x, interval.outside, product.powers
+    straight, decay = line(u, x), line(product.exponent, x)
+    if others or not (straight and decay and is_zero(straight[0] * interval.lower + straight[1])):
+        return None
+    numbers, b, total = SymbolicArithmetic(region), normal(-decay[0] / straight[0]), sp.S.Zero
+    for k, c in in_powers_of(product.polynomial, x, *straight):
+        if not (region.holds(a := m + k + 1, POSITIVE) and region.holds(b, POSITIVE)):
+            return None
+        total += c * numbers.elementary("gamma", a) / numbers.power(b, a)
+    return total * numbers.elementary("exp", decay[0] * interval.lower + decay[1]) / straight[0]
 
 
 def _between_lines(product: Product, interval: Between) -> Expr | None:

@@ -226,7 +226,8 @@ class SymbolicInterpreter(SymbolicArithmetic, IntegratingInterpreter[Expr]):
         if not is_finite(mass):
             raise Unsupported("the population has infinite mass")
         assert isinstance(population.law, Mixture)
-        if population.rate == build.L and self._is_surely_a_law(population.law):
+        is_positive = population.rate == build.L and self.model.span.lo >= 0
+        if is_positive and self._is_surely_a_law(population.law):
             self.region.learn_positive(mass, "it is the mean of a positive function")
 
     def _is_surely_a_law(self, law: Mixture) -> bool:

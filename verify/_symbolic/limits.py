@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -58,9 +59,24 @@ class Approach:
             constant, rest = expr.as_independent(self.x, as_Add=False)
             if constant != 1:
                 return SymbolicArithmetic(self.region).multiply([constant, self.limit(rest)])
-        if expr.is_Add and (value := arithmetic.add([*map(self.limit, expr.args)])) is not sp.nan:
+        if not expr.is_Add:
+            return self._limit_of(self.leading(expr))
+        limits = [(part, self.limit(part)) for part in self._summands(expr)]
+        if (value := arithmetic.add([limit for _, limit in limits])) is not sp.nan:
             return value
-        return self._limit_of(self.leading(expr))
+        # Only the infinite terms need be weighed against each other.
+        clash = sp.Add(*(part for part, limit in limits if not is_finite(limit)))
+        rest = [limit for _, limit in limits if is_finite(limit)]
+        return arithmetic.add([self._limit_of(self.leading(clash)), *rest])
+
+    def _summands(self, expr: Expr) -> Iterator[Expr]:
+        """The terms of a sum, with constant factors multiplied into inner sums."""
+        for part in sp.Add.make_args(expr):
+            constant, rest = part.as_independent(self.x, as_Add=False)
+            if rest.is_Add:
+                yield from (constant * each for each in self._summands(rest))
+            else:
+                yield part
 
     def leading(self, expr: Expr, depth: int = 0) -> Leading:
         if not is_finite(self.point):

@@ -13,7 +13,9 @@ from verify._evaluate.balls.calculus import bind, differentiate, fresh, shifted,
 from verify._evaluate.balls.cells import Cell, Chart
 from verify._evaluate.balls.constants import constant_sign, guesses
 from verify._evaluate.balls.enclosure import Box
-from verify._evaluate.balls.forms import Form, Root, Symbol, to_fmpq
+from verify._evaluate.balls.forms import Exp, Form, Root, Symbol, to_fmpq
+from verify._evaluate.balls.functions import exp, power
+from verify._evaluate.balls.limits import Approach
 from verify._evaluate.balls.series import Germs
 from verify._semantics.budget import Unsupported
 
@@ -73,7 +75,15 @@ class Bisection:
     def _edge(self, end: Form | None, side: int, scale: arb) -> tuple[arb, int]:
         """A point inside the end, and the sign that the form has between the two."""
         h = fresh([Form.of(self.x)])
-        near = shifted(self.form, self.x, end, side, h)
+        form = self.form
+        if end is None and any(isinstance(atom, Exp) for atom in form.atoms):
+            # A series can only bound an exponential, so the largest is divided out.
+            approach = Approach(self.x, end, side, constant_sign)
+            with suppress(Unsupported):
+                if lead := approach.lead(form):
+                    back = {approach.h: power(Form.of(self.x).scaled(-side), -1)}
+                    form *= exp(-substitute(lead.exponent, back))
+        near = shifted(form, self.x, end, side, h)
         for octaves in _EDGE_OCTAVES:
             reach = (scale * arb(2) ** -(octaves + 2)).lower()
             germs = Germs(h, reach, 6, Box(), constant_sign)

@@ -39,7 +39,7 @@ from verify._evaluate.balls.forms import (
     total,
 )
 from verify._evaluate.balls.functions import cleared, factors, is_high, reciprocal
-from verify._evaluate.balls.integrals import definite, on_unit_interval
+from verify._evaluate.balls.integrals import Range, definite, on_unit_interval
 from verify._evaluate.rationals import simplest
 from verify._semantics.budget import Unsupported
 
@@ -179,7 +179,7 @@ def _completed(atom: Integral, others: list[Integral]) -> Form:
 def _rescaled(atom: Integral, _: list[Integral]) -> Form:
     """An integral over (0, 1), looked up in the table again."""
     s, body = on_unit_interval(*opened(atom), atom.lower, atom.upper)
-    found = definite(s, body, ZERO, ONE, constant_sign)
+    found = definite(body, Range(s, ZERO, ONE, constant_sign))
     return found if isinstance(found, Form) else Form.of(atom)
 
 

@@ -13,7 +13,13 @@ from flint import acb, acb_poly, arb, ctx
 
 from verify._evaluate.balls.arbs import NAN, is_wide, raised, rising, sign_of, whole_power
 from verify._evaluate.balls.budget import STEPS_PER_TERM, remembered, spend
-from verify._evaluate.balls.calculus import differentiate, fresh, growth_factored, shifted
+from verify._evaluate.balls.calculus import (
+    differentiate,
+    fresh,
+    growth_factored,
+    shifted,
+    substitute,
+)
 from verify._evaluate.balls.forms import (
     EXPANDED_DEGREE,
     ZERO,
@@ -267,6 +273,14 @@ class _Continuation:
     def form(self, form: Form) -> Analytic:
         if coefficients := form.coefficients(self.x):
             return _polynomial([self.box.of(each) for each in coefficients])
+        if all(atom is self.x or self.x not in atom.symbols for atom in form.atoms):
+            # A polynomial in 1/x, as an exponent is once a tail has been folded up.
+            y = fresh([form, Form.of(self.x)])
+            if self.x.above_zero and (
+                coefficients := substitute(form, {self.x: assemble([(y, -1)])}).coefficients(y)
+            ):
+                inverted = _polynomial([self.box.of(each) for each in coefficients])
+                return lambda z: inverted(1 / z)
         # Terms that differ only in a whole power of x share the rest, which is the dear part.
         polynomials: dict[Monomial, Form] = {}
         for monomial, c in form.collect(self.x).items():

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
 
-from verify._evaluate.balls.arithmetic import BallArithmetic
+from verify._evaluate.balls import antiderivatives
 from verify._evaluate.balls.calculus import Sign, differentiate, fresh, integral, substitute
 from verify._evaluate.balls.forms import (
     ONE,
@@ -13,43 +15,49 @@ from verify._evaluate.balls.forms import (
     Base,
     Form,
     Integral,
-    Log,
     Monomial,
     Quantity,
     Symbol,
     assemble,
     total,
 )
-from verify._evaluate.balls.functions import gamma, log, power, reciprocal
+from verify._evaluate.balls.functions import gamma, power
 from verify._evaluate.balls.limits import Approach
+from verify._semantics.budget import Unsupported
 
-_MOST_DEGREE = 64
+
+@dataclass(frozen=True)
+class Range:
+    """lower < x < upper, on one side of 0. An end of None is infinite.
+
+    It has `tails` if it is part of a line that may go on for ever. An integral over it is then put
+    in a shape whose limit at infinity can be read: a closed form, or one over 1/(1 + |x|). On a
+    bounded line the integral itself is better, since its terms can't cancel.
+    """
+
+    x: Symbol
+    lower: Form | None
+    upper: Form | None
+    sign: Sign
+    tails: bool = False
+
+    @property
+    def ends(self) -> tuple[Approach, Approach]:
+        x, sign = self.x, self.sign
+        return Approach(x, self.lower, 1, sign), Approach(x, self.upper, -1, sign)
 
 
-def definite(x: Symbol, body: Form, lower: Form | None, upper: Form | None, sign: Sign) -> Quantity:
-    """The integral of a body that is analytic for lower < x < upper. An end of None is infinite."""
-    if lower is None or upper is None:
-        start, side = (lower, 1) if upper is None else (upper, -1)
-        assert start is not None, "every sweep is cut at 0"
-        if start == ZERO and Approach(x, start, side, sign).plain(body) is None:
-            # The map below would make a singular point at 0 much harder to read.
-            halves = [(ZERO, ONE), (ONE, None)] if side > 0 else [(-ONE, ZERO), (None, -ONE)]
-            return BallArithmetic.add([definite(x, body, a, b, sign) for a, b in halves])
-        s = fresh([Form.of(x)])
-        inverse = power(Form.of(s), -1)
-        mapped = substitute(body, {x: start + (inverse - ONE).scaled(side)}) * inverse * inverse
-        return definite(s, mapped, ZERO, ONE, sign)
-    ends = Approach(x, lower, 1, sign), Approach(x, upper, -1, sign)
-    terms = body.collect(x)
-    if not body.coefficients(x):
-        singular = [end for end in ends if end.plain(body) is None]
+def definite(body: Form, over: Range) -> Quantity:
+    """The integral of a body that is analytic on the range."""
+    x, terms = over.x, body.collect(over.x)
+    if not (over.lower and over.upper and body.coefficients(x)):
+        singular = [end for end in over.ends if end.end is None or end.plain(body) is None]
         if any(end.divergence(assemble(each)) for end in singular for each in terms):
             # Terms may diverge and yet cancel, and then they must stay together.
-            infinite = {end.divergence(body) for end in singular} - {0}
-            return (
-                sum(inf * side for side in infinite) if infinite else _kept(x, body, lower, upper)
-            )
-    return total(c * _of_monomial(each, x, lower, upper, sign) for each, c in terms.items())
+            if infinite := {end.divergence(body) for end in singular} - {0}:
+                return sum(inf * side for side in infinite)
+            return _in_closed_form(body, over) or _kept(body, over)
+    return total(c * _of_monomial(each, over) for each, c in terms.items())
 
 
 def on_unit_interval(x: Symbol, body: Form, lower: Form, upper: Form) -> tuple[Symbol, Form]:
@@ -58,78 +66,71 @@ def on_unit_interval(x: Symbol, body: Form, lower: Form, upper: Form) -> tuple[S
     return s, substitute(body, {x: lower + (upper - lower) * Form.of(s)}) * (upper - lower)
 
 
-def _kept(x: Symbol, body: Form, lower: Form, upper: Form) -> Form:
-    if body.symbols <= {x}:
+def _kept(body: Form, over: Range) -> Form:
+    x, lower, upper = over.x, over.lower, over.upper
+    is_alone = body.symbols <= {x}
+    if lower and upper and not is_alone:
+        return integral(*on_unit_interval(x, body, lower, upper), ZERO, ONE)
+    if lower and upper and not over.tails:
         return integral(x, body, lower, upper)
-    return integral(*on_unit_interval(x, body, lower, upper), ZERO, ONE)
+    side, near, far = (1, lower, upper) if x.above_zero else (-1, upper, lower)
+    assert near is not None, "every sweep is cut at 0"
+    if near == ZERO and is_alone and Approach(x, ZERO, side, over.sign).plain(body) is None:
+        # The map below would make a singular point at 0 much harder to read.
+        if far and not far.symbols:
+            return integral(x, body, *(near, far)[::side])
+        if far is None:
+            middle = ONE.scaled(side)
+            rest = replace(over, lower=middle) if side > 0 else replace(over, upper=middle)
+            return integral(x, body, *(near, middle)[::side]) + _kept(body, rest)
+    s, start = fresh([Form.of(x), body]), ZERO if is_alone else near
+    inverse = power(Form.of(s), -1)
+    mapped = substitute(body, {x: start + (inverse - ONE).scaled(side)}) * inverse * inverse
+    ends = (power(ONE + (end - start).scaled(side), -1) if end else ZERO for end in (far, near))
+    return integral(s, mapped, *ends)
 
 
-def _of_monomial(monomial: Monomial, x: Symbol, lower: Form, upper: Form, sign: Sign) -> Form:
-    body = assemble(monomial)
+def _of_monomial(monomial: Monomial, over: Range) -> Form:
+    body, x, lower, upper = assemble(monomial), over.x, over.lower, over.upper
     found: Quantity | None = None
-    if (primitive := _antiderivative(body, x, sign)) is not None:
-        found = _between(primitive, x, lower, upper, sign)
+    if (primitive := antiderivatives.of_powers(body, x, over.sign)) is not None:
+        found = _between(primitive, over)
     elif body.height:
-        found = _by_parts(monomial, x, lower, upper, sign)
+        found = _by_parts(monomial, over)
     if not isinstance(found, Form):
-        found = _beta(monomial, x, lower, upper)
-    if found is None and not body.symbols <= {x} and (lower, upper) != (ZERO, ONE):
-        found = definite(*on_unit_interval(x, body, lower, upper), ZERO, ONE, sign)
-    return found if isinstance(found, Form) else _kept(x, body, lower, upper)
+        found = _beta(monomial, x, lower, upper) if lower and upper else None
+    found = found or _in_closed_form(body, over)
+    is_moving = not body.symbols <= {x} and (lower, upper) != (ZERO, ONE)
+    if found is None and lower and upper and is_moving:
+        s, scaled = on_unit_interval(x, body, lower, upper)
+        found = definite(scaled, Range(s, ZERO, ONE, over.sign))
+    return found if isinstance(found, Form) else _kept(body, over)
 
 
-def _between(primitive: Form, x: Symbol, lower: Form, upper: Form, sign: Sign) -> Form | None:
-    first = Approach(x, lower, 1, sign).limit(primitive)
-    last = Approach(x, upper, -1, sign).limit(primitive)
-    return last - first if isinstance(first, Form) and isinstance(last, Form) else None
-
-
-def _antiderivative(body: Form, x: Symbol, sign: Sign) -> Form | None:
-    """An antiderivative of a sum of terms u^a * log(u)^k, where u is linear in x."""
-    if (direct := _of_powers(body, x)) is not None:
-        return direct
-    others = [atom for atom in body.atoms if atom is not x]
-    degree = max(dict(monomial).get(x, 0) for monomial in body.terms)
-    if degree > _MOST_DEGREE or not all(isinstance(atom, Base | Log) for atom in others):
-        return None
-    line, u = others[0].parts[0], fresh([Form.of(x), body])
-    match line.coefficients(x):
-        case [start, slope] if side := sign(slope):
-            inverse = reciprocal(slope, side)
-            found = _of_powers(substitute(body, {x: (Form.of(u) - start) * inverse}), u)
-            return found and substitute(found, {u: line}) * inverse
+def _in_closed_form(body: Form, over: Range) -> Form | None:
+    if over.tails and (primitive := antiderivatives.of_tails(body, over.x, over.sign)):
+        with suppress(Unsupported):
+            return _between(primitive, over)
     return None
 
 
-def _of_powers(body: Form, x: Symbol) -> Form | None:
-    parts: list[Form] = []
-    for monomial, c in body.collect(x).items():
-        exponents = dict(monomial)
-        rise = Fraction(exponents.pop(x, 0) + 1)
-        logs = int(exponents.pop(Log(Form.of(x)), 0))
-        if exponents:
-            return None
-        if not rise:
-            parts.append(c * (log(Form.of(x)) ** (logs + 1)).scaled(Fraction(1, logs + 1)))
-            continue
-        term = c * assemble([(x, rise)])
-        for left in range(logs, -1, -1):
-            parts.append(term.scaled(1 / rise) * Form.of(Log(Form.of(x))) ** left)
-            term = term.scaled(-left / rise)
-    return total(parts)
+def _between(primitive: Form, over: Range) -> Form | None:
+    first, last = (end.limit(primitive) for end in over.ends)
+    return last - first if isinstance(first, Form) and isinstance(last, Form) else None
 
 
-def _by_parts(
-    monomial: Monomial, x: Symbol, lower: Form, upper: Form, sign: Sign
-) -> Quantity | None:
+def _by_parts(monomial: Monomial, over: Range) -> Quantity | None:
     """∫ p*I = [P*I] - ∫ P*I', which takes an integral I up to x out of the integrand."""
-    inner = [each for each in monomial if each[0].height]
+    inner, x = [each for each in monomial if each[0].height], over.x
     match inner:
         case [(Integral() as atom, 1)] if atom.moving_ends(x):
             rest = assemble(each for each in monomial if each not in inner)
-            if (primitive := _antiderivative(rest, x, sign)) is not None:
-                ends = _between(primitive * Form.of(atom), x, lower, upper, sign)
-                left = definite(x, primitive * differentiate(Form.of(atom), x), lower, upper, sign)
+            primitive = antiderivatives.of_powers(rest, x, over.sign)
+            if primitive is None and over.tails:
+                primitive = antiderivatives.of_tails(rest, x, over.sign)
+            if primitive is not None:
+                ends = _between(primitive * Form.of(atom), over)
+                left = definite(primitive * differentiate(Form.of(atom), x), over)
                 return ends - left if ends and isinstance(left, Form) else None
     return None
 

@@ -17,7 +17,7 @@ from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.context import BallContext
 from verify._evaluate.balls.forms import ONE, PI, Form, Quantity
-from verify._evaluate.balls.integrals import definite
+from verify._evaluate.balls.integrals import Range, definite
 from verify._semantics.budget import Unsupported
 from verify._semantics.interpreter import Curve, Quantified
 
@@ -58,8 +58,11 @@ class BallInterpreter(BallContext):
     def integrate(
         self, name: str, curve: Curve[Self, Quantity], lower: Quantity, upper: Quantity
     ) -> Quantity:
+        spans = (self.model.span, *map(self.model.span_of, self.model.traits))
+        tails = not all(span.is_bounded for span in spans) or not self.is_finite(upper)
+        tails = tails or not self.is_finite(lower)
         areas = [
-            definite(cell.symbol, body, cell.lower, cell.upper, self.sign)
+            definite(body, Range(cell.symbol, cell.lower, cell.upper, self.sign, tails))
             if isinstance(body, Form)
             else body
             for cell, body in self.sweep(lower, upper, curve)

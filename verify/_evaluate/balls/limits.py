@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
-from math import inf
+from math import inf, prod
 
 from flint import arb, ctx
 
@@ -49,15 +49,18 @@ _WITHOUT_LEAD = (build.ZERO, build.OO, build.neg(build.OO), build.UNDEFINED)
 
 @dataclass(frozen=True)
 class Lead:
-    """coefficient * h^order * L^logs as h falls to 0, where L = -log(h). The coefficient is not 0.
+    """coefficient * h^order * L^logs * exp(exponent) as h falls to 0, where L = -log(h). The
+    coefficient is not 0.
 
-    A `rank` of 1 is smaller than every power of h, and one of -1 larger; only their sign is known.
+    The exponent is 0 or outgrows L. The `rank` is 1 if that makes the term smaller than every power
+    of h, and -1 if larger.
     """
 
     coefficient: Form
     order: Form = ZERO
     logs: Exponent = 0
     rank: int = 0
+    exponent: Form = ZERO
 
 
 class Approach:
@@ -67,20 +70,30 @@ class Approach:
         self.x, self.end, self.side, self.sign = x, end, side, sign
         self.h = fresh([Form.of(x), end or ZERO])
         self._patience = _MOST_STEPS
+        self._leads: dict[Atom, Lead] = {}
 
     def limit(self, form: Form) -> Quantity:
         if (value := self.plain(form)) is not None:
             return value
-        lead = self.lead(form)
+        # Terms that each tend to 0 need not be weighed against each other.
+        terms = [c * assemble(each) for each, c in form.collect(self.x).items()]
+        lead = self.lead(total(each for each in terms if not (terms[1:] and self._fades(each))))
         if lead is None or (growth := self._growth(lead)) < 0:
             return ZERO
         return inf * self.sign(lead.coefficient) if growth else lead.coefficient
 
+    def _fades(self, term: Form) -> bool:
+        with suppress(Unsupported):
+            return (lead := self.lead(term)) is None or self._growth(lead) < 0
+        return False
+
     def divergence(self, form: Form) -> int:
-        """The sign of the form's integral up to this finite end if that is infinite, else 0."""
-        if self.plain(form) is not None:
+        """The sign of the form's integral up to this end if that is infinite, else 0."""
+        if self.end and self.plain(form) is not None:
             return 0
         near, self._patience = self._near(form), _MOST_STEPS
+        if self.end is None:
+            near *= power(Form.of(self.h), -2)
         # Terms that are each integrable need not be weighed against each other.
         with suppress(Unsupported):
             if not any(self._divergence(self._majorant(each)) for each in near.collect(self.h)):
@@ -186,8 +199,8 @@ class Approach:
             return lead
         if lead.logs or (order := lead.order.rational) is None:
             return self._vanishing(form, lead)
-        rest = self._from_slope(form * assemble([(self.h, -order)]))
-        return rest and replace(rest, order=rest.order + lead.order)
+        rest = self._from_slope(form * assemble([(self.h, -order)]) * exp(-lead.exponent))
+        return rest and self._product([rest, replace(lead, coefficient=ONE)])
 
     def _vanishing(self, form: Form, cancelled: Lead) -> Lead | None:
         """A form whose largest terms cancel tends to 0 if they stay finite."""
@@ -199,8 +212,14 @@ class Approach:
         """L'Hôpital's rule, for a form that tends to 0 or to infinity."""
         self._spend(slope_steps(form))
         slope = self._lead(differentiate(form, self.h))
-        if slope is None or slope.rank:
-            return slope and replace(slope, coefficient=slope.coefficient.scaled(slope.rank))
+        if slope is None:
+            return None
+        if slope.rank:
+            # The integral of exp(u) times slower factors is it divided by u'.
+            rate = self._lead(differentiate(slope.exponent, self.h))
+            assert rate is not None
+            inverse = reciprocal(rate.coefficient, slope.rank)
+            return self._product([slope, _raised(rate, -1, inverse)])
         order = slope.order + ONE
         if side := self.sign(order):
             return Lead(slope.coefficient * reciprocal(order, side), order, slope.logs)
@@ -215,10 +234,12 @@ class Approach:
         def larger(first: Lead, second: Lead) -> Lead:
             if first.rank != second.rank:
                 return first if first.rank < second.rank else second
-            if first.rank:
-                if self.sign(first.coefficient) != self.sign(second.coefficient):
-                    raise Unsupported(_NO_LIMIT)
-                return first
+            if first.exponent != second.exponent:
+                ratio = self._exponential_lead(second.exponent - first.exponent)
+                if ratio.rank:
+                    return first if ratio.rank > 0 else second
+                size, order = second.coefficient * ratio.coefficient, second.order + ratio.order
+                second = replace(first, coefficient=size, order=order, logs=second.logs)
             if ahead := self.sign(second.order - first.order) or first.logs - second.logs:
                 return first if ahead > 0 else second
             return replace(first, coefficient=first.coefficient + second.coefficient)
@@ -228,21 +249,28 @@ class Approach:
 
     def _term_lead(self, monomial: Monomial, coefficient: Form) -> Lead:
         argument, others = exponentials(monomial)
-        result = self._exponential_lead(argument)
-        result = replace(result, coefficient=result.coefficient * coefficient)
+        factors = [Lead(coefficient), self._exponential_lead(argument)]
         for atom, exponent in others:
-            lead = self._atom_lead(atom)
-            rank = lead.rank if exponent > 0 else -lead.rank
-            if rank * result.rank < 0:
-                raise Unsupported(_NO_LIMIT)
-            c = lead.coefficient
-            result = Lead(
-                result.coefficient * (power(c, exponent) if atom.positive else c ** int(exponent)),
-                result.order + lead.order.scaled(exponent),
-                result.logs + lead.logs * exponent,
-                rank or result.rank,
-            )
-        return result
+            if atom not in self._leads:
+                self._leads[atom] = self._atom_lead(atom)
+            c = (lead := self._leads[atom]).coefficient
+            size = power(c, exponent) if atom.positive else c ** int(exponent)
+            factors.append(_raised(lead, exponent, size))
+        return self._product(factors)
+
+    def _product(self, leads: list[Lead]) -> Lead:
+        steep = [lead for lead in leads if lead.rank]
+        exponent = total(lead.exponent for lead in steep)
+        if len(ranks := {lead.rank for lead in steep}) > 1:
+            joint = self._exponential_lead(exponent)
+        else:
+            joint = Lead(ONE, rank=sum(ranks), exponent=exponent)
+        return replace(
+            joint,
+            coefficient=prod((lead.coefficient for lead in leads), start=joint.coefficient),
+            order=total(lead.order for lead in (joint, *leads)),
+            logs=sum(lead.logs for lead in leads),
+        )
 
     def _exponential_lead(self, argument: Form) -> Lead:
         lead = self._lead(argument)
@@ -251,7 +279,7 @@ class Approach:
         if not growth:
             return Lead(exp(lead.coefficient))
         if lead.rank or self.sign(lead.order) or lead.logs > 1:
-            return Lead(ONE, rank=-self.sign(lead.coefficient))
+            return Lead(ONE, rank=-self.sign(lead.coefficient), exponent=argument)
         if lead.logs < 1:
             raise Unsupported(_NO_LIMIT)
         self._spend(1)
@@ -285,7 +313,7 @@ class Approach:
     def _log_lead(self, argument: Form) -> Lead | None:
         inner = self._lead(argument)
         if inner is None or inner.rank:
-            return None
+            return inner and self._lead(inner.exponent)
         if self.sign(inner.order):
             return Lead(-inner.order, ZERO, 1)
         if inner.logs:
@@ -293,6 +321,12 @@ class Approach:
         if self.sign(inner.coefficient - ONE):
             return Lead(log(inner.coefficient))
         return self._lead(argument - ONE)
+
+
+def _raised(lead: Lead, n: Exponent, coefficient: Form) -> Lead:
+    """A power of a lead, given that of its coefficient."""
+    rank = lead.rank if n > 0 else -lead.rank
+    return Lead(coefficient, lead.order.scaled(n), lead.logs * n, rank, lead.exponent.scaled(n))
 
 
 def _integrals(form: Form, x: Symbol) -> list[Integral]:

@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from math import inf
+from math import inf, nan
 from typing import TypeAlias
 
 from verify._core.shapes.convex import turn
 from verify._core.shapes.goals import Goal, refutations
 from verify._core.shapes.monotone import trend
+from verify._core.shapes.optima import Optimum, optimum
 from verify._core.terms import Inf, Statement, Sup
 from verify._core.tree import free
 from verify._evaluate.balls import shapes
 from verify._evaluate.balls.budget import spend
+from verify._evaluate.balls.calculus import differentiate, substitute
 from verify._evaluate.balls.cells import Cell
 from verify._evaluate.balls.context import BallContext
 from verify._evaluate.balls.forms import Form, Quantity
+from verify._evaluate.balls.functions import HALF
 from verify._evaluate.balls.shapes import Point
 from verify._semantics.budget import Unsupported, outcome
 
@@ -90,6 +93,9 @@ def _search(scope: BallContext, goal: Goal) -> Region | None:
 
 def extremum(scope: BallContext, node: Sup | Inf) -> Quantity:
     """A supremum or infimum: the first place, coming from outside, where the condition holds."""
+    if shape := optimum(node):
+        with suppress(Unsupported):
+            return _optimum(scope, shape)
     outwards = 1 if isinstance(node, Sup) else -1
 
     def test(at: BallContext, x: Form) -> bool:
@@ -100,3 +106,37 @@ def extremum(scope: BallContext, node: Sup | Inf) -> Quantity:
         if holds or (end and test(scope, end)):
             return end or inf * outwards
     return -inf * outwards
+
+
+def _optimum(scope: BallContext, shape: Optimum) -> Quantity:
+    """From the objective's values at its breaks, and its limit at the better end of each cell on
+    which it is monotone."""
+
+    def height(at: BallContext, x: Form) -> Quantity:
+        at = at.bound(shape.variable, x)
+        return at.value(shape.objective) if at.truth(shape.limits) else nan
+
+    def course(at: BallContext, x: Form) -> tuple[Quantity, int]:
+        form = height(at, x)
+        return form, at.sign(differentiate(form, at.cell.symbol)) if isinstance(form, Form) else 0
+
+    def peaks() -> Iterator[tuple[Quantity, Quantity | None]]:
+        """Each height, with the infimum of the points that have it, if any does."""
+        for cell, (form, slope) in scope.sweep(None, None, course):
+            if not isinstance(form, Form):
+                yield form, cell.lower or -inf
+            elif slope:
+                yield scope.approach(cell, -slope * shape.direction).limit(form), None
+            else:
+                yield substitute(form, {cell.symbol: cell.point(HALF)}), cell.lower or -inf
+            if cell.upper:
+                yield height(scope, cell.upper), cell.upper
+
+    best: Quantity = -inf * shape.direction
+    first: Quantity | None = None
+    for level, place in peaks():
+        if (order := scope.order(level, best)) == shape.direction:
+            best, first = level, place
+        elif order == 0 and first is None:
+            first = place
+    return best if not shape.place else inf if first is None else first

@@ -20,6 +20,7 @@ from verify._evaluate.balls.budget import STEPS_PER_TERM, spend
 from verify._evaluate.balls.calculus import (
     Sign,
     differentiate,
+    fresh,
     growth_factored,
     slope_steps,
     substitute,
@@ -39,8 +40,9 @@ from verify._evaluate.balls.forms import (
     assemble,
     exponentials,
     to_fmpq,
+    total,
 )
-from verify._evaluate.balls.functions import HALF, formula
+from verify._evaluate.balls.functions import HALF, formula, power, special
 from verify._semantics.budget import Unsupported
 
 Size: TypeAlias = tuple[Exponent, Exponent]
@@ -115,8 +117,9 @@ class Germs:
         return germ
 
     def _termwise(self, form: Form) -> Germ:
+        form, box = self._near_limits(form)
         terms = growth_factored(form, self.h, self._algebraic_sign).collect(self.h)
-        germ = self._sum(self._term(*each) for each in terms.items())
+        germ = self._sum(self._term(each, box.of(c)) for each, c in terms.items())
         if not all(c.is_finite() for c in germ.values()):
             raise Unsupported(_NO_EXPANSION)
         return germ
@@ -139,9 +142,9 @@ class Germs:
             raise Unsupported(_NO_EXPANSION)
         return found
 
-    def _term(self, monomial: Monomial, coefficient: Form) -> Germ:
+    def _term(self, monomial: Monomial, coefficient: arb) -> Germ:
         argument, others = exponentials(monomial)
-        germ = {_CONSTANT: self.box.of(coefficient)}
+        germ = {_CONSTANT: coefficient}
         if argument.terms:
             germ = self._product(germ, self._exponential_of(argument))
         for atom, exponent in others:
@@ -167,8 +170,6 @@ class Germs:
                 inner, bound = self._termwise(argument), atom.record.bound
                 if bound is None or self._range(inner).is_finite():
                     return self._composed(atom.enclosed, inner)
-                with suppress(Unsupported):
-                    return self._near_limit(atom, self.constant_sign(inner))
                 return {_CONSTANT: arb(0, 1) * self.box.of(formula(bound, atom))}
             case Integral() if len(atom.moving_ends(self.h)) == 1:
                 change = self._change(Form.of(atom))
@@ -176,14 +177,32 @@ class Germs:
                 return self._sum([{_CONSTANT: self.box.of(limit)}, change])
         return {_CONSTANT: self.box.at(self.h, _UNIT * self.reach).of(Form.of(atom))}
 
-    def _near_limit(self, atom: Special, side: int | None) -> Germ:
-        """An increasing function whose argument has this sign: its limit, less part of its tail."""
-        record = atom.record
-        if not (side and record.increasing and record.limits and record.tail):
-            raise Unsupported(_NO_EXPANSION)
-        limit = self.box.of(formula(record.limits[side > 0], atom))
-        tail = formula(record.tail, Special(atom.name, atom.argument.scaled(side), 0))
-        return self._sum([{_CONSTANT: limit}, _moved(self._termwise(tail), 0, 0, -side * _UNIT)])
+    def _near_limits(self, form: Form) -> tuple[Form, Enclosing]:
+        """The form with each increasing function of an unbounded argument written as its limit,
+        which may then cancel, less its tail. A new symbol stands for a share of its bound."""
+        box = self.box
+        for atom in form.atoms:
+            if not (isinstance(atom, Special) and self.h in atom.symbols):
+                continue
+            if not ((record := atom.record).increasing and record.limits and record.tail):
+                continue
+            inner = self._termwise(atom.argument)
+            if self._range(inner).is_finite() or not (side := self.constant_sign(inner)):
+                continue
+            size = atom.argument.scaled(side)
+            if atom.name == "atan":
+                tail = special("atan", power(size, -1))
+            else:
+                box = box.at(share := fresh([form]), _UNIT)
+                tail = Form.of(share) * formula(record.tail, Special(atom.name, size, 0))
+            near = formula(record.limits[side > 0], atom) - tail.scaled(side)
+            form = total(
+                assemble((p for p in each if p[0] is not atom), c) * near ** int(times)
+                if (times := dict(each).get(atom, 0)) > 0 and isinstance(times, int)
+                else Form({each: c})
+                for each, c in form.ordered
+            )
+        return form, box
 
     def _factored(self, germ: Germ) -> tuple[Size, arb, Germ]:
         """A positive germ as its largest term times a germ that starts at 1."""
@@ -203,8 +222,8 @@ class Germs:
             square = self._product(half, half)
             return self._product(square, germ) if exponent % 2 else square
         (order, logs), c, unit = self._factored(germ)
-        power = arb(to_fmpq(exponent))
-        series = self._composed(lambda x: x**power, unit)
+        times = arb(to_fmpq(exponent))
+        series = self._composed(lambda x: x**times, unit)
         return _moved(series, order * exponent, logs and logs * exponent, raised(c, exponent))
 
     def _exponential_of(self, argument: Form) -> Germ:

@@ -127,7 +127,8 @@ def _known_direction(scope: BallContext, trend: Trend, index: int, form: Form) -
     is_costly = form.is_long or any(
         isinstance(atom, Binder) and atom.body.symbols != {atom.dummy} for atom in form.walk()
     )
-    if not is_costly:
+    # No series gives the sign of an integral's tail.
+    if not (is_costly or (form.height and not scope.model.span.is_bounded)):
         return None
     function, x = trend.functions[index], trend.goal.point
     names = sorted(free(function) - {x})

@@ -21,6 +21,7 @@ from verify._evaluate.balls.constants import against_root, constant_sign, named,
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.forms import (
     ZERO,
+    Atom,
     Base,
     Exp,
     Form,
@@ -39,6 +40,7 @@ _MOST_DERIVATIVES = 3
 _MOST_BOXES = 40
 _MOST_DEGREE = 6
 _MOST_DENOMINATORS = 8
+_DOUBLINGS = (*range(12), *range(12, 40, 4))
 
 
 def sign(form: Form, cell: Cell, patience: int = _MOST_DERIVATIVES) -> int:
@@ -115,6 +117,32 @@ def _factor_sign(form: Form, cell: Cell, patience: int) -> int:
             if (found := against_root(form, root, partial(sign, cell=cell))) is not None:
                 return found
             break
+    if (bare := _bared(form, x)) not in cell.signs:
+        cell.signs[bare] = _by_analysis(bare, cell, patience)
+    return cell.signs[bare]
+
+
+def _bared(form: Form, x: Symbol) -> Form:
+    """The form over the exponentials that multiply all its error functions and integrals, as
+    clearing denominators leaves them. Its derivatives are then simpler than it."""
+    lasting = {
+        monomial: c
+        for monomial, c in form.terms.items()
+        if any(_lasts(atom, x) for atom, _ in monomial)
+    }
+    common = Form(lasting).least_powers()
+    inverse = [(a, -e) for a, e in common if isinstance(a, Exp) and x in a.symbols]
+    return form * assemble(inverse) if inverse else form
+
+
+def _lasts(atom: Atom, x: Symbol) -> bool:
+    """Whether it is a function of x that is missing from its own derivative."""
+    is_primitive = isinstance(atom, Special) and atom.record.increasing
+    return x in atom.symbols and (is_primitive or isinstance(atom, Log) or atom.height > 0)
+
+
+def _by_analysis(form: Form, cell: Cell, patience: int) -> int:
+    x = cell.symbol
     if form.symbols != {x}:
         return _by_boxes(form, cell) or _sign_or_split(form, _by_rolle(form, cell, patience), cell)
     if chart := polynomial_chart(form, x):
@@ -217,8 +245,8 @@ def _on_line(form: Form, cell: Cell, patience: int) -> Chart:
 
 
 def _intricacy(form: Form, x: Symbol) -> tuple[int, int]:
-    """How many integrals and logarithms it holds, and whether it has too many terms to invert."""
-    hard = {a for a in form.walk() if x in a.symbols and (a.height or isinstance(a, Log))}
+    """How many integrals and the like it holds, and whether it has too many terms to invert."""
+    hard = {a for a in form.walk() if _lasts(a, x)}
     return len(hard), len(form.collect(x)) > 2
 
 
@@ -260,9 +288,24 @@ def _monotone_chart(form: Form, cell: Cell, direction: int) -> Chart:
         else:
             if at_end * direction * side >= 0:
                 return Chart((), (direction * side,))
-    if failure or lower is None or upper is None:
-        raise failure or Unsupported("a zero could not be bracketed")
+    if failure:
+        raise failure
+    lower, upper = (
+        lower or _beyond(form, cell, -1, direction),
+        upper or _beyond(form, cell, 1, direction),
+    )
     return Chart((bind(Root, x, form.scaled(direction), lower, upper),), (-direction, direction))
+
+
+def _beyond(form: Form, cell: Cell, outwards: int, direction: int) -> Form:
+    """A point past the one zero of a monotone form, on the side where the cell has no end."""
+    start = (cell.lower if outwards > 0 else cell.upper) or ZERO
+    if form.symbols == {cell.symbol} and not start.symbols:
+        for doublings in _DOUBLINGS:
+            point = start + Form.number(outwards * 2**doublings)
+            if sign(substitute(form, {cell.symbol: point}), cell) == outwards * direction:
+                return point
+    raise Unsupported("a zero could not be bracketed")
 
 
 def _by_boxes(form: Form, cell: Cell) -> int | None:
