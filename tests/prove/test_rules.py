@@ -233,7 +233,11 @@ ARGUMENTS = {
     "balance": balance,
     "no_atom": lambda d: of_a_person(d, d.point()),
     "pooled_atoms": lambda d: (tuple((num(d.randint(-1, 2)), law) for law in laws(d)),),
-    "confined": lambda d: (average(measure(d), d.curve(WITH_POLES)), d.point()),
+    "confined": lambda d: (
+        average(measure(d), d.curve(WITH_POLES)),
+        d.point(),
+        *d.choice([(), (d.sum(WITH_POLES),)]),
+    ),
     "monotone": lambda d: (d.law(), d.curve(), d.curve()),
     "linearity": linearity,
     "empty_integral": lambda d: (average(Length(x := d.point(), d.choice([x, ONE])), d.curve()),),

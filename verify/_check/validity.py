@@ -10,7 +10,7 @@ from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, NoValue, Undecided, Value
 from verify._core.model import Model, uniform_on
 from verify._core.printing import show
-from verify._core.terms import Apply, Num, Undefined
+from verify._core.terms import Num, Undefined
 from verify._core.tree import free, substitute, varied_parameters, walk
 from verify._evaluate import decide, value
 from verify._language.likely_mistakes import outside_data
@@ -96,12 +96,8 @@ def without_idle_blanks(claim: Claim) -> Claim:
         ):
             values[name] = plain
     # An unknown rate matters only to a mean that it weights.
-    unknown = {
-        each.rate
-        for each in model.people.values()
-        if each.of_positives and isinstance(each.rate, Apply)
-    }
-    if not any(needs(each, model) for each in (stated, *({*model.formulas()} - unknown))):
+    formulas = (each for each in model.formulas() if each not in model.unknown_rates)
+    if not any(needs(each, model) for each in (stated, *formulas)):
         model = with_placeholders(claim)
     return replace(claim, model=replace(model, values=values))
 

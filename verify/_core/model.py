@@ -10,7 +10,7 @@ from math import inf
 from verify._core.build import ONE, TRUE, ZERO, L, all_of, any_of, compare, extended, up_to
 from verify._core.interning import Interned, interned
 from verify._core.laws import Atom, Parametric, Shape, Uniform
-from verify._core.terms import Num, Statement, Term
+from verify._core.terms import Apply, Num, Statement, Term
 from verify._core.tree import substitute
 
 
@@ -197,6 +197,12 @@ class Model:
     @property
     def traits(self) -> dict[str, Population]:
         return {name: each for name, each in self.populations.items() if each.span is not None}
+
+    @property
+    def unknown_rates(self) -> set[Apply]:
+        """The rates that are an unknown function, and nothing more."""
+        calls = (each.rate for each in self.people.values() if isinstance(each.rate, Apply))
+        return {each for each in calls if self.functions[each.name].body is None}
 
     def span_of(self, law: str) -> Span:
         """Where a law's mass lies, and what its shapes are cut to."""

@@ -18,7 +18,7 @@ from verify._core.build import (
     sub,
 )
 from verify._core.claim import Claim, Named
-from verify._core.dependencies import needs
+from verify._core.dependencies import function_blank, needs
 from verify._core.errors import Place
 from verify._core.model import UNIT_SPAN, Model
 from verify._core.names import trait_of, with_group, with_key
@@ -165,6 +165,14 @@ def reached(claim: Claim) -> list[Node]:
     return found
 
 
+def uses_a_rate(claim: Claim) -> bool:
+    """Whether a statement depends on an outcome rate that is unknown, or there is a given one."""
+    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    blanks, used = claim.model.unknown_rates, needs(stated, claim.model)
+    is_given = any(each.rate not in blanks for each in claim.model.people.values())
+    return is_given or any(function_blank(each.name) in used for each in blanks)
+
+
 def _implicit(claim: Claim, original: Setting, setting: Setting) -> Iterator[Named]:
     """The assumptions that the claim leaves implicit in `original`, as statements about the model
     of `setting`."""
@@ -179,6 +187,7 @@ def _implicit(claim: Claim, original: Setting, setting: Setting) -> Iterator[Nam
         text = "maximum(feature(x), feature(z): move(x, z)) < oo"
         yield _stated(setting, f"bounded {MOVE}", text, "the cost is bounded")
     has_rate = "rate" in original.keys_relied_on or any(isinstance(each, Mean) for each in nodes)
+    has_rate &= "scores" not in claim.source.document or uses_a_rate(claim)
     if has_rate and not setting.data and setting.features is None:
         yield from _of_rates(Section.of(claim), original, setting)
     for key in PAYOFFS:
@@ -234,8 +243,8 @@ def _of_costs(
     for owner, formula in claim.model.costs.items():
         if formula is None and owner in owners:
             c = with_group("c", owner)
-            payers = traits.payers(original, owner) if original.named_groups else setting.groups
-            if any(setting.groups[x].owner in model.trait_costs for x in (owner, *payers)):
+            paying = (x for x in setting.groups if original.groups.get(x, Group()).owner == owner)
+            if any(setting.groups[x].owner in model.trait_costs for x in paying):
                 yield Named(with_key("no traits", owner), f"{c} doesn't depend on a trait", FALSE)
                 return
             text = f"maximum(lo <= l < hi: {c}(l, hi)) < oo"
@@ -321,7 +330,8 @@ def _in_class(claim: Claim, setting: Setting) -> Iterator[Named]:
     for key, statement in conditions.items():
         owner = key.removesuffix("cost").rstrip(".")
         formula = model.costs.get(owner, statement) if key.endswith("cost") else statement
-        if formula is not None and needs(formula, model, blanks):
+        is_idle = key.endswith("rate") and not uses_a_rate(claim)
+        if formula is not None and needs(formula, model, blanks) and not is_idle:
             text = show(statement).replace("u?", "u")
             is_any = key.endswith("rate") and statement in any_rate
             yield Named(key, text, statement, gloss="" if is_any else f"{key} stays in the class")

@@ -8,12 +8,20 @@ from typing import TypeAlias
 from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints
 from verify._core.evidence import Proof
-from verify._core.terms import Statement
+from verify._core.terms import Mean, Statement
+from verify._core.tree import walk
 from verify._prove import subgoals
 from verify._prove.attempt import Attempt
 from verify._prove.finder.search import Bounds
 from verify._prove.finder.tactics import Problem
-from verify._prove.kernel.checker import Certificate, Refutation, check, settled, source
+from verify._prove.kernel.checker import (
+    Certificate,
+    Refutation,
+    check,
+    settled,
+    source,
+    with_positives,
+)
 from verify._prove.printing import steps
 
 USUAL = Bounds(conjectures=True)
@@ -68,7 +76,9 @@ def _proof(attempt: Attempt, name: str | None, statement: Statement) -> Proof | 
         return None
     given = set(attempt.given.values())
     used = {source(given, x.hypotheses, each) for x in certificate for each in x.premises}
-    names = tuple(key for key, each in attempt.given.items() if key and each in used)
+    means = (x for each in certificate for x in walk(each.theorem) if isinstance(x, Mean))
+    tacit = {with_positives(claim).get(each.law) for each in means if each.positives}
+    names = tuple(key for key, x in attempt.given.items() if key and (x in used or key in tacit))
     standing = tuple(_leant_on(claim, statement, certificate))
     return Proof(
         name, steps(claim, certificate), names, queries, standing, pickle.dumps(certificate)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, permutations
 
-from verify._core.build import FALSE, HALF, ONE, ZERO, add, div, is_infinite, mul, neg, sub
-from verify._core.terms import Compare, Continuous, Exists, If, Integral, Mean, Num, Term, Var
+from verify._core.build import FALSE, HALF, ONE, ZERO, add, div, is_infinite, mul, neg, num, sub
+from verify._core.terms import Call, Compare, Continuous, Exists, If, Integral, Mean, Num, Term, Var
 from verify._core.tree import free, walk
 from verify._prove.finder import integrals, linear
 from verify._prove.finder.integrals import cdf_point
@@ -179,6 +179,17 @@ class Means:
                     depth, g = max(trigger.depth, state.depths[other]), integrand_of(other)
                     state.offer(depth + (not is_wild), rules.monotone, law, f, g)
                     state.offer(depth + (not is_wild), rules.monotone, law, g, f)
+                    if not state.context.model.span_of(law.name).is_bounded:
+                        self._dominate(mean, other, depth + 1)
+                        self._dominate(other, mean, depth + 1)
+
+    def _dominate(self, mean: Average, by: Average, depth: int) -> None:
+        """Far out, an integrand may be below a multiple of one whose mean is finite. Its values at
+        0 and just below its thresholds suggest the multiple."""
+        f, thresholds = integrand_of(mean), filter(self.state.is_threshold, skeleton(mean)[1])
+        near = (Call("abs", f(sub(x, ONE))) for x in thresholds)
+        most, weight = (mul(num(2), add(ONE, *x)) for x in ([Call("abs", f(ZERO))], near))
+        self.state.offer(depth, rules.confined, mean, most, Sum(((weight, integrand_of(by)),)))
 
     def _relate_to_distribution(self, depth: int, law: Law, mean: Mean) -> None:
         """A tail is the rest of a distribution function, and the positives fix the base rate."""

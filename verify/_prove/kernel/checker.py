@@ -64,17 +64,17 @@ def new_context(claim: Claim, *about: Statement) -> Context:
     """The variables that are free in the statements stand for any reals."""
     model, parameters = claim.model.substituted(), claim.open_parameters
     fixed = dict.fromkeys(sorted(variables_in(about).difference(parameters)), 0)
-    return Context(model, parameters, claim.withheld, fixed, _with_positives(claim))
+    return Context(model, parameters, claim.withheld, fixed, frozenset(with_positives(claim)))
 
 
-def _with_positives(claim: Claim) -> frozenset[str]:
+def with_positives(claim: Claim) -> dict[str, str]:
+    """Each group that may have no positives, with the assumption that it has some."""
     doubtful = {name: each for name, each in claim.model.people.items() if each.may_vanish}
-    assumed = {canonical(each.statement) for each in claim.assumptions if doubtful}
-    return frozenset(
-        name
-        for name, each in doubtful.items()
-        if canonical(lt(ZERO, Mean(name, False, L.name, each.rate))) in assumed
-    )
+    assumed = {canonical(each.statement): each.name for each in claim.assumptions if doubtful}
+    wanted = {
+        name: canonical(lt(ZERO, Mean(name, False, L.name, x.rate))) for name, x in doubtful.items()
+    }
+    return {name: assumed[each] for name, each in wanted.items() if each in assumed}
 
 
 def _is_about_someone(context: Context, tree: Node) -> bool:
@@ -89,7 +89,9 @@ def settled(claim: Claim, statement: Statement) -> Statement | None:
     it can. Only a derivative does that. It reaches inside costs and laws, which no rule allows for.
     Nor does any for a mean over nobody.
     """
-    context = Context(claim.model, claim.parameters, claim.withheld, {}, _with_positives(claim))
+    context = Context(
+        claim.model, claim.parameters, claim.withheld, {}, frozenset(with_positives(claim))
+    )
     if not _is_about_someone(context, statement):
         return None
     if any(_binds(each, claim.parameters) for each in claim.model.formulas()):

@@ -20,6 +20,7 @@ from verify._core.build import (
     all_of,
     any_of,
     conjuncts,
+    is_infinite,
     is_polynomial,
     mul,
     negate,
@@ -236,8 +237,10 @@ def bounded(context: Context, term: Term, moving: Moving, *, everywhere: bool = 
             is_total = is_total_cost(context, owner)
             if not is_total and not moving.is_score(context, l):
                 return FALSE
+            # Only those below t pay, so a lowest score confines them too.
+            paying = (l, t) if is_infinite(context.lo) else (t,)
             is_near = all(
-                is_fixed(x) or (isinstance(x, Var) and moving.is_confined(x)) for x in (l, t)
+                is_fixed(x) or (isinstance(x, Var) and moving.is_confined(x)) for x in paying
             )
             most = TRUE if is_total and is_near else cost_is_bounded(context, owner)
             return both(most, in_span(l), in_span(t))

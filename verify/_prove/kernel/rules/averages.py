@@ -26,6 +26,8 @@ from verify._prove.kernel.notation import (
 )
 from verify._prove.kernel.side_conditions import Moving
 
+_NOTHING = Sum(())
+
 
 def pick(
     context: Context, measure: Measure, after: object, lowest: Sum | None = None
@@ -105,13 +107,13 @@ def pooled_atoms(context: Context, weights: tuple[tuple[Term, Law], ...]) -> Sta
     return given(pooled, *(le(ZERO, weight) for weight, _ in weights), then=all_of(each))
 
 
-def confined(context: Context, whole: Average, most: Term) -> Statement:
+def confined(context: Context, whole: Average, most: Term, h: Sum = _NOTHING) -> Statement:
     """Either a mean is finite, or its integrand breaks a bound at some typical point.
 
-    Needs: the bound is finite, or follows from the integrand's shape.
+    Needs: the bound is a finite number plus the size of h, or follows from the integrand's shape.
     """
     measure, f = measure_of(whole), integrand_of(whole)
-    p, lies = pick(context, measure, (whole, most))
+    p, lies = pick(context, measure, (whole, most, h))
     moving = (
         Moving.over(context, measure.name, f.variable)
         if isinstance(measure, Law)
@@ -120,8 +122,14 @@ def confined(context: Context, whole: Average, most: Term) -> Statement:
     capped = side_conditions.bounded(context, f.body, moving, everywhere=False)
     if isinstance(measure, Length):
         capped = both(capped, context.in_span(measure.lower), context.in_span(measure.upper))
-    small = any_of([both(capped, finite(f(p))), le(Call("abs", f(p)), most)])
-    return both(lies, given(has_mass(measure), finite(most), small, then=finite(whole)))
+    roof = add(most, Call("abs", h(p))) if h.parts else most
+    small = any_of([both(capped, finite(f(p))), le(Call("abs", f(p)), roof)])
+    return both(
+        lies,
+        given(
+            has_mass(measure), finite(most), h.is_finite_over(measure), small, then=finite(whole)
+        ),
+    )
 
 
 def monotone(context: Context, law: Law, f: Curve, g: Curve) -> Statement:
