@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, permutations
 
-from verify._core.build import FALSE, HALF, ONE, add, div, mul, neg, sub
-from verify._core.terms import Compare, Continuous, Exists, If, Integral, Mean, Num, Term, Var
+from verify._core.build import FALSE, HALF, ONE, ZERO, add, div, is_infinite, mul, neg, num, sub
+from verify._core.terms import Call, Compare, Continuous, Exists, If, Integral, Mean, Num, Term, Var
 from verify._core.tree import free, walk
 from verify._prove.finder import integrals, linear
 from verify._prove.finder.integrals import cdf_point
@@ -25,6 +25,13 @@ from verify._prove.kernel.notation import (
 from verify._prove.kernel.skeletons import skeleton
 
 _MOST_GAPS = 8
+
+
+def inside(start: Term, end: Term) -> Term:
+    """A point between two others, which may be infinite."""
+    if is_infinite(start):
+        return ZERO if is_infinite(end) else sub(end, ONE)
+    return add(start, ONE) if is_infinite(end) else mul(HALF, add(start, end))
 
 
 @dataclass
@@ -119,7 +126,7 @@ class Means:
         thresholds = list(filter(state.is_threshold, dict.fromkeys(arguments)))
         for ends in combinations([lo, *thresholds, state.context.hi], 2):
             outer = (ends[0] == lo) * (len(thresholds) > 1) + 2 * (ends[1] == state.context.hi)
-            middle = mul(HALF, add(*ends))
+            middle = inside(*ends)
             state.offer(
                 depth + outer * bool(thresholds), rules.strict_dominance, high, low, h, middle
             )
@@ -160,7 +167,8 @@ class Means:
                 state.offer(trigger.depth + (2 if mixed else 4), rules.positives, mean.law, f)
         if trigger.wanted:
             self._relate_to_distribution(trigger.depth, law, mean)
-        sure = side_conditions.bounded(state.context, mean.body, {mean.variable})
+        person = side_conditions.Moving.over(state.context, mean.law, mean.variable)
+        sure = side_conditions.bounded(state.context, mean.body, person)
         state.scan(sure, trigger.depth + 1, holds=False)
         if sure == FALSE or any(isinstance(part, Exists) for part in walk(sure)):
             is_wild = has_inner_bound(mean)
@@ -171,6 +179,17 @@ class Means:
                     depth, g = max(trigger.depth, state.depths[other]), integrand_of(other)
                     state.offer(depth + (not is_wild), rules.monotone, law, f, g)
                     state.offer(depth + (not is_wild), rules.monotone, law, g, f)
+                    if not state.context.model.span_of(law.name).is_bounded:
+                        self._dominate(mean, other, depth + 1)
+                        self._dominate(other, mean, depth + 1)
+
+    def _dominate(self, mean: Average, by: Average, depth: int) -> None:
+        """Far out, an integrand may be below a multiple of one whose mean is finite. Its values at
+        0 and just below its thresholds suggest the multiple."""
+        f, thresholds = integrand_of(mean), filter(self.state.is_threshold, skeleton(mean)[1])
+        near = (Call("abs", f(sub(x, ONE))) for x in thresholds)
+        most, weight = (mul(num(2), add(ONE, *x)) for x in ([Call("abs", f(ZERO))], near))
+        self.state.offer(depth, rules.confined, mean, most, Sum(((weight, integrand_of(by)),)))
 
     def _relate_to_distribution(self, depth: int, law: Law, mean: Mean) -> None:
         """A tail is the rest of a distribution function, and the positives fix the base rate."""
@@ -185,7 +204,7 @@ class Means:
         if self.linked and not law.positives and skeleton(mean) == skeleton(law.mean(rate)):
             state.offer(depth + 1, rules.base_rate, law.name)
             h = Sum(((ONE, Curve("l", div(ONE, rate.body))),))
-            for other in (name for name in context.model.populations if name != law.name):
+            for other in (name for name in context.model.people if name != law.name):
                 high, low = Law(law.name, True), Law(other, True)
                 self._compare(high, low, h, depth + 1, needs_strict=True)
 
