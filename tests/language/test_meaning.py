@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from verify._core.evidence import Holds, NoValue
+from verify._core.tree import free
 from verify._evaluate import decide, value
 from verify._language import expression, loads
 
@@ -195,3 +196,34 @@ def test_the_orders_are_ever_weaker():
     assert met((2, 1, 7), (4, 4, 2)) == [False, True, True, True]
     assert met((1, 6, 3), (6, 1, 3)) == [False, False, True, True]
     assert met((0, 1, 0), (1, 0, 1)) == [False, False, False, True]
+
+
+GAP = 'define = ["gap(g, h, t) = B_g(t) - B_h(t)"]\n'
+
+
+def test_a_and_b_are_groups_where_one_is_wanted():
+    assert number("gap(b, a, 1)", GAP + TWO_GROUPS) == 1
+    assert number("sum(group(g), g != a: share_g)", TWO_GROUPS) == Fraction(3, 4)
+    assert number("K", 'define = ["K = maximum(group(g), g != b: B_g(1))"]\n' + TWO_GROUPS) == 0.5
+    assert free(expression(loads(GAP + TWO_GROUPS), "B(a) + b")) == {"a", "b"}
+
+
+def test_a_forall_over_groups_covers_every_value_of_a_trait():
+    model = TWO_GROUPS.replace('"t - l"', '"k*(t - l)"') + '[traits]\nk = "Uniform(1, 3)"'
+    assert holds("forall group(g): c_g(1/2, 1) > 1/2", model)
+    # It is the nearest forall, so the negation is about some value, and not about each.
+    assert holds("forall 1/2 < t <= 1: not (forall group(g): c_g(1/2, t) > 2*(t - 1/2))", model)
+
+
+@pytest.mark.parametrize(
+    ("model", "body"),
+    [
+        ('scores = [0, "oo"]\npopulation = "Density(1/(1 + l)^2)"', "l"),
+        ('population = "Atom(1)"\n[traits]\nk = "Density(1/k^2 if k > 1 else 0)"', "k"),
+    ],
+)
+def test_the_two_outcomes_do_not_cancel_infinite_parts(model, body):
+    model = f'rate = "1/2"\n{model}'
+    assert isinstance(found(f"E({body}*(2*y - 1))", model), NoValue)
+    assert holds(f"E({body} - y) == oo", model)
+    assert number(f"E(min({body}, 1)*(2*y - 1))", model) == 0

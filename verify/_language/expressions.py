@@ -9,7 +9,7 @@ from verify._core.errors import InputError, Place, suggestion
 from verify._core.names import PAIR
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, thresholds_in
-from verify._language import features, lower, syntax
+from verify._language import features, groups, lower, syntax
 from verify._language.binders import refuse_near_miss
 from verify._language.claims import lowered, setting_of
 from verify._language.intervals import ANYWHERE
@@ -36,7 +36,11 @@ def _expression(
     place = Place(key=text if len(text) < 60 else "expression", text=text)
     tree = parse(text, place)
     scope = Scope(setting, place)
+    # Where no group is wanted as a value, a and b are free variables like any others.
+    numbers = () if groups.has_group_values(setting, tree) else PAIR
     for name in _free_names(setting, tree, frozenset()):
+        if name.name in setting.named_groups and name.name not in numbers:
+            continue
         refuse_near_miss(scope, name, "give it another name")
         extent = scope.context.span if name.name in thresholds else ANYWHERE
         inner = replace(scope, narrowed=scope.context.binding(name.name, extent))
@@ -61,9 +65,7 @@ def _free_names(
         case syntax.Name(_, name) if name not in bound:
             endings = {each: Hole(each) for each in bound}
             known = lower.spelling(Scope(setting, Place(), endings), name)
-            if not lower.resolve(setting, known, False) and name not in {*setting.named_groups} - {
-                *PAIR
-            }:
+            if not lower.resolve(setting, known, False):
                 yield node
         case syntax.Bounded(_, _, ranges) | syntax.Quantifier(_, _, ranges):
             inner = (part for each in ranges for part in (each, *syntax.parts(each)))

@@ -11,7 +11,7 @@ from verify._core.build import OO, TRUE, ZERO, add, choose, compare, div, neg, n
 from verify._core.names import PAIR, with_group
 from verify._core.terms import Defined, Max, Min, Node, Num, Statement, Term, Var
 from verify._core.tree import fresh
-from verify._language import lower, size_limits, syntax
+from verify._language import lower, size_limits, syntax, traits
 from verify._language.document import Section
 from verify._language.model_formulas import formula
 from verify._language.scope import Hole, Meaning, Member, Scope, Setting
@@ -97,6 +97,17 @@ def has_range(node: Bounded | Quantifier) -> bool:
     return any(map(_is_range, node.ranges))
 
 
+def has_group_values(setting: Setting, node: Syntax) -> bool:
+    """Whether a formula ranges over groups, or calls a definition that takes one."""
+
+    def takes_a_group(name: str) -> bool:
+        found = setting.definitions.get(name)
+        used = syntax.names(found.body) if found and found.body else ()
+        return any(found and x.rpartition("_")[2] in found.arguments for x in used if "_" in x)
+
+    return any(map(_is_range, syntax.walk(node))) or any(map(takes_a_group, syntax.names(node)))
+
+
 def _is_range(item: Syntax) -> bool:
     return isinstance(item, syntax.Call) and item.name == "group"
 
@@ -125,7 +136,9 @@ def unrolled(
 
     if isinstance(node, Quantifier):
         parts = [lower.as_statement(scope, found, node.body) for found in each()]
-        return (build.all_of if node.name == "forall" else build.any_of)(parts)
+        if node.name == "exists":
+            return build.any_of(parts)
+        return build.all_of(traits.for_every_value(scope, part) for part in parts)
     values = [lower.as_term(scope, found, node.body) for found in each()]
     if node.name == "sum":
         return add(*values)

@@ -47,10 +47,12 @@ def as_term(scope: Scope, found: Meaning, node: Syntax | None = None) -> Term:
             raise scope.error(f"{name} is a function: give it arguments, as in {name}(...)", node)
         case Point():
             raise scope.error(feature_points.NO_NUMBER, node)
-        case Member():
+        case Member(group):
             cause = (
                 "a group isn't a number: use it as an ending, as in B_g(t), or compare it with =="
             )
+            if isinstance(node, syntax.Name) and node.name == group:
+                cause += f'. If {group} is a number, declare it: parameters = ["{group} > 0"]'
             raise scope.error(cause, node)
     if isinstance(found, Statement):
         raise scope.error("a number is needed here, but this is a statement", node)
@@ -249,7 +251,7 @@ def _named(scope: Scope, node: syntax.Name | syntax.Call) -> Meaning:
         if not scope.in_builtin and not found[2]:
             setting.built_ins_named.add(name)
         return lookup(replace(scope, place=scope.at(node)), *found)
-    if name in setting.named_groups and name not in PAIR:
+    if name in setting.named_groups:
         return Member(name)
     stems = [*setting.definitions, *setting.builtins, *setting.primitives]
     known = [*scope.local, *setting.parameters, *setting.functions, *setting.traits, *stems]

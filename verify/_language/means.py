@@ -81,8 +81,17 @@ def pooled(scope: Scope, population: str, among: Among, body: Callable[[Scope], 
 
 
 def _may_cancel(of: _MeanBody) -> bool:
-    formulas = (of.positive, of.negative) if of.traits else ()
-    return any(traits.may_cancel(of.context, x, [*of.traits], of.variable) for x in formulas)
+    """Whether averaging over the traits or `y` first could cancel two infinite parts."""
+    outcomes, context = (of.positive, of.negative), of.context
+    if any(traits.may_cancel(context, x, [*of.traits], of.variable) for x in outcomes if of.traits):
+        return True
+    if (context.model.span.is_bounded and not of.traits) or of.positive == of.negative:
+        return False
+    lows, highs = zip(*map(context.extent, outcomes), strict=True)
+    if not any(isinstance(lows[n], float) and isinstance(highs[1 - n], float) for n in (0, 1)):
+        return False
+    person = {of.variable, *of.traits}
+    return not any(context.has_finite_mean(x, person) for x in (*outcomes, sub(*outcomes)))
 
 
 def _pooled(
