@@ -94,3 +94,24 @@ def test_the_claims_cost_is_said_of_each_group(of_b, word):
 def test_the_same_population_has_the_same_outcomes_only_with_one_rate(in_claim, in_model, word):
     claim = f'[b]\npopulation = "same"\n{in_claim}[conclude]\nx = "E_a(l) == E_b(l)"'
     assert verdict(claim, f'cost = "t - l"\n[a]\n{UNIFORM}[b]\n{UNIFORM}{in_model}') == word
+
+
+def test_a_share_that_the_model_leaves_unknown_hides_no_built_in():
+    claim = f'[a]\nshare = "2/3"\n[b]\n{UNIFORM}[conclude]\nx = "share_a == 2*share_b"'
+    assert verdict(claim, f'cost = "t - l"\n[a]\n{UNIFORM}[b]') == "proved"
+
+
+def test_same_means_the_first_group_of_its_own_file():
+    laws = {"x": "Atom(1/2)", "w": "Atom(1)", "z": "same"}
+    model = 'cost = "t - l"\n' + "".join(f'[groups.{x}]\npopulation = "{laws[x]}"\n' for x in laws)
+    claim = '[groups.w]\n[groups.x]\n[groups.z]\n{}[conclude]\nalike = "E_z(l) == E_x(l)"'
+    assert verdict(claim.format(""), model) == "proved"
+    with pytest.raises(InputError, match="put w first"):
+        verdict(claim.format('population = "same"\n'), model)
+
+
+def test_a_model_without_a_table_leaves_the_names_of_the_claims_groups(tmp_path):
+    (tmp_path / "t.csv").write_text("score,label,group\n0,1,north\n1,1,south\n")
+    groups = '[groups.x]\nname = "north"\n[groups.z]\nname = "south"\n'
+    claim = f'data = "{(tmp_path / "t.csv").as_posix()}"\n{groups}[conclude]\nx = "B_x(1) == 1"'
+    assert verdict(claim, 'cost = "t - l"\n[groups.x]\n[groups.z]') == "proved"

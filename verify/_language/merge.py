@@ -51,10 +51,7 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
         document["domains"] = kept
     nested = (*PAIR, "groups", "traits", "scores")
     top = {key: theirs.items[key] for key in MODEL_KEYS if theirs.gives(key) and key not in nested}
-    if claim.groups and model.groups and {*claim.groups} != {*model.groups}:
-        cause = f"{ours.file} speaks of the groups {', '.join(claim.groups)}, but this model has"
-        raise InputError(f"{cause} {', '.join(model.groups)}: rename them", Place(theirs.file))
-    groups = claim.groups or model.groups
+    groups = _groups(claim, model)
     _take_scores(document, claim, model)
     _take_traits(document, ours, theirs)
     top |= _common_cost(claim, model, theirs)
@@ -82,7 +79,7 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
             given.setdefault("rate", top["rate"])
         if has_table:
             given |= {key: None for key in (*LAW_KEYS, "share") if key in table}
-        if has_table and "groups" in theirs:
+        if "data" in top and "groups" in theirs:
             given.setdefault("name", group)
         built_ins |= _fill(table, given, ours, group, assume, from_lo)
         tables[group] = _left_open(other.items, "cost", "rate", "share") | table
@@ -91,6 +88,21 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
     for each in (claim, model):
         _refuse_hidden(built_ins, "the comparison of the claim with the model", each)
     return {**document, "assume": assume} if assume else document
+
+
+def _groups(claim: Claim, model: Claim) -> Sequence[str]:
+    """The groups of both, in an order in which each file's "same" still means its own first."""
+    if not claim.groups or not model.groups:
+        return claim.groups or model.groups
+    file, place = claim.source.file, Place(model.source.file)
+    if {*claim.groups} != {*model.groups}:
+        cause = f"{file} speaks of the groups {', '.join(claim.groups)}, but this model has"
+        raise InputError(f"{cause} {', '.join(model.groups)}: rename them", place)
+    lends = [any(x.same for x in setting_of(each).groups.values()) for each in (claim, model)]
+    if all(lends) and claim.groups[0] != model.groups[0]:
+        cause = f"\"same\" is {claim.groups[0]}'s law in {file}, but {model.groups[0]}'s here"
+        raise InputError(f"{cause}: put {claim.groups[0]} first", place)
+    return model.groups if lends[1] else claim.groups
 
 
 def _take_scores(document: dict[str, Any], claim: Claim, model: Claim) -> None:
@@ -140,8 +152,10 @@ def _refuse_hidden(built_ins: Iterable[str], user: str, other: Claim) -> None:
     """Refuse a name of the other file's that would hide one of these built-in names."""
     file = Section.of(other)
     for written in sorted(built_ins):
-        # With benefit = "benefit", the parameter and the built-in are the same number.
-        if (name := _owner(setting_of(other), written)) and not file.says(name, name):
+        # With benefit = "benefit", the parameter and the built-in are the same number, as
+        # are an unknown share and its parameter.
+        name = _owner(setting_of(other), written)
+        if name and not file.says(name, name) and name not in other.shares:
             cause = f"it declares {name}, which {user} uses as a built-in name"
             raise InputError(f"{cause}: rename it", Place(file.file))
 
@@ -159,7 +173,7 @@ def _apart(claim: Claim, other: Claim) -> Section:
     new_names = {
         name: fresh(name, taken)
         for name in (*theirs.parameters, *theirs.definitions, *theirs.functions, *theirs.traits)
-        if name not in ours.built_ins_named and not _owner(ours, name)
+        if name not in (*ours.built_ins_named, *other.shares) and not _owner(ours, name)
     }
 
     def renamed(value: Any, is_formula: bool) -> Any:
