@@ -291,7 +291,8 @@ def _blank_out(author, claim, values):
 
     def move(source, target, key, percent, *, silently):
         text = source.get(key)
-        leans = isinstance(text, str) and re.search(r"same|benefit|\b(c|rate)\(", text)
+        leans = isinstance(text, str) and re.search(r"benefit|\b(c|rate)\(", text)
+        leans = leans or (text == "same" and author.chance(60))
         leans = leans or (key == "cost" and _TRAITS.search(str(text)))
         if text is not None and not leans and not is_named(str(text)) and author.chance(percent):
             target[key], source[key] = text, "any"

@@ -12,7 +12,6 @@ from tests.meaning.reals import (
     ZERO,
     CantTell,
     Varying,
-    doubting,
     infinite,
     known,
     opaque,
@@ -50,7 +49,7 @@ class Distributions(Integrals):
         return total
 
     def throughout(self, text, variable, test, scope):
-        """Whether `test` holds at the atoms of a law on the line, and inside its support."""
+        """Whether `test` holds at the atoms of a law on the line, and wherever it has a density."""
         scope = Scope({}, scope.parameters)
         laws = (law for _, law in self._components(text, scope))
         return some((partial(self._throughout, x, variable, test, scope) for x in laws), False)
@@ -141,16 +140,7 @@ class Distributions(Integrals):
 
         def at(x):
             is_inside = self.order(low, x) < 0 and self.order(x, high) < 0
-            return is_inside and self.sign(density(x)) > 0, doubting(
-                lambda: not is_inside or test(x)
-            )
+            return not (is_inside and self.sign(density(x))) or test(x)
 
-        cells = self.cells(at)
-        dense = [known(each.found)[0] for each in cells]
-        # A point is inside the support if there is mass on both sides of it.
-        inside = (
-            each.found[1]
-            for n, each in enumerate(cells)
-            if (dense[n - 1] and dense[n + 1] if each.is_point else dense[n])
-        )
-        return some((partial(known, each) for each in inside), False)
+        cells = self.cells(at, stop=lambda found: found is False)
+        return some((partial(known, each.found) for each in cells), False)

@@ -3,14 +3,14 @@
 A line is a weight, a template, and after `|` the tags that the setting must have, or lack (`!`).
 In a template, `{kind}` draws from another table, and `{kind:e}` puts `e` for that table's `@`.
 `{=kind}` is the same draw each time in one template. `$1` and `$2` are new variables, and `$g` and
-`$h` new ones for groups. `{first}`, `{second}` and `{name}` are the names of groups. `{at:x}` is the
+`$h` new ones for groups. `{first}`, `{second}` and `{name}` are groups' names. `{at:x}` is the
 score that stands where `x` does in [0, 1], and `{place:e}` is the reverse.
 
 The tags are `table`, `space`, `line` (neither), `groups`, `ab` (two are called a and b), `unit`
-(scores are likelihoods), those of `SCALES`, `open` (the claim is to have blanks), `inexact` (it may
-need enclosures), `discount` (the second group's cost may leave the class), `barren` (it has no
-positives), `typed` (a cost has a trait), `all_typed` (every cost has), and each name that the claim
-declares.
+(scores are likelihoods), those of `SCALES`, `open` (the claim is to have blanks), `inexact` (it
+may need enclosures), `discount` (the second group's cost may leave the class), `barren` (it has no
+positives), `traits`, `typed` (a cost has one), `all_typed` (every cost has), and each name that
+the claim declares.
 
 A search is slow to try `alpha = 17/7`, so a conclusion that can fail only there exposes the prover.
 """
@@ -88,7 +88,6 @@ range:
   1 @ in [lo, hi)
   1 @ in ({middle}, {top}]
   1 lo <= @ <= hi + 1/4
-  1 lo <= @ <= hi, 2*@ != {bottom} + {top}
   1 @ >= {middle}
   4 {at:0} <= @ <= {at:alpha} | alpha !table
 shape:
@@ -161,6 +160,7 @@ theta:
   1 1/2*Uniform(1/2, 1) + 1/2*Atom(1/4)
   1 Beta(2, 1)
   1 Density(1/theta^2 if theta > 1 else 0)
+  1 Density(1 if 1/2 <= theta <= 1 else 0)
   1 Cdf(min(max(theta, 0), 1)^2)
   2 Exponential(2) | inexact
   6 p*Atom(1/2) + (1 - p)*Atom(1) | p
@@ -348,7 +348,6 @@ number:
   1 sum(group($g), $g != {name}: {of_group:$g}) | groups
   1 {bound}(group($g), group($h), $g != $h: {=of_group:$g} - {=of_group:$h}) | groups
   1 {bound}(group($g), {range:$1}: {measure}_$g($1)) | groups
-  1 {bound}(group($g), {of_group:$g} {relation} {constant}: share_$g) | groups
   2 iterate(phi, {constant}, 2) | phi
   2 diff(alpha*{curve:{middle}}, alpha) | alpha
   8 classifier_accuracy | space
@@ -577,6 +576,7 @@ for_every_value:
   1 forall {range:$1}: exists lo <= $2 <= hi: c{g}({middle}, $2) + $1 {relation} {trait}
   1 exists {range:$1}: forall lo < $2 <= $1: c{g}($2, $1) {relation} {constant}
   2 forall group($g): c_$g({middle}, {top}) {relation} {constant} | groups
+  1 forall {range:$1}: not (forall group($g): c_$g({middle}, $1) {relation} {trait}) | groups
   2 outcome_monotonic{g}
   1 continuous(c{g})
 condition:

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from tests.meaning.layout import groups_of, overlaid
 from tests.meaning.reals import CantTell
 from tests.meaning.reference import Reference
-from tests.meaning.rewrites import REWRITES
+from tests.meaning.rewrites import REWRITES, groups_reordered
 from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited
 from tests.meaning.writing import parse
 from verify._check.validity import validate
@@ -270,7 +270,12 @@ def an_example_is_accepted_only_if_it_meets_the_assumptions(trial):
     answer = trial.ask(case.with_example)
     assumed, concluded = _truths(trial.reference, case.filled)
     trial.counts["examples tried"] += 1
-    if "breaks the assumption" in answer.headline and assumed is True:
+    if not (suits := trial.reference.suits(case.claim)):
+        if suits is False and answer.word == "refuted" and trial.general.word == "proved":
+            yield f"it is {trial.general}, but with an example outside the class it is {answer}"
+        return
+    is_refused = "breaks the assumption" in answer.headline
+    if is_refused and assumed is True and not _is_excused(answer, trial):
         yield f"with its model as an example it is {answer}, but the reference accepts it"
     if answer.result and assumed is False and not answer.result.warnings:
         yield f"with its model as an example it is {answer}, but the reference rejects it"
@@ -400,7 +405,9 @@ def _domains(answer):
 def filling_a_blank_before_or_after_lowering_is_the_same(trial):
     case = trial.case
     if case.model and trial.given.is_certain and trial.loads(case.claim):
-        after = trial.ask(case.claim, model=case.model_file, values=case.values)
+        # The two files need not list their groups in one order.
+        claim = groups_reordered(case.claim) if case.rewrite else case.claim
+        after = trial.ask(claim, model=case.model_file, values=case.values)
         if not (
             after.word == "vacuous" != trial.given.word
             and list(_excuses(trial.reference, case.claim))

@@ -227,7 +227,8 @@ class People(Distributions):
             side = 1 if top == -inf else -1
 
             def part(here):
-                return found if self.sign(found := height(here)) == side else ZERO
+                found = height(here)
+                return found if found is None or self.sign(found) == side else ZERO
 
             top = None if infinite(pooled(partial(total, weigh=part))) else top
         if self.kinks != before:

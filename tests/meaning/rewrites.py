@@ -31,7 +31,7 @@ _LAWS = ("population", "positives")
 _OF_SCORES = re.compile(r"(B|S|U|F|G|c|rate)(_\w+)?")
 _SCORE = re.compile(r"l|lo|hi|(tau_0|tau_star|quantile)(_\w+)?")
 # These are tied to the scale in ways that no change of their arguments undoes.
-_TIED_TO_THE_SCALE = r"\b(nash|tau_N|diff|rises|C\w*['),]|< l <|functions|hints|data|features)"
+_TIED_TO_THE_SCALE = r"< l <|\b(nash|tau_N|diff|rises|C(_\w+)?['),]|functions|hints|data|features)"
 _ON_PAPER = {
     r"\bforall\b": ("∀", "for all"),
     r"\bexists\b": ("∃",),

@@ -95,6 +95,24 @@ def _general(text, **keys):
             "*l/l",
             "*l",
         ),
+        (
+            "rewriting changes no value",
+            Case(_claim("0 < 1", **UNIFORM), terms=("B(1/2)",), rewrite="changing the scale"),
+            "(t - 2)/3",
+            "(t - 1)/3",
+        ),
+        (
+            "rewriting changes no verdict",
+            Case(_claim("0 < 1 and 1 < 0", **UNIFORM), rewrite="typing as on paper"),
+            "∧",
+            "∨",
+        ),
+        (
+            "a value agrees with the reference",
+            Case(_claim("0 < 1", **UNIFORM, traits={"k": "Uniform(1, 3)"}), terms=("E(k)",)),
+            "Uniform(1, 3)",
+            "Uniform(0, 3)",
+        ),
     ],
 )
 def test_a_law_notices_a_misreading(law, case, old, new, monkeypatch, tmp_path):

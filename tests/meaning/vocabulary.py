@@ -64,7 +64,7 @@ _cost_bounded = (maximum(lo <= x <= hi, _peopled(x): c(x, hi)) if hi < oo
 _rate_in_class = from_data or forall lo < x <= hi: 0 <= rate(x) <= 1
 _rate_is_positive = from_data or forall lo < x <= hi: rate(x) > 0
 _from(x) = P_pos(l >= x)
-_short(x) = E_pos(max(x - l, 0))
+_short(x) = E_pos(max(x - l, 0)) if lo > -oo or E_pos(max(-l, 0)) < oo else _unsure(1)
 disadvantaged_in_features = forall lo < x < hi: F_b(x) > F_a(x)
 first_order_dominance = forall lo <= x <= hi: F_b(x) >= F_a(x)
 second_order_dominance = forall lo <= x <= hi: _short_b(x) >= _short_a(x)
