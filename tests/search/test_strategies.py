@@ -59,6 +59,19 @@ def test_pairs_are_in_their_order(order, among, statement, data):
     assert holds(statement, a={"population": a}, b={"population": b})
 
 
+@pytest.mark.parametrize("scores", [(300, 850), (0, "oo"), ("-oo", 1), ("-oo", "oo")])
+@settings(quick, max_examples=4)
+@given(data=st.data())
+def test_the_guarantees_hold_on_other_scales(scores, data):
+    cost = data.draw(costs(scores=scores).filter(lambda text: "sqrt" not in text))
+    a, b = data.draw(dominated_pairs(scores=scores))
+    spread = data.draw(populations(full_support=True, scores=scores))
+    keys = {"scores": scores, "rate": "1"}
+    pair = {"a": {"positives": a}, "b": {"positives": b}}
+    assert holds("disadvantaged_in_features", **keys, **pair)
+    assert holds("full_support and outcome_monotonic", **keys, cost=cost, population=spread)
+
+
 def test_an_unknown_order_is_refused_at_once():
     with pytest.raises(InputError, match="'second order'"):
         dominated_pairs(order="second")

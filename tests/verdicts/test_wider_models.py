@@ -40,6 +40,11 @@ def result(keys, conclusion, model=None):
         (THREE, "share_low <= 1/2", "refuted"),
         (THREE, "exists group(g), group(h), g != h: base_rate_g <= base_rate_h", "proved"),
         (TYPES, "B(1) <= E_pos(1 - l)", "proved"),
+        (
+            'parameters = ["0 < p < 1"]\n' + TYPES.replace("any", "p*Atom(1/2) + (1 - p)*Atom(1)"),
+            "B(1) == E_pos(1 - l)",
+            "refuted",
+        ),
         (TYPES, "B(1) == E_pos(1 - l)", "refuted"),
         ('[traits]\nk = "Uniform(1, 3)"', "E(k) <= 1", "refuted"),
         ('[traits]\nk = "Uniform(-1, 3)"', "E(k*l) == E(l)", "proved"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf
 
-from verify._core.build import ONE, TRUE, ZERO, L, all_of, any_of, compare, extended, up_to
+from verify._core.build import ONE, TRUE, ZERO, L, all_of, any_of, choose, compare, extended, up_to
 from verify._core.interning import Interned, interned
 from verify._core.laws import Atom, Parametric, Shape, Uniform
 from verify._core.terms import Apply, Num, Statement, Term
@@ -130,6 +130,10 @@ class TraitCost(Interned):
     traits: tuple[str, ...]
     values: Statement
 
+    @property
+    def where_it_applies(self) -> Term:
+        return choose(self.values, self.formula, ZERO)
+
 
 @interned
 class Function(Interned):
@@ -226,7 +230,7 @@ class Model:
 
     def formulas(self) -> Iterator[Term]:
         """Every term that the model's given parts are made of."""
-        yield from (each.formula for each in self.trait_costs.values())
+        yield from (each.where_it_applies for each in self.trait_costs.values())
         yield from (formula for formula in self.costs.values() if formula is not None)
         yield from (each.body for each in self.functions.values() if each.body is not None)
         for population in self.populations.values():

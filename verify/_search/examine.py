@@ -186,7 +186,7 @@ def _flawed_part(found: Flaw, given: Model) -> Node:
     if found.part == "rate":
         return given.populations[found.owner].rate
     if found.part == "cost" and found.owner in given.trait_costs:
-        return given.trait_costs[found.owner].formula
+        return given.trait_costs[found.owner].where_it_applies
     if found.part == "cost":
         return Cost(found.owner, Var("l"), Var("t"))
     if found.part == "function":
