@@ -106,6 +106,8 @@ def test_same_means_the_first_group_of_its_own_file():
     model = 'cost = "t - l"\n' + "".join(f'[groups.{x}]\npopulation = "{laws[x]}"\n' for x in laws)
     claim = '[groups.w]\n[groups.x]\n[groups.z]\n{}[conclude]\nalike = "E_z(l) == E_x(l)"'
     assert verdict(claim.format(""), model) == "proved"
+    b_first = f'cost = "t - l"\n[groups.b]\n{UNIFORM}[groups.a]\npopulation = "same"'
+    assert verdict('[conclude]\nalike = "G(1) == 0"', b_first) == "proved"
     with pytest.raises(InputError, match="put w first"):
         verdict(claim.format('population = "same"\n'), model)
 

@@ -218,6 +218,11 @@ def _people(author):
     for each in groups.values():
         if author.chance(20):
             each["rate"] = author.formula("{own_rate}")
+    for each in groups.values() or [keys]:
+        # A law that puts positives where the rate is 0 is refused.
+        rate = f" {keys.get('rate')} {each.get('rate')} "
+        if "positives" in each and re.search(r"(?<!-) 0[ )]", rate) and author.chance(70):
+            each["population"] = each.pop("positives")
     if groups and author.chance(30):
         groups[author.pick(author.groups)]["share"] = author.text("{share}")
     if author.groups[2:] and author.chance(20):

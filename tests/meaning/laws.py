@@ -314,7 +314,8 @@ def _excuses(reference, claim):
             if reference.holds(f"_rate_in_class{ending}") is not True:
                 yield ""
             if reference.holds(f"_rate_is_positive{ending}") is not True:
-                yield "population"
+                borrows = reference.tables.get(group, {}).get("positives") == "same"
+                yield from ("population", *[f"{group}.rate"] * borrows)
         if reference.holds(f"base_rate{ending} > 0") is not True:
             yield "positives"
 

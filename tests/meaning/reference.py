@@ -418,6 +418,8 @@ class Reference(People):
             before, found = self.kinks, self.signed(body(here))
             if turning and self.kinks != before:
                 self.kinks = before
+                if listed:
+                    raise CantTell("whether a group's kink is left out, or passed over")
                 return "kink"
             if turning and isinstance(found, Varying):
                 self.sign(self.slope(found))

@@ -230,7 +230,7 @@ def top_level(document: Mapping[str, Any], file: str) -> Section:
 def with_groups(document: Mapping[str, Any], tables: Mapping[str, Any]) -> dict[str, Any]:
     """The document with these groups' tables, under `groups` unless they are [a] and [b]."""
     rest = {key: value for key, value in document.items() if key not in PAIR}
-    if "groups" in document or not tables.keys() <= {*PAIR}:
+    if "groups" in document or [*tables] != [name for name in PAIR if name in tables]:
         return {**rest, "groups": dict(tables)}
     return {**rest, **tables}
 
