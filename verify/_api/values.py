@@ -18,7 +18,7 @@ from verify._api.models import Model, lowered
 from verify._api.sympy_forms import from_term
 from verify._check import workers
 from verify._check.settings import TIMEOUT
-from verify._check.validity import validate
+from verify._check.validity import validate, with_any_rate
 from verify._check.values import Answer, Symbolic, answers, prepared
 from verify._core import evidence
 from verify._core.claim import Claim
@@ -165,7 +165,8 @@ def curve(
     points: int = 200,
     timeout: float = TIMEOUT,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Arrays x and y for plotting an expression in one variable over the span.
+    """Arrays x and y for plotting an expression in one variable over the span, or over the part
+    of an unbounded one that holds most people.
 
     A `nan` stands between continuous pieces, so that a jump is drawn as a jump. The floats are
     not certified. It raises TimeoutError if it has to be stopped.
@@ -174,8 +175,10 @@ def curve(
     variables = sorted(free(term) - {*claim.parameters})
     if unset := [*claim.open_parameters, *variables[1:]]:
         raise InputError(f"a curve has one variable: set {' and '.join(unset)} with at=")
-    if not claim.model.is_given:
-        raise InputError("a curve needs a model whose costs and laws are all given")
+    if needs(term, claim.model) or not with_any_rate(claim.model).is_given:
+        raise InputError(
+            "a curve needs a model whose costs and laws are all given, and any rate that it uses"
+        )
     task = partial(_points, claim, term, [*variables, "t"][0], whole("points", points, 2, 10**6))
     found = workers.run_one(task, timeout=seconds(timeout))
     if isinstance(found, workers.Stopped):
@@ -190,7 +193,7 @@ def _unset(claim: Claim, node: Node) -> list[str]:
 
 def _points(claim: Claim, term: Any, variable: str, points: int) -> tuple[list[float], list[float]]:
     validate(claim)
-    arcs = curves.curve(term, variable, claim.model, points=points)
+    arcs = curves.curve(term, variable, with_any_rate(claim.model), points=points)
     xs = [x for arc in arcs for x in (*arc.xs, arc.xs[-1])]
     return xs[:-1], [y for arc in arcs for y in (*arc.ys, math.nan)][:-1]
 

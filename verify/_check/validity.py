@@ -102,6 +102,12 @@ def without_idle_blanks(claim: Claim) -> Claim:
     return replace(claim, model=replace(model, values=values))
 
 
+def with_any_rate(model: Model) -> Model:
+    """A model in which to evaluate what doesn't depend on an unknown rate."""
+    rates = {x.name: replace(model.functions[x.name], body=ONE) for x in model.unknown_rates}
+    return model.overlaid(Model({}, {}, rates))
+
+
 def with_placeholders(claim: Claim) -> Model:
     """A model in which to evaluate what depends on none of the claim's blanks."""
     model = claim.model

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby, pairwise
-from math import ceil, isfinite, nan, pi
+from math import ceil, floor, isfinite, log10, nan, pi, sinh
 
 from verify import _evaluate
+from verify._core.build import ONE, ZERO, L, T, choose, compare
 from verify._core.evidence import Value
 from verify._core.model import Model
-from verify._core.terms import Num, Term
+from verify._core.terms import Mean, Num, Term
 from verify._core.tree import substitute
 from verify._evaluate import sample_of
 from verify._evaluate.submodels import has_many_scores
@@ -22,6 +25,8 @@ from verify._semantics.budget import Unsupported
 # the curve's height is no jump.
 _HAIR, _JUMP = Fraction(1, 10**14), 1e-4
 _LARGEST = 10**300
+# The share of people in each tail that a plot may leave out, and the grid on which they are found.
+_TAIL, _REACH, _FINENESS = 0.05, 30, 4096
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,38 @@ class Arc:
     closed_right: bool
 
 
+@lru_cache(maxsize=32)
+def viewport(model: Model, *points: Fraction) -> tuple[Fraction, Fraction]:
+    """The span, or if that is unbounded a part of it that shows most people, and these points."""
+    if model.span.is_bounded:
+        return model.span.window
+    marks = [*points]
+    for name, population in model.people.items():
+        below = Mean(name, population.of_positives, "l", choose(compare("<=", L, T), ONE, ZERO))
+        marks += (_quantile(below, level, model) for level in (_TAIL, 1 - _TAIL))
+    margin = (max(marks) - min(marks)) / 3 or Fraction(1)
+    step = Fraction(10) ** floor(log10(margin))
+    lo, hi = model.span
+    low = lo if isinstance(lo, Fraction) else step * floor((min(marks) - margin) / step)
+    return low, hi if isinstance(hi, Fraction) else step * ceil((max(marks) + margin) / step)
+
+
+def _quantile(share_below: Term, level: float, model: Model) -> Fraction:
+    """Roughly where the share, a term in `t`, reaches the level."""
+
+    def score(index: int) -> Fraction:
+        return Fraction(sinh(index / _FINENESS))
+
+    def is_reached(index: int) -> bool:
+        share = _evaluate.value(
+            substitute(share_below, {T.name: Num(score(index))}), model, digits=3
+        )
+        return _float(share) >= level
+
+    indices = range(-_REACH * _FINENESS, _REACH * _FINENESS)
+    return score(indices.start + bisect_left(indices, True, key=is_reached))
+
+
 def curve(
     term: Term,
     variable: str,
@@ -43,12 +80,12 @@ def curve(
     window: tuple[Fraction, Fraction] | None = None,
 ) -> tuple[Arc, ...]:
     """The term from left to right, where it is finite, over a `window` in the model's span. By
-    default that is the span's own.
+    default that is its `viewport`.
 
     There are about `points` points, and one more on each side of each break point. A value that
     neither neighbour tends to is an arc of one point. A large table gives only a grid.
     """
-    lo, hi = ends = window or model.span.window
+    lo, hi = ends = window or viewport(model)
     if has_many_scores(term, model):
         from verify._evaluate import tabular
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from verify._check.validity import with_any_rate
 from verify._core.build import num
 from verify._core.claim import Claim
+from verify._core.dependencies import needs
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.evidence import Value
 from verify._core.latex_notation import symbol
@@ -14,11 +16,15 @@ from verify._core.model import UNIT_SPAN, Model
 from verify._core.terms import Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value
-from verify._inspect.curves import Arc, curve
+from verify._inspect.curves import Arc, curve, viewport
 from verify._language import expression
 from verify._report.plots.chart import Series
 from verify._report.typeset import lowered, surface
 from verify._report.typeset.inline import Code, Line, Math, joined, spans
+
+_NOT_GIVEN = (
+    "a plot needs a model whose {} given: fill that in, or name a file that does with --model"
+)
 
 
 @dataclass(frozen=True)
@@ -32,20 +38,13 @@ class Variation:
 def models(claim: Claim, variation: Variation | None) -> list[Model]:
     """The model for each value of the sweep."""
     place = Place(claim.source.file)
-    if not claim.model.is_given:
-        raise InputError(
-            "a plot needs a model whose costs and laws are all given: "
-            "fill them in, or name a file that does with --model",
-            place,
-        )
+    if not (model := with_any_rate(claim.model)).is_given:
+        raise InputError(_NOT_GIVEN.format("costs and laws are all"), place)
     if unset := [name for name in claim.open_parameters if not variation or name != variation.name]:
         raise InputError(f"a plot needs a value for {unset[0]}: try --set {unset[0]}=VALUE", place)
     if variation is None or variation.name not in claim.parameters:
-        return [claim.model] * (len(variation.values) if variation else 1)
-    return [
-        replace(claim.model, values={**claim.model.values, variation.name: x})
-        for x in variation.values
-    ]
+        return [model] * (len(variation.values) if variation else 1)
+    return [replace(model, values={**model.values, variation.name: x}) for x in variation.values]
 
 
 def function(claim: Claim, text: str, variation: Variation | None = None) -> tuple[Term, str]:
@@ -71,9 +70,13 @@ def series(
     """The expression's curve in each model. With no label given, it is labelled with itself."""
     chosen = models(claim, variation)
     term, variable = function(claim, text, variation)
+    if needs(term, claim.model):
+        raise InputError(_NOT_GIVEN.format("rate is"), Place(claim.source.file, text))
     label = written(text) if label is None else label
+    lows, highs = zip(*map(viewport, chosen), strict=True)
+    window = min(lows), max(highs)
     if variation is None:
-        return (Series(label, traced(term, variable, claim.model)),)
+        return (Series(label, traced(term, variable, chosen[0], window)),)
     found = []
     for each, model in zip(variation.values, chosen, strict=True):
         # A parameter stays a name, since the expression may differentiate by it.
@@ -81,16 +84,20 @@ def series(
             term if variation.name in claim.parameters else substitute(term, {variation.name: each})
         )
         which = Math(f"{symbol(variation.name)} = {lowered.latex(each)}")
-        found.append(Series(joined(filter(spans, [label, which])), traced(fixed, variable, model)))
+        found.append(
+            Series(joined(filter(spans, [label, which])), traced(fixed, variable, model, window))
+        )
     if spans(label) and found[1:] and len({each.arcs for each in found}) == 1:
         return (Series(label, found[0].arcs),)
     return tuple(found)
 
 
-def traced(term: Term, variable: str, model: Model) -> tuple[Arc, ...]:
-    """The term's arcs over the whole span. Where it isn't finite they are infinite, or NaN."""
-    arcs = curve(term, variable, model)
-    lowest, highest = map(float, model.span)
+def traced(
+    term: Term, variable: str, model: Model, window: tuple[Fraction, Fraction]
+) -> tuple[Arc, ...]:
+    """The term's arcs over the whole window. Where it isn't finite they are infinite, or NaN."""
+    arcs = curve(term, variable, model, window=window)
+    lowest, highest = map(float, window)
     ends = [lowest, *(x for arc in arcs for x in (arc.xs[0], arc.xs[-1])), highest]
     gaps = []
     for left, right in zip(ends[::2], ends[1::2], strict=True):

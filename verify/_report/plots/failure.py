@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from verify._core import terms
 from verify._core.build import ONE, ZERO, choose, num
@@ -17,6 +18,7 @@ from verify._core.names import split_group
 from verify._core.printing import show
 from verify._core.terms import Node, Statement, Term
 from verify._core.tree import children, free, fresh, rewrite, substitute, walk
+from verify._inspect.curves import viewport
 from verify._language import expression, syntax
 from verify._language.parser import parse
 from verify._report.plots.chart import Chart, Mark, Panel, Series
@@ -57,6 +59,11 @@ class _Scene:
             return substitute(label.body, dict(zip(label.arguments, node.arguments, strict=True)))
 
         return substitute(rewrite(term, expand), self.at)
+
+    @cached_property
+    def window(self) -> tuple[Fraction, Fraction]:
+        places = (self.place(each) for each in self.at.values())
+        return viewport(self.claim.model, *(Fraction(x) for x in places if x is not None))
 
     def place(self, term: Term) -> float | None:
         """Where a constant lies on the axis, if it does."""
@@ -134,7 +141,7 @@ def _probe(scene: _Scene, term: Term) -> _Probe | None:
         case terms.Derivative(variable, body, at, True) if scene.is_fixed(body, variable):
             return _Probe(replace(term, at=x), at)
         case terms.Cost(owner, l, t):
-            middle = num(sum(scene.claim.model.span.window, Fraction(0)), 2)
+            middle = num(sum(scene.window, Fraction(0)), 2)
             return _Probe(terms.Cost(owner, l if scene.is_fixed(l) else middle, x), t)
     variables = [name for name in scene.at if name in free(term)]
     if not variables or not scene.is_fixed(term):
@@ -159,7 +166,10 @@ def _panel(scene: _Scene, probes: list[_Probe], statement: Statement) -> Panel:
     plotted = sorted({probe.term for probe in probes}, key=show)[:_MOST_CURVES]
     alone = len(plotted) == 1
     curves = tuple(
-        Series(() if alone else _name(term), traced(scene.unfolded(term), scene.axis.name, model))
+        Series(
+            () if alone else _name(term),
+            traced(scene.unfolded(term), scene.axis.name, model, scene.window),
+        )
         for term in plotted
     )
     points = [
