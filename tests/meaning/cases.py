@@ -223,6 +223,9 @@ def _people(author):
         rate = f" {keys.get('rate')} {each.get('rate')} "
         if "positives" in each and re.search(r"(?<!-) 0[ )]", rate) and author.chance(70):
             each["population"] = each.pop("positives")
+    if groups and author.chance(6):
+        groups[author.groups[1]] = {"population": author.text("{law}"), "rate": "0"}
+        author.tags.add("barren")
     if groups and author.chance(30):
         groups[author.pick(author.groups)]["share"] = author.text("{share}")
     if author.groups[2:] and author.chance(20):

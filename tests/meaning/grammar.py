@@ -271,7 +271,6 @@ own_rate:
   2 rate(l)/2
   2 rate(l)^2
   1 rate(l) if l > {at:1/2} else 0
-  1 0
 phi:
   2 x^2
   1 2*x + 1

@@ -384,7 +384,7 @@ def _is_firm(answer, is_given):
 def _compared(trial, what, one, other):
     """A verdict may at most become less certain."""
     # A mean that is inlined under `forall l` would capture that l, and the manual refuses it.
-    if "stopped" in (one.word, other.word) or "is bound by E" in str(other):
+    if "stopped" in (one.word, other.word) or "is bound by E" in f"{one} {other}":
         return
     trial.counts["pairs of verdicts compared"] += 1
     if one.word == other.word or (one.result and other.result and _domains(one) != _domains(other)):

@@ -222,8 +222,10 @@ class People(Distributions):
             raise CantTell("a population of infinite mass")
         bottom = pooled(partial(total, weigh=counted)) if given else bottom
         top = pooled(partial(total, weigh=height))
-        if top is not None and (uses_y or self.traits) and self._may_have_tails():
-            # Averaging over y or a trait first can cancel two parts that are both infinite.
+        # Averaging over y or a trait first can cancel two parts that are both infinite. No
+        # built-in mean has two.
+        is_mixed = not scope.built_in and (self.traits or (uses_y and not among))
+        if top is not None and is_mixed and self._may_have_tails():
             side = 1 if top == -inf else -1
 
             def part(here):

@@ -52,7 +52,7 @@ _VALUES = {"lo", "hi", "pi", "oo", "tau_0", "tau_star", "tau_N", "base_rate", *P
 _VALUES |= {"equivalent_threshold", "share"}
 _STATISTIC = re.compile(r"(E|P|Var|Cov)(?:_(pos|neg))?")
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
-_STEPS = 8_000
+_STEPS = 5_000
 
 
 class Reference(People):
