@@ -228,3 +228,20 @@ def test_the_set_of_a_claim_about_an_unknown_law_is_not_told():
     conclude = {"it": "exists 0 <= t < 1/2: B(t) - U(t) <= 0"}
     claim = from_document({"parameters": ["0 < alpha <= 4"], "conclude": conclude})
     assert holding_set(claim) is None
+
+
+@pytest.mark.parametrize(
+    ("ranges", "laws", "conclusion", "is_true"),
+    [
+        ("m, 0 < s < r", ("Normal(m, s)", "Normal(m, r)"), "G(t) > 0", True),
+        ("m < n, s > 0", ("Normal(n, s)", "Normal(m, s)"), "G(t) > 0", True),
+        ("m < n, s > 0", ("Logistic(n, s)", "Logistic(m, s)"), "F_b(t) > F_a(t)", True),
+        ("m < n, s > 0", ("Normal(n, s)", "Normal(m, s)"), "G(t) < (n - m)/2", False),
+        ("m < n, s > 0, r > 0", ("Normal(n, s)", "Normal(m, r)"), "G(t) >= 0", False),
+        ("m > 20", ("Normal(m, 1)", "Normal(0, 99/100)"), "G(t) >= 0", False),
+    ],
+)
+def test_families_on_the_line(ranges, laws, conclusion, is_true):
+    keys = {"scores": ["-oo", "oo"], **positives(*laws)}
+    claim = family(ranges, "t - l", keys, f"forall lo < t < hi: {conclusion}")
+    assert bool(prove_family(claim)) == is_true

@@ -144,3 +144,26 @@ def test_a_form_that_is_wrong_at_one_break_is_caught_by_the_evaluator(monkeypatc
     monkeypatch.setattr(_symbolic, "joined", lambda *_: expression(claim, "0 if t < 1/2 else 1"))
     assert form_of(claim, "F(t)") is not None
     assert form_of(claim, "B(t)") is None
+
+
+@pytest.mark.parametrize(
+    ("keys", "text", "expected"),
+    [
+        ({"population": "Normal(m, s)"}, "Var(l)", "s^2"),
+        ({"population": "Normal(m, s)"}, "E(Phi(l))", "(1 + erf(m/sqrt(2 + 2*s^2)))/2"),
+        ({"population": "Logistic(m, s)"}, "B(t)", "s*log(1 + exp((t - m)/s))"),
+        ({"population": "Exponential(s)"}, "E(sqrt(l))", "sqrt(pi/s)/2"),
+        ({"population": "Density(1/(s^2 + l^2))"}, "F(t)", "1/2 + atan(t/s)/pi"),
+        (
+            {"population": "Normal(m, s)", "traits": {"noise": "Normal(0, 1)"}},
+            "E(l if l + noise >= m else 0)",
+            "m/2 + s^2/sqrt(2*pi*(1 + s^2))",
+        ),
+    ],
+)
+def test_forms_on_the_line(keys, text, expected):
+    claim = model("m, s > 0", "t - l", {"scores": ["-oo", "oo"], "rate": "1", **keys})
+    form, point = form_of(claim, text, quick=True), {"m": -0.7, "s": 1.3, "t": 0.4}
+    point |= {"atan": math.atan}
+    assert form.trusted
+    assert as_float(show(form.term), point) == pytest.approx(as_float(expected, point))

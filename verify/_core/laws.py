@@ -38,7 +38,7 @@ def is_positive(term: Term) -> Statement:
 
 
 def _is_finite(term: Term) -> Statement:
-    return TRUE if isinstance(term, Num) else compare("<", Call("abs", term), OO)
+    return all_of([compare("<", neg(OO), term), compare("<", term, OO)])
 
 
 class WithDensity(Interned):

@@ -1,8 +1,8 @@
 """Definite integrals, piece by piece.
 
-A result is one of Euler's two integrals, or comes from the limits of an antiderivative that is
-smooth on the piece and has been checked by differentiation. Only a patient effort takes sympy's
-word for a definite integral.
+A result is one of Euler's two integrals or a normal mean of an erf, or comes from the limits of an
+antiderivative that is smooth on the piece and has been checked by differentiation. Only a patient
+effort takes sympy's word for a definite integral.
 """
 
 import sys
@@ -42,7 +42,9 @@ def integral(region: Region, name: str, body: RegionCurve, lower: Expr, upper: E
 def _of_smooth(integrand: Expr, interval: Between) -> Expr:
     areas, primitives = [], []
     for product in products(integrand, interval):
-        if (area := euler_integral(product, interval)) is not None:
+        if (area := euler_integral(product, interval)) is None:
+            area = _smoothed_step(product, interval)
+        if area is not None:
             areas.append(area)
             continue
         try:
@@ -124,6 +126,31 @@ def _to_infinity(product: Product, interval: Between) -> Expr | None:
             return None
         total += c * numbers.elementary("gamma", a) / numbers.power(b, a)
     return total * numbers.elementary("exp", decay[0] * interval.lower + decay[1]) / straight[0]
+
+
+def _smoothed_step(product: Product, interval: Between) -> Expr | None:
+    """The integral over the line of exp(a*x^2 + b*x + c) * erf(p*x + q) times a polynomial.
+
+    With mean m and variance v, the bell's mean of the erf is erf((p*m + q)/sqrt(1 + 2*p^2*v)). The
+    derivative of that integral in b is the same with one more factor x.
+    """
+    x, region = interval.x, interval.outside
+    if is_finite(interval.lower) or is_finite(interval.upper) or product.powers:
+        return None
+    match product.calls, coefficients(product.exponent, x), coefficients(product.polynomial, x):
+        case [sp.erf() as step], [c, b, a], [*weights] if straight := line(step.args[0], x):
+            (p, q), numbers = straight, SymbolicArithmetic(region)
+        case _:
+            return None
+    if not region.holds(-a, POSITIVE):
+        return None
+    slope, total = sp.Dummy(real=True), sp.S.Zero
+    spread = numbers.power(normal(1 - p**2 / a), sp.S.Half)
+    area = sp.sqrt(sp.pi) / numbers.power(-a, sp.S.Half) * sp.exp(c - slope**2 / (4 * a))
+    area *= sp.erf((q - p * slope / (2 * a)) / spread)
+    for weight in weights:
+        total, area = total + weight * area, area.diff(slope)
+    return arithmetic.restate(region, total, {slope: b})
 
 
 def _between_lines(product: Product, interval: Between) -> Expr | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Generic, TypeAlias, TypeVar
 
 import sympy as sp
@@ -116,15 +116,22 @@ class Between(Region):
             yield solver if algebraic else (methods.termwise, "term by term", False)
         yield methods.quadratic, "by the formula for its roots", True
         yield methods.squared, "by squaring", True
+        trials: list[tuple[Method, str, bool]] = []
         if not algebraic:
-            yield methods.guessed_root, "", True
+            trials.append((methods.guessed_root, "", True))
         if len(seen) == 1 and not self._vanishes_at_an_end(factor):
-            yield partial(by_bisection, self), BISECTION, False
-        yield from self._by_derivatives(factor, seen)
+            trials.append((partial(by_bisection, self), BISECTION, False))
+        stages = [trials, self._by_derivatives(factor, seen)]
+        yield from chain(*stages[:: -1 if len(seen) == 1 and self._has_a_tail(factor) else 1])
         if seen != NOT_ZERO and not algebraic:
             yield solver
         if len(seen) == 1 and factor.free_symbols == {x}:
             yield partial(self._by_evaluator, min(seen)), BISECTION, False
+
+    def _has_a_tail(self, factor: Expr) -> bool:
+        """Whether it has an erf on an unbounded interval, where derivatives do best."""
+        is_bounded = is_finite(self.lower) and is_finite(self.upper)
+        return not is_bounded and any(self.x in each.free_symbols for each in factor.atoms(sp.erf))
 
     def _vanishes_at_an_end(self, factor: Expr) -> bool:
         ends = (end for end in (self.lower, self.upper) if is_finite(end))

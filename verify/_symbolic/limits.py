@@ -12,7 +12,7 @@ from verify._semantics.budget import Unsupported
 from verify._symbolic import arithmetic
 from verify._symbolic.arithmetic import SymbolicArithmetic, is_finite
 from verify._symbolic.bridge import RECORDS, Expr, to_sympy
-from verify._symbolic.facts import NEGATIVE, NOT_ZERO, POSITIVE
+from verify._symbolic.facts import NEGATIVE, NOT_ZERO, POSITIVE, ZERO
 from verify._symbolic.normal import factored, normal
 from verify._symbolic.region import Region
 
@@ -91,7 +91,11 @@ class Approach:
         if self.x not in expr.free_symbols:
             return Leading(sp.S.Zero)
         if expr.is_Mul:
-            return self._product([self.leading(part, depth) for part in expr.args], depth)
+            # Taken apart, exponentials would each ask for a sign that may not matter.
+            steep = [part.args[0] for part in expr.args if isinstance(part, sp.exp)]
+            leads = [self.leading(x, depth) for x in expr.args if not isinstance(x, sp.exp)]
+            leads += [self._exponential(sp.Add(*steep), depth)] if steep else []
+            return self._product(leads, depth)
         if expr.is_Pow and self.x not in expr.exp.free_symbols:
             return self._power(self.leading(expr.base, depth), expr.exp, depth)
         if expr.is_Pow:
@@ -193,8 +197,16 @@ class Approach:
         return Leading(value) if self.region.sign(value) else self._vanishing(call, depth)
 
     def _dominant(self, total: Expr, depth: int) -> Leading:
-        """The sum of the largest terms. Its size is 0 if they cancel."""
-        leads = [lead for part in total.args if (lead := self.leading(part, depth)).size != 0]
+        """The sum of the largest terms. Its size is 0 where they cancel, or where a constant
+        factor vanishes: asking that of each term would make cases that don't matter."""
+        leads = []
+        for part in total.args:
+            constant, rest = part.as_independent(self.x, as_Add=False)
+            if (
+                not self.region.surely(constant, ZERO)
+                and (lead := self.leading(rest, depth)).size != 0
+            ):
+                leads.append(replace(lead, size=constant * lead.size))
         best = leads[0] if leads else Leading(sp.S.Zero)
         for lead in leads[1:]:
             inverse = Leading(sp.S.One, -best.order, -best.logs, -best.exponent)

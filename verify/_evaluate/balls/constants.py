@@ -45,6 +45,7 @@ from verify._semantics.budget import Unsupported
 
 _BITS_PER_DIGIT = 3.33
 _DOUBLINGS = 5
+_FAR_OUT = 4
 _LONGEST_EXACT = 12
 _SMALL_DENOMINATOR = 10**6
 
@@ -57,9 +58,22 @@ def constant_sign(form: Form) -> int:
         with ctx.workprec(precision):
             if found := sign_of(Box().of(form)):
                 return found
-        if precision == 64 and is_tie(form):
-            return 0
+        if precision == 64:
+            if is_tie(form):
+                return 0
+            form = _with_tails(form)
     raise Unsupported("two numbers agree to many digits, and could not be shown to be equal")
+
+
+def _with_tails(form: Form) -> Form:
+    """The same constant with erf written by erfc far from 0, so that its limits cancel exactly."""
+    for atom in dict.fromkeys(form.walk()):
+        if isinstance(atom, Special) and atom.name == "erf" and not atom.symbols:
+            ball = Box().of(atom.argument)
+            if abs(ball) > _FAR_OUT and (side := sign_of(ball)):
+                tail = Form.of(Special("erfc", atom.argument.scaled(side), 0))
+                form = replaced(form, atom, (ONE - tail).scaled(side))
+    return form
 
 
 def is_tie(form: Form) -> bool:
@@ -188,9 +202,10 @@ def enclosed(form: Form, digits: int) -> Value:
     if (number := form.rational) is not None:
         return Value(number, number, terms.Num(number))
     precision = round(digits * _BITS_PER_DIGIT) + 24
+    steady = _with_tails(form)
     for attempt in range(_DOUBLINGS + 1):
         with ctx.workprec(precision << attempt):
-            ball = Box().of(form)
+            ball = Box().of(steady)
             tolerance = arb(10) ** -(digits + 1)
             if ball.contains(0) and not attempt and is_tie(form):
                 return Value(Fraction(0), Fraction(0), build.ZERO)

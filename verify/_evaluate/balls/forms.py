@@ -140,13 +140,16 @@ class Log(Atom):
     argument: Form
 
 
-_POLYGAMMA = Elementary("polygamma", arb="polygamma", domain="positive", branch_points=inf)
+_OWN_RECORDS = {
+    "polygamma": Elementary("polygamma", arb="polygamma", domain="positive", branch_points=inf),
+    "erfc": Elementary("erfc", arb="erfc", domain="line", branch_points=inf),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Special(Atom):
     """An elementary function that is analytic on its domain, in which the argument lies, or
-    polygamma, which alone has an order."""
+    polygamma, which alone has an order. A constant may have erfc while it is being enclosed."""
 
     name: str
     argument: Form
@@ -154,7 +157,7 @@ class Special(Atom):
 
     @property
     def record(self) -> Elementary:
-        return _POLYGAMMA if self.name == "polygamma" else FUNCTIONS[self.name]
+        return _OWN_RECORDS.get(self.name) or FUNCTIONS[self.name]
 
     def enclosed(self, ball: Any) -> Any:
         """The function of a real or complex ball, or of a series."""

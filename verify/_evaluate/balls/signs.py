@@ -20,6 +20,7 @@ from verify._evaluate.balls.cells import Cell, Chart, Split, sweep
 from verify._evaluate.balls.constants import against_root, constant_sign, named, roots_of
 from verify._evaluate.balls.enclosure import Box
 from verify._evaluate.balls.forms import (
+    ONE,
     ZERO,
     Atom,
     Base,
@@ -117,14 +118,15 @@ def _factor_sign(form: Form, cell: Cell, patience: int) -> int:
             if (found := against_root(form, root, partial(sign, cell=cell))) is not None:
                 return found
             break
-    if (bare := _bared(form, x)) not in cell.signs:
+    if (bare := _bared(form, cell)) not in cell.signs:
         cell.signs[bare] = _by_analysis(bare, cell, patience)
     return cell.signs[bare]
 
 
-def _bared(form: Form, x: Symbol) -> Form:
-    """The form over the exponentials that multiply all its error functions and integrals, as
-    clearing denominators leaves them. Its derivatives are then simpler than it."""
+def _bared(form: Form, cell: Cell) -> Form:
+    """The form over the positive factors of all its terms with error functions or integrals, which
+    clearing denominators leaves there. Its derivatives are then simpler than it."""
+    x = cell.symbol
     lasting = {
         monomial: c
         for monomial, c in form.terms.items()
@@ -132,7 +134,14 @@ def _bared(form: Form, x: Symbol) -> Form:
     }
     common = Form(lasting).least_powers()
     inverse = [(a, -e) for a, e in common if isinstance(a, Exp) and x in a.symbols]
-    return form * assemble(inverse) if inverse else form
+    divisor = assemble(inverse)
+    if lasting and not (cell.lower and cell.upper):
+        # On a bounded cell, bisection does better without denominators.
+        for factor, times in factors(Form(lasting))[1]:
+            chart = polynomial_chart(factor, x) if factor.symbols == {x} else None
+            if chart and not chart.zeros:
+                divisor *= power(factor.scaled(chart.signs[0]), -times)
+    return form if divisor == ONE else form * divisor
 
 
 def _lasts(atom: Atom, x: Symbol) -> bool:
