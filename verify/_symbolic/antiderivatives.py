@@ -89,8 +89,8 @@ def antiderivative(product: Product, interval: Between, depth: int = 0) -> Expr:
             return _exponential(numbers, product.exponent, interval)
         case [(base, n)], (), _ if n.is_Integer and n < 0 and _is_logistic(base, x):
             return _logistic(product, interval, depth + 1)
-        case [(base, -1)], (), True if _has_no_root(base, interval):
-            return _over_quadratic(product.polynomial, base, interval)
+        case [(base, sp.Integer() as n)], (), True if n < 0 and _has_no_root(base, interval):
+            return _over_quadratic(product.polynomial, base, -n, interval)
         case [(base, n)], calls, True if set(calls) <= {sp.log(base)}:
             return _power(product.polynomial, base, n, len(calls), interval)
         case (), [sp.log() as log, *others], True if set(others) <= {log}:
@@ -235,13 +235,22 @@ def _has_no_root(u: Expr, interval: Between) -> bool:
     return False
 
 
-def _over_quadratic(polynomial: Expr, u: Expr, interval: Between) -> Expr:
+def _over_quadratic(polynomial: Expr, u: Expr, m: Expr, interval: Between) -> Expr:
+    """polynomial/u^m, by lowering m."""
+    interval.effort.spend()
+    if m == 0:
+        return antiderivative(Product(polynomial, sp.S.Zero, (), ()), interval)
     x, (c, b, a) = interval.x, coefficients(u, interval.x) or ()
     whole, rest = sp.div(polynomial, u, x)
-    root = SymbolicArithmetic(interval).power(4 * a * c - b**2, sp.S.Half)
-    slope, start = rest.diff(x) / (2 * a), rest.xreplace({x: 0})
-    turn = 2 * (start - slope * b) * sp.atan((2 * a * x + b) / root) / root
-    return antiderivative(Product(whole, sp.S.Zero, (), ()), interval) + slope * sp.log(u) + turn
+    slope, gap = rest.diff(x) / (2 * a), 4 * a * c - b**2
+    level = rest.xreplace({x: 0}) - slope * b
+    if m == 1:
+        root = SymbolicArithmetic(interval).power(gap, sp.S.Half)
+        own = slope * sp.log(u) + 2 * level * sp.atan(u.diff(x) / root) / root
+    else:
+        own = (level * u.diff(x) / gap - slope) * u ** (1 - m) / (m - 1)
+        whole += level * a * (4 * m - 6) / ((m - 1) * gap)
+    return own + _over_quadratic(normal(whole), u, m - 1, interval)
 
 
 def _exponential(numbers: Sequence[Expr], exponent: Expr, interval: Between) -> Expr:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from math import ceil, inf, nan
 from typing import Self
@@ -12,7 +13,7 @@ from verify._core.laws import WithDensity
 from verify._core.model import Population, Span, Table
 from verify._core.terms import Term
 from verify._core.tree import free
-from verify._evaluate.balls import quantifiers, smoothness, tables
+from verify._evaluate.balls import nesting, quantifiers, smoothness, tables
 from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.context import BallContext
@@ -93,6 +94,17 @@ class BallInterpreter(BallContext):
             return quantifiers.counterexample(at, statement) is None
 
         return self.remembered(statement, sorted(free(statement)), compute)
+
+    def mean(self, term: terms.Mean) -> Quantity:
+        found, traits = super().mean(term), self.model.traits
+        is_nested = traits and term.law not in traits
+        if is_nested and isinstance(found, Form) and nesting.is_double(found):
+            for other in nesting.reordered(self, term):
+                with suppress(Unsupported):
+                    again = super().mean(other)
+                    if isinstance(again, Form) and not nesting.is_double(again):
+                        return again
+        return found
 
     def table_mean(self, term: terms.Mean, table: Table) -> Quantity:
         return tables.mean(self, term, table)

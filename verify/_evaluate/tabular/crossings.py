@@ -72,7 +72,7 @@ class Crossing:
     @cached_property
     def rows(self) -> range:
         """The rows that have a knot. The margins of the rows before are always positive."""
-        lo, hi = map(rational, self.sample.model.span)
+        lo, hi = map(rational, self.sample.model.span.window)
         return range(self.count(lo, 1), self.count(hi, 0))
 
     @cached_property
@@ -80,7 +80,7 @@ class Crossing:
         """Each row's knot, by bisection in floats."""
         margin = compiled(build.sub(self.rising, self.falling), Floats(self.sample))
         scores = np.array([int(each.p) / int(each.q) for each in self.scores])
-        lower, upper = (np.full(len(scores), float(end)) for end in self.sample.model.span)
+        lower, upper = (np.full(len(scores), float(end)) for end in self.sample.model.span.window)
         for _ in range(_HALVINGS):
             middle = (lower + upper) / 2
             past = margin({"l": scores, "t": middle}) > 0
@@ -169,7 +169,7 @@ class Axis:
     def count(self, crossing: Crossing, least: int) -> NDArray[np.intp]:
         """In each cell, how many rows have a margin of at least this sign, 0 or 1."""
         if crossing not in self.places:
-            return np.full(self.size, crossing.count(rational(self.sample.model.span.lo), least))
+            return np.full(self.size, crossing.count(rational(self.sample.model.span.window[0]), least))
         cells = np.arange(self.size)
         passed = np.searchsorted(self.places[crossing], cells, "left" if least else "right")
         return crossing.rows.start + passed
@@ -192,7 +192,7 @@ class Axis:
 
 
 def axis(sample: Sample, crossings: Iterable[Crossing]) -> Axis:
-    ends = Crossing.at(sample, [*map(rational, sample.model.span)])
+    ends = Crossing.at(sample, [*map(rational, sample.model.span.window)])
     moving = [
         x for x in dict.fromkeys([ends, *crossings]) if "t" in free(x.rising) | free(x.falling)
     ]
@@ -254,6 +254,6 @@ def _order(first: Knot, second: Knot) -> int:
 
 def _proposed(sample: Sample, middle: float) -> Iterator[fmpq]:
     """A point that should lie between two knots, and then the fraction that both may be."""
-    lo, hi = sample.remembered(_proposed, lambda: [*map(rational, sample.model.span)])
+    lo, hi = sample.remembered(_proposed, lambda: [*map(rational, sample.model.span.window)])
     yield min(max(fmpq(*middle.as_integer_ratio()), lo), hi)
     yield min(max(rational(Fraction(middle).limit_denominator(10**7)), lo), hi)

@@ -99,7 +99,8 @@ class Sample:
 
     @property
     def span(self) -> tuple[Num, Num]:
-        return Num(self.model.span.lo), Num(self.model.span.hi)
+        lo, hi = self.model.span.window
+        return Num(lo), Num(hi)
 
     def remembered(self, key: Hashable, compute: Callable[[], R]) -> R:
         if key not in self._results:
