@@ -24,11 +24,12 @@ def mentions(node: Node) -> tuple[bool, tuple[str, ...]]:
 
 
 def has_many_scores(node: Node, model: Model) -> bool:
-    """Whether a tree uses tables with more scores than the interpreters handle quickly."""
+    """Whether a tree uses only tables, with more scores than the interpreters handle quickly."""
     scores = 0
     for name in mentions(node)[1]:
-        if isinstance(law := model.populations[name].law, Table):
-            scores += len(law.scores)
+        if not isinstance(law := model.populations[name].law, Table):
+            return False
+        scores += len(law.scores)
     return scores > MANY_SCORES
 
 

@@ -240,7 +240,7 @@ def _over_quadratic(polynomial: Expr, u: Expr, m: Expr, interval: Between) -> Ex
     interval.effort.spend()
     if m == 0:
         return antiderivative(Product(polynomial, sp.S.Zero, (), ()), interval)
-    x, (c, b, a) = interval.x, coefficients(u, interval.x) or ()
+    x, (c, b, a) = interval.x, coefficients(u, interval.x) or []
     whole, rest = sp.div(polynomial, u, x)
     slope, gap = rest.diff(x) / (2 * a), 4 * a * c - b**2
     level = rest.xreplace({x: 0}) - slope * b

@@ -104,7 +104,7 @@ def _of_term(monomial: Monomial, x: Symbol, sign: Sign, depth: int) -> Form:
 
 def _by_parts(rest: Form, call: Special, times: int, x: Symbol, sign: Sign, depth: int) -> Form:
     """Of rest * call^times, where the call is an erf or an arctangent of a linear form."""
-    if len(line := call.argument.coefficients(x) or ()) != 2 or not (side := sign(line[1])):
+    if len(line := call.argument.coefficients(x) or []) != 2 or not (side := sign(line[1])):
         raise Unsupported(_NO_RULE)
     function = Form.of(call)
     slope = differentiate(function, x)
@@ -166,7 +166,7 @@ def _in_an_exponential(body: Form, degree: int, x: Symbol, sign: Sign, depth: in
 
 def _over_a_quadratic(degree: int, quadratic: Form, times: int, x: Symbol, sign: Sign) -> Form:
     """Of x^degree/quadratic^times, where the quadratic has no real root."""
-    c, b, a = quadratic.coefficients(x) or ()
+    c, b, a = quadratic.coefficients(x) or []
     if times > _MOST_DEGREE or sign(gap := (a * c).scaled(4) - b * b) <= 0:
         raise Unsupported(_NO_RULE)
     slope, known = differentiate(quadratic, x), dict[tuple[int, int], Form]()

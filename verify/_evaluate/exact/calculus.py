@@ -151,7 +151,7 @@ def _limit_at_infinity(space: Space, formula: Real, cell: Cell[Any], end: int) -
         return _algebraic_limit(space, ratio, cell, end)
     degree, coefficient = _leading_term(space, ratio)
     if degree > 0:
-        return inf * space.sign(coefficient) * (1 if end > 0 else -1) ** degree
+        return inf * space.sign(coefficient) * (-1 if end <= 0 and degree % 2 else 1)
     return ring.ZERO if degree else coefficient
 
 

@@ -39,7 +39,7 @@ _MOST_STEPS = 1000
 
 @contextmanager
 def _working(sample: Sample, bits: int = _BITS) -> Iterator[None]:
-    if len(sample.tables) < len(sample.model.populations):
+    if len(sample.tables) < len(sample.model.people):
         raise Unsupported
     with ctx.workprec(bits), np.errstate(all="ignore"):
         yield
