@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+from verify._core.errors import InputError
 from verify._core.evidence import Holds, NoValue
 from verify._core.tree import free
 from verify._evaluate import decide, value
@@ -227,3 +228,11 @@ def test_the_two_outcomes_do_not_cancel_infinite_parts(model, body):
     assert isinstance(found(f"E({body}*(2*y - 1))", model), NoValue)
     assert holds(f"E({body} - y) == oo", model)
     assert number(f"E(min({body}, 1)*(2*y - 1))", model) == 0
+
+
+def test_a_definition_that_the_file_does_not_use_may_have_a_trait():
+    model = 'define = ["pay(x) = c(x, 1)"]\n' + ONE_GROUP.replace("4*", "k*")
+    model += '[traits]\nk = "Uniform(1, 3)"'
+    assert number("E(pay(l))", model) == 1
+    with pytest.raises(InputError, match="depends on the trait k"):
+        number("pay(0)", model)

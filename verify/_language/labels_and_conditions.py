@@ -13,13 +13,15 @@ from verify._core.tree import walk
 from verify._language import lower, syntax
 from verify._language.parser import parse
 from verify._language.scope import Callee, Meaning, NeedsGroupsError, Scope, Setting
+from verify._language.traits import of_anyone
 
 _V = TypeVar("_V")
 
 
 def applied(setting: Setting, name: str, group: str, arguments: Sequence[Meaning]) -> Meaning:
+    """A name's meaning as part of some larger formula, which may bind the traits in it."""
     own = name in setting.definitions
-    scope = Scope(setting, setting.definitions[name].place if own else Place())
+    scope = Scope(setting, setting.definitions[name].place if own else Place(), depth=1)
     found = lower.lookup(scope, name, group, own)
     return lower.call(scope, found, arguments) if arguments and isinstance(found, Callee) else found
 
@@ -72,7 +74,7 @@ def labels(setting: Setting) -> Iterator[Label]:
             if lower.resolve(setting, with_group(name, group), False):
                 with suppress(InputError, NeedsGroupsError):
                     body = applied(scratch, name, group, [Var(each) for each in variables])
-                    if isinstance(body, Term) and _is_measure(body):
+                    if isinstance(body, Term) and _is_measure(body) and not of_anyone(body):
                         yield Label(with_group(name, group), variables, body)
 
 
