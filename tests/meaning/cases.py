@@ -25,7 +25,9 @@ TABLE = "scores.csv"
 _OF_A_CLAIM = ("assume", "conclude", "hints", "models", "expect", "repairs", "define", "domains")
 _RULES = WORDS | FORMULAS | SLIPS
 _HOLE = re.compile(r"\{(=?)(\w+)(?::([^{}]*))?\}")
-_NESTING = re.compile(r"\{=?(number|curve|personal|personal_test|test|statement|with_trait)\b")
+_NESTING = re.compile(
+    r"\{=?(number|curve|personal|personal_test|test|statement|with_trait|statistic|moment|of_group)\b"
+)
 _TRAITS = re.compile(r"\b(theta|noise)\b")
 OPEN_PERCENT = 3
 _DEPTH = 3
@@ -240,7 +242,7 @@ def _setting(author, is_open):
     if setting != "space" and author.chance(50):
         author.groups = author.pick(GROUP_NAMES)
         author.tags |= {"groups", *(["ab"] if {"a", "b"} <= set(author.groups) else [])}
-    if setting == "line" and author.chance(25):
+    if setting == "line" and author.chance(20):
         keys["scores"], author.ends, tags = author.pick(SCALES)
         author.tags |= {"scaled", *tags.split()}
     elif setting != "table":
@@ -281,7 +283,7 @@ def _whole_model(author, is_open):
     else:
         keys, table = _table(author) if "table" in author.tags else (_people(author), None)
         document |= keys
-        if author.chance(16):
+        if author.chance(13):
             _traits(author, document)
         _costs(author, document)
         author.declare(document, values, {"pay": 8, "K": 0 if "typed" in author.tags else 12})

@@ -308,7 +308,6 @@ threshold:
   1 {bottom}
   2 tau_0{g} | !space
   3 tau_star{g} | !space !typed
-  1 quantile(F{g}, {level}) | !space
   3 {at:p} | p !table
   2 equivalent_threshold | space
 number:
@@ -336,14 +335,15 @@ number:
   1 integral({curve:$1}, $1, lo, {threshold})
   1 {bound}(lo <= $1 < $2 <= hi: {=curve:$2} - {=curve:$1})
   1 quantile({function}, {constant}) | !space
+  1 quantile(F{g}, {level}) | !space
   1 sum({curve:{bottom} + $1/4}, $1, 1, 2)
   1 sum($1*{number}, $1, {whole}, {whole})
   1 integral(min({curve:$1}, 1/(1 + abs($1))^2), $1, lo, hi) | endless
   3 {moment} | !space
   6 {moment} | endless
   2 share_{name} | groups
-  4 {bound}(group($g): {of_group:$g}) | groups
-  2 sum(group($g): share_$g*{of_group:$g}) | groups
+  2 {bound}(group($g): {of_group:$g}) | groups
+  1 sum(group($g): share_$g*{of_group:$g}) | groups
   1 sum(group($g), $g != {name}: {of_group:$g}) | groups
   1 {bound}(group($g), group($h), $g != $h: {=of_group:$g} - {=of_group:$h}) | groups
   1 {bound}(group($g), {range:$1}: {measure}_$g($1)) | groups
@@ -428,13 +428,8 @@ curve:
   14 {function}(@)
   11 E{among}{g}({personal:@})
   3 P{among}{g}({personal_test:@})
-  2 E{among}{g}({personal:@} | {personal_test:@})
-  2 P{among}{g}({personal_test:@} | {personal_test:{middle}})
-  1 P{among}{g}(y == 1 | l {relation} @)
-  1 Var{among}{g}({personal:@})
-  1 Cov{among}{g}({personal:@}, y)
-  1 Cov{among}{g}(l, {personal:@} | {personal_test:{middle}})
-  2 {bound}(group($g): {measure}_$g(@)) | groups
+  4 {statistic:@}
+  1 {bound}(group($g): {measure}_$g(@)) | groups
   1 sum(group($g): share_$g*{measure}_$g(@)) | groups
  12 gap({name}, {name}, @) | gap
   9 E{among}{g}({with_trait:@}) | traits
@@ -459,6 +454,13 @@ curve:
   1 (1 + abs({curve:@}))^-1
   1 {curve:@} if @ {relation} {middle} else {constant}
   2 phi({curve:@}) | phi
+statistic:
+  2 E{among}{g}({personal:@} | {personal_test:@})
+  2 P{among}{g}({personal_test:@} | {personal_test:{middle}})
+  1 P{among}{g}(y == 1 | l {relation} @)
+  1 Var{among}{g}({personal:@})
+  1 Cov{among}{g}({personal:@}, y)
+  1 Cov{among}{g}(l, {personal:@} | {personal_test:{middle}})
 personal:
   5 c(l, @) | !space
   1 c{g}(l, @) | groups
@@ -694,7 +696,7 @@ SCALES = [
     *[(["-oo", "oo"], (-2, 2), "endless topless bottomless whole negative")] * 4,
 ]
 GROUP_NAMES = [
-    *[("a", "b")] * 8,
+    *[("a", "b")] * 11,
     ("high", "low"),
     ("b", "a"),
     ("high", "mid", "low"),

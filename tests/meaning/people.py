@@ -156,6 +156,8 @@ class People(Distributions):
             here = replace(here, group="") if len(groups) > 1 else here
             return min(sorted(scores), key=lambda x: self.read(loss, here.having(x=x)))
 
+        if not any(weight for each in groups for weight, _ in self.rows[each].values()):
+            raise CantTell("a group in which there is nobody")
         listed = best({x for rows in self.rows.values() for x in rows})
         if listed != best({x for g in groups for x, row in self.rows[g].items() if row[0]}):
             raise CantTell("whether a score that nobody has is listed")
