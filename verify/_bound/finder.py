@@ -13,7 +13,7 @@ from verify._bound.argument import Argument, FalseLemmaError
 from verify._bound.duals import Dual, dual_of, exact_dual, loose_duals
 from verify._bound.forms import Ratio, negated
 from verify._bound.formulas import Guess, guesses
-from verify._bound.landscape import FINE, Landscape, plainly_filled
+from verify._bound.landscape import FINE, Landscape
 from verify._bound.paths import straightened
 from verify._bound.program import Row
 from verify._bound.relaxation import Relaxation, Solution
@@ -48,7 +48,7 @@ class Finder:
         blanks = needs(stated, self.model) | needs(self.question.objective, self.model)
         yield from self._by_evaluation()
         yield from self._with_extreme_laws(
-            plainly_filled(self.model, laws=False) if blanks - {LAWS} else self.model
+            self.model.plainly_filled(laws=False) if blanks - {LAWS} else self.model
         )
 
     def paths_by_search(self, seed: int, steps: int) -> Iterator[Path]:
@@ -205,7 +205,7 @@ class Finder:
 
     def _by_evaluation(self) -> Iterator[Path]:
         """Where the expression is greatest, if it has one scalar and no unknown part."""
-        question, model = self.question, plainly_filled(self.model).substituted()
+        question, model = self.question, self.model.plainly_filled().substituted()
         stated = [question.claim.ranges, *(x.statement for x in question.claim.assumptions)]
         known = (each for each in conjuncts(all_of(stated)) if not needs(each, self.model))
         if len(question.scalars) != 1 or needs(question.objective, self.model):
@@ -217,7 +217,7 @@ class Finder:
         most = Sup(level.name, Exists((name,), limits, compare("<=", level, objective)))
         if needs(most, model, parameters):
             return
-        model = plainly_filled(self.model)
+        model = self.model.plainly_filled()
         if isinstance(top := value(most, model), Value) and top.exact:
             places = where(all_of([limits, compare("<=", top.exact, objective)]), name, model)
             for each in places if isinstance(places, tuple) else ():

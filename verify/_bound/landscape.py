@@ -14,11 +14,10 @@ from verify._bound.program import Program, linear_program
 from verify._bound.relaxation import Relaxation, Solution
 from verify._bound.scalars import Values, best_values, nearly
 from verify._core.bounds import EPS, Path, Question
-from verify._core.build import ONE, L, T, all_of, conjuncts, sub
+from verify._core.build import all_of, conjuncts
 from verify._core.dependencies import LAWS, is_self_contained, needs
 from verify._core.evidence import Holds
-from verify._core.laws import Uniform
-from verify._core.model import Mixture, Model, Population
+from verify._core.model import Model, Population
 from verify._core.terms import Continuous, Statement, Term
 from verify._core.tree import free, substitute, walk
 from verify._evaluate import decide
@@ -56,7 +55,7 @@ class Landscape:
     def score(self, values: Values, eps: Values | None = None) -> fmpq | None:
         values = {**values, **(eps or {})}
         own, others = self._split(values)
-        model = plainly_filled(replace(self.model, values={**self.model.values, **own}))
+        model = replace(self.model, values={**self.model.values, **own}).plainly_filled()
         if not isinstance(decide(substitute(self._fixed, others), model, quick=True), Holds):
             return None
         if not needs(self.objective, self.model) and not (self.program and self.program.rows):
@@ -113,17 +112,4 @@ class Landscape:
     def _path(self, values: Values, laws: Mapping[str, Population]) -> Path:
         own, others = self._split(values)
         model = self.model.overlaid(Model({}, laws, values=own))
-        return Path(plainly_filled(model), others)
-
-
-def plainly_filled(model: Model, *, laws: bool = True) -> Model:
-    uniform = Mixture.of(Uniform(*model.span.ends))
-    return replace(
-        model,
-        costs={name: cost or sub(T, L) for name, cost in model.costs.items()},
-        populations={
-            name: replace(each, law=uniform, of_positives=False) if laws and not each.law else each
-            for name, each in model.populations.items()
-        },
-        functions={x: replace(f, body=f.body or ONE) for x, f in model.functions.items()},
-    )
+        return Path(model.plainly_filled(), others)

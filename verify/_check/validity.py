@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from verify._core.build import HALF, ONE, TRUE, ZERO, L, T, all_of, conjuncts, num, sub
+from verify._core.build import HALF, ONE, TRUE, ZERO, all_of, conjuncts, num
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import needs
 from verify._core.errors import InputError, Place
 from verify._core.evidence import Fails, Failure, NoValue, Undecided, Value
-from verify._core.model import Model, uniform_on
+from verify._core.model import Model
 from verify._core.printing import show
 from verify._core.terms import Apply, Num, Undefined
 from verify._core.tree import free, substitute, varied_parameters, walk
@@ -108,16 +108,5 @@ def without_idle_blanks(claim: Claim) -> Claim:
 
 def with_placeholders(claim: Claim) -> Model:
     """A model in which to evaluate what depends on none of the claim's blanks."""
-    model = claim.model
-    return replace(
-        model,
-        costs={name: cost or sub(T, L) for name, cost in model.costs.items()},
-        populations={
-            name: each if each.law else replace(each, law=uniform_on(model.span_of(name)))
-            for name, each in model.populations.items()
-        },
-        functions={
-            name: replace(each, body=each.body or ONE) for name, each in model.functions.items()
-        },
-        values={**dict.fromkeys(claim.parameters, ONE), **model.values},
-    )
+    values = {**dict.fromkeys(claim.parameters, ONE), **claim.model.values}
+    return replace(claim.model.plainly_filled(), values=values)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf
 
-from verify._core.build import ONE, TRUE, ZERO, L, all_of, any_of, compare, extended, up_to
+from verify._core.build import ONE, TRUE, ZERO, L, T, all_of, any_of, compare, extended, sub, up_to
 from verify._core.interning import Interned, interned
 from verify._core.laws import Atom, Parametric, Shape, Uniform
-from verify._core.terms import Num, Statement, Term
+from verify._core.terms import Min, Num, Statement, Term
 from verify._core.tree import substitute
 
 
@@ -235,6 +235,18 @@ class Model:
             functions={**self.functions, **parts.functions},
             values={**self.values, **parts.values},
         )
+
+    def plainly_filled(self, *, laws: bool = True) -> Model:
+        """With a member of the class for each unknown cost and function, and if asked each law."""
+        cost = sub(T, L) if self.span.is_bounded else Min(sub(T, L), ONE)
+        populations = {
+            name: replace(each, law=uniform_on(self.span_of(name)), of_positives=False)
+            for name, each in self.populations.items()
+            if laws and not each.law
+        }
+        costs = {name: each or cost for name, each in self.costs.items()}
+        functions = {name: replace(f, body=f.body or ONE) for name, f in self.functions.items()}
+        return self.overlaid(Model(costs, populations, functions))
 
     def substituted(self) -> Model:
         """The same model with `values` written into its formulas."""
