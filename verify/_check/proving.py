@@ -6,7 +6,7 @@ from dataclasses import replace
 from verify._check.validity import with_placeholders
 from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints, Named
-from verify._core.dependencies import LAWS, needs
+from verify._core.dependencies import LAWS, needs, stated_needs
 from verify._core.evidence import Counterexample, Holds, Proof, Step
 from verify._core.printing import show_prose
 from verify._evaluate import decide
@@ -71,7 +71,7 @@ def all_proofs(claim: Claim, quick: Mapping[str, Proof]) -> dict[str, Proof]:
 def by_weights(claim: Claim, conclusion: Named) -> dict[str, Proof]:
     """From the dual of an exact linear program, if the conclusion is about laws and numbers
     alone."""
-    if needs(conclusion.statement, claim.model, claim.open_parameters) != {LAWS}:
+    if stated_needs(conclusion.statement, claim.model, claim.open_parameters) != {LAWS}:
         return {}
     from verify._bound.weighing import proof_by_weights
 

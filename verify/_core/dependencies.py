@@ -39,6 +39,16 @@ def needs(tree: Node, model: Model, parameters: Collection[str] = ()) -> frozens
     return frozenset(found)
 
 
+def stated_needs(tree: Node, model: Model, parameters: Collection[str] = ()) -> frozenset[str]:
+    """The same, with the positives' law taken as unknown in its own right. So an unknown rate
+    doesn't count where it only weights an unknown law."""
+    laws = {
+        name: replace(each, rate=ONE) if isinstance(each.rate, Apply) and not each.law else each
+        for name, each in model.populations.items()
+    }
+    return needs(tree, replace(model, populations=laws), parameters)
+
+
 def _referred_to(node: Reference, model: Model) -> tuple[str, list[Term | None]]:
     """The blank that a node refers to, and that part's formulas, with None if it is unknown."""
     match node:
