@@ -71,7 +71,9 @@ class Dual:
         plain = replace(self, weights={x: w for x, w in self.weights.items() if not x.order})
         h = replace(plain, constants={}).function(order.low.name)
         sizes = (row.order[2] for row in self.weights if row.order and row.order[0] == order)
-        size = simplified(sub(h(ZERO), h(ONE))) if order.kind == "first" else next(sizes, ZERO)
+        lo, hi = reader.model.span.ends
+        is_fall = order.kind == "first" and reader.model.span.is_bounded
+        size = simplified(sub(h(lo), h(hi))) if is_fall else next(sizes, ZERO)
         size = ZERO if order.slack == ZERO else size
         row = self.program.order_row(order, Curve(reader.variable, h(reader.x)), size)
         nothing = dict.fromkeys(self.constants, ZERO)
@@ -90,7 +92,7 @@ def dual_of(
     for order in program.orders:
         own = [(w, row.order) for row, w in found.items() if row.order and row.order[0] == order]
         whole = relaxation.integrand(add(*(mul(weight, phi.body) for weight, (_, phi, _) in own)))
-        phi = Curve(x.name, spline(whole, x, relaxation.knots))
+        phi = Curve(x.name, spline(whole, x, relaxation.into_tails(relaxation.knots)))
         size = add(*(mul(weight, size) for weight, (_, _, size) in own))
         if phi.body != ZERO and (row := program.order_row(order, phi, size)):
             weights[row] = ONE

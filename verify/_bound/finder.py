@@ -9,18 +9,32 @@ from typing import TypeAlias
 from flint import fmpq
 
 from verify._bound import numbers
-from verify._bound.argument import Argument, FalseLemmaError
+from verify._bound.argument import Argument
+from verify._bound.columns import Column
 from verify._bound.duals import Dual, dual_of, exact_dual, loose_duals
-from verify._bound.forms import Ratio, negated
+from verify._bound.forms import Ratio, is_linear_ratio, negated, simplified
 from verify._bound.formulas import Guess, guesses
 from verify._bound.landscape import FINE, Landscape
+from verify._bound.lemmas import FalseLemmaError
 from verify._bound.paths import straightened
 from verify._bound.program import Row
 from verify._bound.relaxation import Relaxation, Solution
 from verify._bound.scalars import Values, nearly
-from verify._core.bounds import Path, Question
-from verify._core.build import FALSE, ONE, TRUE, ZERO, all_of, compare, conjuncts
-from verify._core.dependencies import LAWS, needs
+from verify._core.bounds import EPS, Path, Question
+from verify._core.build import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    all_of,
+    compare,
+    conjuncts,
+    mul,
+    num,
+    power,
+    sub,
+)
+from verify._core.dependencies import LAWS, needs, stated_needs
 from verify._core.evidence import Value
 from verify._core.model import Model
 from verify._core.terms import Compare, Exists, Statement, Sup, Term, Var
@@ -45,7 +59,7 @@ class Finder:
     def paths_by_programs(self) -> Iterator[Path]:
         """With plain costs and functions where these are unknown."""
         stated = all_of(each.statement for each in self.question.claim.assumptions)
-        blanks = needs(stated, self.model) | needs(self.question.objective, self.model)
+        blanks = stated_needs(all_of([stated, self._stated]), self.model)
         yield from self._by_evaluation()
         yield from self._with_extreme_laws(
             self.model.plainly_filled(laws=False) if blanks - {LAWS} else self.model
@@ -72,7 +86,11 @@ class Finder:
         """For an expression whose only unknown parts are laws."""
         objective = substitute(self.question.objective, self.model.values)
         landscape = Landscape(self.question, self.model, objective)
-        if self.question.scalars and landscape.program and needs(objective, self.model) == {LAWS}:
+        if (
+            self.question.scalars
+            and landscape.program
+            and stated_needs(objective, self.model) == {LAWS}
+        ):
             yield from guesses(landscape)
 
     def paths_at(self, values: Values) -> Iterator[Path]:
@@ -86,11 +104,12 @@ class Finder:
         if not isinstance(objective, Compare):
             return
         frozen = objective.left
-        if needs(frozen, self.model) - {LAWS}:
+        if stated_needs(frozen, self.model) - {LAWS}:
             if extreme is None:
                 return
             frozen = unfolded(frozen, extreme.substituted())
-        for parts in self._ways(frozen):
+        corners = [*dict.fromkeys(x for x, _ in self._corners(frozen))]
+        for parts in [corners] if corners else self._ways(frozen):
             lemmas: list[Lemma] = []
             last = Argument(question, lemmas)
             bridge = (
@@ -106,6 +125,10 @@ class Finder:
                 goal = self._within(bound)
                 premises = [each for _, theorems in shown for each in theorems]
                 if premises != [last.theorem(goal)]:
+                    try:
+                        premises += last.regular(frozen) if corners else ()
+                    except FalseLemmaError:
+                        continue
                     last.solved(goal, bridge, *premises)
                 last.close(self._goal(bound), goal)
                 yield bound, lemmas
@@ -119,20 +142,24 @@ class Finder:
                 yield lemmas
 
     def strictly(self, bound: Term) -> Iterator[Sequence[Lemma]]:
-        """That no model attains the bound."""
-        question = self.question
-        if not (found := self._solved(substitute(question.objective, self.model.values))):
-            return
-        relaxation, outer = found
-        dual = outer.is_optimal and exact_dual(relaxation, outer)
-        if not dual or dual.bound != question.signed(bound):
-            return
-        with suppress(FalseLemmaError, GaveUp):
-            argument = Argument(question, lemmas := list[Lemma]())
-            goal, other = self._within(bound, strictly=True), _off_the_face(relaxation, outer, dual)
-            if other or any(row.source.relation == "<" for row in dual.weights):
-                shown = argument.strictly(relaxation, dual, other, goal)
-                argument.close(self._goal(bound, strictly=True), shown)
+        """That no model attains the bound. Each term of a maximum must stay short of it, and of a
+        pooled mean's terms any one."""
+        objective = substitute(self.question.objective, self.model.values)
+        corners = [*dict.fromkeys(x for x, _ in self._corners(objective))]
+        for parts in [corners] if corners else self._ways(objective):
+            last = Argument(self.question, lemmas := list[Lemma]())
+            is_whole = parts == [objective]
+            short = [self._short_of(bound, each, lemmas, is_whole) for each in parts]
+            if not (any(short) if corners else all(short)):
+                continue
+            goal, premises = self._within(bound, strictly=True), [*filter(None, short)]
+            for part in (x for x, shown in zip(parts, short, strict=True) if not shown):
+                found = self._bounded(part, lemmas, True, False)
+                premises += found[1] if found else ()
+            with suppress(FalseLemmaError):
+                if not is_whole:
+                    last.solved(goal, *premises, *(last.regular(objective) if corners else ()))
+                last.close(self._goal(bound, strictly=True), goal)
                 yield lemmas
 
     def contradiction(self) -> Iterator[Sequence[Lemma]]:
@@ -163,6 +190,25 @@ class Finder:
         least = pieces(objective, -1)
         return [[each] for each in least] if least[1:] else [pieces(objective, 1)]
 
+    def _corners(self, objective: Term) -> list[tuple[Term, Values]]:
+        """A ratio that is linear in the shares is greatest where one group has nearly all. For each
+        group, the objective there and those shares, unless an assumption is about the shares."""
+        claim = self.question.claim
+        shares = [name for name in claim.open_parameters if name in claim.shares]
+        stated = all_of(each.statement for each in claim.assumptions)
+        if not free(stated).isdisjoint(shares) or not is_linear_ratio(objective, shares):
+            return []
+        # A group's base rate may itself be as small as EPS.
+        little = power(EPS, num(2))
+        most = sub(ONE, mul(num(len(shares)), little))
+        return [
+            (
+                simplified(substitute(objective, {x: num(x == own) for x in shares})),
+                {x: most if x == own else little for x in shares},
+            )
+            for own in (*shares, None)
+        ]
+
     def _landscape(
         self, model: Model, objective: Term, start: Values | None = None
     ) -> tuple[Landscape, Values | None]:
@@ -179,9 +225,14 @@ class Finder:
 
     def _with_extreme_laws(self, model: Model, start: Values | None = None) -> Iterator[Path]:
         objective = substitute(self.question.objective, self.model.values)
-        for part in (each for way in self._ways(objective) for each in way):
+        parts: list[tuple[Term, Values]] = [(x, {}) for way in self._ways(objective) for x in way]
+        for part, shares in self._corners(objective) or parts:
             landscape, best = self._landscape(model, part, start)
-            yield from () if best is None else landscape.paths(best)
+            # An end that is the same for all groups may be attained with any shares.
+            for values in (
+                [best, {**best, **shares}][: 1 + bool(shares)] if best is not None else ()
+            ):
+                yield from landscape.paths(values)
 
     def _bounded(
         self, objective: Term, lemmas: list[Lemma], exactly: bool, is_whole: bool
@@ -190,9 +241,7 @@ class Finder:
         found = self._solved(objective)
         if not found or not found[1].is_optimal:
             return None
-        question = (
-            self.question if is_whole else replace(self.question, expression=objective, side=1)
-        )
+        question = self._about(objective, is_whole)
         duals = filter(None, [exact_dual(*found)]) if exactly else loose_duals(*found)
         for dual in (x for each in duals for x in _variants(each, question)):
             with suppress(FalseLemmaError, GaveUp):
@@ -202,6 +251,32 @@ class Finder:
                 lemmas += own
                 return dual.bound, [shown]
         return None
+
+    def _short_of(
+        self, bound: Term, objective: Term, lemmas: list[Lemma], is_whole: bool
+    ) -> Statement | None:
+        """A theorem which shows that one term never gets to the bound. Its lemmas are added."""
+        found, height = self._solved(objective), self.question.signed(bound)
+        if not found or not found[1].is_optimal or not (dual := exact_dual(*found)):
+            return None
+        if compare("<", dual.bound, height) == TRUE:
+            lower = self._bounded(objective, lemmas, True, is_whole)
+            return lower and lower[1][0]
+        question = self._about(objective, is_whole)
+        with suppress(FalseLemmaError, GaveUp):
+            other = _off_the_face(*found, dual) if dual.bound == height else None
+            if other or any(row.source.relation == "<" for row in dual.weights):
+                argument = Argument(question, own := list[Lemma]())
+                goal = question.within(question.signed(height), strictly=True)
+                shown = argument.strictly(
+                    found[0], dual, other, substitute(goal, self.model.values)
+                )
+                lemmas += own
+                return argument.theorem(shown)
+        return None
+
+    def _about(self, objective: Term, is_whole: bool) -> Question:
+        return self.question if is_whole else replace(self.question, expression=objective, side=1)
 
     def _by_evaluation(self) -> Iterator[Path]:
         """Where the expression is greatest, if it has one scalar and no unknown part."""
@@ -238,13 +313,12 @@ def _off_the_face(relaxation: Relaxation, outer: Solution, dual: Dual) -> Dual |
     columns = relaxation.columns()
 
     def is_flat(group: str, x: fmpq, side: int) -> bool:
-        index = relaxation.knots.index(x)
-        start, end = sorted([x, relaxation.knots[index + side]])
-        within = (
-            c
-            for c in columns
-            if c.group == group and start < c.place + c.side * numbers.tiny(99) < end
-        )
+        """Whether the dual's function is 0 from a knot to the next, or all along a tail."""
+        others = [each for each in relaxation.knots[::side] if (each - x) * side > 0]
+        ends = [(x, side), *((each, -side) for each in others[:1])]
+        within = [c for c in columns if c.group == group and (c.x, c.side) in ends]
+        limits = {c.x for c in within if not (c.cell or c.tail)}
+        within += (Column(group, each) for each, _ in ends if each not in limits)
         return all(each in outer.tight for each in within)
 
     kept = [

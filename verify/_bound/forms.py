@@ -12,11 +12,11 @@ from typing import TypeAlias
 from flint import fmpq_mpoly
 
 from verify._bound import numbers
-from verify._core.build import ONE, ZERO, add, div, mul, neg, num, power
+from verify._core.build import ONE, TRUE, ZERO, add, all_of, compare, div, mul, neg, num, power
 from verify._core.dependencies import VALUES, is_self_contained, needs
 from verify._core.model import Model
 from verify._core.printing import is_negative
-from verify._core.terms import Compare, If, Mean, Node, Num, Term, Undefined, Var
+from verify._core.terms import Compare, If, Mean, Node, Num, Statement, Term, Undefined, Var
 from verify._core.tree import N, free, rewrite, substitute
 from verify._prove.kernel.algebra import Field, Quotient
 from verify._prove.kernel.context import MisuseError
@@ -71,11 +71,11 @@ class Reader:
 
     def term(self, form: Form) -> Term:
         """What a form stands for."""
-        moments = (
+        parts = (
             mul(weight, self.groups[key.law].moment(key) if isinstance(key, Mean) else ONE)
             for key, weight in form.items()
         )
-        return add(*moments)
+        return add(*parts)
 
     def rate(self, law: str) -> Curve:
         return Curve(self.variable, substitute(self.model.populations[law].rate, {"l": self.x}))
@@ -91,7 +91,9 @@ class Reader:
         reweighted: dict[Mean, None] = {}
 
         def known(node: Node) -> Node:
-            if isinstance(node, Mean) and pinned and (mean := self.named(node)) in self.pinned:
+            if not pinned or not isinstance(node, Mean) or self.variable in free(node):
+                return node
+            if (mean := self.named(node)) in self.pinned:
                 value, equation = self.pinned[mean]
                 pins[equation] = None
                 return value
@@ -101,7 +103,7 @@ class Reader:
             match node:
                 case If(_, then, Undefined()) if self.variable not in free(node):
                     return then
-                case Mean(law, positives) if law in self.groups:
+                case Mean(law, positives) if law in self.groups and self.variable not in free(node):
                     group, mean = self.groups[law], self.named(node)
                     if positives <= group.law.positives:
                         return self._of_everyone(mean) if positives == group.law.positives else node
@@ -131,14 +133,14 @@ class Reader:
 
     def _forms(self, whole: Term) -> tuple[Form, Form | None] | None:
         rational = Field([whole])
-        moments = [each for each in rational.atoms if needs(each, self.model)]
-        if not all(map(self._is_moment, moments)):
+        means = [each for each in rational.atoms if needs(each, self.model)]
+        if not all(map(self._is_moment, means)):
             return None
         try:
             quotient = rational.of(whole)
         except MisuseError:
             return None
-        top, bottom = (_by_moment(rational, moments, x) for x in (quotient.top, quotient.bottom))
+        top, bottom = (_by_moment(rational, means, x) for x in (quotient.top, quotient.bottom))
         if top is None or bottom is None:
             return None
         divisor = bottom[None] if bottom.keys() == {None} else rational.one
@@ -156,14 +158,14 @@ class Reader:
 
 
 def _by_moment(
-    rational: Field, moments: list[Term], polynomial: fmpq_mpoly
+    rational: Field, means: list[Term], polynomial: fmpq_mpoly
 ) -> dict[Mean | None, fmpq_mpoly] | None:
     """The coefficients, unless the polynomial multiplies moments."""
-    places = [rational.atoms.index(each) for each in moments]
+    places = [rational.atoms.index(each) for each in means]
     if any(sum(powers[i] for i in places) > 1 for powers in polynomial.monoms()):
         return None
     found: dict[Mean | None, fmpq_mpoly] = {}
-    for index, mean in zip(places, moments, strict=True):
+    for index, mean in zip(places, means, strict=True):
         if isinstance(mean, Mean) and not (slope := polynomial.derivative(index)).is_zero():
             found[mean], polynomial = slope, polynomial - slope * rational.ring.gen(index)
     return found if polynomial.is_zero() else found | {None: polynomial}
@@ -194,6 +196,32 @@ def simplified(whole: Term) -> Term:
         return whole
 
 
+def labelled(model: Model, law: Law, x: Term) -> Statement:
+    """What the label says of someone at x: no positive is where the rate is 0."""
+    population = model.populations[law.name]
+    is_cut = law.positives and population.may_vanish
+    return compare("<", ZERO, substitute(population.rate, {"l": x})) if is_cut else TRUE
+
+
+def support(model: Model, law: Law, x: Term) -> Statement:
+    """That an unknown law may have mass at x."""
+    return all_of([model.has_mass_at(law.name, x), labelled(model, law, x)])
+
+
+def is_linear_ratio(whole: Term, names: Sequence[str]) -> bool:
+    """Whether the term has some of these variables, and is a ratio of two linear forms in them."""
+    rational = Field([whole])
+    places = [i for i, atom in enumerate(rational.atoms) if not free(atom).isdisjoint(names)]
+    if not places or not all(isinstance(rational.atoms[i], Var) for i in places):
+        return False
+    try:
+        quotient = rational.of(whole)
+    except MisuseError:
+        return False
+    monomials = (*quotient.top.monoms(), *quotient.bottom.monoms())
+    return all(sum(powers[i] for i in places) <= 1 for powers in monomials)
+
+
 def combined(parts: Iterable[tuple[Term, Form]]) -> Form:
     """A weighted sum of forms."""
     sums: dict[Mean | str | None, list[Term]] = {}
@@ -202,6 +230,10 @@ def combined(parts: Iterable[tuple[Term, Form]]) -> Form:
             sums.setdefault(key, []).append(mul(weight, coefficient))
     totals = {key: simplified(add(*each)) for key, each in sums.items()}
     return {key: each for key, each in totals.items() if each != ZERO}
+
+
+def moments(forms: Iterable[Form]) -> list[Mean]:
+    return [*dict.fromkeys(key for form in forms for key in form if isinstance(key, Mean))]
 
 
 def negated(form: Form) -> Form:

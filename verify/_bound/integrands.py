@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache, reduce
+from math import comb, factorial
 from operator import add, mul
 from typing import Any
 
@@ -10,10 +11,11 @@ from flint import arb, ctx, fmpq
 
 from verify._bound import numbers
 from verify._core import terms
-from verify._core.build import RELATIONS, ZERO, all_of, compare, sub
+from verify._core.build import RELATIONS, TRUE, ZERO, all_of, compare, is_infinite, sub
 from verify._core.evidence import Fails, Holds
 from verify._core.functions import FUNCTIONS
-from verify._core.model import Model
+from verify._core.laws import Atom, WithDensity
+from verify._core.model import Mixture, Model, Span
 from verify._core.terms import Node, Term, Var
 from verify._core.tree import free, substitute, walk
 from verify._evaluate import decide, where
@@ -22,6 +24,7 @@ from verify._semantics.budget import Unsupported
 # A limit is taken this far from its point, and then has its last digits rounded away.
 _BESIDE, _NOISE = numbers.tiny(130), numbers.tiny(60)
 _BITS = 1000
+_HIGHEST_DEGREE = 8
 
 
 class Integrand:
@@ -48,10 +51,29 @@ class Integrand:
                 self._limits[key] = rounded(first), rounded((second - first) * side / _BESIDE)
         return self._limits[key]
 
-    def breaks(self) -> Iterator[fmpq]:
-        """The points of the span at which its formula may change."""
-        for switch in switches(self.body, self._variable):
-            yield from _zeros(switch, self._variable, self._model)
+    def coefficient(self, x: fmpq, side: int, order: int) -> fmpq | None:
+        """That of the distance to this power, in the Taylor series on one side of a point."""
+        found = self._difference(x, side * _BESIDE, order)
+        return None if found is None else rounded(found / _BESIDE**order / factorial(order))
+
+    def degree(self, x: fmpq, step: fmpq, highest: int = _HIGHEST_DEGREE) -> int | None:
+        """That of the polynomial which it seems to be, at steps beyond a point."""
+        rises = (self._difference(x, step, n + 1) for n in range(highest + 1))
+        gaps = [each or 0 for each in rises]
+        return None if gaps[-1] else max((n + 1 for n, each in enumerate(gaps) if each), default=0)
+
+    def breaks(self, span: Span) -> Iterator[fmpq]:
+        """The points of a span at which its formula may change."""
+        for switch in _switches(self.body, self._variable, self._model):
+            yield from _zeros(switch, self._variable, span, self._model)
+
+    def _difference(self, x: fmpq, step: fmpq, order: int) -> fmpq | None:
+        total = fmpq(0)
+        for k in range(order + 1):
+            if (found := self(x + (k + 1) * step)) is None:
+                return None
+            total += (-1) ** (order - k) * comb(order, k) * found
+        return total
 
     def _function(self, node: Node) -> Callable[[fmpq], Any]:
         if self._variable not in free(node):
@@ -76,6 +98,10 @@ class Integrand:
                 return self._applied(abs, argument)
             case terms.Call(name, argument) if method := FUNCTIONS[name].arb:
                 return self._applied(lambda a: _by_balls(getattr(arb, method), a), argument)
+            case terms.Compare(relation, left, right) if is_infinite(left) or is_infinite(right):
+                sides = (each if is_infinite(each) else ZERO for each in (left, right))
+                truth = compare(relation, *sides) == TRUE
+                return lambda _: truth
             case terms.Compare(relation, left, right):
                 return self._applied(RELATIONS[relation], left, right)
             case terms.And(statements) | terms.Or(statements):
@@ -110,7 +136,7 @@ def rounded(x: fmpq) -> fmpq:
     return numbers.near(x, _NOISE * max(fmpq(1), abs(x)))
 
 
-def switches(body: Node, variable: str) -> list[Term]:
+def _switches(body: Node, variable: str, model: Model) -> list[Term]:
     """Terms at whose zeros a tree may have a kink, a jump or a pole."""
     found: list[Term] = []
     for node in walk(body):
@@ -119,17 +145,31 @@ def switches(body: Node, variable: str) -> list[Term]:
                 found.append(sub(a, b))
             case terms.Call("abs", inner) | terms.Div(_, inner):
                 found.append(inner)
+            case terms.Mean(law, _, name, inner) if variable in free(node):
+                own, edges = _switches(inner, variable, model), [*_edges(law, model)]
+                found += (substitute(each, {name: x}) for each in own for x in edges)
     return [
         each for each in dict.fromkeys(found) if variable in free(each) and free(each) <= free(body)
     ]
 
 
+def _edges(name: str, model: Model) -> Iterator[Term]:
+    """The atoms of a given law, and the ends of its densities."""
+    law = model.populations[name].law
+    for _, shape in law.parts if isinstance(law, Mixture) else ():
+        if isinstance(shape, Atom):
+            yield shape.x
+        elif isinstance(shape, WithDensity):
+            yield from (x for x in shape.support(model.span_of(name).ends) if not is_infinite(x))
+
+
 @lru_cache(maxsize=1024)
-def _zeros(switch: Term, variable: str, model: Model) -> tuple[fmpq, ...]:
-    there = all_of([model.span.holds(Var(variable)), compare("==", switch, ZERO)])
+def _zeros(switch: Term, variable: str, span: Span, model: Model) -> tuple[fmpq, ...]:
+    there = all_of([span.holds(Var(variable)), compare("==", switch, ZERO)])
     if not isinstance(found := where(there, variable, model), tuple):
         raise Unsupported("the breaks of an integrand can't be found")
-    ends = (end.exact for each in found for end in (each.lower, each.upper))
+    both = (end for each in found for end in (each.lower, each.upper))
+    ends = (end.exact for end in both if isinstance(end.lower, Fraction))
     points = [numbers.number(x, model, 3 * numbers.DIGITS) if x else None for x in ends]
     if None in points:
         raise Unsupported("a break of an integrand has no formula")

@@ -8,14 +8,14 @@ from functools import partial
 from flint import fmpq
 
 from verify._bound import numbers
-from verify._bound.laws import extreme_laws
+from verify._bound.laws import extreme_laws, with_everyone
 from verify._bound.paths import SMALL, fitted
 from verify._bound.program import Program, linear_program
 from verify._bound.relaxation import Relaxation, Solution
 from verify._bound.scalars import Values, best_values, nearly
 from verify._core.bounds import EPS, Path, Question
 from verify._core.build import all_of, conjuncts
-from verify._core.dependencies import LAWS, is_self_contained, needs
+from verify._core.dependencies import LAWS, VALUES, is_self_contained, needs
 from verify._core.evidence import Holds
 from verify._core.model import Model, Population
 from verify._core.terms import Continuous, Statement, Term
@@ -40,10 +40,18 @@ class Landscape:
         parts = conjuncts(all_of([substitute(claim.ranges, values), question.limits, *stated]))
         self.limits = all_of(each for each in parts if is_self_contained(each))
         self._fixed = all_of(each for each in parts if not needs(each, model))
+        about = [self.objective, *(each for each in stated if needs(each, model))]
+        # The scalars that the program doesn't depend on.
+        self._idle = {
+            name
+            for name in question.scalars
+            if not any(VALUES in needs(each, model, [name]) for each in about)
+        }
         self._solved: dict[object, tuple[Relaxation, Solution, Solution] | None] = {}
 
     def solved(self, values: Values, digits: int) -> tuple[Relaxation, Solution, Solution] | None:
-        if (key := (digits, *values.items())) not in self._solved:
+        used = (each for each in values.items() if each[0] not in self._idle)
+        if (key := (digits, *used)) not in self._solved:
             self._solved[key] = None
             own, others = self._split(values)
             with suppress(GaveUp):
@@ -101,7 +109,7 @@ class Landscape:
     def _laws(self, values: Values, beside: bool, spread: bool, eps: fmpq) -> Path | None:
         small = {EPS.name: numbers.term(eps)}
         at = {name: substitute(x, small) for name, x in values.items()}
-        moves = self._has_eps or at != values
+        moves = self._has_eps or any(at[x] != values[x] for x in values.keys() - self._idle)
         if not (found := self.solved(at | small if self._has_eps else at, FINE)):
             return None
         with suppress(GaveUp):
@@ -111,5 +119,7 @@ class Landscape:
 
     def _path(self, values: Values, laws: Mapping[str, Population]) -> Path:
         own, others = self._split(values)
-        model = self.model.overlaid(Model({}, laws, values=own))
+        model = self.model.overlaid(
+            Model({}, {k: with_everyone(x) for k, x in laws.items()}, values=own)
+        )
         return Path(model.plainly_filled(), others)

@@ -6,6 +6,7 @@ splines of that class are the sums of a few basis functions, so each of those gi
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise, permutations
 from math import comb
 from typing import Literal
@@ -17,7 +18,7 @@ from verify._bound.forms import replaced, simplified
 from verify._bound.integrands import Integrand
 from verify._core.build import ONE, ZERO, add, choose, div, mul, num, power, sub
 from verify._core.dependencies import needs
-from verify._core.model import Model
+from verify._core.model import Model, Span
 from verify._core.printing import is_negative
 from verify._core.terms import (
     Call,
@@ -55,13 +56,16 @@ class Order:
         """`size` is how far φ falls in all, or for an area its steepest slope."""
         return Compare("<=", self.high.mean(phi), add(self.low.mean(phi), mul(size, self.slack)))
 
-    def basis(self, x: Var, knots: Sequence[fmpq], degree: int) -> Iterator[Term]:
+    def basis(self, x: Var, knots: Sequence[fmpq], degree: int, span: Span) -> Iterator[Term]:
         """In first order each falls by 1. For an area, their slopes add up to -1."""
+        lo, hi = span.ends
+        inner = [k for k in knots if numbers.term(k) != lo]
         if self.kind == "first":
-            yield from (choose(le(x, numbers.term(k)), ONE, ZERO) for k in knots if 0 < k < 1)
-            yield from (choose(lt(x, numbers.term(k)), ONE, ZERO) for k in knots if k > 0)
+            steps = [*map(numbers.term, inner)]
+            yield from (choose(le(x, k), ONE, ZERO) for k in steps if k != hi)
+            yield from (choose(lt(x, k), ONE, ZERO) for k in steps)
         if self.kind == "second":
-            yield from (_on_cell(x, 0, k, fmpq_poly([k, -1]), None) for k in knots if k > 0)
+            yield from (_on_cell(x, lo, k, k, fmpq_poly([k, -1]), None) for k in inner)
         order = degree - (2 if self.kind == "second" else 1)
         for start, end in pairwise(knots):
             for slope in _bernstein(start, end, max(order, 0) if self.kind == "area" else order):
@@ -69,10 +73,10 @@ class Order:
                 if self.kind == "second":
                     curve = _tail(ramp, end)
                     line = curve(start) - ramp(start) * fmpq_poly([-start, 1])
-                    yield _on_cell(x, start, end, curve / ramp(start), line / ramp(start))
+                    yield _on_cell(x, lo, start, end, curve / ramp(start), line / ramp(start))
                 else:
                     ramp = ramp / ramp(start) if self.kind == "first" else ramp
-                    yield _on_cell(x, start, end, ramp, fmpq_poly([ramp(start)]))
+                    yield _on_cell(x, lo, start, end, ramp, fmpq_poly([ramp(start)]))
 
 
 def _bernstein(start: fmpq, end: fmpq, degree: int) -> list[fmpq_poly]:
@@ -87,12 +91,12 @@ def _tail(polynomial: fmpq_poly, end: fmpq) -> fmpq_poly:
 
 
 def _on_cell(
-    x: Var, start: fmpq | int, end: fmpq, inside: fmpq_poly, before: fmpq_poly | None
+    x: Var, lo: Term, start: fmpq, end: fmpq, inside: fmpq_poly, before: fmpq_poly | None
 ) -> Term:
     body = choose(le(x, numbers.term(end)), written(inside, x), ZERO)
-    if before is None or not start:
+    if before is None or numbers.term(start) == lo:
         return body
-    return choose(le(x, numbers.term(fmpq(start))), written(before, x), body)
+    return choose(le(x, numbers.term(start)), written(before, x), body)
 
 
 def written(polynomial: fmpq_poly, x: Var) -> Term:
@@ -132,17 +136,23 @@ def spline(function: Integrand, x: Var, knots: Sequence[fmpq]) -> Term:
 
 
 def orders_in(stated: Statement, assumption: Statement, model: Model) -> Iterator[Order]:
+    lo, _ = model.span.ends
     match stated:
         case Forall((name,), limits, Compare("<" | "<=", left, right)):
             inside = Integrand(choose(limits, ONE, ZERO), name, model)
-            ends = numbers.tiny(9), 1 - numbers.tiny(9)
+            ends = (
+                numbers.rational(x) - side * numbers.tiny(9)
+                if isinstance(x, Fraction)
+                else side / numbers.tiny(9)
+                for x, side in zip(model.span, (-1, 1), strict=True)
+            )
             if free(limits) != {name} or not all(map(inside, ends)):
                 return
             for gap in pieces(sub(left, right), 1):
                 areas = {
                     each: substitute(each.body, {each.variable: Var(name)})
                     for each in walk(gap)
-                    if isinstance(each, Integral) and (each.lower, each.upper) == (ZERO, Var(name))
+                    if isinstance(each, Integral) and (each.lower, each.upper) == (lo, Var(name))
                 }
                 found = _excess(replaced(gap, dict[Node, Node](areas.items())), name, model)
                 if found and not (areas and found[2] != ZERO):
@@ -160,6 +170,8 @@ def _excess(gap: Term, name: str, model: Model) -> tuple[Law, Law, Term] | None:
         for each in walk(gap)
         if isinstance(each, Mean) and name in free(each)
     }
+    if any(law.name in model.traits for law in means):
+        return None
     if not all(canonical(x) == canonical(law.up_to(Var(name))) for law, x in means.items()):
         return None
     for high, low in permutations(means, 2):

@@ -11,7 +11,7 @@ from verify._bound import numbers
 from verify._bound.forms import simplified
 from verify._bound.orders import written
 from verify._core.bounds import EPS, Path, Question
-from verify._core.build import ONE, OO, ZERO, L, add, between, choose, div, mul, num, sub
+from verify._core.build import ONE, OO, ZERO, L, add, all_of, choose, div, mul, num, sub, up_to
 from verify._core.laws import Atom, Density, Shape, WithDensity
 from verify._core.model import Mixture, Model, Population
 from verify._core.terms import Add, If, Mean, Mul, Num, Term, Var
@@ -61,8 +61,10 @@ def _through(places: Sequence[fmpq], terms: Sequence[Term], degree: int) -> Term
     weights = [basis[row, 0] for row in range(2 * degree + 2)]
     top, bottom = fmpq_poly(weights[: degree + 1]), fmpq_poly(weights[degree + 1 :])
     common = top.gcd(bottom)
-    lowest = next(each for each in (bottom // common).coeffs() if each)
-    return div(*(written(each // common / lowest, EPS) for each in (top, bottom)))
+    top, bottom = top // common, bottom // common
+    lowest = next(each for each in bottom.coeffs() if each)
+    whole = lcm(*(int((each / lowest).denom()) for each in (top, bottom)))
+    return div(*(written(each * whole / lowest, EPS) for each in (top, bottom)))
 
 
 def member_and_limit(question: Question, path: Path) -> tuple[Term, Term | None]:
@@ -154,10 +156,12 @@ def _as_law_of(model: Model, name: str, of_positives: bool) -> list[tuple[Term, 
         mass = numbers.number(mul(weight, Mean(name, False, L.name, factor)), alone)
         if mass is None or not isinstance(shape, Atom | WithDensity):
             return None
+        if not mass:
+            continue
         if isinstance(shape, WithDensity):
             ends = model.span.ends
             (start, end), density = shape.support(ends), mul(shape.density(ends), factor)
-            inside = choose(between(start, L, end), density, ZERO)
+            inside = choose(all_of([up_to(start, L), up_to(L, end)]), density, ZERO)
             shape = Density(density if (start, end) == ends else inside)
         parts.append((numbers.term(mass), shape))
     total = add(*(weight for weight, _ in parts))

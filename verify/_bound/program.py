@@ -8,22 +8,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from math import prod
 
 from flint import fmpq
 
 from verify._bound import numbers
 from verify._bound.forms import Form, Group, Ratio, Reader, negated
 from verify._bound.orders import Order, orders_in
-from verify._core.build import HALF, ONE, TRUE, ZERO, conjuncts, sub
+from verify._core.build import HALF, ONE, TRUE, ZERO, L, conjuncts, sub
 from verify._core.dependencies import needs
 from verify._core.evidence import Holds
-from verify._core.laws import Uniform
-from verify._core.model import UNIT_SPAN, Mixture, Model
+from verify._core.model import Model
 from verify._core.terms import Compare, Forall, Mean, Statement, Term
-from verify._core.tree import free, fresh, substitute, walk
+from verify._core.tree import canonical, free, fresh, substitute, walk
 from verify._evaluate import decide
 from verify._extremal.clauses import pieces
-from verify._prove.kernel.notation import Curve, Law
+from verify._prove.kernel.notation import Curve, Law, lt
+
+_MOST_READINGS = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +89,23 @@ def linear_program(
 ) -> Program | None:
     """None unless the objective is linear in the laws, or a ratio. Each group's unit is chosen so
     that the most assumptions are linear too."""
-    if model.span != UNIT_SPAN or model.features is not None or model.traits:
+    if model.span.is_closed or model.features is not None:
         return None
     trees = (objective, *assumptions)
     variable = fresh("l", frozenset[str]().union(*map(free, trees)))
-    means = [each for tree in trees for each in walk(tree) if isinstance(each, Mean)]
+    # The positives' own law says already that there are some.
+    rates = (Mean(name, False, L.name, each.rate) for name, each in model.people.items())
+    idle = {canonical(lt(ZERO, each)) for each in rates}
+    telling = (each for each in trees if canonical(each) not in idle)
+    means = [each for tree in telling for each in walk(tree) if isinstance(each, Mean)]
     unknown = dict.fromkeys(x.law for x in means if model.populations[x.law].law is None)
     bare = Reader(model, variable, {})
     options = [_units(bare, law, {x.positives for x in means if x.law == law}) for law in unknown]
     pinned = dict(_pins(bare, assumptions))
-    choices = (dict(zip(unknown, groups, strict=True)) for groups in product(*options))
+    # With many groups there are too many ways, so all take the same kind of unit.
+    alike = ([each[min(k, len(each) - 1)] for each in options] for k in range(3))
+    ways = product(*options) if prod(map(len, options)) <= _MOST_READINGS else alike
+    choices = (dict(zip(unknown, groups, strict=True)) for groups in ways)
     readers = (Reader(model, variable, groups, pinned) for groups in choices)
     programs = (_read(each, objective, assumptions) for each in readers)
     return max(filter(None, programs), key=_merit, default=None)
@@ -158,11 +167,10 @@ def _oriented(reader: Reader, ratio: Ratio) -> Ratio:
     """With a denominator that is positive for uniform laws, and so hopefully for all."""
     if ratio.bottom is None:
         return ratio
-    model, uniform = reader.model, Mixture.of(Uniform(ZERO, ONE))
-    laws = {name: replace(x, law=x.law or uniform) for name, x in model.populations.items()}
+    model = reader.model
     bottom = reader.term(ratio.bottom)
     names = free(bottom).union(*map(free, model.formulas())) - {"l", "t"}
-    plain = replace(model, populations=laws, values=dict.fromkeys(names, HALF))
+    plain = replace(model.plainly_filled(), values=dict.fromkeys(names, HALF))
     size = numbers.number(substitute(bottom, dict.fromkeys(free(bottom), HALF)), plain)
     if size is None or size >= 0:
         return ratio

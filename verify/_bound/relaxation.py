@@ -3,25 +3,28 @@
 A person at l has a vector of moments, and these vectors trace a curve. Between two knots the curve
 lies in the hull of its four Bézier control points, so a program that may put mass on those gives a
 bound, and weights that hold for every l. One that stays on the curve gives a law. Knots are added
-until the two agree, which they do exactly if the extreme law's atoms are plain fractions.
+until the two agree, which they do exactly if the extreme law's atoms are plain fractions. Beyond
+the outermost knot of an unbounded span, the curve's Taylor coefficients play the same part.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
+from math import inf
 
 from flint import fmpq, fmpq_mat
 
 from verify._bound import numbers, simplex
-from verify._bound.forms import Form, Ratio
-from verify._bound.integrands import Integrand, rounded
+from verify._bound.columns import FAR, Column
+from verify._bound.forms import Form, Ratio, labelled, moments, support
+from verify._bound.integrands import Integrand
 from verify._bound.orders import Order
 from verify._bound.program import Program, Row
-from verify._core.build import ONE, ZERO, neg
-from verify._core.laws import Atom, Shape, Uniform
+from verify._core.build import ONE, ZERO, choose, neg
 from verify._core.terms import Compare, Mean, Term
 from verify._core.tree import substitute
 from verify._core.unfolding import unfolded
@@ -29,31 +32,8 @@ from verify._prove.kernel.notation import Curve
 from verify._semantics.budget import Unsupported
 
 _NOTHING = fmpq(0)
-_STEEP = 10**12
+_PROBES = 1, 4, 8, 12, 15
 _MOST_ROUNDS, _MOST_KNOTS, _MOST_KNOTS_OF_ORDERS = 30, 120, 26
-# Boole's rule, which is exact up to the fifth degree.
-_QUADRATURE = tuple((fmpq(k, 4), fmpq(w, 90)) for k, w in enumerate((7, 32, 12, 32, 7)))
-
-
-@dataclass(frozen=True)
-class Column:
-    """Where a group may have mass: at `x`, just to one `side` of it, or with `width` spread evenly
-    from it. With a `cell`, it is the control point that lies on that side of x."""
-
-    group: str
-    x: fmpq
-    side: int = 0
-    cell: tuple[fmpq, fmpq] | None = None
-    width: fmpq = _NOTHING
-
-    @property
-    def place(self) -> fmpq:
-        return self.x + self.side * (self.cell[1] - self.cell[0]) / 3 if self.cell else self.x
-
-    @property
-    def shape(self) -> Shape:
-        ends = numbers.term(self.x), numbers.term(self.x + self.width)
-        return Uniform(*ends) if self.width else Atom(ends[0])
 
 
 @dataclass(frozen=True)
@@ -84,10 +64,24 @@ class Relaxation:
         self._order_rows: dict[tuple[Order, Term, Term], Row | None] = {}
         forms = [program.objective.top, program.scale, *(each.form for each in program.rows)]
         totals = [each.total for each in program.reader.groups.values()]
-        self.means = [*dict.fromkeys([*totals, *_moments(forms)])]
-        found = (x for each in self.means for x in self.integrand(each.body).breaks())
-        self.breaks = sorted({_NOTHING, fmpq(1), *found})
-        self.knots = self.breaks
+        self.means = [*dict.fromkeys([*totals, *moments(forms)])]
+        reader = program.reader
+        self._supports = {
+            name: self.integrand(choose(support(reader.model, each.law, reader.x), ONE, ZERO))
+            for name, each in reader.groups.items()
+        }
+        spans = {name: self.model.span_of(name) for name in reader.groups}
+        shaped = [(x.law, x.body) for x in self.means]
+        for name, each in reader.groups.items():
+            shaped.append((name, choose(labelled(reader.model, each.law, reader.x), ONE, ZERO)))
+        found = (x for law, body in shaped for x in self.integrand(body).breaks(spans[law]))
+        covered = [*spans.values()] or [self.model.span]
+        ends = (numbers.rational(x) for span in covered for x in span if isinstance(x, Fraction))
+        self.breaks = sorted({*ends, *found})
+        windows = (numbers.rational(x) for span in covered for x in span.window)
+        self.knots = sorted({*self.breaks, *windows})
+        # The sides on which some law has no end.
+        self.tails = [x for x in (-1, 1) if any(x * inf in span for span in covered)]
 
     def of(self, program: Program) -> Relaxation:
         """Another program at the same values."""
@@ -104,19 +98,39 @@ class Relaxation:
             raise Unsupported("a coefficient isn't finite")
         return found
 
+    def admits(self, column: Column) -> bool:
+        """Whether its group may have mass there."""
+        places = column.x + column.side * numbers.tiny(130), column.x + column.width
+        return all(map(self._supports[column.group], places[: 1 + bool(column.width)]))
+
+    def beyond(self, side: int, reach: fmpq | int = 1) -> fmpq:
+        """A point of a tail, whose distance from the knots is a multiple of their range."""
+        return self.knots[-(side > 0)] + side * reach * (self.knots[-1] - self.knots[0])
+
+    def into_tails(self, knots: Sequence[fmpq]) -> list[fmpq]:
+        """With one more in each tail."""
+        return sorted({*knots, *map(self.beyond, self.tails)})
+
     def refined(self, digits: int) -> tuple[Solution, Solution]:
         """The solutions from outside and on the curve, once they agree to so many digits."""
         has_orders = bool(self.program.orders or self.program.universals)
         for turn in range(_MOST_ROUNDS):
             rows, columns = self.rows(self.knots, self.degree), self.columns()
             inner = outer = self.solved(columns, rows)
-            if any(each.cell for each in outer.masses):
-                inner = self.solved([each for each in columns if not each.cell], rows)
+            may_escape = outer.status == "unbounded" and bool(self.tails)
+            if may_escape or any(each.is_control for each in outer.masses):
+                inner = self.solved([each for each in columns if not each.is_control], rows)
             allowed = numbers.tiny(min(digits, 8) if has_orders else digits)
-            is_close = inner.is_optimal and outer.value - inner.value <= allowed
-            if not outer.is_optimal:
+            if may_escape and inner.status != "unbounded":
+                # Control points are to blame. Move them out, and look for any law meanwhile.
+                anyhow = self.solved(columns, rows, Ratio({}))
+                new = {*self.into_tails([]), *self._splits(anyhow, turn)}
+            elif not outer.is_optimal:
                 break
-            new = set(self._dips(outer, allowed) if is_close else self._splits(outer, turn))
+            elif inner.is_optimal and outer.value - inner.value <= allowed:
+                new = set(self._dips(outer, allowed))
+            else:
+                new = set(self._splits(outer, turn))
             most = _MOST_KNOTS_OF_ORDERS if has_orders else _MOST_KNOTS
             if new <= set(self.knots) or len(self.knots) > most or turn == _MOST_ROUNDS - 1:
                 break
@@ -124,24 +138,27 @@ class Relaxation:
         return outer, inner
 
     def columns(self) -> list[Column]:
-        places = [(x, 0, None) for x in self.knots[1:]]
-        for cell in pairwise(self.knots):
-            for x, side in zip(cell, (1, -1), strict=True):
-                has_side = x in self.breaks or self.program.orders or self.program.universals
-                places += [(x, side, None)] if has_side else []
-        controls = [
-            (x, s, c) for c in pairwise(self.knots) for x, s in zip(c, (1, -1), strict=True)
-        ]
-        groups = self.program.reader.groups
-        everywhere = [*places, *(controls if self.degree > 1 else ())]
-        return [Column(group, *place) for place in everywhere for group in groups]
+        program, cells = self.program, list(pairwise(self.knots))
+        sides = [(x, side, cell) for cell in cells for x, side in zip(cell, (1, -1), strict=True)]
+        outermost = [(self.knots[-(side > 0)], side) for side in self.tails]
+        places = [Column("", x) for x in self.knots]
+        for x, side, *_ in (*sides, *outermost):
+            has_side = x in self.breaks or program.orders or program.universals
+            places += [Column("", x, side)] if has_side else []
+        places += (Column("", *each) for each in sides if self.degree > 1)
+        found = [replace(each, group=name) for each in places for name in program.reader.groups]
+        for name, (x, side) in product(program.reader.groups, outermost):
+            own = (self.integrand(each.body) for each in self.means if each.law == name)
+            degree = max(each.degree(x, fmpq(side)) or 0 for each in own)
+            found += (Column(name, x, side, tail=order) for order in (*range(1, degree), FAR))
+        return [*filter(self.admits, found)]
 
     def rows(self, knots: Sequence[fmpq], degree: int) -> list[Row]:
         program = self.program
         middles = [numbers.between(*cell) for cell in pairwise(knots)] if degree else []
         rows = [*program.rows, *program.instances([*knots, *middles], self.values)]
         for index, order in enumerate(program.orders):
-            basis = list(order.basis(program.reader.x, knots, degree))
+            basis = list(order.basis(program.reader.x, knots, degree, self.model.span))
             if order.kind != "area":
                 rows += filter(None, (self._order_row(order, each, ONE) for each in basis))
                 continue
@@ -158,19 +175,21 @@ class Relaxation:
     @cached_property
     def degree(self) -> int:
         """That of the integrands between their breaks, or 3 if it is more."""
-        found = 1
-        for start, end in pairwise(self.breaks):
-            points = [start + (end - start) * k / 7 for k in (1, 2, 3, 4)]
-            for mean in self.means:
-                a, b, c, d = (self.integrand(mean.body)(x) or _NOTHING for x in points)
-                found = max(found, 3 if a - 3 * b + 3 * c - d else 2 if a - 2 * b + c else 1)
-        return found
+        cells = pairwise(self.into_tails(self.knots) if self.tails else self.breaks)
+        degrees = (
+            self.integrand(mean.body).degree(start, (end - start) / 7, 2)
+            for (start, end), mean in product(cells, self.means)
+        )
+        return max((3 if each is None else max(each, 1) for each in degrees), default=1)
 
-    def solved(self, columns: Sequence[Column], rows: Sequence[Row]) -> Solution:
-        program, groups = self.program, self.program.reader.groups
+    def solved(
+        self, columns: Sequence[Column], rows: Sequence[Row], objective: Ratio | None = None
+    ) -> Solution:
+        program = replace(self.program, objective=objective) if objective else self.program
+        groups = program.reader.groups
         totals: list[Form] = [{each.total: ONE, None: neg(ONE)} for each in groups.values()]
         forms = [program.objective.top, program.scale, *totals, *(each.form for each in rows)]
-        means = _moments(forms)
+        means = moments(forms)
         others = [
             *dict.fromkeys([None, *(x for form in forms for x in form if isinstance(x, str))])
         ]
@@ -207,7 +226,7 @@ class Relaxation:
     def _vector(self, column: Column, means: Sequence[Mean]) -> list[fmpq] | None:
         """The moments of a unit of mass, or None if one of them isn't finite."""
         own = {x: self.integrand(x.body) for x in means if x.law == column.group}
-        entries = _entries(column, [*own.values()])
+        entries = column.entries([*own.values()])
         if entries is None:
             return None
         found = dict(zip(own, entries, strict=True))
@@ -215,12 +234,17 @@ class Relaxation:
 
     def _splits(self, outer: Solution, turn: int) -> Iterator[fmpq]:
         """Plain fractions in each cell whose control points have mass, near the centre of that."""
+        for column, mass in ((x, mass) for x, mass in outer.masses.items() if x.tail > 0):
+            yield self.beyond(column.side)
+            start = (m for x, m in outer.masses.items() if _is_start_of(x, column))
+            if (total := sum(start, _NOTHING)) and column.tail == 1:
+                yield numbers.near(column.x + column.side * mass / total, mass / total / 8)
         for group, cell in dict.fromkeys((x.group, x.cell) for x in outer.masses if x.cell):
             (start, end), width = cell, cell[1] - cell[0]
             own = {
                 x.place: mass
                 for x, mass in outer.masses.items()
-                if x.group == group and start <= x.place <= end
+                if x.group == group and not x.tail and start <= x.place <= end
             }
             centre = sum((x * m for x, m in own.items()), _NOTHING) / sum(own.values(), _NOTHING)
             yield from [centre] * (centre.q < 1000 or (turn == 0 and centre.q < 10**30))
@@ -244,36 +268,23 @@ class Relaxation:
                 for key, coefficient in form.items()
                 if isinstance(key, Mean) and key.law == name
             ]
-            for start, end in pairwise(self.knots):
-                points = (start + (end - start) * k / 16 for k in (1, 4, 8, 12, 15))
-                if any(sum(w * (f(x) or 0) for w, f in own) < -allowed for x in points):
-                    yield numbers.near((start + end) / 2, (end - start) / 8)
+            # For each knot that may be added, the points that tell whether it should be.
+            trials = [
+                (numbers.near((a + b) / 2, (b - a) / 8), [a + (b - a) * k / 16 for k in _PROBES])
+                for a, b in pairwise(self.knots)
+            ]
+            for side in self.tails:
+                reaches = (fmpq(4) ** k for k in range(-3, 4))
+                trials.append((self.beyond(side), [self.beyond(side, x) for x in reaches]))
+            for knot, points in trials:
+                inside = (x for x in points if self.admits(Column(name, x)))
+                if any(sum(w * (f(x) or 0) for w, f in own) < -allowed for x in inside):
+                    yield knot
 
 
-def _moments(forms: Sequence[Form]) -> list[Mean]:
-    return [*dict.fromkeys(key for form in forms for key in form if isinstance(key, Mean))]
+def _is_start_of(column: Column, tail: Column) -> bool:
+    return (column.group, column.x) == (tail.group, tail.x) and not (column.cell or column.tail)
 
 
 def _product(rows: Sequence[Sequence[fmpq]], columns: Sequence[Sequence[fmpq]]) -> list[list[fmpq]]:
     return (fmpq_mat(rows) * fmpq_mat(columns).transpose()).tolist()
-
-
-def _entries(column: Column, functions: Sequence[Integrand]) -> list[fmpq] | None:
-    if not column.side:
-        rule = _QUADRATURE if column.width else ((_NOTHING, fmpq(1)),)
-        table = [[f(column.x + at * column.width) for at, _ in rule] for f in functions]
-        if any(each is None for line in table for each in line):
-            return None
-        sums = (sum(w * (x or 0) for (_, w), x in zip(rule, line, strict=True)) for line in table)
-        return [rounded(x) if x.q > 10**150 else x for x in map(fmpq, sums)]
-    limits = [each for f in functions if (each := f.limit(column.x, column.side))]
-    if len(limits) < len(functions):
-        return None
-    step = column.place - column.x
-    if column.cell and (steepest := max(abs(slope) for _, slope in limits)) > _STEEP:
-        # The tangent is upright, so go along it as far as that integrand moves in the whole cell.
-        index = [abs(slope) for _, slope in limits].index(steepest)
-        other = functions[index].limit(column.x + 3 * step, -column.side) or limits[index]
-        step = column.side * abs(other[0] - limits[index][0]) / steepest
-        return [numbers.near(x + step * slope, numbers.tiny(30)) for x, slope in limits]
-    return [x + step * slope for x, slope in limits]

@@ -13,7 +13,7 @@ from verify._check import proving
 from verify._check.agenda import Agenda, Step, resumed
 from verify._check.feature_spaces import SpaceSearch
 from verify._check.journal import NO_JOURNAL, Journal
-from verify._check.limits import tends_to
+from verify._check.limits import is_in_class, tends_to
 from verify._check.settings import EVIDENCE, Settings
 from verify._check.standing import with_standing_assumptions
 from verify._check.validity import with_placeholders
@@ -21,7 +21,7 @@ from verify._check.values import prepared
 from verify._core.bounds import EPS, SHARP, SIDES, End, Formula, Path, Proved, Question, Reached
 from verify._core.build import FALSE, ONE, OO, ZERO, all_of, compare, num
 from verify._core.claim import Claim, Hints, Named
-from verify._core.dependencies import LAWS, needs
+from verify._core.dependencies import LAWS, stated_needs
 from verify._core.errors import InputError
 from verify._core.evidence import Extended, Holds, Proof, Value
 from verify._core.model import Model
@@ -89,7 +89,11 @@ def farthest(question: Question, settings: Settings) -> Extended | None:
     )
     pursuit.take(Step("solve"))
     stated = all_of(each.statement for each in question.claim.assumptions)
-    blanks = needs(stated, question.claim.model) | needs(question.expression, question.claim.model)
+    blanks = {
+        x
+        for each in (stated, question.expression)
+        for x in stated_needs(each, question.claim.model)
+    }
     if blanks - {LAWS} or not progress.end.reached:
         pursuit.take(Step("search", size=_SHORT))
     return progress.end.inner
@@ -99,6 +103,8 @@ def replayed(question: Question, point: Path) -> Reached | None:
     """The expression's value in the model as it is read back from its own text, if that certainly
     meets the assumptions."""
     claim = question.claim
+    if not is_in_class(claim, point.model):
+        return None
     at = {name: show(term) for name, term in point.at.items()}
     values = {**parameter_values(claim, point.model), **question.settings, **at}
     try:
@@ -140,7 +146,8 @@ class _Pursuit:
             case "search" if is_open:
                 self._reach(finder.paths_by_search(self._seed + step.size, step.size))
             case "find a model" if not end.reached and (example := self._example):
-                places = (num(1, 2), num(1), ZERO)
+                lo, hi = self._claim.model.span.window
+                places = map(num, ((lo + hi) / 2, hi, lo))
                 middles = (dict.fromkeys(self._question.variables, each) for each in places)
                 self._reach(Path(example, at) for at in middles)
             case "contradict" if not end.reached and (proof := proving.contradiction(self._claim)):

@@ -9,11 +9,13 @@ from verify._core.build import (
     ONE,
     OO,
     TRUE,
+    UNDEFINED,
     ZERO,
     L,
     T,
     add,
     all_of,
+    choose,
     compare,
     conjuncts,
     div,
@@ -32,20 +34,38 @@ from verify._core.terms import (
     Call,
     Cost,
     Defined,
+    Exists,
     Forall,
     Integral,
     Mean,
     Node,
     Statement,
+    Sup,
     Term,
     Var,
 )
 from verify._core.tree import free, rewrite, substitute, varied_parameters
 from verify._core.unfolding import unfolded
 from verify._evaluate import decide
-from verify._inspect.flaws import class_conditions
+from verify._inspect.flaws import class_conditions, flaw
 
 _MOVING = (EPS.name,)
+
+
+def is_in_class(claim: Claim, model: Model) -> bool:
+    """Whether the blanks are certainly filled from the class. A model's own text doesn't tell,
+    since a file may give what no blank stands for: a rate of 0, or a cost with no bound."""
+    bounded = _bounded_costs(claim)
+    return not flaw(model) and all(isinstance(decide(each, model), Holds) for each in bounded)
+
+
+def _bounded_costs(claim: Claim) -> Iterator[Statement]:
+    """On an unbounded span even the plainest formula may have no bound."""
+    span, level = claim.model.span, Var("@level")
+    for owner in (x for x, given in claim.model.costs.items() if not (given or span.is_bounded)):
+        paid = compare("<=", level, Cost(owner, L, T))
+        both = all_of([span.has_people_at(L), span.holds(T)])
+        yield compare("<", Sup(level.name, Exists((L.name, T.name), both, paid)), OO)
 
 
 def tends_to(question: Question, path: Path, start: Term, limit: Term) -> bool:
@@ -56,6 +76,7 @@ def tends_to(question: Question, path: Path, start: Term, limit: Term) -> bool:
     stated += (each.statement for each in (*claim.assumptions, *claim.in_class))
     if any(varied_parameters(x, claim.parameters) for x in (*stated, question.expression)):
         return False
+    stated += _bounded_costs(claim)
     stated += (statement for _, statement in class_conditions(model))
     values = {**path.model.values, **path.at}
     small = all_of([compare("<", ZERO, EPS), compare("<=", EPS, start)])
@@ -140,9 +161,17 @@ def _as_sums(statement: Statement, model: Model) -> Statement:
 
         if node.positives == population.of_positives:
             return total(node.body) or node
+        if population.may_vanish and population.of_positives:
+            return node
         rate = substitute(population.rate, {L.name: Var(name)})
         tilt = rate if node.positives else div(ONE, rate)
-        top, bottom = total(mul(tilt, node.body)), total(tilt)
-        return div(top, bottom) if top and bottom else node
+        # Where the rate is 0 there is no positive, so the body needs no value there.
+        counts = compare("<", ZERO, rate) if population.may_vanish else TRUE
+        top, bottom = total(choose(counts, mul(tilt, node.body), ZERO)), total(tilt)
+        if not (top and bottom):
+            return node
+        # Positives with a density may have no population of finite mass behind them.
+        is_sure = node.positives or all(isinstance(shape, Atom) for _, shape in law.parts)
+        return choose(TRUE if is_sure else compare("<", bottom, OO), div(top, bottom), UNDEFINED)
 
     return rewrite(statement, summed)
