@@ -14,7 +14,7 @@ from verify._bound.program import Program, linear_program
 from verify._bound.relaxation import Relaxation, Solution
 from verify._bound.scalars import Values, best_values, nearly
 from verify._core.bounds import EPS, Path, Question
-from verify._core.build import all_of, conjuncts
+from verify._core.build import all_of, conjuncts, num
 from verify._core.dependencies import LAWS, VALUES, is_self_contained, needs
 from verify._core.evidence import Holds
 from verify._core.model import Model, Population
@@ -89,8 +89,13 @@ class Landscape:
             for each in self._stated
             for part in walk(each)
         )
-        for beside, spread in [(True, True)] if is_spread else [(False, False), (True, False)]:
-            if found := fitted(partial(self._laws, values, beside, spread)):
+        # If the best laws follow no formula as the scalars move, those at one place may do.
+        still = {name: substitute(x, {EPS.name: num(1, 4)}) for name, x in values.items()}
+        kinds = [(True, True)] if is_spread else [(False, False), (True, False)]
+        for beside, spread in kinds:
+            tries = [values, still] if still != values else [values]
+            fits = (fitted(partial(self._laws, at, beside, spread)) for at in tries)
+            if found := next(filter(None, fits), None):
                 yield self._path(values, found.model.populations)
 
     @property

@@ -27,10 +27,22 @@ def extreme_laws(
     relaxation: Relaxation, eps: fmpq, *, beside: bool, spread: bool = False
 ) -> Mapping[str, Population] | None:
     """The best laws on the knots, and with `beside` also next to the breaks and far out. To
-    `spread` them is to have narrow uniform laws and no atoms. A strict assumption holds by `eps`.
-    """
-    places = sorted(set(_places(relaxation, eps, beside, spread)))
-    groups, width = relaxation.program.reader.groups, eps * spread
+    `spread` them is to have narrow uniform laws. A strict assumption holds by `eps`."""
+    near = sorted(set(_places(relaxation, eps, beside, spread)))
+    far = [relaxation.beyond(side, reach) for reach in _REACHES for side in relaxation.tails]
+    farthest = [side / eps for side in relaxation.tails if beside]
+    choices = dict.fromkeys(map(tuple, (near, near + far, near + far + farthest)))
+    solutions = (_solved(relaxation, places, eps, eps * spread) for places in choices)
+    # Of equal ones this is the first, which keeps nearest.
+    if not (found := max(filter(None, solutions), key=lambda each: each.value, default=None)):
+        return None
+    return {x: _population(relaxation, x, found) for x in relaxation.program.reader.groups}
+
+
+def _solved(
+    relaxation: Relaxation, places: Sequence[fmpq], eps: fmpq, width: fmpq
+) -> Solution | None:
+    groups = relaxation.program.reader.groups
     everywhere = (Column(group, x, width=width) for group in groups for x in places)
     columns = [*filter(relaxation.admits, everywhere)]
     span = (numbers.rational(x) for x in relaxation.model.span if isinstance(x, Fraction))
@@ -40,9 +52,7 @@ def extreme_laws(
     if found.status == "unbounded":
         floor = combined([(ONE, relaxation.program.scale), (neg(numbers.term(eps)), {None: ONE})])
         found = relaxation.solved(columns, [*rows, Row(Compare("<=", ZERO, ONE), Ratio(floor))])
-    if not found.is_optimal or {x.group for x in found.masses} != groups.keys():
-        return None
-    return {name: _population(relaxation, name, found) for name in groups}
+    return found if found.is_optimal and {x.group for x in found.masses} == groups.keys() else None
 
 
 def _places(relaxation: Relaxation, eps: fmpq, beside: bool, spread: bool) -> list[fmpq]:
@@ -53,9 +63,6 @@ def _places(relaxation: Relaxation, eps: fmpq, beside: bool, spread: bool) -> li
     else:
         places = [*plain.values(), *(numbers.between(*cell) for cell in pairwise(knots))]
         places += (plain[x] + side * eps for x in relaxation.breaks for side in (-1, 1) if beside)
-    for side in relaxation.tails:
-        places += (relaxation.beyond(side, reach) for reach in _REACHES)
-        places += [side / eps] * beside
     return places
 
 

@@ -146,7 +146,7 @@ def orders_in(stated: Statement, assumption: Statement, model: Model) -> Iterato
                 else side / numbers.tiny(9)
                 for x, side in zip(model.span, (-1, 1), strict=True)
             )
-            if free(limits) != {name} or not all(map(inside, ends)):
+            if free(limits) - {name} or not all(map(inside, ends)):
                 return
             for gap in pieces(sub(left, right), 1):
                 areas = {

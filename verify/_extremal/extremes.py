@@ -11,7 +11,7 @@ from random import Random
 from verify._core.build import TRUE
 from verify._core.claim import Claim
 from verify._core.evidence import Fails, Value
-from verify._core.model import UNIT_SPAN, Model
+from verify._core.model import Model
 from verify._core.terms import Num, Statement, Term
 from verify._core.tree import substitute
 from verify._evaluate import decide, value
@@ -85,7 +85,7 @@ def maxima(
 
 
 def _extremes(claim: Claim, aim: _Aim, seed: int, steps: int) -> Iterator[Extreme]:
-    if claim.model.features is not None or claim.model.span != UNIT_SPAN or claim.model.traits:
+    if claim.model.features is not None or claim.model.span.is_closed:
         return
     budget, least = Budget(steps), -inf if aim.objective else -TOLERANCE
     with suppress(Exhausted):

@@ -2,7 +2,8 @@
 
 A law is a mixture of atoms and uniform cells with unknown masses. A cost or a function is a sum of
 basis terms with unknown weights. Each basis term of a cost is in the class, so any weights that are
-not negative give a cost.
+not negative give a cost. Atoms, cells and knots are laid out on [0, 1], and stretched over a
+window of the span.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -23,6 +24,7 @@ from verify._core.terms import Apply, Compare, Cost, If, Max, Mean, Min, Node, N
 from verify._core.tree import free, substitute, walk
 from verify._extremal.clauses import Clausifier
 from verify._extremal.jets import Array
+from verify._extremal.windows import Window
 
 KNOT = Var("@knot")
 # No unknown is larger than this.
@@ -35,6 +37,7 @@ _TWO, _D = num(2), sub(T, L)
 _QUARTERS = tuple(Fraction(n, 4) for n in (2, 1, 3))
 _FEW_ATOMS = (Fraction(1), *_QUARTERS, _BESIDE)
 _MORE_ATOMS = tuple(map(Fraction, ["1/3", "2/3", "1/8", "3/8", "5/8", "7/8", "1/100"]))
+_FAR_ATOMS = tuple(map(Fraction, [2, -1, 16, -15]))
 _OTHER_KNOTS = tuple(map(Fraction, ["1/8", "3/8", "5/8", "7/8", "1/100", "99/100", "1", "2", "0"]))
 
 # Where a bounded unknown starts within its range: at a plain place, or away from every kink.
@@ -117,6 +120,7 @@ class Masses:
     fixed: int
     cells: list[tuple[Fraction, Fraction]]
     tilted: bool
+    window: Window
     columns: Array = field(init=False)
 
     @property
@@ -140,7 +144,7 @@ class Masses:
                 masses[shape] = masses.get(shape, 0) + mass
         total = sum(masses.values())
         law = Mixture(tuple((Num(mass / total), shape) for shape, mass in masses.items()))
-        return Population(law, of_positives and len(masses) > 1, population.rate)
+        return replace(population, law=law, of_positives=of_positives and len(masses) > 1)
 
 
 def _merged(masses: dict[Shape, Fraction], shape: Shape, mass: Fraction) -> tuple[Shape, Fraction]:
@@ -164,9 +168,12 @@ class Family:
         trees = [*(each.statement for each in found.clauses), *filter(None, [objective])]
         nodes = _reached(trees, claim.model)
         unbroken = _reached(found.continuous, claim.model)
-        marks = (x.value for x in nodes if isinstance(x, Num) and 0 < x.value < 1)
-        self.landmarks = list(dict.fromkeys(marks))[:_MOST_LANDMARKS]
-        self.knots = list(dict.fromkeys([*_QUARTERS, random.choice(_OTHER_KNOTS), *self.landmarks]))
+        numbers = [x.value for x in nodes if isinstance(x, Num)]
+        self.window = Window.on(claim.model.span, numbers, random)
+        self._marks = list(dict.fromkeys(numbers))
+        landmarks = map(self.window.share, self._landmarks(self.window))
+        # These are shares of the window.
+        self.knots = list(dict.fromkeys([*_QUARTERS, random.choice(_OTHER_KNOTS), *landmarks]))
         self.laws = {
             name: self._law(name, nodes, unbroken, found, style)
             for name, each in claim.model.populations.items()
@@ -178,7 +185,7 @@ class Family:
             if each is None and any(isinstance(x, Cost) and x.owner == owner for x in nodes)
         }
         self.functions = {
-            name: self._function(each.arguments, style, jumps=not _calls(unbroken, name))
+            name: self._function(name, style, jumps=not _calls(unbroken, name))
             for name, each in claim.model.functions.items()
             if each.body is None and _calls(nodes, name)
         }
@@ -203,25 +210,14 @@ class Family:
 
     def model(self, numbers: Sequence[Fraction]) -> Model:
         given = self.given
-
-        def filled(name: str, population: Population) -> Population:
-            if name in self.laws:
-                return self.laws[name].filled(population, numbers)
-            return replace(population, law=population.law or Mixture.of(Uniform(ZERO, ONE)))
-
+        laws = {x: each.filled(given.populations[x], numbers) for x, each in self.laws.items()}
         costs = {owner: each.formula(numbers) for owner, each in self.costs.items()}
-        bodies = {name: each.formula(numbers) for name, each in self.functions.items()}
+        functions = {
+            name: replace(given.functions[name], body=each.formula(numbers))
+            for name, each in self.functions.items()
+        }
         values = {name: Num(numbers[self.scalars[name]]) for name in self.parameters}
-        return replace(
-            given,
-            costs={owner: each or costs.get(owner, _D) for owner, each in given.costs.items()},
-            populations={name: filled(name, each) for name, each in given.populations.items()},
-            functions={
-                name: replace(each, body=each.body or bodies.get(name, ONE))
-                for name, each in given.functions.items()
-            },
-            values={**given.values, **values},
-        )
+        return given.overlaid(Model(costs, laws, functions, values)).plainly_filled()
 
     def refine(self, x: Array, fineness: int) -> bool:
         """Column generation: move the spare atoms that have no mass to new places, beside the
@@ -230,16 +226,20 @@ class Family:
         thresholds = [Fraction(x[each]).limit_denominator(1000) for each in self.scalars.values()]
         for law in self.laws.values():
             masses = x[law.columns[: len(law.atoms)]]
-            used = law.used(x)
-            places = [atom + Fraction(side, fineness) for atom in used for side in (-1, 1)]
-            places += [each + side * _BESIDE for each in thresholds for side in (-1, 0, 1)]
-            new = [each for each in dict.fromkeys(places) if 0 < each <= 1]
+            used, width = law.used(x), law.window.width
+            places = [atom + width * side / fineness for atom in used for side in (-1, 1)]
+            places += [x + side * width * _BESIDE for x in thresholds for side in (-1, 0, 1)]
+            new = [*filter(law.window.has_people_at, dict.fromkeys(places))]
             new = [each for each in new if each not in law.atoms]
             self._random.shuffle(new)
             spare = (i for i in range(law.fixed, len(law.atoms)) if masses[i] <= 0)
             for index, place in zip(spare, new, strict=False):
                 law.atoms[index], moved = place, True
         return moved
+
+    def _landmarks(self, window: Window) -> list[Fraction]:
+        """The claim's own numbers within a window."""
+        return [x for x in self._marks if window.lo < x < window.hi][:_MOST_LANDMARKS]
 
     def _add(self, lower: float, upper: float, starts: Sequence[float]) -> Array:
         self._columns += [(lower, upper, each) for each in starts]
@@ -257,30 +257,34 @@ class Family:
             return any(isinstance(each, Mean) and each.law == name for each in among)
 
         population = self.given.populations[name]
+        window = Window.on(population.span, [], self._random) if population.span else self.window
         everywhere = [x for x in found.clauses if x.variables and speaks_of_it([*walk(x.body)])]
         # Atoms alone can't make a distribution function rise strictly.
         is_strict = any(isinstance(x.body, Compare) and x.body.relation == "<" for x in everywhere)
-        atoms = [] if speaks_of_it(unbroken) else list(_FEW_ATOMS)
+        atoms = [] if speaks_of_it(unbroken) else [*map(window.at, _FEW_ATOMS)]
         # A clause in several variables is imposed at few points, and they must take in every atom.
         is_fine = bool(atoms) and all(len(each.variables) < 3 for each in everywhere)
         if is_fine:
-            beside = (each + side * _BESIDE for each in self.landmarks for side in (0, -1, 1))
-            atoms = [x for x in dict.fromkeys([*atoms, *_MORE_ATOMS, *beside]) if 0 < x <= 1]
-        edges = [Fraction(n, CELLS) for n in range(CELLS + 1)]
+            marks = map(window.share, self._landmarks(window))
+            beside = (each + side * _BESIDE for each in marks for side in (0, -1, 1))
+            more = map(window.at, (*_MORE_ATOMS, *beside, *_FAR_ATOMS))
+            atoms = [*filter(window.has_people_at, dict.fromkeys([*atoms, *more]))]
+        edges = [window.at(Fraction(n, CELLS)) for n in range(CELLS + 1)]
         cells = list(pairwise(edges)) if style.cells or is_strict or not atoms else []
         means = [each for each in nodes if isinstance(each, Mean) and each.law == name]
-        tilted = population.rate == L and all(each.positives for each in means)
+        tilted = population.rate == L and window.lo >= 0 and all(each.positives for each in means)
         law = Masses(
-            [*atoms, *[Fraction(1)] * (_SPARE_ATOMS * is_fine)],
+            [*atoms, *[window.hi] * (_SPARE_ATOMS * is_fine)],
             len(atoms),
             cells,
             tilted,
+            window,
         )
         start = np.zeros(len(law.scales))
         if law.cells:
             slope = self._random.choice((0, 0, -1, 1))
             start[len(law.atoms) :] = [
-                (2 + slope * (-1) ** (b <= 0.5)) / 2 / CELLS for _, b in cells
+                (2 + slope * (-1) ** (window.share(b) <= 0.5)) / 2 / CELLS for _, b in cells
             ]
         else:
             np.add.at(start, self._random.choices(range(law.fixed), k=2), 1 / 2)
@@ -291,6 +295,8 @@ class Family:
         templates = [_D, *[ONE] * jumps]
         if style.rich_costs:
             templates += [*_CONTINUOUS_COSTS, *_JUMPING_COSTS * jumps]
+        shares = {x.name: self.window.unit(x) for x in (L, T)}
+        templates = [substitute(each, shares) for each in templates]
         cost = Combination((L.name, T.name), templates, [x for x in self.knots if 0 < x <= 1])
         starts = [self._random.choice((1.0, 1.0, 2.0, 4.0))] + [0.0] * (len(cost.terms) - 1)
         if self._random.random() < 0.5:
@@ -298,8 +304,12 @@ class Family:
         cost.columns = self._add(0, LARGEST, starts)
         return cost
 
-    def _function(self, arguments: tuple[str, ...], style: Style, *, jumps: bool) -> Combination:
-        xs = [Var(name) for name in arguments]
+    def _function(self, name: str, style: Style, *, jumps: bool) -> Combination:
+        arguments = self.given.functions[name].arguments
+        xs: list[Term] = [Var(each) for each in arguments]
+        # A rate stays within [0, 1] over the whole span, so its terms must be bounded.
+        if any(_calls([each.rate], name) for each in self.given.people.values()):
+            xs = [*map(self.window.unit, xs)]
         kind = "hinges" if style.functions == "steps" and not jumps else style.functions
         function = Combination(arguments, [ONE, *xs, *_basis(kind, xs)], self.knots)
         starts = [self._random.choice((0.0, 0.0, 0.5, 1.0))]
@@ -324,8 +334,9 @@ class Family:
             start = (upper or 0) - size if lower is None else lower + size
         else:
             start = size * self._random.choice((1, 0, -1))
-        lower = min(start, 0) - LARGEST if lower is None else lower
-        upper = max(start, 0) + LARGEST if upper is None else upper
+        reach = LARGEST * float(self.window.size)
+        lower = min(start, 0) - reach if lower is None else lower
+        upper = max(start, 0) + reach if upper is None else upper
         return int(self._add(lower, upper, [start])[0])
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import add, mul
 
@@ -25,6 +26,7 @@ from verify._core.tree import binding, children, free, walk
 from verify._extremal import jets
 from verify._extremal.families import CELLS, KNOT, Combination, Family, Masses
 from verify._extremal.jets import Array, Jet, along, chain, constant, finite, select
+from verify._extremal.windows import bulk
 from verify._semantics.budget import Budget, Unsupported
 
 # Numbers this close are equal, and this large is as good as infinite.
@@ -64,7 +66,8 @@ class Scope:
 
     def __init__(self, member: Member, values: Mapping[str, Jet], depth: int = 0) -> None:
         self.member, self.values, self.depth = member, values, depth
-        self._model = member.family.given
+        self._model, self._window = member.family.given, member.family.window
+        self._far = _FAR * float(self._window.size)
         self._outer: Scope | None = None
         self._own: frozenset[str] = frozenset()
         self._known: dict[Term, Jet] = {}
@@ -188,7 +191,8 @@ class Scope:
             paid = self.let({L.name: l, T.name: t}).term(formula)
         paid = select(l.value < t.value - _TIE, paid, _ZERO)
         least, most = np.minimum(l.value, t.value), np.maximum(l.value, t.value)
-        inside = (least >= -_TIE) & (most <= 1 + _TIE)
+        lo, hi = map(float, self._model.span)
+        inside = (least >= lo - _TIE) & (most <= hi + _TIE)
         return paid if inside.all() else select(inside, paid, _UNDEFINED)
 
     def _combined(self, combination: Combination, at: Sequence[Jet]) -> Jet:
@@ -233,7 +237,8 @@ class Scope:
         is_kink = abs(left.value - right.value) > 0.01 * (1 + abs(left.value))
         slope = select(is_kink, _UNDEFINED, (left + right) / constant(2))
         if node.one_sided:
-            slope = select(at.value < _STEP, right, select(at.value > 1 - _STEP, left, slope))
+            lo, hi = map(float, self._model.span)
+            slope = select(at.value < lo + _STEP, right, select(at.value > hi - _STEP, left, slope))
         return slope
 
     # Means and integrals
@@ -265,12 +270,12 @@ class Scope:
             return
         if not isinstance(law, Mixture):
             raise Unsupported("floats take no table")
-        span = self._model.span.ends
+        span = self._model.span_of(node.law).ends
         for weight, shape in law.parts:
             if isinstance(shape, Atom):
                 yield self.term(shape.x), self.term(weight), None
             elif isinstance(shape, WithDensity):
-                lower, upper = map(self.term, shape.support(span))
+                lower, upper = map(self.term, bulk(shape, span))
                 at, mass = self._quadrature(node.variable, node.body, lower, upper)
                 mass *= self.let({L.name: at}, 1).term(shape.density(span))
                 yield at, mass * (self.term(weight) / jets.inner(mass, _ONE, self.depth + 1)), None
@@ -289,13 +294,16 @@ class Scope:
             atoms = constant(along([*map(float, law.atoms)], self.depth))
             yield atoms, masses(along(np.arange(count), self.depth)), law.columns[:count]
         if law.cells:
-            at, width = self._quadrature(node.variable, node.body, _ZERO, _ONE)
-            cell = np.clip(at.value * CELLS, 0, CELLS - 1).astype(int)
-            density = masses(count + cell) * constant(CELLS)
+            lo, hi = float(law.window.lo), float(law.window.hi)
+            at, width = self._quadrature(node.variable, node.body, constant(lo), constant(hi))
+            cell = np.clip((at.value - lo) / (hi - lo) * CELLS, 0, CELLS - 1).astype(int)
+            density = masses(count + cell) * constant(CELLS / (hi - lo))
             yield at, width * density, None
 
     def _quadrature(self, name: str, body: Term, lower: Jet, upper: Jet) -> tuple[Jet, Jet]:
         """Nodes and weights along a new axis. Pieces end where a test in the body first changes."""
+        if np.isinf(lower.value).all() or np.isinf(upper.value).all():
+            raise Unsupported("floats take no integral over an unbounded range")
         axes = self.depth + 1
         shares = constant(along(np.linspace(0, 1, CELLS + 1), self.depth))
         grid, edges = self.let({name: lower + (upper - lower) * shares}, 1), [shares]
@@ -332,7 +340,7 @@ class Scope:
                     counts = inner.truth(limits) & ~np.isnan(found.value)
                     return self._greatest(inner, select(counts, found, constant(-math.inf))) * sign
         goal = Goal((name,), conditions(node.condition))
-        outer, other_end = (self._end(goal, name, way, way * _FAR) for way in (side, -side))
+        outer, other_end = (self._end(goal, name, way, way * self._far) for way in (side, -side))
         a, b = outer.value, other_end.value
         shares = along(np.linspace(0, 1, _ZOOM + 1), self.depth)
         for zoom in range(_ZOOMS):
@@ -348,7 +356,7 @@ class Scope:
         share = out / (out - within)
         share = select((share.value >= 0) & (share.value <= 1), share, _ONE)
         found = select(at_end, outer, constant(a) + constant(b - a) * share)
-        is_unbounded = at_end & (abs(outer.value) == _FAR)
+        is_unbounded = at_end & (abs(outer.value) == self._far)
         infinity = constant(np.where(is_empty, -side, side) * math.inf)
         return select(is_empty | is_unbounded, infinity, found)
 
@@ -413,15 +421,16 @@ class Scope:
         laws = [family.laws[name] for name in _laws(body) if name in family.laws]
         used = [float(atom) for law in laws for atom in law.used(member.x)]
         atoms = (float(atom) for law in laws for atom in law.atoms)
-        knots = [*map(float, family.knots)]
-        before = (each - _BESIDE for each in (*knots, *used))
-        return [*knots, *scalars, *used, *atoms, *_SIXTEENTHS[:7], *before]
+        knots = [float(self._window.at(each)) for each in family.knots]
+        spread = (float(self._window.at(Fraction(each))) for each in _SIXTEENTHS[:7])
+        before = (each - _BESIDE * float(self._window.width) for each in (*knots, *used))
+        return [*knots, *scalars, *used, *atoms, *spread, *before]
 
     def _points(self, goal: Goal, name: str, marks: Sequence[float]) -> list[float]:
         ends: list[float] = []
         beyond: list[float] = []
         for side in -1, 1:
-            end = float((self._end(goal, name, side, side * _FAR).value * side).max()) * side
+            end = float((self._end(goal, name, side, side * self._far).value * side).max()) * side
             is_strict = any(each.strict for each in bounds(goal, name, side))
             ends.append(end - side * _BESIDE * is_strict)
             beyond += [max(side, 0) + side * x for x in (0, 1, 3)] * (abs(end) > 1)
