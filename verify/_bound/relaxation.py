@@ -145,7 +145,7 @@ class Relaxation:
         for x, side, *_ in (*sides, *outermost):
             has_side = x in self.breaks or program.orders or program.universals
             places += [Column("", x, side)] if has_side else []
-        places += (Column("", *each) for each in sides if self.degree > 1)
+        places += (Column("", x, side, cell) for x, side, cell in sides if self.degree > 1)
         found = [replace(each, group=name) for each in places for name in program.reader.groups]
         for name, (x, side) in product(program.reader.groups, outermost):
             own = (self.integrand(each.body) for each in self.means if each.law == name)
@@ -236,8 +236,8 @@ class Relaxation:
         """Plain fractions in each cell whose control points have mass, near the centre of that."""
         for column, mass in ((x, mass) for x, mass in outer.masses.items() if x.tail > 0):
             yield self.beyond(column.side)
-            start = (m for x, m in outer.masses.items() if _is_start_of(x, column))
-            if (total := sum(start, _NOTHING)) and column.tail == 1:
+            first = (m for x, m in outer.masses.items() if _is_start_of(x, column))
+            if (total := sum(first, _NOTHING)) and column.tail == 1:
                 yield numbers.near(column.x + column.side * mass / total, mass / total / 8)
         for group, cell in dict.fromkeys((x.group, x.cell) for x in outer.masses if x.cell):
             (start, end), width = cell, cell[1] - cell[0]
