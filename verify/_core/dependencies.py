@@ -43,7 +43,7 @@ def stated_needs(tree: Node, model: Model, parameters: Collection[str] = ()) -> 
     """The same, with the positives' law taken as unknown in its own right. So an unknown rate
     doesn't count where it only weights an unknown law."""
     laws = {
-        name: replace(each, rate=ONE) if isinstance(each.rate, Apply) and not each.law else each
+        name: replace(each, rate=ONE) if each.rate in model.unknown_rates and not each.law else each
         for name, each in model.populations.items()
     }
     return needs(tree, replace(model, populations=laws), parameters)
