@@ -1,11 +1,12 @@
 """Dual weights as lemmas for the kernel: a pointwise inequality for each group, its mean, and the
 sum of these with the weighted assumptions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, cached_property, partial
 
 from verify._bound.duals import Dual, dual_of
-from verify._bound.finiteness import finiteness
+from verify._bound.finiteness import Finiteness, finiteness
 from verify._bound.forms import Form, Group, Ratio, moments, negated
 from verify._bound.lemmas import Lemmas
 from verify._bound.orders import Order
@@ -210,13 +211,16 @@ class Argument(Lemmas):
         return self.add(goal, "averaging", [*self._finite({group.total: ONE}), *assumed], uses)
 
     def _finite(self, *forms: Form) -> list[Statement]:
-        """That the moments are finite, or else are not negative."""
-        return [finiteness(self, each) for each in moments(forms)]
+        """That the moments are finite, or what is known of those that may not be."""
+        return [fact for each in moments(forms) for fact in self._finiteness(each).facts]
 
     def _if_finite(self, statement: Statement, *forms: Form) -> Statement:
-        """On condition that the moments are finite, for those that may not be."""
-        unsure = (x for x in moments(forms) if finiteness(self, x) == le(ZERO, x))
+        unsure = (each for each in moments(forms) if not self._finiteness(each).is_sure)
         return implies(finite(*unsure), statement)
+
+    @cached_property
+    def _finiteness(self) -> Callable[[Mean], Finiteness]:
+        return cache(partial(finiteness, self))
 
 
 def _is_constant(dual: Dual) -> bool:

@@ -47,7 +47,11 @@ def _number(constant: Term, model: Model, digits: int) -> fmpq | None:
 
 
 def between(lower: fmpq, upper: fmpq) -> fmpq:
-    """The fraction with the least denominator strictly between two others."""
+    """The fraction with the least denominator strictly between two others. Where that leaves a
+    choice it is 0, or else a round number near the middle."""
+    if (room := upper - lower) > 2 and not lower < 0 < upper:
+        step = 10 ** (len(str((room / 2).floor())) - 1)
+        return fmpq(((lower + upper) / (2 * step) + fmpq(1, 2)).floor() * step)
     return fmpq(*simplest_ratio(int(lower.p), int(lower.q), int(upper.p), int(upper.q)))
 
 

@@ -15,7 +15,8 @@ from verify._core.bounds import Bounds, End
 from verify._core.build import all_of, negate, num
 from verify._core.claim import Claim
 from verify._core.latex_notation import symbol
-from verify._core.model import Model
+from verify._core.laws import Atom
+from verify._core.model import Mixture, Model
 from verify._core.terms import Exists, Num, Statement
 from verify._core.tree import substitute
 from verify._evaluate import where
@@ -42,9 +43,15 @@ def _band(found: Bounds, settings: Settings) -> Iterator[Panel]:
     question = found.question
     if len(question.variables) != 1 or not found.named_ends:
         return
-    lo, hi = question.claim.model.span.window
-    extremes = (x.reached.point.at.values() for x in found.named_ends.values() if x.reached)
-    peaks = (x.value for each in extremes for x in each if isinstance(x, Num))
+    model = question.claim.model
+    (lo, hi), ends = model.span.window, found.named_ends.values()
+    # A path may run off to infinity, and would take the picture with it.
+    points = [x.reached.point for x in ends if x.reached and (model.span.is_bounded or not x.path)]
+    peaks = [x.value for each in points for x in each.at.values() if isinstance(x, Num)]
+    laws = (each.law for point in points for each in point.model.people.values())
+    shapes = (shape for law in laws if isinstance(law, Mixture) for _, shape in law.parts)
+    atoms = [x.x.value for x in shapes if isinstance(x, Atom) and isinstance(x.x, Num)]
+    lo, hi = min(lo, hi, *peaks, *atoms), max(lo, hi, *peaks, *atoms)
     places = sorted({*peaks, *(lo + (hi - lo) * Fraction(k, _STEPS) for k in range(_STEPS + 1))})
     xs, (lows, highs) = tuple(map(float, places)), band(question, places, settings)
     sides = (("greatest", highs), ("least", lows))
@@ -56,7 +63,7 @@ def _band(found: Bounds, settings: Settings) -> Iterator[Panel]:
 
 def _laws(claim: Claim, name: str, end: End) -> Panel | None:
     assert end.reached
-    if claim.model.features is not None or all(x.law for x in claim.model.populations.values()):
+    if claim.model.features is not None or all(x.law for x in claim.model.people.values()):
         return None
     [panel] = distributions(replace(claim, model=end.reached.point.model)).panels
     return replace(panel, title=f"At the {name} value")
