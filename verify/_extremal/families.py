@@ -17,6 +17,7 @@ import numpy as np
 
 from verify._core.build import ONE, ZERO, L, T, add, compare, mul, num, power, sub
 from verify._core.claim import Claim
+from verify._core.dependencies import function_blank, stated_needs
 from verify._core.laws import Atom, Shape, Uniform
 from verify._core.model import Mixture, Model, Population
 from verify._core.shapes.goals import Goal, bounds
@@ -163,11 +164,14 @@ class Family:
     def __init__(
         self, claim: Claim, found: Clausifier, objective: Term | None, style: Style, random: Random
     ) -> None:
-        self.given, self._random = claim.model, random
+        self._random = random
         self._columns: list[tuple[float, float, float]] = []
         trees = [*(each.statement for each in found.clauses), *filter(None, [objective])]
         nodes = _reached(trees, claim.model)
         unbroken = _reached(found.continuous, claim.model)
+        conditions = {each.name for each in claim.in_class}
+        stated = (each.statement for each in found.clauses if each.name not in conditions)
+        self.given = _without_idle_rates(claim.model, [*stated, *filter(None, [objective])])
         numbers = [x.value for x in nodes if isinstance(x, Num)]
         self.window = Window.on(claim.model.span, numbers, random)
         self._marks = list(dict.fromkeys(numbers))
@@ -186,7 +190,7 @@ class Family:
         }
         self.functions = {
             name: self._function(name, style, jumps=not _calls(unbroken, name))
-            for name, each in claim.model.functions.items()
+            for name, each in self.given.functions.items()
             if each.body is None and _calls(nodes, name)
         }
         # Rounding goes in order, so what is left to solve an equation for is in no formula.
@@ -351,6 +355,21 @@ def _basis(kind: str, xs: Sequence[Term]) -> Iterator[Term]:
     if kind == "steps":
         yield from (_step(KNOT, x) for x in xs)
         yield from (_step(x, z, strict=True) for x, z in pairs)
+
+
+def _without_idle_rates(model: Model, trees: Sequence[Node]) -> Model:
+    """The model with 1 for each unknown rate that only weights an unknown law, if no mean is over
+    everyone under that law. Every law of the positives can still be had."""
+    needed = {blank for each in trees for blank in stated_needs(each, model)}
+    means = [each for each in _reached(trees, model) if isinstance(each, Mean)]
+    kinds = {(each.law, each.positives) for each in means}
+    mixed = {model.populations[law].rate for law, kind in kinds if (law, not kind) in kinds}
+    functions = {
+        rate.name: replace(model.functions[rate.name], body=ONE)
+        for rate in model.unknown_rates - mixed
+        if function_blank(rate.name) not in needed
+    }
+    return model.overlaid(Model({}, {}, functions))
 
 
 def _calls(nodes: Collection[Node], name: str) -> bool:
