@@ -45,7 +45,25 @@ def test_a_free_variable_moves_with_the_law():
     assert (best.at["t"].value, best.value) == (Fraction(1), pytest.approx(27 / 256))
 
 
+def test_an_unknown_cost_stays_bounded_on_the_line():
+    problem = claim('scores = ["-oo", "oo"]', ["E_pos(l) == 0", "B(2) <= 1"])
+    model = greatest(problem, "B(1)").model
+    assert value(expression(problem, "maximum(lo < l < t < hi: c(l, t))"), model).upper < 10**9
+
+
+def test_positives_keep_to_where_the_rate_is_not_zero():
+    problem = claim(f'{LINEAR}\nrate = "1 if l >= 2/5 else 0"', ["E(l) == 1/4"])
+    assert greatest(problem, "B(1)").value == pytest.approx(3 / 5, abs=2e-3)
+
+
 TOO_TIGHT = [
+    (f"scores = [300, 850]\n{LINEAR}", ["E_pos(l) == 700"], "B(750) <= 0.99*1350/11"),
+    (f'scores = ["-oo", "oo"]\n{LINEAR}', ["E_pos(l) == 0", "Var_pos(l) == 1"], "B(3/4) <= 0.99"),
+    (
+        'cost = "k*(t - l)"\n[traits]\nk = "any"',
+        ["E(k) <= 1/2", "E_pos(l) == 3/5"],
+        "B(4/5) <= 0.158",
+    ),
     (LINEAR, ["E_pos(l) == 1/2", "E_pos(l^2) == 3/10"], "B(3/5) <= 0.99*(1/10 + sqrt(6/100))/2"),
     ("", [], "forall 0 <= t <= 1, s > 0: P_pos(c(l, t) >= s) <= 0.99*B(t)/s"),
     ('parameters = ["s > 0"]', [], "E(exp(s*(l - base_rate))) <= exp(0.99*s^2/8)"),
@@ -87,7 +105,7 @@ def test_a_bound_that_is_one_percent_too_tight_is_refuted(words):
 
 
 def test_the_sharp_bound_is_not_refuted():
-    head, assumptions, conclusion = TOO_TIGHT[3]
+    head, assumptions, conclusion = TOO_TIGHT[6]
     true = claim(head, assumptions, conclusion.replace("0.99*", ""))
     assert Search(true, 0).solve_for_failure(true.conclusions, 10_000).counterexample is None
 

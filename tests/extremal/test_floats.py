@@ -28,6 +28,10 @@ HEAD = 'parameters = ["0 < p < 1"]\nfunctions = ["f(x)", "g(x, z)"]\n'
         ("maximum(0 <= x <= 1: p*x) + minimum(0 <= x <= 1: x + p)", ""),
         ("diff(B(1), p)", 'cost = "p^2*(t - l)"'),
         ("integral(min(x, p), x, p/2, 1)", ""),
+        ("B(300 + 500*p) + E(l)*base_rate", "scores = [300, 850]"),
+        ("B(3*p - 1) + F(p)", 'scores = ["-oo", "oo"]'),
+        ("B(p) + E(k^2)", 'cost = "k*(t - l)"\n[traits]\nk = "any"'),
+        ("E_pos((l + n)^2)", '[traits]\nn = "Uniform(-2, 3*p)"'),
         ("erf(p)*exp(p) + log(p)*sqrt(p) + p^p + atan(p)", ""),
     ],
 )
