@@ -49,7 +49,7 @@ def _means(lemmas: Lemmas, tree: Node, law: Law) -> Iterator[Mean]:
     return (each for each in means if free(each) <= {*lemmas.question.scalars})
 
 
-def _figures(lemmas: Lemmas, law: Law) -> Iterator[tuple[Mean, Node, Statement]]:
+def _figures(lemmas: Lemmas, law: Law) -> Iterator[tuple[Mean, Statement]]:
     """The means under a law that the assumptions compare, each with its assumption."""
     for assumption in lemmas.given:
         for part in (each for each in conjuncts(assumption) if isinstance(each, Compare)):

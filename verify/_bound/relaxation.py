@@ -142,7 +142,7 @@ class Relaxation:
         sides = [(x, side, cell) for cell in cells for x, side in zip(cell, (1, -1), strict=True)]
         outermost = [(self.knots[-(side > 0)], side) for side in self.tails]
         places = [Column("", x) for x in self.knots]
-        for x, side, *_ in (*sides, *outermost):
+        for x, side in (*((x, side) for x, side, _ in sides), *outermost):
             has_side = x in self.breaks or program.orders or program.universals
             places += [Column("", x, side)] if has_side else []
         places += (Column("", x, side, cell) for x, side, cell in sides if self.degree > 1)
