@@ -12,10 +12,10 @@ from math import isinf
 
 from flint import arb, fmpq
 
-from tests.meaning.cases import overlaid
+from tests.meaning.layout import groups_of, overlaid
 from tests.meaning.reals import CantTell
 from tests.meaning.reference import Reference
-from tests.meaning.rewrites import REWRITES
+from tests.meaning.rewrites import REWRITES, groups_reordered
 from tests.meaning.trial import EXAMPLES, OutOfTime, Trial, limited
 from tests.meaning.writing import parse
 from verify._check.validity import validate
@@ -176,7 +176,7 @@ def a_value_agrees_with_the_reference(trial):
             trial.counts["values that the reference could not judge"] += 1
             continue
         trial.counts["values that the reference could judge"] += 1
-        if _differ(found, _as_value(right)) and trial.reference.in_class():
+        if _differ(found, _as_value(right)) and trial.reference.in_class() is not False:
             yield f"`{text}` is {_shown(found)}; the reference has {_shown(_as_value(right))}"
 
 
@@ -225,7 +225,8 @@ def a_saved_counterexample_replays(trial):
         saved |= {key: trial.case.claim.get(key, {}) for key in ("assume", "conclude")}
         reference, at = _reading_of_saved(trial, saved)
         assumed, concluded = _truths(reference, saved) if is_found else (None, {})
-        if assumed is False or (is_found and reference.in_class() is False):
+        suits = is_found and _all([reference.in_class(), reference.suits(trial.case.claim)])
+        if assumed is False or (is_found and suits is False):
             yield f"it is {answer}, but the reference has {keys} break an assumption or the class"
         if name := saved["witness"].get("conclusion"):
             if reference.holds(saved["conclude"][name], at) is True:
@@ -269,7 +270,12 @@ def an_example_is_accepted_only_if_it_meets_the_assumptions(trial):
     answer = trial.ask(case.with_example)
     assumed, concluded = _truths(trial.reference, case.filled)
     trial.counts["examples tried"] += 1
-    if "breaks the assumption" in answer.headline and assumed is True:
+    if not (suits := trial.reference.suits(case.claim)):
+        if suits is False and answer.word == "refuted" and trial.general.word == "proved":
+            yield f"it is {trial.general}, but with an example outside the class it is {answer}"
+        return
+    is_refused = "breaks the assumption" in answer.headline
+    if is_refused and assumed is True and not _is_excused(answer, trial):
         yield f"with its model as an example it is {answer}, but the reference accepts it"
     if answer.result and assumed is False and not answer.result.warnings:
         yield f"with its model as an example it is {answer}, but the reference rejects it"
@@ -293,11 +299,13 @@ def _fillings(case):
 
 def _excuses(reference, claim):
     """The standing assumptions that a model may break, by the headline's word for each."""
-    is_built_on = any("c(" in claim.get(group, {}).get("cost", "") for group in "ab")
+    is_built_on = any("c(" in keys.get("cost", "") for keys in groups_of(claim).values())
+    if reference.suits(claim) is not True:
+        yield ""
     if is_built_on and not reference.space and reference.holds("_cost_bounded") is False:
         yield "bounded"
     for group in reference.groups:
-        ending, own = f"_{group}" if group else "", claim.get(group, {}).get("cost")
+        ending, own = f"_{group}" if group else "", groups_of(claim).get(group, {}).get("cost")
         if not reference.space:
             if reference.holds(f"_cost_bounded{ending}") is not True:
                 yield "bounded"
@@ -305,6 +313,9 @@ def _excuses(reference, claim):
                 yield f"{group}.cost" if own else "cost"
             if reference.holds(f"_rate_in_class{ending}") is not True:
                 yield ""
+            if reference.holds(f"_rate_is_positive{ending}") is not True:
+                borrows = reference.tables.get(group, {}).get("positives") == "same"
+                yield from ("population", *[f"{group}.rate"] * borrows)
         if reference.holds(f"base_rate{ending} > 0") is not True:
             yield "positives"
 
@@ -373,7 +384,7 @@ def _is_firm(answer, is_given):
 def _compared(trial, what, one, other):
     """A verdict may at most become less certain."""
     # A mean that is inlined under `forall l` would capture that l, and the manual refuses it.
-    if "stopped" in (one.word, other.word) or "is bound by E" in str(other):
+    if "stopped" in (one.word, other.word) or "is bound by E" in f"{one} {other}":
         return
     trial.counts["pairs of verdicts compared"] += 1
     if one.word == other.word or (one.result and other.result and _domains(one) != _domains(other)):
@@ -395,7 +406,9 @@ def _domains(answer):
 def filling_a_blank_before_or_after_lowering_is_the_same(trial):
     case = trial.case
     if case.model and trial.given.is_certain and trial.loads(case.claim):
-        after = trial.ask(case.claim, model=case.model_file, values=case.values)
+        # The two files need not list their groups in one order.
+        claim = groups_reordered(case.claim) if case.rewrite else case.claim
+        after = trial.ask(claim, model=case.model_file, values=case.values)
         if not (
             after.word == "vacuous" != trial.given.word
             and list(_excuses(trial.reference, case.claim))
@@ -427,6 +440,24 @@ def rewriting_changes_no_verdict(trial):
         yield from _compared(trial, case.rewrite, trial.given, trial.ask(other, values=case.values))
     if trial.general and trial.general.is_certain and (other := rewrite(case.claim)) != case.claim:
         yield from _compared(trial, case.rewrite, trial.general, trial.ask(other))
+
+
+@law
+def rewriting_changes_no_value(trial):
+    case = trial.case
+    # A declared function's domain depends on how the claim is written.
+    if not case.rewrite or not trial.given.is_certain or "(phi" in str(case.terms):
+        return
+    for text in case.terms:
+        asked = overlaid(case.filled, {"conclude": {"term": text}})
+        if (document := REWRITES[case.rewrite](asked)) == asked:
+            continue
+        rewritten = document["conclude"].pop("term")
+        one = _value(trial, text, case.filled, values=case.values)
+        if one and (other := _value(trial, rewritten, document, values=case.values)):
+            trial.counts["pairs of values compared"] += 1
+            if _differ(one, other):
+                yield f"{case.rewrite}: `{text}` is {_shown(one)}, and then {_shown(other)}"
 
 
 @law
