@@ -34,7 +34,7 @@ from verify._evaluate.sampling import Sampler
 from verify._semantics.budget import GaveUp
 
 _STEPS, _QUICK_STEPS = 60_000, 3_000
-_SAMPLES, _QUICK_SAMPLES = 1500, 120
+_SAMPLES, _QUICK_SAMPLES, _FEW_SAMPLES = 1500, 120, 16
 _STEPS_PER_ROW = 400
 _DIGITS_PER_BUDGET = 20
 _GIVING_UP = (GaveUp, RecursionError)
@@ -66,6 +66,11 @@ def _value(found: Quantity, digits: int = 15) -> Value:
 
 def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decision:
     steps, samples = (_QUICK_STEPS, _QUICK_SAMPLES) if quick else (_STEPS, _SAMPLES)
+    # A sweep has to settle a tail before it gets to any failure in the middle.
+    looks_first = not (quick or model.span.is_bounded)
+    early = looks_first and _sampled(statement, model, _QUICK_STEPS, _FEW_SAMPLES)
+    if isinstance(early, Fails):
+        return early
     try:
         with _scope(model, steps) as scope:
             if (region := counterexample(scope, statement)) is None:
@@ -73,14 +78,20 @@ def decide(statement: Statement, model: Model, *, quick: bool = False) -> Decisi
             return _fails(statement, _point(region), model)
     except _GIVING_UP as failure:
         reason = str(failure)
+    found = _sampled(statement, model, steps, samples)
+    return found if isinstance(found, Fails) else Undecided(reason, found)
+
+
+def _sampled(statement: Statement, model: Model, steps: int, samples: int) -> Fails | int:
+    """A failure at some point, or else the number of points at which the statement holds."""
     with suppress(*_GIVING_UP), _scope(model, steps) as scope:
         sampler, held = _BallSampler(scope, statement, samples), []
         for goal in refutations(statement):
             if not isinstance(found := sampler.search(goal), int):
                 return _fails(statement, found, model)
             held.append(found)
-        return Undecided(reason, min(held, default=0))
-    return Undecided(reason)
+        return min(held, default=0)
+    return 0
 
 
 class _BallSampler(Sampler[Any]):

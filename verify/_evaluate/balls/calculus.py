@@ -29,6 +29,7 @@ from verify._evaluate.balls.forms import (
 )
 from verify._evaluate.balls.functions import (
     HALF,
+    cancelled,
     cleared,
     exp,
     factors,
@@ -325,10 +326,18 @@ def _slope(atom: Atom, x: Symbol) -> Form:
         return integral(y, differentiate(body, x), atom.lower, atom.upper)
     # The body's singular points are fixed, so an end that moves is not one of them.
     return total(
-        substitute(atom.body, {atom.dummy: end}) * differentiate(end, x).scaled(side)
+        _flux(atom, end, x).scaled(side)
         for end, side in ((atom.upper, 1), (atom.lower, -1))
         if x in end.symbols
     )
+
+
+@remembered
+def _flux(atom: Integral, end: Form, x: Symbol) -> Form:
+    """The body at an end, times that end's slope. A tail's end is a quotient, which cancels."""
+    flux = substitute(atom.body, {atom.dummy: end}) * differentiate(end, x)
+    is_quotient = any(isinstance(a, Base) and e == -1 for a, e in end.least_powers())
+    return cancelled(flux) if is_quotient else flux
 
 
 def _outer_slope(atom: Special) -> Form:

@@ -230,6 +230,23 @@ def factors(form: Form) -> tuple[Form, tuple[tuple[Form, int], ...]]:
     return scale, tuple(found)
 
 
+def cancelled(form: Form) -> Form:
+    """The form in lowest terms. The normal form multiplies sums out, which hides common factors."""
+    scale, found = factors(form)
+    if len(scale.terms) != 1:
+        return form
+    [(monomial, number)], rest = scale.terms.items(), ONE
+    below = {atom.form: atom for atom, e in monomial if isinstance(atom, Base) and e < 0}
+    powers = list(monomial)
+    for factor, times in found:
+        if side := next((side for side in (1, -1) if factor.scaled(side) in below), 0):
+            powers.append((below[factor.scaled(side)], times))
+            number *= side**times
+        else:
+            rest *= factor**times
+    return assemble(powers, number) * rest if len(powers) > len(monomial) else form
+
+
 def _polynomial_factors(form: Form) -> list[tuple[Form, int]]:
     """Factor with each atom, and each root or exponential of one, as an unknown of its own."""
     if len(form.terms) > _MOST_FACTORED_TERMS:

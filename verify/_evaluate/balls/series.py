@@ -62,6 +62,16 @@ def _moved(germ: Germ, order: Exponent, logs: Exponent = 0, factor: arb | int = 
     return {(a + order, k + logs): c * factor for (a, k), c in germ.items()}
 
 
+def _with_powers_of(form: Form, atom: Atom, value: Form) -> Form:
+    """The form with a value for the atom wherever that has a whole, positive exponent."""
+    return total(
+        assemble((p for p in monomial if p[0] is not atom), c) * value**times
+        if isinstance(times := dict(monomial).get(atom), int) and times > 0
+        else Form({monomial: c})
+        for monomial, c in form.ordered
+    )
+
+
 class Enclosing(Protocol):
     """Balls for the symbols other than h, such as `enclosure.Box`."""
 
@@ -178,31 +188,43 @@ class Germs:
         return {_CONSTANT: self.box.at(self.h, _UNIT * self.reach).of(Form.of(atom))}
 
     def _near_limits(self, form: Form) -> tuple[Form, Enclosing]:
-        """The form with each increasing function of an unbounded argument written as its limit,
-        which may then cancel, less its tail. A new symbol stands for a share of its bound."""
+        """The form with each atom that has a tail written as its limit, which may then cancel, less
+        the tail. A new symbol stands for the share that a tail is of its bound."""
         box = self.box
         for atom in form.atoms:
-            if not (isinstance(atom, Special) and self.h in atom.symbols):
+            if self.h not in atom.symbols:
                 continue
-            if not ((record := atom.record).increasing and record.limits and record.tail):
-                continue
-            inner = self._termwise(atom.argument)
-            if self._range(inner).is_finite() or not (side := self.constant_sign(inner)):
-                continue
-            size = atom.argument.scaled(side)
-            if atom.name == "atan":
-                tail = special("atan", power(size, -1))
-            else:
-                box = box.at(share := fresh([form]), _UNIT)
-                tail = Form.of(share) * formula(record.tail, Special(atom.name, size, 0))
-            near = formula(record.limits[side > 0], atom) - tail.scaled(side)
-            form = total(
-                assemble((p for p in each if p[0] is not atom), c) * near ** int(times)
-                if (times := dict(each).get(atom, 0)) > 0 and isinstance(times, int)
-                else Form({each: c})
-                for each, c in form.ordered
-            )
+            if isinstance(atom, Integral) and self._is_widening(atom):
+                whole, tail = (
+                    Form.of(Integral(atom.dummy, atom.body, ZERO, end))
+                    for end in (atom.upper, atom.lower)
+                )
+                form = _with_powers_of(form, atom, whole - tail)
+            elif isinstance(atom, Special) and (side := self._escape(atom)):
+                record, size = atom.record, atom.argument.scaled(side)
+                assert record.limits and record.tail
+                if atom.name == "atan":
+                    tail = special("atan", power(size, -1))
+                else:
+                    box = box.at(share := fresh([form]), _UNIT)
+                    tail = Form.of(share) * formula(record.tail, Special(atom.name, size, 0))
+                limit = formula(record.limits[side > 0], atom)
+                form = _with_powers_of(form, atom, limit - tail.scaled(side))
         return form, box
+
+    def _is_widening(self, atom: Integral) -> bool:
+        """Whether only its lower end moves, and that falls to 0."""
+        if atom.dummy.above_zero and self.h not in atom.body.symbols | atom.upper.symbols:
+            with suppress(Unsupported):
+                return self._limit(atom.lower) == ZERO
+        return False
+
+    def _escape(self, atom: Special) -> int | None:
+        """The sign of the argument, if that is unbounded and the function rises to a limit."""
+        if not (atom.record.increasing and atom.record.limits and atom.record.tail):
+            return None
+        inner = self._termwise(atom.argument)
+        return None if self._range(inner).is_finite() else self.constant_sign(inner)
 
     def _factored(self, germ: Germ) -> tuple[Size, arb, Germ]:
         """A positive germ as its largest term times a germ that starts at 1."""

@@ -169,7 +169,9 @@ class Axis:
     def count(self, crossing: Crossing, least: int) -> NDArray[np.intp]:
         """In each cell, how many rows have a margin of at least this sign, 0 or 1."""
         if crossing not in self.places:
-            return np.full(self.size, crossing.count(rational(self.sample.model.span.window[0]), least))
+            return np.full(
+                self.size, crossing.count(rational(self.sample.model.span.window[0]), least)
+            )
         cells = np.arange(self.size)
         passed = np.searchsorted(self.places[crossing], cells, "left" if least else "right")
         return crossing.rows.start + passed
