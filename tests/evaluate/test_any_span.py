@@ -238,6 +238,8 @@ CROSSING = pair("Normal(1, 1)", "Normal(0, 9/10)")
         (SHIFTED, "increasing(G) and likelihood_ratio_order and quasiconcave(U)", Holds),
         (WIDER, "second_order_dominance and (forall lo < t < hi: G(t) > 0)", Holds),
         (WIDER, "increasing(G)", Fails),
+        (pair("Exponential(2)", "Normal(1/2, 2)", "Phi(l - 1)"), "forall t > 0: G(t) < 1", Holds),
+        (on(LINE, HEAVY, cost="(t - l)/(1 + abs(t)) + 1/l^2"), "cost_rises_with_t", Fails),
         (CROSSING, "first_order_dominance", Fails),
         (CROSSING, "forall t > -8: F_b(t) > F_a(t)", Holds),
         (CROSSING, "forall lo < t < hi: G(t) >= 0", Fails),
@@ -259,7 +261,7 @@ def test_statements_about_every_real_threshold(drawn, text, expected):
         (LINE, "Cdf(1/2 + Phi(l)/2)", "must tend to 0 as l falls, but this tends to 1/2"),
         (LINE, "Density(1/(1 + abs(l)))", "finite, positive mass, but this one's is oo"),
         (LINE, "Density(exp(l))", "finite, positive mass, but this one's is oo"),
-        (HALF_LINE, "Uniform(-1, 1)", "with its mass in (0, oo)"),
+        (HALF_LINE, "Uniform(-1, 1)", "needs 0 <= a < b < oo, so that its mass is in (0, oo)"),
     ],
 )
 def test_laws_outside_the_class(span, law, words):

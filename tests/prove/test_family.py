@@ -238,7 +238,7 @@ def test_the_set_of_a_claim_about_an_unknown_law_is_not_told():
         ("m < n, s > 0", ("Logistic(n, s)", "Logistic(m, s)"), "F_b(t) > F_a(t)", True),
         ("m < n, s > 0", ("Normal(n, s)", "Normal(m, s)"), "G(t) < (n - m)/2", False),
         ("m < n, s > 0, r > 0", ("Normal(n, s)", "Normal(m, r)"), "G(t) >= 0", False),
-        ("m > 20", ("Normal(m, 1)", "Normal(0, 99/100)"), "G(t) >= 0", False),
+        ("m > 1", ("Normal(m, 1)", "Normal(0, 3/4)"), "G(t) >= 0", False),
     ],
 )
 def test_families_on_the_line(ranges, laws, conclusion, is_true):

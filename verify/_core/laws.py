@@ -60,7 +60,8 @@ class Parametric(WithDensity):
     """A law whose arguments are numbers. Its tails fall at least exponentially."""
 
     needs: ClassVar[str]
-    """The condition in words, in which `{span}` is where people may be."""
+    """The condition in words, in which `{span}` is where people may be, and `{lo}` and `{hi}`
+    compare a number with its ends."""
 
     def condition(self, span: Ends) -> Statement:
         """If this holds, the density is positive inside the support, and has a finite mass."""
@@ -97,7 +98,7 @@ class Density(WithDensity):
 class Uniform(Parametric):
     a: Term
     b: Term
-    needs = "finite ends a < b, with its mass in {span}"
+    needs = "{lo} a < b {hi}, so that its mass is in {span}"
 
     def condition(self, span: Ends) -> Statement:
         a, b = self.a, self.b

@@ -205,8 +205,10 @@ def _shape_rules(shape: Shape, span: Span) -> Iterator[_Condition]:
     match shape:
         case Atom() | Parametric():
             lo, hi = map(show, span.ends)
-            where = f"({lo}, {hi}" + (")" if build.is_infinite(span.ends[1]) else "]")
-            name, needs = type(shape).__name__, shape.needs.format(span=where)
+            above, below = ("<" if build.is_infinite(end) else "<=" for end in span.ends)
+            where = f"({lo}, {hi}" + (")" if below == "<" else "]")
+            name = type(shape).__name__
+            needs = shape.needs.format(lo=f"{lo} {above}", hi=f"{below} {hi}", span=where)
             yield _Condition(
                 shape.condition(span.ends),
                 lambda at: f"{name}({', '.join(map(at, shape.fields))}) needs {needs}",

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from verify._core import build, terms
 from verify._core.model import Model, Span
 from verify._core.terms import Compare, Cost, Forall, Node, Num, Statement, Term, Var
-from verify._core.tree import canonical, children, free, substitute
+from verify._core.tree import canonical, children, free, substitute, walk
 from verify._evaluate.exact.context import ExactContext, Setting
 
 # The same for every question, so that what is known of a term serves them all.
@@ -21,7 +21,7 @@ _MINUS = build.num(-1)
 
 
 def summands(model: Model, owner: str) -> list[Summand] | None:
-    """Weights and formulas, if each formula is piecewise polynomial in l and t alone."""
+    """Weights and formulas, if each formula is piecewise rational in l and t alone."""
     formula = model.costs[owner]
     assert formula is not None
     if model.values:
@@ -71,7 +71,7 @@ def _weighed(term: Term) -> Summand:
 
 @lru_cache(maxsize=1024)
 def _is_simple(node: Node) -> bool:
-    """Whether it is piecewise polynomial, so that sums of such have no `oo - oo` or `oo < oo`."""
+    """Whether it is piecewise rational in l and t."""
     match node:
         case Var(name):
             return name in ("l", "t")
@@ -81,6 +81,7 @@ def _is_simple(node: Node) -> bool:
             Num()
             | terms.Add()
             | terms.Mul()
+            | terms.Div()
             | terms.Min()
             | terms.Max()
             | terms.If()
@@ -107,10 +108,25 @@ def holds_termwise(setting: Setting, statement: Statement) -> bool:
     if linear is None or not (parts := summands(setting.model, linear.owner)):
         return False
     meets = partial(_meets, setting.interpreter, setting.model.span, linear.owner)
+    # Sums of finite terms have no `oo - oo` or `oo < oo`.
+    quotients = (term for _, term in parts if _divides(term))
+    if not all(meets(term, _finiteness(linear.owner, setting.model.span)) for term in quotients):
+        return False
     strong = next((term for _, term in parts if meets(term, linear.strong)), None)
     return strong is not None and all(
         term is strong or meets(term, linear.weak) for _, term in parts
     )
+
+
+@lru_cache(maxsize=1024)
+def _divides(term: Term) -> bool:
+    return any(isinstance(part, terms.Div) for part in walk(term))
+
+
+def _finiteness(owner: str, span: Span) -> Statement:
+    size = terms.Call("abs", Cost(owner, build.L, build.T))
+    inside = build.all_of([span.holds(build.L), span.holds(build.T)])
+    return Forall(("l", "t"), inside, Compare("<", size, build.OO))
 
 
 @lru_cache(maxsize=2048)
