@@ -228,6 +228,13 @@ def pair(a, b, rate="1"):
 
 SHIFTED = pair("Normal(1/2, 1)", "Normal(-1/2, 1)", LOGISTIC)
 WIDER = pair("Normal(0, 1)", "Normal(0, 2)")
+SIGNAL = on(
+    LINE,
+    "Normal(0, 1)",
+    CUT_OFF,
+    define=["A(t) = E(y if l + noise >= t else 1 - y)"],
+    traits={"noise": "Normal(0, 1/2)"},
+)
 CROSSING = pair("Normal(1, 1)", "Normal(0, 9/10)")
 
 
@@ -238,6 +245,8 @@ CROSSING = pair("Normal(1, 1)", "Normal(0, 9/10)")
         (SHIFTED, "increasing(G) and likelihood_ratio_order and quasiconcave(U)", Holds),
         (WIDER, "second_order_dominance and (forall lo < t < hi: G(t) > 0)", Holds),
         (WIDER, "increasing(G)", Fails),
+        (SIGNAL, "quasiconcave(A) and argmax(lo < t < hi: A(t)) == 0", Holds),
+        (SIGNAL, "forall lo < t < hi: A(t) <= A(1/100)", Fails),
         (pair("Exponential(2)", "Normal(1/2, 2)", "Phi(l - 1)"), "forall t > 0: G(t) < 1", Holds),
         (on(LINE, HEAVY, cost="(t - l)/(1 + abs(t)) + 1/l^2"), "cost_rises_with_t", Fails),
         (CROSSING, "first_order_dominance", Fails),

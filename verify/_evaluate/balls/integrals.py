@@ -8,20 +8,31 @@ from fractions import Fraction
 from math import inf
 
 from verify._evaluate.balls import antiderivatives
-from verify._evaluate.balls.calculus import Sign, differentiate, fresh, integral, substitute
+from verify._evaluate.balls.calculus import (
+    Sign,
+    differentiate,
+    fresh,
+    integral,
+    opened,
+    replaced,
+    substitute,
+)
 from verify._evaluate.balls.forms import (
     ONE,
     ZERO,
     Base,
+    Exp,
     Form,
     Integral,
+    Log,
     Monomial,
     Quantity,
+    Special,
     Symbol,
     assemble,
     total,
 )
-from verify._evaluate.balls.functions import gamma, power
+from verify._evaluate.balls.functions import cancelled, gamma, power
 from verify._evaluate.balls.limits import Approach
 from verify._semantics.budget import Unsupported
 
@@ -60,6 +71,17 @@ def definite(body: Form, over: Range) -> Quantity:
     return total(c * _of_monomial(each, over) for each, c in terms.items())
 
 
+def is_analytic(form: Form, x: Symbol) -> bool:
+    """Whether its shape shows it to be analytic for all x on the symbol's side of 0."""
+    return all(
+        isinstance(atom, Symbol | Exp)
+        or (isinstance(atom, Special) and atom.record.is_analytic_on_line)
+        or (isinstance(atom, Base | Log) and atom.parts[0].evident_sign == 1)
+        for atom in form.walk()
+        if x in atom.symbols
+    )
+
+
 def on_unit_interval(x: Symbol, body: Form, lower: Form, upper: Form) -> tuple[Symbol, Form]:
     """The same integral over (0, 1), where singular ends stay put as other symbols move."""
     s = fresh([Form.of(x), body])
@@ -88,6 +110,23 @@ def _kept(body: Form, over: Range) -> Form:
     mapped = substitute(body, {x: start + (inverse - ONE).scaled(side)}) * inverse * inverse
     ends = (power(ONE + (end - start).scaled(side), -1) if end else ZERO for end in (far, near))
     return integral(s, mapped, *ends)
+
+
+def unfolded(form: Form, sign: Sign) -> Form:
+    """The form with each tail in closed form that has one. Differentiating under the integral may
+    give it one, as it does for a normal mean of an erf."""
+    for atom in form.atoms:
+        if not isinstance(atom, Integral) or (atom.lower, atom.upper) != (ZERO, ONE):
+            continue
+        inverse = power(Form.of(atom.dummy), -1).terms.keys()
+        exponents = (each.argument for each in atom.body.atoms if isinstance(each, Exp))
+        if atom.symbols and any(inverse <= each.collect(atom.dummy).keys() for each in exponents):
+            x, body = opened(atom, [form])
+            folded = power(ONE + Form.of(x), -1)
+            body = cancelled(substitute(body, {x: folded}) * folded * folded)
+            if closed := _in_closed_form(body, Range(x, ZERO, None, sign, tails=True)):
+                form = replaced(form, atom, closed)
+    return form
 
 
 def _of_monomial(monomial: Monomial, over: Range) -> Form:

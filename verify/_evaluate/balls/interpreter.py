@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, inf, nan
 from typing import Self
@@ -18,7 +19,7 @@ from verify._evaluate.balls.budget import spend
 from verify._evaluate.balls.calculus import differentiate
 from verify._evaluate.balls.context import BallContext
 from verify._evaluate.balls.forms import ONE, PI, Form, Quantity
-from verify._evaluate.balls.integrals import Range, definite
+from verify._evaluate.balls.integrals import Range, definite, is_analytic
 from verify._semantics.budget import Unsupported
 from verify._semantics.interpreter import Curve, Quantified
 
@@ -62,12 +63,15 @@ class BallInterpreter(BallContext):
         spans = (self.model.span, *map(self.model.span_of, self.model.traits))
         tails = not all(span.is_bounded for span in spans) or not self.is_finite(upper)
         tails = tails or not self.is_finite(lower)
-        areas = [
-            definite(body, Range(cell.symbol, cell.lower, cell.upper, self.sign, tails))
-            if isinstance(body, Form)
-            else body
-            for cell, body in self.sweep(lower, upper, curve)
-        ]
+        pieces: list[tuple[Range, Quantity]] = []
+        for cell, body in self.sweep(lower, upper, curve):
+            over = Range(cell.symbol, cell.lower, cell.upper, self.sign, tails)
+            # An inner mean is cut at 0 too, which may leave one formula on both sides of a cut.
+            is_same = tails and pieces and (pieces[-1][0].x, pieces[-1][1]) == (over.x, body)
+            if is_same and isinstance(body, Form) and is_analytic(body, over.x):
+                over = replace(over, lower=pieces.pop()[0].lower)
+            pieces.append((over, body))
+        areas = [definite(body, over) if isinstance(body, Form) else body for over, body in pieces]
         return self.add(areas)
 
     def one_sided(

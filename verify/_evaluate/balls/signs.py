@@ -34,6 +34,7 @@ from verify._evaluate.balls.forms import (
     assemble,
 )
 from verify._evaluate.balls.functions import HALF, cleared, exp, factors, log, power, reciprocal
+from verify._evaluate.balls.integrals import unfolded
 from verify._evaluate.balls.limits import Approach
 from verify._semantics.budget import Unsupported
 
@@ -95,6 +96,8 @@ def _as_written(form: Form, cell: Cell, patience: int) -> int | None:
 def _by_factors(form: Form, cell: Cell, patience: int) -> int:
     if form.height and vanishes(form):
         return 0
+    if form.height and (closed := unfolded(form, partial(sign, cell=cell))) != form:
+        return sign(closed, cell, patience)
     scale, found = factors(form)
     result = sign(scale, cell)
     for factor, times in found:
