@@ -83,6 +83,7 @@ class Inquiry:
         is_default = settings.is_campaign or settings.examples is None
         self._examples = EXAMPLES if is_default else settings.models
         self._most = MOST_EXAMPLES if is_default else 0
+        self._proves_fully = settings.proves_fully
         self._progress = progress = resumed(Progress(self._plan()), journal)
         # A search that overran would meet the same slow model again with the same seed.
         self._seed = settings.seed + 2 * progress.overruns.total()
@@ -127,6 +128,7 @@ class Inquiry:
             Step(action, f"{subject} {name}", i)
             for action, subject in (("weigh", "weights for"), ("prove", "proof of"))
             for i, name in enumerate(names)
+            if self._proves_fully or action == "weigh"
         ]
         finish = Step("finish drawing", _DRAWING, examples)
         push_on = Step("push", _PROGRAMS, _LONG * effort)

@@ -20,12 +20,15 @@ def cores() -> int:
 
 @dataclass(frozen=True)
 class Settings:
+    """Unless it `proves_fully`, a check gives the prover only its small budget."""
+
     seed: int = 0
     examples: int | None = None
     timeout: float = TIMEOUT
     jobs: int = field(default_factory=cores)
     require_proof: bool = False
     scheduler: str | None = None
+    proves_fully: bool = field(default=True, kw_only=True)
 
     @property
     def models(self) -> int:
