@@ -1,7 +1,7 @@
 """Standing assumptions: proving them, naming them in a verdict, and finding one that a model
 breaks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -48,6 +48,15 @@ def with_standing_assumptions(claim: Claim, proofs: Mapping[str, Proof]) -> dict
         name: replace(proof, standing=tuple(x for x in order if x in resting[name]))
         for name, proof in proofs.items()
     }
+
+
+def established(
+    claim: Claim, prover: Callable[[Claim], Mapping[str, Proof]] = quick_proofs
+) -> list[Proof]:
+    """A proof of every conclusion, each with its standing assumptions, or else none."""
+    found = prover(claim)
+    is_whole = len(found) == len(claim.conclusions)
+    return [*with_standing_assumptions(claim, found).values()] if is_whole else []
 
 
 def _proof_of(claim: Claim, condition: Named) -> Proof | None:
