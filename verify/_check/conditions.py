@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import islice
 
-from verify._check import proving
 from verify._check.journal import Journal
 from verify._check.missing import steps_for
-from verify._check.standing import with_standing_assumptions
+from verify._check.proving import assuming, concluding
+from verify._check.standing import established
 from verify._core.build import all_of, implies
 from verify._core.claim import Claim, Hints, Named
 from verify._core.dependencies import LAWS, needs
@@ -39,7 +39,7 @@ def _means(statement: Statement) -> set[Node]:
 
 
 def _restates(claim: Claim, conclusion: Named, step: Named) -> bool:
-    return _follows(replace(claim, assumptions=()), [conclusion.statement], step.statement)
+    return _follows(replace(claim, assumptions=()), conclusion.statement, step.statement)
 
 
 def is_necessary(claim: Claim, repaired: Claim, _: Journal) -> bool:
@@ -49,7 +49,7 @@ def is_necessary(claim: Claim, repaired: Claim, _: Journal) -> bool:
     """
     added = all_of(x.statement for x in repaired.assumptions if x not in claim.assumptions)
     stated = all_of(each.statement for each in claim.conclusions)
-    if _follows(claim, [stated], added):
+    if _follows(claim, stated, added):
         return True
     model = claim.model
     if LAWS in needs(added, model) or any(x.law for x in model.populations.values()):
@@ -57,7 +57,7 @@ def is_necessary(claim: Claim, repaired: Claim, _: Journal) -> bool:
     own = [each for each in claim.assumptions if LAWS not in needs(each.statement, model)]
     about_laws = all_of(x.statement for x in (*claim.assumptions, *claim.in_class) if x not in own)
     atoms = _for_atoms(claim, implies(about_laws, stated))
-    return _follows(replace(claim, assumptions=tuple(own)), [atoms], added)
+    return _follows(replace(claim, assumptions=tuple(own)), atoms, added)
 
 
 def _for_atoms(claim: Claim, statement: Statement) -> Statement:
@@ -75,12 +75,5 @@ def _for_atoms(claim: Claim, statement: Statement) -> Statement:
     return Forall(tuple(x.name for x in places.values()), limits, rewrite(statement, at_the_atom))
 
 
-def _follows(claim: Claim, premises: list[Statement], goal: Statement) -> bool:
-    more = (Named(f"@{index}", "", each) for index, each in enumerate(premises))
-    asked = replace(
-        claim,
-        assumptions=(*claim.assumptions, *more),
-        conclusions=(Named("it", "", goal),),
-        hints=Hints(),
-    )
-    return bool(with_standing_assumptions(asked, proving.quick_proofs(asked)))
+def _follows(claim: Claim, premise: Statement, goal: Statement) -> bool:
+    return bool(established(concluding(assuming(replace(claim, hints=Hints()), premise), goal)))

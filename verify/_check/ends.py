@@ -4,7 +4,7 @@ the evaluator or a prover has not checked."""
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil, inf
 
 from verify._bound import Finder
@@ -15,12 +15,12 @@ from verify._check.feature_spaces import SpaceSearch
 from verify._check.journal import NO_JOURNAL, Journal
 from verify._check.limits import tends_to
 from verify._check.settings import EVIDENCE, Settings
-from verify._check.standing import with_standing_assumptions
+from verify._check.standing import established, with_standing_assumptions
 from verify._check.validity import with_placeholders
 from verify._check.values import prepared
 from verify._core.bounds import EPS, SHARP, SIDES, End, Formula, Path, Proved, Question, Reached
 from verify._core.build import FALSE, ONE, OO, ZERO, all_of, compare, num
-from verify._core.claim import Claim, Hints, Named
+from verify._core.claim import Claim, Hints
 from verify._core.dependencies import LAWS, needs
 from verify._core.errors import InputError
 from verify._core.evidence import Extended, Holds, Proof, Value
@@ -315,13 +315,11 @@ class _Pursuit:
         return proof and with_standing_assumptions(self._claim, {"": proof})[""]
 
     def _searched(self, goal: Statement, effort: int) -> Proof | None:
-        claim = self._concluding(goal)
-        found = proving.all_proofs(claim, {}) if effort else proving.quick_proofs(claim)
-        return with_standing_assumptions(claim, found).get(self._name)
+        prover = partial(proving.all_proofs, quick={}) if effort else proving.quick_proofs
+        return next(iter(established(self._concluding(goal), prover)), None)
 
     def _concluding(self, goal: Statement) -> Claim:
-        named = Named(self._name, show(goal, self._claim.labels), goal)
-        return replace(self._claim, conclusions=(named,), hints=Hints())
+        return proving.concluding(replace(self._claim, hints=Hints()), goal, self._name)
 
     def _is_new(self, goal: Statement, effort: int) -> bool:
         if is_new := (goal, effort) not in self._progress.tried:

@@ -8,7 +8,8 @@ from verify._core.build import FALSE
 from verify._core.claim import Claim, Hints, Named
 from verify._core.dependencies import LAWS, needs
 from verify._core.evidence import Counterexample, Holds, Proof, Step
-from verify._core.printing import show_prose
+from verify._core.printing import show, show_prose
+from verify._core.terms import Statement
 from verify._evaluate import decide
 from verify._language import dump
 
@@ -80,6 +81,15 @@ def by_weights(claim: Claim, conclusion: Named) -> dict[str, Proof]:
 
 def proofs(claim: Claim) -> dict[str, Proof]:
     return all_proofs(claim, quick_proofs(claim))
+
+
+def concluding(claim: Claim, goal: Statement, name: str = "it") -> Claim:
+    """The claim with this as its one conclusion."""
+    return replace(claim, conclusions=(Named(name, show(goal, claim.labels), goal),))
+
+
+def assuming(claim: Claim, premise: Statement) -> Claim:
+    return replace(claim, assumptions=(*claim.assumptions, Named("@", show(premise), premise)))
 
 
 def _unproved(claim: Claim, proved: Mapping[str, Proof]) -> Claim:

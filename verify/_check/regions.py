@@ -8,17 +8,16 @@ the rest.
 from dataclasses import replace
 from functools import partial
 
-from verify._check import proving
 from verify._check.journal import Journal
+from verify._check.proving import assuming, concluding, proofs
 from verify._check.settings import EVIDENCE, Settings
-from verify._check.standing import with_standing_assumptions
+from verify._check.standing import established
 from verify._check.workers import Routine, Stopped
 from verify._core.bounds import End, Question, may_lack_value
 from verify._core.build import FALSE, OO, TRUE, ZERO, all_of, compare, conjuncts, div, neg, sub
-from verify._core.claim import Claim, Named
+from verify._core.claim import Claim
 from verify._core.dependencies import VALUES, needs
 from verify._core.model import Model
-from verify._core.printing import show
 from verify._core.terms import Compare, Forall, Num, Statement
 from verify._core.tree import free, opened, substitute
 from verify._core.verdict import Proved, Refuted, Result
@@ -66,7 +65,7 @@ def _by_models(
         condition = shortened(all_of([condition, found[0]]), names, ranges_of(claim))
         if (claim.model.is_given and found[1]) or _suffices(claim, condition):
             return condition
-        search = Search(_within(claim, condition), settings.seed)
+        search = Search(assuming(claim, condition), settings.seed)
         if claim.model.is_given or not (other := search.draw(EVIDENCE).counterexample):
             return None
         model = other.model
@@ -87,16 +86,8 @@ def ranges_of(claim: Claim) -> Statement:
     return all_of(each for each in ranges if free(each) <= {*own_parameters(claim)})
 
 
-def _within(claim: Claim, condition: Statement) -> Claim:
-    return replace(claim, assumptions=(*claim.assumptions, Named("@", show(condition), condition)))
-
-
 def _suffices(claim: Claim, condition: Statement) -> bool:
-    return condition == FALSE or _is_proved(_within(claim, condition))
-
-
-def _is_proved(claim: Claim) -> bool:
-    return len(with_standing_assumptions(claim, proving.proofs(claim))) == len(claim.conclusions)
+    return condition == FALSE or bool(established(assuming(claim, condition), proofs))
 
 
 def _by_extremes(claim: Claim, settings: Settings, _: Journal) -> Statement | None:
@@ -130,7 +121,11 @@ def _by_extreme(claim: Claim, statement: Statement, settings: Settings) -> State
             if variables
             else compare("<=", ZERO, unit)
         )
-        if unit.value > 0 if isinstance(unit, Num) else _is_proved(_concluding(claim, positive)):
+        if (
+            unit.value > 0
+            if isinstance(unit, Num)
+            else established(concluding(claim, positive), proofs)
+        ):
             break
     else:
         return None
@@ -147,7 +142,7 @@ def _by_extreme(claim: Claim, statement: Statement, settings: Settings) -> State
     condition = compare("<" if is_strict and end.attained else "<=", end.exact, level)
     # The end passes over models in which the ratio has no value, and the statement doesn't.
     is_whole = isinstance(unit, Num) and not may_lack_value(body)
-    return condition if is_whole or _suffices(_concluding(claim, statement), condition) else None
+    return condition if is_whole or _suffices(concluding(claim, statement), condition) else None
 
 
 def _without_parameters(claim: Claim) -> Claim | None:
@@ -156,7 +151,3 @@ def _without_parameters(claim: Claim) -> Claim | None:
     values = found and {name: found.values[name] for name in own_parameters(claim)}
     model = values and replace(claim.model, values={**claim.model.values, **values})
     return replace(claim, model=model, conclusions=()) if model else None
-
-
-def _concluding(claim: Claim, statement: Statement) -> Claim:
-    return replace(claim, conclusions=(Named("it", show(statement), statement),))
