@@ -98,3 +98,40 @@ def test_a_line_must_follow_from_what_it_cites():
     assert not are_sound(claim, [line], set())
     assert not are_sound(claim, [Line(less, cites=(at_most,))], {at_most})
     assert not are_sound(claim, [replace(line, since=(expression(claim, "0 < p"),))], {less})
+
+
+def test_real_algebra_is_given_as_an_identity():
+    found = of(
+        parameters=["p", "q"],
+        assume={
+            "first": "p*E(l^2) <= p*E(l)/2",
+            "second": "q*E(l)/2 <= q*E(l^2)",
+            "apart": "q < p",
+        },
+        conclude={"it": "E(l^2) <= E(l)/2"},
+    )
+    assert "(p - q)*(base_rate/2 - E(l^2)) is the sum of" in found and "real algebra" not in found
+
+
+def test_an_identity_is_given_only_in_the_cases_in_which_it_holds():
+    claim = load("section-5")
+    found = text(written(claim, proofs(claim)["positive"]))
+    assert "For all 0 < k < l <= 1, c(l, t) <= c(k, t), by cases" in found
+
+
+def test_a_parameter_may_have_the_name_that_a_proof_gives_a_point():
+    found = text(forward("stayers-best-threshold")["not_above"])
+    assert "We show that U(t) <= U(tau_star)." in found
+
+
+def test_a_proof_by_weights_shows_why_its_pointwise_bound_holds():
+    claim = load("largest-burden-for-a-variance")
+    [proof] = check(claim, Settings()).proofs
+    found = text(written(claim, proof))
+    assert "c(l, 3/5) + 2*l <= 4/5 + 5/4*l^2, by cases" in found
+    assert "(5*l - 2)^2/20" in found and "computed exactly" not in found
+
+
+def test_a_pointwise_bound_that_a_formula_gives_is_stated():
+    found = of(cost="5*(t - l)", conclude={"it": "E(max(l, 1 - l)) - U(1/2) <= 2/5"})
+    assert "For all 0 < l <= 1, max(l, 1 - l) <= h(l, 1/2) + 2/5" in found

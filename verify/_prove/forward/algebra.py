@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -9,7 +10,21 @@ from flint import fmpq_mpoly
 
 from verify._core.build import UNDEFINED, ZERO, add, div, is_polynomial, mul, neg, num, power, sub
 from verify._core.printing import is_negative
-from verify._core.terms import Add, Compare, Div, If, Mul, Node, Not, Num, Pow, Statement, Term, Var
+from verify._core.terms import (
+    Add,
+    Compare,
+    Div,
+    Forall,
+    If,
+    Mul,
+    Node,
+    Not,
+    Num,
+    Pow,
+    Statement,
+    Term,
+    Var,
+)
 from verify._core.tree import N, canonical, free, rewrite, size, substitute
 from verify._prove.forward.literals import opposite, outside_binders
 from verify._prove.kernel.algebra import Field, operands
@@ -38,6 +53,18 @@ def difference(goal: Statement, known: Sequence[Statement]) -> Statement | None:
     return Compare("==", plain, product) if is_news else None
 
 
+def signed_factors(product: Term, with_squares: bool) -> list[Term]:
+    """The factors on whose signs a product's depends."""
+    match product:
+        case Mul(parts):
+            return [x for each in parts for x in signed_factors(each, with_squares)]
+        case Div(top, bottom):
+            return [*signed_factors(top, with_squares), *signed_factors(bottom, with_squares)]
+        case Pow(base, Num(n)) if n.denominator == 1:
+            return [base] if n % 2 or with_squares else []
+    return [product]
+
+
 def has_product(node: Node) -> bool:
     """Whether it is beyond linear arithmetic."""
     return any(
@@ -61,6 +88,14 @@ def solved(statement: Statement) -> Statement:
 
 def are_same(first: Statement, second: Statement) -> bool:
     """Whether two comparisons differ only by moving terms and by a positive number as a factor."""
+    if isinstance(first, Forall) and isinstance(second, Forall):
+        at = dict(zip(second.variables, map(Var, first.variables), strict=False))
+        is_alike = len(first.variables) == len(second.variables) and free(first) == free(second)
+        return (
+            is_alike
+            and first.range == substitute(second.range, at)
+            and are_same(first.body, substitute(second.body, at))
+        )
     if not (isinstance(first, Compare) and isinstance(second, Compare)):
         return False
     first, second = (
@@ -77,6 +112,17 @@ def are_same(first: Statement, second: Statement) -> bool:
         return False
     sign = ratio.top.leading_coefficient() * ratio.bottom.leading_coefficient()
     return bool(sign > 0 or (sign < 0 and first.relation == "=="))
+
+
+def excess(goal: Statement, part: Term) -> Term:
+    """The number by which the gap between the goal's sides exceeds the part, or 0 if it is none."""
+    if isinstance(goal, Compare):
+        rest = sub(unguarded(sub(goal.right, goal.left)), unguarded(part))
+        with suppress(MisuseError):
+            found = Field([rest]).of(rest)
+            if found.top.is_constant() and found.bottom.is_one() and not found.top.is_zero():
+                return num(Fraction(str(found.top.leading_coefficient())))
+    return ZERO
 
 
 def unguarded(term: Term) -> Term:
@@ -120,7 +166,8 @@ def _factored(polynomial: fmpq_mpoly, atoms: Sequence[Term]) -> Term:
 
 
 def tidied(node: N) -> N:
-    """For display: with no product by 0, like terms collected, and a sum's positive terms first.
+    """For display: with no product by 0, like terms collected, a sum's positive terms first, and
+    negative ones moved across an inequality with 0.
 
     It has the node's value wherever the node is finite.
     """
@@ -143,12 +190,16 @@ def _tidied(node: Node) -> Node:
             left
         ) and is_negative(right):
             return Compare(relation, neg(right), neg(left))
+        case Compare("<" | "<=" as relation, left, Add(parts)) if left == ZERO:
+            taken = [neg(each) for each in parts if is_negative(each)]
+            return Compare(relation, add(*taken), add(*(x for x in parts if not is_negative(x))))
         case Not(Compare() as inner):
             return opposite(inner)
     return node
 
 
-def _bag(term: Term) -> Counter[Term]:
+def bag(term: Term) -> Counter[Term]:
+    """Its factors, in no order."""
     return Counter(term.factors if isinstance(term, Mul) else (term,))
 
 
@@ -157,7 +208,7 @@ def _collected(parts: Sequence[Term]) -> Term:
     for part in parts:
         first, *rest = part.factors if isinstance(part, Mul) else (part,)
         weight, term = (first.value, mul(*rest)) if isinstance(first, Num) else (Fraction(1), part)
-        term = next((x for x in weights if _bag(x) == _bag(term)), term)
+        term = next((x for x in weights if bag(x) == bag(term)), term)
         weights[term] = weights.get(term, Fraction(0)) + weight
     terms = [mul(num(weight), term) for term, weight in weights.items() if weight]
     lead = next((each for each in terms if not is_negative(each)), None)

@@ -53,7 +53,8 @@ def sentences(clauses: Sequence[Clause]) -> Prose:
         if before and each.statement == FALSE:
             text += [". That is impossible" if any(each.reason) else ", which is impossible"]
         else:
-            follows = each.follows or (each is clauses[-1] and not any(each.reason[:1]))
+            is_bare = not any(each.reason[:1]) and not any(isinstance(x, Name) for x in each.reason)
+            follows = each.follows or (each is clauses[-1] and is_bare)
             joint = _joint(before, each, follows, joint.startswith(",")) if before else ""
             text += [joint, *each.lead, each.statement]
         text += each.reason

@@ -7,8 +7,8 @@ from itertools import count
 
 from verify._core.build import FALSE, TRUE, all_of, conjuncts
 from verify._core.claim import Claim
-from verify._core.terms import Exists, Statement
-from verify._core.tree import free
+from verify._core.terms import Apply, Cost, Exists, Forall, Statement
+from verify._core.tree import binding, free, walk
 from verify._prove import subgoals
 from verify._prove.forward.inference import State
 from verify._prove.forward.lines import Block, Line, cited, enclosed, every_line, mentioned
@@ -113,18 +113,40 @@ class Deduction:
         is_logic = all(use.rule in ("instance", "witness") for use in proof.uses)
         if is_logic and set(subgoals.parts(proof.goal)) <= set(proof.premises):
             return [Line(proof.goal, "together", conjuncts(all_of(proof.premises)), found)]
+        if worked := self._worked_out(proof, known):
+            return worked
         ways = []
         for is_literal in (False, True):
             with suppress(Stuck):
                 own = Pool(new_context(self.claim, proof.goal, *proof.hypotheses), self._serials)
                 own.copy(proof.uses, {})
-                moves = Moves(own, is_literal=is_literal)
+                moves = Moves(own, proof.goal, is_literal=is_literal)
                 ways.append(Search(moves).show(proof.goal, State(known, tuple(moves.found))))
                 if _effort(ways[-1]) <= _EASY:
                     break
         if not ways:
             raise Stuck
         return min(ways, key=_effort)
+
+    def _worked_out(self, proof: Refutation, known: tuple[Statement, ...]) -> list[Line]:
+        """What the evaluator decided about a given cost, from its formula, if that is easy."""
+        goal = proof.goal
+        if [use.rule for use in proof.uses] != ["evaluated"]:
+            return []
+        pool = Pool(new_context(self.claim, goal, *proof.hypotheses), self._serials)
+        if isinstance(goal, Forall):
+            pool.add("witness", goal, points=goal.variables)
+        body = pool.opened(goal)
+        if any(binding(each)[0] for each in walk(body)):
+            return []
+        for each in (x for x in walk(body) if isinstance(x, Cost | Apply)):
+            pool.add("definition", each)
+        with suppress(Stuck):
+            moves = Moves(pool, goal)
+            lines = Search(moves).show(goal, State(known, tuple(moves.found)))
+            is_shown = all(x.rule != "algebra" or x.since for x in every_line(lines))
+            return lines if is_shown and _effort(lines) <= _EASY else []
+        return []
 
     @property
     def claim_ranges(self) -> list[Statement]:

@@ -10,12 +10,20 @@ from functools import partial
 from verify._core.build import FALSE, TRUE, ZERO, all_of, any_of, choose, conjuncts, negate
 from verify._core.terms import Compare, Cost, Max, Min, Node, Or, Statement, Term
 from verify._core.tree import N, binding, children, free, rebuild
-from verify._prove.forward.algebra import difference, has_product, solved
+from verify._prove.forward import identities
+from verify._prove.forward.algebra import difference, has_product, signed_factors, solved, tidied
 from verify._prove.forward.lines import Line
-from verify._prove.forward.literals import is_finiteness, opposite, resolved, tests
+from verify._prove.forward.literals import (
+    is_finiteness,
+    is_order,
+    is_trivial,
+    opposite,
+    resolved,
+    tests,
+)
 from verify._prove.forward.moves import Move, Moves
 from verify._prove.forward.oracle import Oracle, Thorough, fewest
-from verify._prove.kernel.notation import eq, lt
+from verify._prove.kernel.notation import eq, le, lt
 
 _MOST_TESTS, _MOST_TRIES = 3, 2
 
@@ -66,7 +74,7 @@ class Reasoner:
         return [self.ambient, self._defining, *state.known]
 
     def holds(self, state: State, goal: Statement, *facts: Statement) -> bool:
-        return self.oracle.implies([*self.grounds(state), *facts], goal)
+        return goal in state.known or self.oracle.implies([*self.grounds(state), *facts], goal)
 
     def follows(self, state: State, goal: Statement, *facts: Statement) -> bool:
         """Like `holds`, with a second try at products."""
@@ -113,6 +121,10 @@ class Reasoner:
 
     def plain(self, move: Move, state: State, rank: int = 1) -> Iterator[Inference]:
         if move.chooses or move.rank > rank:
+            return
+        # An identity that holds only in some cases must wait for those to be told apart.
+        granted = identities.comparisons_in(move.use) if move.rule == "combination" else ()
+        if sum(not self.holds(state, each) for each in granted) > 1:
             return
         if self.holds(state, FALSE, move.fact):
             yield self._clashing(move, state)
@@ -197,9 +209,13 @@ class Reasoner:
         fixed = [*facts, *given, negate(goal)]
         if not (solver or self.oracle.core(whole := [*fixed, self._defining, *state.known])):
             solver = Thorough.refuting(self.pool.context, whole)
-        needed = fewest(solver or self.oracle, [self._defining, *state.known], fixed)
+        # A reader would sooner be given a variable's range than a lemma that implies it.
+        ranges = [] if solver else [*filter(is_order, state.known)]
+        rest = [self._defining, *(x for x in state.known if x not in ranges)]
+        needed = fewest(solver or self.oracle, rest, [*fixed, *ranges])
+        needed += fewest(self.oracle, ranges, [*fixed, *needed]) if ranges else ()
         by_formula = self._defining != TRUE and self._defining in needed
-        cites = tuple(each for each in needed if each in state.known)
+        cites = tuple(each for each in state.known if each in needed)
         return Line(
             goal, rule, cites, (*facts, *[self._defining] * by_formula), move.use if move else None,
             by_formula=by_formula,
@@ -234,8 +250,37 @@ class Reasoner:
         full = self.written_out(goal, state) if plain.by_formula else goal
         reads = resolved(full, partial(self.holds, state), with_costs=True)
         since = tuple(filter(None, [difference(reads, plain.cites)]))
-        line = Line(goal, reads=TRUE if reads == goal else reads, since=since)
-        if not (solver or self.oracle).core([*self.grounds(state), negate(line.asserted)]):
-            return plain
-        found = self.line(line.asserted, state, rule, solver=solver)
-        return replace(found, statement=goal, reads=line.reads, since=since)
+        reads = TRUE if reads == goal else reads
+        for line in (Line(goal, reads=reads, since=x) for x in dict.fromkeys([since, ()])):
+            if (solver or self.oracle).core([*self.grounds(state), negate(line.asserted)]):
+                found = self.line(line.asserted, state, rule, solver=solver)
+                return replace(found, statement=goal, reads=reads, since=line.since)
+        return plain
+
+    def explained(self, line: Line, state: State) -> Line | None:
+        """A line that only a solver could check, with a reason that a reader can."""
+        goal = line.read
+        if identities.is_identity(goal, line.cites):
+            return replace(line, rule="" if is_trivial(tidied(goal)) else "identity", since=())
+        order = lt if isinstance(goal, Compare) and goal.relation == "<" else le
+        for product in (x.right for x in line.since if isinstance(x, Compare)):
+            signs = [(order(ZERO, x), order(x, ZERO)) for x in signed_factors(product, order is lt)]
+            known = [next((x for x in each if self.holds(state, x)), FALSE) for each in signs]
+            if FALSE not in known:
+                why = self.line(all_of(known), state).cites
+                return replace(line, rule="", cites=tuple(dict.fromkeys([*line.cites, *why])))
+        return None
+
+    def by_identity(
+        self, line: Line, supposed: Sequence[Statement]
+    ) -> tuple[Line | None, list[Compare]]:
+        """The same from one `combination`, or else what its first case takes for granted."""
+        cites = tuple(dict.fromkeys([*line.cites, *supposed]))
+        denied = [*cites, *line.facts, negate(line.read)]
+        uses = identities.refuting(self.pool.context, denied)
+        granted = identities.comparisons_in(uses[0]) if uses else []
+        left = [each for each in granted if not self.oracle.implies(denied, each)]
+        if len(uses) != 1 or left or not (use := self.pool.add("combination", *uses[0].arguments)):
+            return None, left
+        facts = (*line.facts, self.pool.facts[use])
+        return replace(line, rule=use.rule, cites=cites, facts=facts, use=use, since=()), []

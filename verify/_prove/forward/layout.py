@@ -37,6 +37,7 @@ class Layout:
     opening: list[Prose] = field(default_factory=list)
     averaged: list[Term] = field(default_factory=list)
     _used: set[int] = field(default_factory=set)
+    _aim: Statement = TRUE
 
     def write(self, lines: Sequence[Line], scope: Scope) -> Scope:
         """Returns the scope of the opening."""
@@ -126,6 +127,7 @@ class Layout:
 
     def _with_argument(self, line: Line, scope: Scope) -> list[Step]:
         """The statement, and then why it holds."""
+        is_announced = line.statement == self._aim
         inner, blocks = scope, list[Block]()
         lines: Sequence[Line] = [line]
         while len(lines) == 1 and (block := opened(lines)) and block.kind != "contrary":
@@ -134,16 +136,17 @@ class Layout:
         text = [*_as_stated(line, blocks, scope), "."]
         last = lines[-1]
         if len(lines) > 1 or not last.blocks:
+            aim, self._aim = self._aim, line.statement
             below = self._argument(lines, inner)
+            self._aim = aim
             is_plain = len(below) == 1 and not _starts_sentence(below[0])
             return _nested(text if is_plain else [_AIM, *text], below, " Indeed, ")
         after = self._references([replace(last, blocks=())])
         if last.blocks[0].kind == "contrary":
             [block] = last.blocks
             text = [
-                _AIM,
-                *text,
-                " Suppose instead that ",
+                *([] if is_announced else [_AIM, *text, " "]),
+                "Suppose instead that ",
                 *inner.of((block.supposed,)),
                 *after,
                 ".",

@@ -52,6 +52,11 @@ class Line:
     by_formula: bool = False
 
     @property
+    def read(self) -> Statement:
+        """The statement in its plainest form."""
+        return self.statement if self.reads == TRUE else self.reads
+
+    @property
     def asserted(self) -> Statement:
         return all_of([self.statement, self.reads, *self.since])
 

@@ -17,12 +17,14 @@ from verify._core.terms import (
     Min,
     Node,
     Not,
+    Num,
     Or,
     Relation,
     Statement,
     Term,
     Truth,
     Undefined,
+    Var,
 )
 from verify._core.tree import N, binding, children, rebuild
 from verify._prove.kernel.notation import le, lt
@@ -35,6 +37,14 @@ def is_finiteness(statement: Node) -> bool:
         case Compare("<", Call("abs"), top):
             return top == OO
     return isinstance(statement, Defined)
+
+
+def is_order(statement: Statement) -> bool:
+    """Whether it only compares variables and numbers."""
+    match statement:
+        case Compare("<" | "<=", Var() | Num(), Var() | Num()):
+            return True
+    return False
 
 
 def is_trivial(statement: Statement) -> bool:
@@ -103,6 +113,23 @@ def tests(node: Node) -> list[Statement]:
     """Those of its `if`s, leaving out the tests that a threshold is in range."""
     parts = (each for each in outside_binders(node) if isinstance(each, If))
     return list(dict.fromkeys(x.test for x in parts if not isinstance(x.otherwise, Undefined)))
+
+
+def branchings(node: Node) -> Iterator[Statement]:
+    """The comparisons on which it depends what the node says, or which value a term takes."""
+    skipped = {x for each in outside_binders(node) if is_finiteness(each) for x in children(each)}
+    for each in (x for x in outside_binders(node) if x not in skipped):
+        match each:
+            case Implies(premise, _):
+                yield from literals(premise)
+            case Or((first, *_)):
+                yield from literals(first)
+            case If(test, _, otherwise) if not isinstance(otherwise, Undefined):
+                yield from literals(test)
+            case Min(left, right) | Max(left, right):
+                yield le(left, right)
+            case Call("abs", inner):
+                yield le(ZERO, inner)
 
 
 def resolved(node: N, holds: Callable[[Statement], bool], *, with_costs: bool = False) -> N:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from verify._core.build import ONE, TRUE, ZERO, all_of, conjuncts, neg
+from verify._core.build import ONE, TRUE, ZERO, add, all_of, conjuncts, neg, sub
 from verify._core.printing import is_negative
 from verify._core.terms import (
     Apply,
@@ -32,6 +32,7 @@ from verify._core.terms import (
     Var,
 )
 from verify._core.tree import canonical, free, rewrite, substitute, walk
+from verify._prove.forward.algebra import excess
 from verify._prove.forward.literals import (
     consequences,
     is_finiteness,
@@ -107,8 +108,8 @@ class Moves:
     """The moves of a pool, the `ambient` facts that go without saying, and for each given cost or
     function its defining fact and its formula. If it `is_literal`, no rule is turned round."""
 
-    def __init__(self, pool: Pool, *, is_literal: bool = False) -> None:
-        self.pool, self._is_literal = pool, is_literal
+    def __init__(self, pool: Pool, goal: Statement, *, is_literal: bool = False) -> None:
+        self.pool, self._goal, self._is_literal = pool, goal, is_literal
         self.formulas: dict[Node, tuple[Statement, Term]] = {}
         self._stated: set[object] = set()
         self.found: list[Move] = []
@@ -317,10 +318,12 @@ class Moves:
     def _for_all(
         self, points: tuple[str, ...], body: Statement, like: Iterable[Use] = ()
     ) -> Statement:
-        """The fact that carries a pointwise statement to these typical points."""
+        """The fact that carries a pointwise statement to these typical points, and to those of the
+        uses that are `like` them."""
         names, limits = zip(*map(self._lies, points), strict=True)
         whole = self.pool.quantified(points, "k l" if names[1:] else names[0], all_of(limits), body)
         self.pool.generalise(points, whole, self._about(*points))
+        like = [each for each in dict.fromkeys(like) if each.points != points]
         for other in like:
             self.pool.generalise(other.points, whole, self._about(*other.points))
         return both(
@@ -349,16 +352,29 @@ class Moves:
                     and isinstance(theirs, Sum)
                     and _are_opposite(h, theirs)
                 ):
-                    same = self._for_all(use.points, eq(high(p), low(p)), [other])
-                    self._add(
-                        "typical", use, [fact, self.pool.facts[other], same], [eq(*means[::-1])]
-                    )
-            self._add(
-                "typical", use, [fact, self._for_all(use.points, le(low(p), high(p)))], [le(*means)]
-            )
+                    twins = [self._apart_from_formulas(x) for x in (use, other)]
+                    same = self._for_all(use.points, eq(high(p), low(p)), [other, *twins])
+                    facts = [*(self.pool.facts[x] for x in twins), same]
+                    self._add("typical", use, facts, [eq(*means[::-1])])
+            twin = self._apart_from_formulas(use)
+            for slack in dict.fromkeys(
+                [ZERO, excess(self.pool.opened(self._goal), sub(*means[::-1]))]
+            ):
+                below = self._for_all(use.points, le(low(p), add(high(p), slack)), [twin])
+                result = le(means[0], add(means[1], slack))
+                self._add("typical", use, [self.pool.facts[twin], below], [result])
         weak = [le(h(p), h.over(measure))] if isinstance(measure, Law) else []
         self._take(use, [both(lies, x) for x in (lt(high(p), low(p)), *weak)])
         self.found[-1] = replace(self.found[-1], occasions=(lt(means[1], means[0]),))
+
+    def _apart_from_formulas(self, use: Use) -> Use:
+        """The use, for a point at which no given formula is known. What the formulas show of every
+        point must then be said."""
+        if all(each.rule != "definition" for each in self._about(*use.points)):
+            return use
+        twin = self.pool.add(use.rule, *use.arguments, points=use.points) or use
+        self._done.add(twin)
+        return twin
 
     def _balance(self, use: Use, lowest: Var, other: Var) -> None:
         role, pool = self.pool.context.roles[lowest.name], self.pool

@@ -17,7 +17,7 @@ from verify._prove.kernel.encoding import Encoder
 from verify._prove.kernel.solver import ORDERS, general, is_unsatisfiable, script
 
 _STEPS, _THOROUGH_STEPS = 40_000, 300_000
-_MODELS = 24
+_MODELS, _MOST_RESTARTS = 24, 2
 # How long a question takes, beside a usual one, if it is given up on or a model answers it.
 _GIVING_UP, _FROM_A_MODEL = 30, 0.2
 
@@ -26,43 +26,51 @@ class Oracle:
     """Many small questions to one solver, which keeps what it has learnt."""
 
     def __init__(self, context: Context) -> None:
-        self.asked = 0.0
-        self._encoder = Linearised(context)
+        self.asked, self._context, self._restarts = 0.0, context, _MOST_RESTARTS
+        self._answers: dict[frozenset[Statement], frozenset[Statement] | None] = {}
+        self._start()
+
+    def _start(self) -> None:
+        self._encoder = Linearised(self._context)
         self._solver = general(_STEPS, is_light=True)
         self._parser, self._sent = z3.ParserContext(self._solver.ctx), 0
         self._formulas: dict[Statement, z3.BoolRef] = {}
         self._models: deque[tuple[z3.ModelRef, dict[Statement, bool]]] = deque(maxlen=_MODELS)
         self._marks: dict[Statement, z3.BoolRef] = {}
         self._marked: dict[int, Statement] = {}
-        self._answers: dict[frozenset[Statement], frozenset[Statement] | None] = {}
 
-    def _mark(self, statement: Statement) -> z3.BoolRef:
-        if statement not in self._marks:
-            name, text = f"m{len(self._marks)}", self._encoder.with_laws(statement)
-            lines, self._sent = self._encoder.lines[self._sent :], len(self._encoder.lines)
-            *laws, formula = self._parser.from_string("".join([*lines, f"(assert {text})"]))
-            self._marks[statement] = mark = z3.Bool(name, self._solver.ctx)
-            self._marked[mark.get_id()], self._formulas[statement] = statement, formula
-            self._solver.add(*laws, z3.Implies(mark, formula))
-        return self._marks[statement]
+    def _mark(self, statement: Statement) -> None:
+        name, text = f"m{len(self._marks)}", self._encoder.with_laws(statement)
+        lines, self._sent = self._encoder.lines[self._sent :], len(self._encoder.lines)
+        *laws, formula = self._parser.from_string("".join([*lines, f"(assert {text})"]))
+        self._marks[statement] = mark = z3.Bool(name, self._solver.ctx)
+        self._marked[mark.get_id()], self._formulas[statement] = statement, formula
+        self._solver.add(*laws, z3.Implies(mark, formula))
 
     def core(self, statements: Sequence[Statement]) -> frozenset[Statement] | None:
         """Some of the statements that can't all hold."""
         key = frozenset(statements)
-        marks = [self._mark(each).as_ast() for each in dict.fromkeys(statements)]
-        if key not in self._answers and any(
-            self._meets(*each, statements) for each in self._models
-        ):
+        if key in self._answers:
+            return self._answers[key]
+        for each in (x for x in statements if x not in self._marks):
+            self._mark(each)
+        if any(self._meets(*each, statements) for each in self._models):
             self._answers[key] = None
             self.asked += _FROM_A_MODEL
-        if key not in self._answers:
+        else:
             self.asked += 1
+            marks = [self._marks[each].as_ast() for each in dict.fromkeys(statements)]
             # `Solver.check` would spend most of its time on the sorts of the marks.
             solver, literals = self._solver, (z3.Ast * len(marks))(*marks)
             answer = z3.Z3_solver_check_assumptions(
                 solver.ctx.ref(), solver.solver, len(marks), literals
             )
             self.asked += _GIVING_UP * (answer == z3.Z3_L_UNDEF)
+            if answer == z3.Z3_L_UNDEF and self._restarts and len(self._marks) > len(key):
+                # What earlier questions left in the solver may be all that is too hard.
+                self._restarts -= 1
+                self._start()
+                return self.core(statements)
             if answer == z3.Z3_L_TRUE:
                 self._models.appendleft((solver.model(), {}))
             self._answers[key] = (
@@ -79,13 +87,20 @@ class Oracle:
         if not all(truths.get(each, True) for each in statements):
             return False
         for each in (x for x in reversed(statements) if x not in truths):
-            truths[each] = z3.is_true(model.eval(self._formulas[each], model_completion=True))
+            truths[each] = _is_true(self._formulas[each], model)
             if not truths[each]:
                 return False
         return True
 
     def implies(self, statements: Sequence[Statement], goal: Statement) -> bool:
         return self.core([*statements, negate(goal)]) is not None
+
+
+def _is_true(formula: z3.BoolRef, model: z3.ModelRef) -> bool:
+    """`ModelRef.eval` would spend most of its time on wrapping the value."""
+    context, value = model.ctx.ref(), (z3.Ast * 1)()
+    is_done = z3.Z3_model_eval(context, model.model, formula.as_ast(), True, value)
+    return bool(is_done and z3.Z3_get_bool_value(context, value[0]) == z3.Z3_L_TRUE)
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,13 @@ class Pool:
     def witness(self, whole: Forall | Exists) -> Use | None:
         return self._witnesses.get(skeleton(whole))
 
+    def opened(self, statement: Statement) -> Statement:
+        """A universal statement's body at the points of its witness, if it has one."""
+        if isinstance(statement, Forall) and (use := self.witness(statement)):
+            at = dict(zip(statement.variables, map(Var, use.points), strict=True))
+            return substitute(statement.body, at)
+        return statement
+
     def copy(
         self,
         uses: Collection[Use],
@@ -87,7 +94,8 @@ class Pool:
         names, lost = dict(names), set[str]()
         for use in uses:
             change = partial(substitute, values=names)
-            arguments = mapped(mapped(use.arguments, change, {*names, *self.chooser}), tidy)
+            taken = {*names, *self.chooser, *self.context.parameters}
+            arguments = mapped(mapped(use.arguments, change, taken), tidy, self.context.parameters)
             is_possible = lost.isdisjoint(variables_in(use.arguments))
             if is_possible and (new := self.add(use.rule, *arguments, points=use.points)):
                 names |= dict(zip(use.points, map(Var, new.points), strict=True))

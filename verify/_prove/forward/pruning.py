@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from verify._core.build import TRUE, conjuncts
+from verify._core.build import TRUE, all_of, conjuncts
 from verify._core.terms import (
     Forall,
     Mean,
     Truth,
 )
 from verify._core.tree import walk
-from verify._prove.forward.algebra import are_same
+from verify._prove.forward.algebra import are_same, tidied
 from verify._prove.forward.lines import Line, cited, every_line, mentioned
-from verify._prove.forward.literals import is_finiteness
+from verify._prove.forward.literals import is_finiteness, is_trivial
 
 MOST_CLAUSES = 4
 _FOR_EXISTENCE = ("intermediate_value", "extreme_value")
@@ -46,19 +46,45 @@ def _is_idle(line: Line) -> bool:
 
 
 def worth_saying(lines: Sequence[Line]) -> list[Line]:
-    """Without lines that only repeat others, or that state a plain identity between integrands."""
+    """Without lines that only repeat others, or whose content the next one's reason gives."""
     kept: list[Line] = []
     for line in lines:
         said = {x for each in kept for x in conjuncts(each.statement)}
         news = [x for x in conjuncts(line.statement) if x not in said and not is_finiteness(x)]
-        if line.rule == "linearity":
-            kept = [x for x in kept if not (x.statement in line.cites and _is_plain(x))]
+        kept = [
+            x for x in kept if not (x.statement in line.cites and _goes_without_saying(x, line))
+        ]
         is_bare = line.rule in ("", "together") and not (line.blocks or line.points)
+        is_last = line is lines[-1]
         if is_bare and kept and _is_restated(kept[-1], line):
-            kept[-1] = replace(kept[-1], statement=line.statement, also=kept[-1].statement)
-        elif not (is_bare and kept and (not news or (line.rule and line is lines[-1]))):
-            kept += [line] * (line.statement != TRUE or bool(mentioned(lines) & {*line.points}))
+            also = all_of([kept[-1].statement, kept[-1].also])
+            kept[-1] = replace(kept[-1], statement=line.statement, also=also)
+        elif not is_last and (same := [i for i, x in enumerate(kept) if _is_repeated(x, line)]):
+            first = kept[same[0]]
+            kept[same[0]] = replace(first, also=all_of([first.also, line.statement]))
+        elif is_bare and kept and news and not is_last:
+            kept.append(replace(line, statement=all_of(news)))
+        elif not (is_bare and kept and (not news or (line.rule and is_last))):
+            is_empty = line.statement == TRUE or (
+                not is_last and is_trivial(tidied(line.statement))
+            )
+            kept += [line] * (not is_empty or bool(mentioned(lines) & {*line.points}))
     return [x for x in kept if not _is_idle(x)] or kept
+
+
+def _goes_without_saying(premise: Line, line: Line) -> bool:
+    """A plain identity between integrands, or a formula's convexity in terms of chords."""
+    if line.rule == "jensen":
+        return premise.rule in ("closed_form", "evaluated")
+    return line.rule == "linearity" and _is_plain(premise)
+
+
+def _is_repeated(first: Line, second: Line) -> bool:
+    if second.points or first.statement not in cited([second]):
+        return False
+    if isinstance(first.statement, Forall):
+        return are_same(first.statement, second.statement)
+    return tidied(first.statement) == tidied(second.statement)
 
 
 def _is_restated(first: Line, second: Line) -> bool:

@@ -6,6 +6,7 @@ that neither of those reaches.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,10 +14,13 @@ from itertools import islice
 from verify._core.build import FALSE, TRUE, all_of, any_of, conjuncts, implies, negate
 from verify._core.terms import And, Compare, Forall, If, Iff, Implies, Not, Num, Or, Statement, Var
 from verify._core.tree import free, substitute
+from verify._prove.forward.algebra import tidied
 from verify._prove.forward.inference import Inference, Reasoner, State
-from verify._prove.forward.lines import Block, Line, cited, enclosed, mentioned
+from verify._prove.forward.lines import Block, Line, cited, enclosed, every_line, mentioned
 from verify._prove.forward.literals import (
+    branchings,
     is_finiteness,
+    is_order,
     is_trivial,
     literals,
     opposite,
@@ -31,6 +35,7 @@ _MOST_QUESTIONS = 2_000
 _MOST_SPLITS = 3
 _MOST_TESTS = 6
 _MOST_TRIED = 6
+_MOST_CASES = 6
 _NEAR = ("approach", "beside")
 
 
@@ -144,13 +149,18 @@ class Search(Reasoner):
         if isinstance(goal, And) and (not is_shown or open_tests):
             return self._each(goal.parts, goal, state)
         may_branch = 0 < len(open_tests) <= _MOST_TESTS and not self.holds(state, FALSE)
-        if may_branch and (not is_shown or (open_tests[1:] and not self._is_evident(goal, state))):
+        is_hidden = bool(open_tests[1:]) or not tests(goal)
+        if may_branch and (not is_shown or (is_hidden and not self._is_evident(goal, state))):
             return [self._by_tests(goal, state)]
         if is_shown:
-            return [self.closing(goal, state)]
+            return self._spelt_out(self.closing(goal, state), state)
         denied = state.assuming(self.denial(goal, state))
         if goal != FALSE and self._is_reached(FALSE, denied):
             return self._by_contradiction(goal, state)
+        if parts := self._parts_of(goal, state):
+            *lines, last = self._each(parts, goal, state)
+            said = state.assuming(all_of(each.statement for each in lines))
+            return [*lines, last if last.statement == FALSE else self.closing(goal, said)]
         occasions = [x for each in state.ready for x in each.occasions]
         if state.splits <= _MOST_SPLITS and (
             lemma := self._shared_by_cases(goal, state, occasions)
@@ -180,6 +190,29 @@ class Search(Reasoner):
             return [self._by_cases(goal, state, ranked[0][1])]
         return self._outright(goal, few)
 
+    def _spelt_out(self, line: Line, state: State) -> list[Line]:
+        """A contradiction that a given formula hides, after the denial of what it contradicts."""
+        is_hidden = line.statement == FALSE and line.by_formula and state.splits <= _MOST_SPLITS
+        for each in line.cites[::-1] if is_hidden else ():
+            # No split is left to it, so that it can't come back here.
+            rest = replace(state.without(each), moves=(), splits=_MOST_SPLITS + 1)
+            if isinstance(each, Compare) and self.holds(rest, denial := opposite(each)):
+                with suppress(Stuck):
+                    lines = self._finish(denial, rest)
+                    if any(x.since or x.reads != TRUE for x in every_line(lines)):
+                        return [*lines, Line(FALSE, cites=(each, denial))]
+        return [line]
+
+    def _parts_of(self, goal: Statement, state: State) -> list[Statement]:
+        """Two or more comparisons of means that give the goal, and can each be shown."""
+        means = (opposite(x) for each in state.ready for x in each.occasions)
+        facts = [each.fact for each in state.moves]
+        parts = [x for x in means if not self.holds(state, x)]
+        if goal == FALSE or not parts[1:] or not self.holds(state, goal, *parts):
+            return []
+        parts = fewest(self.oracle, parts, [*self.grounds(state), negate(goal)])
+        return parts if parts[1:] and self.holds(state, all_of(parts), *facts) else []
+
     def _shared_by_cases(
         self, goal: Statement, state: State, atoms: Sequence[Statement]
     ) -> Inference | None:
@@ -188,7 +221,7 @@ class Search(Reasoner):
             ways = atom, self.denial(atom, state)
             if not any(self.holds(state, each) for each in ways):
                 one, other = (self._propagate(goal, state.assuming(x))[0].known for x in ways)
-                for each in (x for x in one if x in other and _is_order(x) and x != goal):
+                for each in (x for x in one if x in other and is_order(x) and x != goal):
                     if self._is_in_scope(each, state) and not self.holds(state, each):
                         return Inference(each, (), partial(self._by_cases, each, state, atom))
         return None
@@ -197,11 +230,10 @@ class Search(Reasoner):
         return free(statement) & self.pool.chooser.keys() <= state.scope
 
     def _is_evident(self, goal: Statement, state: State) -> bool:
-        """Whether it only compares indicators, or needs no given formula."""
-        branches = [x for x in outside_binders(goal) if isinstance(x, If) and tests(x)]
-        if branches:
-            return all(isinstance(y, Num) for x in branches for y in (x.then, x.otherwise))
-        return not self.line(goal, state).by_formula
+        """Whether its only cases are indicators, and it needs no given formula."""
+        branches = (x for x in outside_binders(goal) if isinstance(x, If) and tests(x))
+        is_plain = all(isinstance(y, Num) for x in branches for y in (x.then, x.otherwise))
+        return is_plain and not self.line(goal, state).by_formula
 
     def _is_reached(self, goal: Statement, state: State) -> bool:
         return self.holds(self._propagate(goal, state)[0], goal)
@@ -231,12 +263,15 @@ class Search(Reasoner):
         for move in sorted(state.ready, key=lambda move: move.rule not in _NEAR):
             offers = (x for x in move.offers if move.chooses and self.holds(state, x, move.fact))
             if offer := next(offers, None):
-                yield self.choice(offer, move, state)
+                gist = self._gist(offer, state, apart=False) if offer == move.fact else offer
+                yield self.choice(gist, move, state)
             yield from (x for x in self.plain(move, state, 2) if self._is_news(x, state))
 
     def _by_contradiction(self, goal: Statement, state: State) -> list[Line]:
         denial = self.denial(goal, state)
         *before, last = self.show(FALSE, state.assuming(denial))
+        if before and last.cites == (FALSE,):
+            *before, last = before
         supposed = conjuncts(denial)
         if last.blocks or not set(supposed).isdisjoint(cited(before)):
             block = Block("contrary", denial, (*before, last))
@@ -282,10 +317,13 @@ class Search(Reasoner):
         blocks, idle = [], []
         for cell in self.cells(goal, state, TRUE):
             inside = state.assuming(cell)
-            if is_trivial(resolved(self.written_out(goal, inside), partial(self.holds, inside))):
+            reads = resolved(self.written_out(goal, inside), partial(self.holds, inside))
+            if is_trivial(tidied(reads)):
                 idle.append(cell)
             else:
                 blocks.append(Block("case", cell, tuple(self.show(goal, inside))))
+        if not blocks:
+            return self.line(goal, state, "cases")
         if idle:
             rest = any_of(idle)
             blocks.append(Block("other case", rest, (self.line(goal, state.assuming(rest)),)))
@@ -308,7 +346,34 @@ class Search(Reasoner):
             if gist != TRUE or move.chooses:
                 lines.append(replace(self.line(gist, state, move.rule, move), points=move.chooses))
                 state = state.assuming(gist, move.chooses)
-        return [*lines, self.closing(goal, state, solver)]
+        if not solver:
+            return [*lines, self.closing(goal, state)]
+        return [*lines, self._by_algebra(goal, state, solver)]
+
+    def _by_algebra(
+        self, goal: Statement, state: State, solver: Thorough, case: tuple[Statement, ...] = ()
+    ) -> Line:
+        """One identity if there is one, or one in each of a few cases. Failing that, the solver's
+        word."""
+        if self.holds(state, goal):
+            return self.closing(goal, state)
+        line = self.closing(goal, state, solver)
+        found, granted = (
+            (x, []) if (x := self.explained(line, state)) else self.by_identity(line, case)
+        )
+        if found or len(case) > _MOST_SPLITS:
+            return found or line
+        said = (self.written_out(goal, state), *line.cites)
+        atoms = (*filter(is_order, granted), *(x for each in said for x in branchings(each)))
+        splits = ((x, self.denial(x, state)) for x in atoms if isinstance(x, Compare))
+        blocks = []
+        for way in next((x for x in splits if not any(self.holds(state, y) for y in x)), ()):
+            inner = self._by_algebra(goal, state.assuming(way), solver, (*case, way))
+            blocks.append(Block("case", way, (inner,)))
+            leaves = sum(not x.blocks for each in blocks for x in every_line(each.lines))
+            if inner.rule == "algebra" or leaves > _MOST_CASES:
+                return line
+        return self._from_blocks(goal, state, blocks) if blocks else line
 
     def _gist(self, fact: Statement, state: State, apart: bool) -> Statement:
         """The fact without those of its conditions and parts that are known."""
@@ -318,18 +383,12 @@ class Search(Reasoner):
             case And(parts):
                 return all_of(self._gist(each, state, apart) for each in parts)
             case Implies(premise, consequence):
-                needs = all_of(x for x in conjuncts(premise) if not self.follows(state, x))
+                left = (x for x in conjuncts(premise) if not self.follows(state, x))
+                needs = all_of(self._gist(each, state, apart=False) for each in left)
                 rest = self._gist(consequence, state, apart)
                 parts = conjuncts(rest) if apart or rest == TRUE else (rest,)
                 return all_of(implies(needs, each) for each in parts)
         return fact
-
-
-def _is_order(statement: Statement) -> bool:
-    match statement:
-        case Compare("<" | "<=", Var() | Num(), Var() | Num()):
-            return True
-    return False
 
 
 def _with_needed(inferences: Sequence[Inference], lines: list[Line]) -> list[Line]:

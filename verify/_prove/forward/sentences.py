@@ -75,6 +75,8 @@ def in_words(statement: Statement) -> Prose:
             return listed((_part(each) for each in parts), " or ")
         case Not(inner):
             return _denial(inner)
+        case Implies(first, Implies(second, consequence)):
+            return in_words(Implies(all_of([first, second]), consequence))
         case Implies(premise, consequence):
             return ("if ", *in_words(premise), ", then ", *in_words(consequence))
         case Iff(left, right):
@@ -151,7 +153,8 @@ def for_all(names: Sequence[str], limits: Statement, lead: str = "for all ") -> 
     is_plain = free(bounds) == set(names) and len(said := in_words(bounds)) == 1
     if is_plain and lead == "for all ":
         return (lead, *said, *where)
-    return (lead, *variables(names), " with ", *in_words(bounds), *where)
+    joint = " for which " if any(isinstance(x, Exists) for x in conjuncts(bounds)) else " with "
+    return (lead, *variables(names), joint, *in_words(bounds), *where)
 
 
 def _part(statement: Statement, among: int = 2) -> Prose:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
-from verify._core.build import ONE, ZERO, L, all_of, mul, num, power, sub
+from verify._core.build import L, all_of
 from verify._core.evidence import Citation, Prose
 from verify._core.terms import Call, Compare, Exists, Forall, Inf, Mean, Sup, Term, Truth, Var
 from verify._core.tree import free, walk
+from verify._prove.forward import identities
+from verify._prove.forward.algebra import tidied
 from verify._prove.forward.facts import FACTS
 from verify._prove.forward.lines import Line
-from verify._prove.forward.literals import opposite
 from verify._prove.forward.sentences import listed
-from verify._prove.kernel.notation import Curve, Law, Products, Sum, le, lt
+from verify._prove.kernel.notation import Curve, Law, Products, Sum
 from verify._prove.printing import WORDS
 
 # A rule with no entry is cited by the name that the certificate prints it under.
@@ -22,6 +23,7 @@ _REASONS = {
     "instance": "",
     "witness": "",
     "pieces": ", as the two intervals share an end",
+    "cases": ", as is plain in each case",
     "algebra": " by real algebra",
     "rewriting": " by putting equals for equals",
     "never_falls": " (a higher threshold never costs less)",
@@ -92,7 +94,7 @@ def why(line: Line, references: Prose) -> Prose:
         found = (" by the given formula", *found)
     if line.otherwise and line.rule not in ("combination", "limit"):
         found = (", since otherwise ", line.otherwise, *found)
-    if not isinstance(line.reads, Truth):
+    if not isinstance(tidied(line.reads), Truth):
         found = (", which here reads ", line.reads, *found)
     since = (", as ", all_of(line.since)) if line.since else ()
     return (*found, *references, *since)
@@ -118,7 +120,8 @@ def reason(line: Line) -> Prose:
         case "instance", (Exists() as whole, tuple() as points) if line.statement == whole:
             return (", namely ", *listed((each,) for each in points))
         case "typical", _ if not any(isinstance(each, Forall) for each in line.cites):
-            return (_REASONS["pointwise"],)
+            is_equation = isinstance(said := line.statement, Compare) and said.relation == "=="
+            return (", as the integrands agree" if is_equation else _REASONS["pointwise"],)
         case "member", (bound, _) if isinstance(bound, Term):
             return (" by the definition of ", bound)
     return _other(line, arguments)
@@ -160,8 +163,11 @@ def _other(line: Line, arguments: tuple[object, ...]) -> Prose:
             )
         case "continuity", (whole,):
             return _of_continuity(line, whole)
-        case "combination", (_, tuple() as summands):
-            return _of_products(line, summands)
+        case "combination", (tuple() as solved, tuple() as summands):
+            return identities.in_words(line.read, solved, summands)
+        case "identity", _:
+            is_put_in = any(isinstance(x, Compare) and x.relation == "==" for x in line.cites)
+            return (" by substituting" if is_put_in else " by expanding",)
     known = _REASONS.get(line.rule)
     return (f" by {WORDS[line.rule][0]}" if known is None else known,)
 
@@ -181,23 +187,3 @@ def _of_continuity(line: Line, whole: object) -> Prose:
         " by dominated convergence: the integrand is bounded, and can jump only where the two "
         "sides of a comparison in it are equal, which happens on a set of no mass",
     )
-
-
-def _of_products(
-    line: Line, summands: tuple[tuple[object, Term, tuple[Compare, ...]], ...]
-) -> Prose:
-    """The products of known comparisons that the solver was given. The rest is adding up."""
-    denied = opposite(line.statement)
-    products, factors = [], []
-    for _, factor, comparisons in summands:
-        gaps = [sub(x.right, x.left) for x in comparisons if x != denied]
-        gaps += [power(factor, num(2))] * (factor != ONE)
-        if any(x.relation == "==" for x in comparisons):
-            continue
-        if denied in comparisons:
-            factors += gaps
-        elif len(gaps) > 1 or factor != ONE:
-            is_strict = factor == ONE and all(x.relation == "<" for x in comparisons)
-            products.append((lt if is_strict else le)(ZERO, mul(*gaps)))
-    scaled: Prose = (" after multiplying by ", mul(*dict.fromkeys(factors))) if factors else ()
-    return (*scaled, ", as ", all_of(products)) if products else scaled or (" by substituting",)
