@@ -6,7 +6,8 @@ import pytest
 
 from tests.report import samples
 from verify._report.document import formats, html
-from verify._report.document.markup import Formula
+from verify._report.document.markup import Formula, Paragraph
+from verify._report.typeset.inline import Math
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -85,3 +86,9 @@ def test_a_title_stays_text(opened):
 
 def test_a_macro_that_mathml_lacks_is_shown_as_its_source():
     assert r"\unheard{x} &lt; 1</code>" in html.fragment([Formula(r"\unheard{x} < 1")])
+
+
+def test_punctuation_stays_in_the_box_of_the_formula_before_it():
+    found = html.fragment([Paragraph(("So (", Math("x < 1"), "). Then ", Math("y"), " is"))])
+    assert "</math>).</span></span> Then " in found
+    assert "</math></span></span> is" in found

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 from math_core import LatexError, LatexToMathML
@@ -10,11 +11,12 @@ from verify._core.latex_notation import clauses, in_text, width
 from verify._report.document import markup, math_font
 from verify._report.document.markup import Block
 from verify._report.document.templating import fill
-from verify._report.plots.chart import Chart
-from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printable, spans
+from verify._report.plots.chart import Chart, Panel
+from verify._report.typeset.inline import Code, Line, Link, Math, Span, Strong, printable, spans
 
 _MATHML = LatexToMathML(fancy_error=False)
 _SURELY_FITS = 12
+_STOPS = ".,;:)"
 
 
 def page(document: markup.Document) -> str:
@@ -83,14 +85,18 @@ def _table(table: markup.Table) -> str:
 
 def _figure(figure: markup.Figure) -> str:
     """Each panel is a picture of its own, so that a narrow screen can stack them."""
+    images = "".join(map(_image, figure.chart.panels))
+    return f"<figure>{images}<figcaption>{_line(figure.caption)}</figcaption></figure>"
+
+
+@lru_cache(maxsize=256)
+def _image(panel: Panel) -> str:
+    """Counterexamples are plain, so many of them share a panel."""
     from verify._report.plots.draw import render
 
-    images = []
-    for panel in figure.chart.panels:
-        data = base64.b64encode(render(Chart((panel,)), "svg")).decode()
-        about = _text(f"{_words(panel.y_label)} against {_words(panel.x_label)}")
-        images.append(f'<img alt="Plot: {about}" src="data:image/svg+xml;base64,{data}">')
-    return f"<figure>{''.join(images)}<figcaption>{_line(figure.caption)}</figcaption></figure>"
+    data = base64.b64encode(render(Chart((panel,)), "svg")).decode()
+    about = _text(f"{_words(panel.y_label)} against {_words(panel.x_label)}")
+    return f'<img alt="Plot: {about}" src="data:image/svg+xml;base64,{data}">'
 
 
 def _words(line: Line) -> str:
@@ -103,10 +109,10 @@ def _text(text: str) -> str:
 
 def _line(line: Line) -> str:
     parts = []
-    for span in spans(line):
+    for span, stops in _with_stops(line):
         match span:
             case Math(latex):
-                parts.append(_math(in_text(latex), display=False))
+                parts.append(_math(in_text(latex), display=False, stops=stops))
             case Code(text):
                 parts.append(f"<code>{_text(text)}</code>")
             case Strong(text):
@@ -118,21 +124,35 @@ def _line(line: Line) -> str:
     return "".join(parts)
 
 
-def _math(latex: str, *, display: bool) -> str:
+def _with_stops(line: Line) -> list[tuple[Span, str]]:
+    """Each formula takes the punctuation after it, which a browser could otherwise wrap alone."""
+    found: list[tuple[Span, str]] = []
+    for span in spans(line):
+        if isinstance(span, str) and found and isinstance(found[-1][0], Math):
+            rest = span.lstrip(_STOPS)
+            found[-1] = found[-1][0], found[-1][1] + span.removesuffix(rest)
+            found += [(rest, "")] * bool(rest)
+        else:
+            found.append((span, ""))
+    return found
+
+
+def _math(latex: str, *, display: bool, stops: str = "") -> str:
     """Browsers don't break MathML into lines, so each piece is a box that text can wrap around."""
-    boxes = []
-    for first, *rest in clauses(latex):
-        # The empty group keeps a leading + or < binary.
-        pieces = (_piece(each, display) for each in [first, *(f"{{}}{piece}" for piece in rest)])
-        boxes.append(f'<span class="clause">{"".join(pieces)}</span>')
-    return " ".join(boxes)
+    # The empty group keeps a leading + or < binary.
+    parts = [[first, *(f"{{}}{each}" for each in rest)] for first, *rest in clauses(latex)]
+    boxes = [[_piece(each, display) for each in pieces] for pieces in parts]
+    if stops:
+        boxes[-1][-1] = _piece(parts[-1][-1], display, stops)
+    return " ".join(f'<span class="clause">{"".join(each)}</span>' for each in boxes)
 
 
-def _piece(latex: str, display: bool) -> str:
+def _piece(latex: str, display: bool, stops: str = "") -> str:
     styled = rf"\displaystyle {latex}" if display else latex
     try:
         mathml = _MATHML.convert_with_local_state(styled, displaystyle=False)
     except LatexError:
         # sympy can print a special function in a macro that math-core lacks.
-        return f'<code class="latex">{_text(latex)}</code>'
-    return f'<span class="piece{" wide" if width(latex) > _SURELY_FITS else ""}">{mathml}</span>'
+        return f'<code class="latex">{_text(latex)}</code>{stops}'
+    kind = "piece wide" if width(latex) > _SURELY_FITS else "piece"
+    return f'<span class="{kind}">{mathml}{stops}</span>'
