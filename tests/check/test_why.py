@@ -1,9 +1,13 @@
 import pytest
 
 from verify._check.batch import check_all
+from verify._check.proving import DisagreementError
+from verify._check.repairs import _is_refuted
 from verify._check.settings import Settings
 from verify._check.why import explanations, why
-from verify._language import load, loads
+from verify._core.evidence import Coverage, Proof
+from verify._core.verdict import Proved, Repair, Result, Tested
+from verify._language import from_document, load, loads
 
 
 @pytest.fixture(scope="module")
@@ -51,3 +55,40 @@ def test_continuity_repairs_the_printed_theorem():
     repairs = why(load("theorem-4-1-printed"), Settings()).repairs
     assert (repairs[0].conditions, repairs[0].result.verdict.word) == (("continuous(c)",), "proved")
     assert all("continuous(c)" not in each.conditions for each in repairs[1:])
+
+
+def _on_costs(conclusion, **more):
+    document = {"assume": {"monotonic": "outcome_monotonic"}, "conclude": {"it": conclusion}}
+    return from_document({**document, **more}, file="claim.toml")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_counterexample_serves_another_claim_that_drops_the_same_assumption(jobs):
+    claims = [
+        _on_costs("c(1/2, 1) > 0"),
+        _on_costs("k*c(1/2, 1) + 0*E(l) > 0", parameters=["k > 0"]),
+        _on_costs("c(1/2, 1) > 0", cost="k*(t - l)", parameters=["k >= 0"]),
+    ]
+    settings = Settings(jobs=jobs)
+    found = explanations(list(check_all(claims, settings)), settings, briefly=True)
+    assert [each.needs[0].answer for each in found] == ["needed"] * 3
+    drawn = [each.needs[0].without.coverage.drawn for each in found]
+    assert sorted(map(bool, drawn[:2])) == [False, True]
+    given = found[2].needs[0].without.verdict.counterexample.model
+    assert given.costs == claims[2].model.costs
+
+
+def test_a_report_stops_at_the_first_kind_of_repair_that_is_proved():
+    [result] = check_all([load("theorem-4-1-printed")], Settings())
+    [found] = explanations([result], Settings(), briefly=True)
+    assert [each.conditions for each in found.repairs] == [("continuous(c)",)]
+
+
+def test_a_tested_repair_is_withdrawn_when_a_later_counterexample_meets_it():
+    [refuted] = check_all([_on_costs("c(1/2, 1) > 1")], Settings())
+    tested = Repair(("atomless",), Result(refuted.claim, Tested(Coverage()), {"it": "tested"}))
+    assert _is_refuted(tested, {"atomless", "full_support"}, refuted)
+    assert not _is_refuted(tested, {"full_support"}, refuted)
+    proved = Result(refuted.claim, Proved((Proof("it", (), ()),), None), {"it": "proved"})
+    with pytest.raises(DisagreementError):
+        _is_refuted(Repair(("atomless",), proved), {"atomless"}, refuted)

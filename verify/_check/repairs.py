@@ -2,7 +2,7 @@
 lacks."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -10,6 +10,7 @@ from itertools import combinations
 from verify._check.batch import checking
 from verify._check.conditions import found_conditions, is_necessary
 from verify._check.journal import Journal
+from verify._check.proving import disagreement
 from verify._check.settings import Settings
 from verify._check.workers import Routine, Stopped
 from verify._core.build import conjuncts
@@ -99,26 +100,49 @@ def without_witness(claim: Claim) -> Claim:
     return replace(claim, witness=None, model=replace(claim.model, values=values))
 
 
-def repairs_of(result: Result, settings: Settings) -> Routine[list[Repair]]:
+def repairs_of(result: Result, settings: Settings, *, briefly: bool) -> Routine[list[Repair]]:
+    """Single conditions, then pairs, then those that the proof lacks. `briefly` stops after the
+    first of these kinds that gives a proof."""
     claim, repairs = without_witness(result.claim), list[Repair]()
     if claim.is_one_model:
         return repairs
     conditions = _conditions(claim)
     with_all = _with(claim, conditions)
+
+    def is_settled() -> bool:
+        return briefly and any(isinstance(each.result.verdict, Proved) for each in repairs)
+
     # Conditions that a known counterexample meets can't be a repair, so they need no search.
     useless = [(yield from _met(with_all, result))]
-    for added in (*combinations(conditions, 1), *combinations(conditions, 2)):
-        is_implied = any({*each.conditions} < {*added} for each in repairs)
-        if is_implied or any(each.issuperset(added) for each in useless):
-            continue
-        found = yield from checking(_with(claim, added), settings)
-        if isinstance(found, InputError):
-            raise found
-        if isinstance(found.verdict, Proved | Tested):
-            repairs.append(Repair(added, found))
-        useless.append((yield from _met(with_all, found)))
-    repairs += yield from _found_repairs(claim, result, settings, [*conditions])
+    for count in (1, 2):
+        for added in () if is_settled() else combinations(conditions, count):
+            is_implied = any({*each.conditions} < {*added} for each in repairs)
+            if is_implied or any(each.issuperset(added) for each in useless):
+                continue
+            # Most are no repair, and the prover's full effort would be wasted on them.
+            variant = (
+                replace(_with(claim, added), expect="refuted") if briefly else _with(claim, added)
+            )
+            found = yield from checking(variant, settings)
+            if isinstance(found, InputError):
+                raise found
+            if isinstance(found.verdict, Proved | Tested):
+                repairs.append(Repair(added, found))
+            useless.append(met := (yield from _met(with_all, found)))
+            repairs = [x for x in repairs if not _is_refuted(x, met, found)]
+    if not is_settled():
+        repairs += yield from _found_repairs(claim, result, settings, conditions)
     return (yield from _with_necessity(claim, repairs))
+
+
+def _is_refuted(repair: Repair, met: Set[str], later: Result) -> bool:
+    """Whether a counterexample that was found later meets its conditions."""
+    if not isinstance(later.verdict, Refuted) or not met >= {*repair.conditions}:
+        return False
+    found = later.verdict.counterexample
+    for proof in (x for x in repair.result.proofs if x.conclusion == found.failure.name):
+        raise disagreement(repair.result.claim, proof, found)
+    return True
 
 
 def _found_repairs(

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from verify._check.repairs import without_witness
 from verify._core.claim import Claim
 from verify._core.terms import Statement, Truth
-from verify._core.verdict import Explanation, Need, Refuted, Repair, Result
+from verify._core.verdict import Explanation, Need, Proved, Refuted, Repair, Result
 from verify._language.parser import parse
 from verify._report import wording
 from verify._report.document.markup import Block, Figure, Heading, Items, Paragraph, Table
@@ -29,17 +29,20 @@ def explanation_blocks(explanation: Explanation) -> list[Block]:
         ]
         header = ("Assumption", "Conclusion", "Answer", "Without the assumption")
         blocks += [Heading(2, "Which assumptions are needed"), Table(header, rows, (4, 4, 3, 10))]
+        if any(need.answer == "undecided" for need in explanation.needs):
+            longer = (Code("verify why"), " searches longer and tries harder to prove.")
+            blocks.append(Paragraph(("Where it is undecided, the answer is unknown. ", longer)))
     if explanation.repairs:
-        lines = tuple(
-            (
-                joined(_conditions(repair), "; and "),
-                f": {repair.result.verdict.word}" + f", {wording.NECESSARY}" * repair.is_necessary,
-            )
-            for repair in explanation.repairs
-        )
+        lines = tuple((joined(_conditions(x), "; and "), _verdict(x)) for x in explanation.repairs)
         lead = Paragraph("With each line added to its assumptions, the claim gets this verdict.")
         blocks += [Heading(2, "What would repair it"), lead, Items(lines)]
     return blocks
+
+
+def _verdict(repair: Repair) -> str:
+    if isinstance(repair.result.verdict, Proved):
+        return ": proved" + f", {wording.NECESSARY}" * repair.is_necessary
+    return f": tested ({wording.rests_on(repair.result)}). Whether this repairs it is unknown."
 
 
 def _conditions(repair: Repair) -> list[Line]:
