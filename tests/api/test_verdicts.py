@@ -101,3 +101,16 @@ def test_an_edited_report_is_replaced_only_by_force(tmp_path):
         verify.report(claim, path)
     verify.report(claim, path, force=True)
     assert b"my note" not in path.read_bytes()
+
+
+def test_a_report_bounds_an_expression_and_defines_it_once(tmp_path):
+    claim = verify.Claim(
+        cost="t - l",
+        assume={"mean": "E_pos(l) == 3/5"},
+        conclude={"bound": "B(4/5) <= 1"},
+    )
+    for bound in (), "B(4/5)":
+        verify.report(claim, tmp_path / f"{len(bound)}.md", sections="statement", bound=bound)
+    plain, bounded = (each.read_text() for each in sorted(tmp_path.glob("*.md")))
+    assert "The greatest value is" in bounded and "The greatest value is" not in plain
+    assert bounded.count("Define") == plain.count("Define") == 1

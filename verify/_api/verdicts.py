@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from verify._api.inputs import seconds, whole
+from verify._api.inputs import Expression, as_text, seconds, whole
 from verify._api.models import Claim, Model, lowered, wrapped
 from verify._check import why as explaining
 from verify._check.batch import check_all
@@ -191,6 +191,8 @@ def report(
     why: bool = True,
     sections: Iterable[str] | None = None,
     fragment: bool = False,
+    bound: Expression | Iterable[Expression] = (),
+    formula: bool = False,
     force: bool = False,
     seed: int = 0,
     examples: int | None = None,
@@ -199,8 +201,9 @@ def report(
 ) -> tuple[Result, ...]:
     """Check the claims, write a report to a path ending in .html, .md or .tex, and return their
     results. Without `force`, it replaces no file but an earlier report that nobody has edited.
-    `why=False` leaves out the slowest part, which says which assumptions are needed. `sections` and
-    `fragment` are the options of `verify report`."""
+    `why=False` leaves out the slowest part, which says which assumptions are needed. `sections`,
+    `fragment`, `bound` and `formula` are the options of `verify report`."""
+    from verify._check.bounds import question_of
     from verify._report.document import formats, supplements
     from verify._report.document.report import build
     from verify._report.document.sections import chosen
@@ -216,11 +219,19 @@ def report(
     listed: list[Any] = list(claims) if several else [claims]  # type: ignore[arg-type]
     if not listed:
         raise InputError("there is no claim to report on")
-    results = list(check_all([_concluding(each) for each in listed], settings))
+    stated = [_concluding(each) for each in listed]
+    asked = bound if isinstance(bound, Iterable) and not isinstance(bound, str) else [bound]
+    texts = [as_text(each, "bound") for each in asked]
+    questions = [[question_of(claim, text, {}) for text in texts] for claim in stated]
+    results = list(check_all(stated, settings))
     options = f"why={bool(why)}, seed={seed}, examples={examples}, timeout={settings.timeout:g}"
     options += f", sections={list(parts)}" * (sections is not None) + ", fragment=True" * fragment
+    options += f", bound={texts}" * bool(texts) + ", formula=True" * bool(formula)
     command = f'verify.report(claims, "report.{form}", {options})'
-    document = build(supplements.entries(results, settings, parts), settings, command, parts)
+    entries = supplements.entries(
+        results, settings, parts, questions=questions, formulas=bool(formula)
+    )
+    document = build(entries, settings, command, parts)
     saving.save(formats.files(document, Path(path), fragment=fragment), force=force)
     return tuple(Result(x, each._symbols) for x, each in zip(results, listed, strict=True))
 

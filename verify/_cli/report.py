@@ -66,10 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
         for result in check_all(claims, settings):
             results.append(result)
             progress("checking", len(results), len(claims))
-        entries = supplements.entries(results, settings, chosen, progress)
-        entries = tuple(
-            supplements.with_bounds(*each, settings, formulas=arguments.formula)
-            for each in zip(entries, asked, strict=True)
+        entries = supplements.entries(
+            results, settings, chosen, progress, questions=asked, formulas=arguments.formula
         )
         bar.counter("writing", None)
         document = report.build(entries, settings, _command(arguments, form), chosen)

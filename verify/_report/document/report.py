@@ -10,6 +10,7 @@ from importlib.metadata import version
 from verify._check.settings import Settings
 from verify._check.workers import Stopped
 from verify._core.bounds import Bounds
+from verify._core.claim import Claim
 from verify._core.evidence import Proof
 from verify._core.verdict import Refuted, Result
 from verify._core.version import __version__
@@ -22,6 +23,7 @@ from verify._report.document.markup import (
     Block,
     Document,
     Figure,
+    Formula,
     Heading,
     Items,
     Listing,
@@ -104,6 +106,7 @@ class _Parts:
     sections: Collection[str]
     lemmas: Collection[str]
     printed: dict[object, Link] = field(default_factory=dict)
+    _defined: list[Block] = field(default_factory=list)
 
     def of(self, entry: Entry, link: Link) -> Iterator[Block]:
         result, claim, sections = entry.result, entry.result.claim, self.sections
@@ -115,8 +118,9 @@ class _Parts:
             notes = (x for x in re.split(r"\n\s*\n", claim.notes) if x.strip())
             yield from (Paragraph(" ".join(each.split())) for each in notes)
         yield from self._cited(result.proofs, link) if "evidence" in sections else ()
+        self._defined = []
         if "statement" in sections:
-            yield from definition_blocks(claim)
+            yield from self._definitions(claim)
             yield self._theorem(result, link)
         if "evidence" in sections:
             yield from (*evidence_blocks(result), *_figure(entry))
@@ -129,7 +133,21 @@ class _Parts:
     def bounds(self, found: Bounds, chart: Chart | None, link: Link) -> Iterator[Block]:
         heading, *rest = bound_blocks(found, chart)
         cited = self._cited([x for end in found.named_ends.values() for x in end.proofs], link)
-        yield from (heading, *definition_blocks(found.question.stated), *cited, *rest)
+        stated = found.question.stated
+        if "statement" in self.sections:
+            stated = replace(stated, assumptions=())
+        yield from (heading, *self._definitions(stated), *cited, *rest)
+
+    def _definitions(self, claim: Claim) -> list[Block]:
+        """Those that the claim's part doesn't have yet. The word before the formulas goes with
+        them."""
+        blocks = definition_blocks(claim)
+        new = [each for each in blocks if each not in self._defined]
+        first = next((i for i, each in enumerate(blocks) if isinstance(each, Formula)), None)
+        if first and any(isinstance(each, Formula) for each in new):
+            new = [each for each in blocks if each in new or each is blocks[first - 1]]
+        self._defined += new
+        return new
 
     def _theorem(self, result: Result, link: Link) -> Block:
         claim, anchor = result.claim, link.anchor.replace("claim", "statement", 1)

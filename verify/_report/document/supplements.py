@@ -5,7 +5,7 @@ Each part runs under the hard time limit. One that fails is `Stopped` with the r
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -48,7 +48,11 @@ def entries(
     settings: Settings,
     sections: Collection[str] = USUAL,
     progress: Progress = lambda *_: None,
+    *,
+    questions: Sequence[Sequence[Question]] = (),
+    formulas: bool = False,
 ) -> tuple[Entry, ...]:
+    """`questions` has, for each result, the expressions to bound, if there are any."""
     if "evidence" in sections:
         results = with_forward_proofs(results, settings, partial(progress, "writing the proofs"))
     claims = dict(enumerate(result.claim for result in results))
@@ -67,25 +71,27 @@ def entries(
     # In one given model nothing can be dropped or added: it meets a condition or it doesn't.
     general = [i for i, claim in claims.items() if "why" in sections and not claim.is_one_model]
     answers = explanations(
-        [results[i] for i in general], settings, partial(progress, "testing the assumptions")
+        [results[i] for i in general],
+        settings,
+        partial(progress, "testing the assumptions"),
+        briefly=True,
     )
     explained = {
         i: Stopped(each.cause) if isinstance(each, InputError) else each
         for i, each in zip(general, answers, strict=True)
     }
+    ends = {
+        i: tuple(_bounds(x, settings, formulas) for x in own) for i, own in enumerate(questions)
+    }
     return tuple(
-        Entry(result, derived.get(i, ()), plots.get(i), explained.get(i))
+        Entry(result, derived.get(i, ()), plots.get(i), explained.get(i), ends.get(i, ()))
         for i, result in enumerate(results)
     )
 
 
-def with_bounds(
-    entry: Entry, questions: Sequence[Question], settings: Settings, *, formulas: bool
-) -> Entry:
-    found = (
-        with_proofs_of_ends(bounds(x, settings, formulas=formulas), settings) for x in questions
-    )
-    return replace(entry, bounds=tuple((each, chart_of_bounds(each, settings)) for each in found))
+def _bounds(question: Question, settings: Settings, formulas: bool) -> tuple[Bounds, Chart | None]:
+    found = with_proofs_of_ends(bounds(question, settings, formulas=formulas), settings)
+    return found, chart_of_bounds(found, settings)
 
 
 def _failure(result: Result) -> tuple[Model, Failure] | None:
