@@ -10,9 +10,13 @@ from markdown_it import MarkdownIt
 from math_core import LatexToMathML
 
 from tests.report import samples
+from verify._core.evidence import ForwardProof, Proof, Step
+from verify._core.terms import Apply, Compare, Var
 from verify._core.verdict import Verdict
+from verify._language import expression, loads
 from verify._report.document import formats
-from verify._report.document.markup import Document, Items, Paragraph, Table
+from verify._report.document.markup import Document, Formula, Items, Paragraph, Table
+from verify._report.document.proofs import proof_blocks
 from verify._report.typeset.inline import Code, Math
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -125,3 +129,15 @@ def test_its_mathematics_is_what_github_allows(text):
     for latex in (*displayed, *inline):
         assert not re.search(r"[<>|]|\\operatorname|\\allowbreak", latex)
         LatexToMathML().convert_with_local_state(latex, displaystyle=True)
+
+
+@pytest.mark.parametrize(("body", "displayed"), [("l", 0), (" + ".join(["c(l, 1/2)"] * 6), 2)])
+def test_a_proofs_long_definitions_are_displayed(body, displayed):
+    claim = loads('conclude = { it = "B(1) >= 0" }')
+    equation = Compare("==", Apply("h", (Var("l"),)), expression(claim, body))
+    opening = ("Put ", equation, " and ", equation, ".", " ", "Suppose not.")
+    forward = ForwardProof(opening, (Step("", ("So.",)),))
+    [proof] = proof_blocks([Proof("it", (), (), forward=forward)])
+    formulas = [each.latex for each in proof.blocks if isinstance(each, Formula)]
+    assert [each[-1] for each in formulas] == [",", "."][:displayed]
+    assert (proof.blocks[-2] == Paragraph(("Suppose not.",))) == bool(displayed)

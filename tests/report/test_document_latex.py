@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 
 import pytest
 
@@ -87,9 +86,8 @@ OWN_THEOREMS = r"\usepackage{amsthm}\newtheorem{theorem}{Theorem}\newtheorem{lem
 @needs_tex
 @pytest.mark.parametrize(("columns", "preamble"), [("onecolumn", ""), ("twocolumn", OWN_THEOREMS)])
 def test_a_fragment_goes_into_a_paper(tmp_path, columns, preamble):
-    sections = ("notation", "statement", "evidence")
-    entries = [replace(each, explanation=None) for each in samples.entries()]
-    document = build(entries, Settings(), "", sections)
+    sections = ("verdicts", "notation", "statement", "evidence", "why")
+    document = build(samples.entries(), Settings(), "", sections)
     saving.save(formats.files(document, tmp_path / "appendix.tex", fragment=True))
     assert r"\begin{proof}" in (tmp_path / "appendix.tex").read_text()
     (paper := tmp_path / "paper.tex").write_text(IN_A_PAPER % (columns, preamble))

@@ -13,6 +13,7 @@ from verify._report.typeset.inline import Code, Line, Link, Math, Strong, printa
 
 _SECTIONS = {1: "section", 2: "subsection*", 3: "subsubsection*"}
 _ENVIRONMENTS = {"theorem": "theorem", "lemma": "lemma", "claim": "verifyclaim"}
+_LAST_LISTS = re.compile(r"(\n\\end\{(enumerate|verifylist)\})+\Z")
 # In characters, for a list in one of two columns.
 _SURELY_FITS, _SHORT_TITLE = 26, 30
 
@@ -62,7 +63,9 @@ def _block(block: Block, keep: Callable[[markup.Figure], str]) -> str:
             return _environment(_ENVIRONMENTS[kind], body, option, _label(anchor))
         case markup.Demonstration(heading, blocks):
             start = "" if isinstance(blocks[0], markup.Paragraph) else "\\leavevmode\n"
-            return _environment("proof", start + _blocks(blocks, keep), _line(heading))
+            # After a list, the box that ends the proof would have a line to itself.
+            body = _LAST_LISTS.sub(r"\\verifyend\g<0>", _blocks(blocks, keep))
+            return _environment("proof", start + body, _line(heading))
         case markup.Table():
             return _table(block)
         case markup.Listing(text):
@@ -78,14 +81,12 @@ def _table(table: markup.Table) -> str:
     shares = [each / sum(table.widths) - 0.0005 for each in table.widths]
 
     def row(cells: tuple[Line, ...]) -> str:
-        boxes = zip(shares, map(_line, cells), strict=True)
-        filled = "".join(rf"\verifycell{{{share:.3f}}}{{{text}}}" for share, text in boxes)
-        return rf"\verifyrow{{{filled}}}"
+        boxes = zip(shares, map(escape, table.header), map(_line, cells), strict=True)
+        return "".join(rf"\verifycell{{{x:.3f}}}{{{name}}}{{{text}}}" for x, name, text in boxes)
 
-    head, rule = row(tuple(map(Strong, table.header))), r"\nobreak\verifyrule\nobreak"
-    return "\n".join(
-        [r"{\small\verifyrule\nobreak", head, rule, *map(row, table.rows), r"\verifyrule}"]
-    )
+    head = rf"\verifyhead{{{row(tuple(map(Strong, table.header)))}}}"
+    rows = (rf"\verifyrow{{{row(each)}}}" for each in table.rows)
+    return "\n".join([r"{\small\verifyrule\nobreak", head, *rows, r"\verifyrule}"])
 
 
 def _code(text: str) -> str:

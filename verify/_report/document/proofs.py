@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from verify._core.evidence import Citation, Name, Proof, Prose, Step
+from verify._core.latex_notation import width
 from verify._core.terms import Node
-from verify._report.document.markup import Block, Demonstration, Items, Paragraph, Theorem
+from verify._report.document.markup import Block, Demonstration, Formula, Items, Paragraph, Theorem
 from verify._report.typeset import lowered
 from verify._report.typeset.inline import Code, Line, Math, joined, own_text
 
-_DEEPEST = 5
+_DEEPEST, _IN_RUNNING_TEXT = 5, 60
 
 
 def proof_blocks(proofs: Sequence[Proof]) -> list[Block]:
@@ -34,13 +35,30 @@ def _body(proof: Proof) -> Iterator[Block]:
     shown = proof.shown
     equations = joined((Math(lowered.latex(each)) for each in shown.recalled), last=" and ")
     recall: Line = ("Recall that ", equations, ". ") if equations else ()
-    if recall or shown.opening:
-        yield Paragraph((recall, _line(shown.opening)))
+    before, displayed, after = _around_definitions(shown.opening)
+    if recall or before:
+        yield Paragraph((recall, _line(before)))
+    yield from map(Formula, displayed)
+    if after:
+        yield Paragraph(_line(after))
     steps = shown.steps if proof.forward else [*map(_with_rule, shown.steps)]
     if len(steps) == 1 and not steps[0].parts:
         yield Paragraph(_line(steps[0].text))
     else:
         yield replace(_items(steps), is_numbered=True)
+
+
+def _around_definitions(opening: Prose) -> tuple[Prose, list[str], Prose]:
+    """The proof's own definitions if they are too long for running text, and the words around."""
+    start = next((i + 1 for i, each in enumerate(opening) if each == "Put "), len(opening))
+    count = len([*takewhile((", ", " and ").__contains__, opening[start + 1 :: 2])]) + 1
+    formulas = [lowered.latex(x) for x in opening[start::2][:count] if isinstance(x, Node)]
+    if not formulas[1:] or sum(map(width, formulas)) <= _IN_RUNNING_TEXT:
+        return opening, [], ()
+    joint, *rest = opening[start + 2 * count - 1 :]
+    stop, _, words = str(joint).partition(" ")
+    displayed = [*(f"{each}," for each in formulas[:-1]), formulas[-1] + stop]
+    return opening[:start], displayed, (words, *rest) if words else tuple(rest[1:])
 
 
 def _with_rule(step: Step) -> Step:

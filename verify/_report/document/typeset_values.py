@@ -15,7 +15,7 @@ from verify._report.document.markup import Block, Formula, Paragraph, Table
 from verify._report.numbers import approximate, formula
 from verify._report.scope import Used
 from verify._report.typeset import lowered
-from verify._report.typeset.inline import Code, Line, Math, joined
+from verify._report.typeset.inline import Code, Line, Math, joined, spans
 
 _INLINE_WIDTH = 48
 _EXACT_WIDTH = 40
@@ -99,7 +99,10 @@ def model_blocks(model: Model, claim: Claim) -> list[Block]:
 
 def model_line(model: Model, claim: Claim) -> Line:
     """The model as one phrase, for a table's cell."""
-    parts: list[Line] = [("the ", words, " ", part) for words, part in model_parts(model, claim)]
+    parts: list[Line] = [
+        ("the ", words, ", " if isinstance(spans(words)[-1], Math) else " ", part)
+        for words, part in model_parts(model, claim)
+    ]
     if model.features and model.features.likelihoods:
         parts.insert(0, f"a feature space of {len(model.features.likelihoods)} points")
     return joined([*parts, assignments(model.values)] if model.values else parts, "; ")
