@@ -29,7 +29,8 @@ from verify._prove.forward.sentences import capitalised, in_words, listed
 
 _LONG_PART, _LONG_MEAN = 26, 40
 _LONG_FORMULA = 110
-_MOST_NAMES = 14
+# The spare names are only for formulas that are too long.
+_MOST_NAMES, _SPARE_NAMES = 14, 4
 _LETTERS = {True: "hgfa", False: "ADHJKMNQRVWXYZ"}
 
 
@@ -170,7 +171,7 @@ class _Names:
         return list(ordered.values())
 
     def shorten(self) -> None:
-        while len(self.labels) < _MOST_NAMES and (label := self._next()):
+        while len(self.labels) < _MOST_NAMES + _SPARE_NAMES and (label := self._next()):
             self.add(label)
 
     def _inner(self, node: Node) -> Iterator[Term]:
@@ -195,15 +196,14 @@ class _Names:
                 pattern, holes = _pattern(part)
                 groups.setdefault(pattern, []).append(holes)
         repeated = [x for x, uses in groups.items() if len(uses) >= _fewest_uses(x)]
-        if repeated:
+        if repeated and len(self.labels) < _MOST_NAMES:
             best = max(repeated, key=lambda x: len(groups[x]) * len(show(x)))
             return self._label(best, groups[best])
-        pieces = [
-            x
-            for node in long[:1]
-            for x in _parts(node, True)
-            if _LONG_PART <= len(show(x)) <= _LONG_FORMULA
-        ]
+        nameable = (
+            [x for x in _parts(node, True) if _LONG_PART <= len(show(x)) <= _LONG_FORMULA]
+            for node in long
+        )
+        pieces = next(filter(None, nameable), None)
         if not pieces:
             return None
         pattern, holes = _pattern(
