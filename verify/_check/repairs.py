@@ -3,6 +3,7 @@ lacks."""
 
 import re
 from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -18,13 +19,14 @@ from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
 from verify._core.model import Model
-from verify._core.names import with_group
+from verify._core.names import PAIR, with_group
 from verify._core.terms import Cost, Mean
 from verify._core.tree import canonical, walk
 from verify._core.verdict import Proved, Refuted, Repair, Result, Tested
 from verify._evaluate import decide
-from verify._language import kept_domains, revised
+from verify._language import expression, kept_domains, revised
 from verify._language.claims import lowered
+from verify._language.standing import uses_a_rate
 
 _ADDED = "added: "
 _OF_A_COST = (
@@ -34,6 +36,8 @@ _OF_A_COST = (
     "c(tau_0, hi) >= benefit",
 )
 _OF_A_LAW = ("atomless", "full_support")
+_OF_A_RATE = ("forall lo < x < z <= hi: rate(x) <= rate(z)",)
+_OF_TAILS = ("E_pos(abs(l)) < oo", "E_pos(l^2) < oo")
 _OF_TWO_LAWS = ("first_order_dominance", "disadvantaged_in_features")
 
 
@@ -42,7 +46,8 @@ def narrowed(
 ) -> Claim:
     conclude = {name: claim.source.document["conclude"][name] for name in conclusions}
     keys |= {"expect": None, "witness": None, "hints": None}
-    if len(claim.model.costs) > 2 and "cost" not in claim.source.document:
+    owners = {*claim.model.costs, *claim.model.trait_costs}
+    if claim.groups and {*claim.groups} <= owners and "cost" not in claim.source.document:
         keys["cost"] = "any"  # What tied the top-level cost to the groups' may be what is dropped.
     # The hints are put back as they were lowered, since they may speak of conclusions left out.
     variant = revised(
@@ -74,8 +79,13 @@ def _conditions(claim: Claim) -> list[str]:
             free_ones = [each for each in owners if not _is_derived(claim, each)]
             forms = (_for_group(text, each) for each in free_ones or [""] for text in _OF_A_COST)
             texts = [*forms, *texts]
-        if len(claim.model.populations) > 1:
+        if {*PAIR} <= claim.model.people.keys():
             texts += _OF_TWO_LAWS
+        if claim.model.unknown_rates and uses_a_rate(claim):
+            texts += _OF_A_RATE
+        if not claim.model.span.is_bounded and any(isinstance(node, Mean) for node in nodes):
+            texts += _OF_TAILS
+        texts = [each for each in texts if _can_be_said(claim, each)]
     have = {canonical(part) for each in claim.assumptions for part in conjuncts(each.statement)}
     trial = [each for each in _with(claim, texts).assumptions if each.name.startswith(_ADDED)]
     return [
@@ -83,6 +93,13 @@ def _conditions(claim: Claim) -> list[str]:
         for each in trial
         if not have.issuperset(map(canonical, conjuncts(each.statement)))
     ]
+
+
+def _can_be_said(claim: Claim, condition: str) -> bool:
+    """Some speak of a highest score, or of one rate for everyone, which the claim may not have."""
+    with suppress(InputError):
+        return bool(expression(claim, condition))
+    return False
 
 
 def _with(claim: Claim, conditions: Sequence[str]) -> Claim:

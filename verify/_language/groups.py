@@ -85,6 +85,17 @@ def share(scope: Scope, ending: str) -> Term:
     return scope.setting.shares[group]
 
 
+def has_group_values(setting: Setting, node: Syntax) -> bool:
+    """Whether a formula ranges over groups, or calls a definition that takes one."""
+
+    def takes_a_group(name: str) -> bool:
+        found = setting.definitions.get(name)
+        used = syntax.names(found.body) if found and found.body else ()
+        return any(found and x.rpartition("_")[2] in found.arguments for x in used if "_" in x)
+
+    return any(map(_is_range, syntax.walk(node))) or any(map(takes_a_group, syntax.names(node)))
+
+
 def _is_range(item: Syntax) -> bool:
     return isinstance(item, syntax.Call) and item.name == "group"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from verify._core.claim import Claim
 from verify._core.model import Table
+from verify._language.document import PAYOFFS
 from verify._report.document.markup import Block, Paragraph
 from verify._report.scope import Used
 from verify._report.typeset.inline import joined, own_text
@@ -49,6 +50,11 @@ _COST = (
     r"A cost $c(l, t)$ is what a person at $l$ pays to reach a threshold $t$, by default in $[0, "
     r"1]$. It is 0 for $l \geq t$, is never negative, and never falls as $t$ rises."
 )
+_PAYOFFS = (
+    r"Acceptance is worth the $\mathrm{benefit}$. To accept a negative costs the institution the "
+    r"$\mathrm{false\_positive\_penalty}$, and to reject a positive the "
+    r"$\mathrm{false\_negative\_penalty}$. Each is 1 unless a claim sets it."
+)
 _ANY_COST = (
     "A cost that is not given is bounded. Along each line of fixed $l$ or $t$ it has finitely many "
     "break points, where it may jump, and is continuously differentiable between them."
@@ -74,7 +80,7 @@ def notation_blocks(claims: Sequence[Claim]) -> list[Block]:
     needed = {each for claim in claims for each in _needed(claim)}
     paragraphs = (
         (_PEOPLE, _SCORES, _TABLE, _LAW, _MEANS, _GROUPS, _TRAITS),
-        (_COST, _ANY_COST, _FEATURES, _FUNCTION, _UNDEFINED),
+        (_COST, _ANY_COST, _PAYOFFS, _FEATURES, _FUNCTION, _UNDEFINED),
     )
     kept = ([own_text(x) for x in each if x in needed] for each in paragraphs)
     return [Paragraph(joined(each, " ")) for each in kept if each]
@@ -85,6 +91,11 @@ def _needed(claim: Claim) -> Iterator[str]:
     laws = [model.populations[each].law for each in used.laws]
     yield _UNDEFINED
     yield from (_PEOPLE, _MEANS) if laws else ()
+    yield from (
+        [_PAYOFFS]
+        if {*claim.source.document, *(x.name for x in claim.standing)} & {*PAYOFFS}
+        else ()
+    )
     yield from [_GROUPS] if claim.groups else ()
     yield from [_FUNCTION] if any(model.functions[x].body is None for x in used.functions) else ()
     if model.features is not None:
