@@ -8,17 +8,16 @@ from functools import partial
 from flint import fmpq
 
 from verify._bound import numbers
-from verify._bound.laws import extreme_laws
+from verify._bound.laws import extreme_laws, with_everyone
 from verify._bound.paths import SMALL, fitted
 from verify._bound.program import Program, linear_program
 from verify._bound.relaxation import Relaxation, Solution
 from verify._bound.scalars import Values, best_values, nearly
 from verify._core.bounds import EPS, Path, Question
-from verify._core.build import ONE, L, T, all_of, conjuncts, sub
-from verify._core.dependencies import LAWS, is_self_contained, needs
+from verify._core.build import all_of, conjuncts, num
+from verify._core.dependencies import LAWS, VALUES, is_self_contained, needs
 from verify._core.evidence import Holds
-from verify._core.laws import Uniform
-from verify._core.model import Mixture, Model, Population
+from verify._core.model import Model, Population
 from verify._core.terms import Continuous, Statement, Term
 from verify._core.tree import free, substitute, walk
 from verify._evaluate import decide
@@ -41,10 +40,18 @@ class Landscape:
         parts = conjuncts(all_of([substitute(claim.ranges, values), question.limits, *stated]))
         self.limits = all_of(each for each in parts if is_self_contained(each))
         self._fixed = all_of(each for each in parts if not needs(each, model))
+        about = [self.objective, *(each for each in stated if needs(each, model))]
+        # The scalars that the program doesn't depend on.
+        self._idle = {
+            name
+            for name in question.scalars
+            if not any(VALUES in needs(each, model, [name]) for each in about)
+        }
         self._solved: dict[object, tuple[Relaxation, Solution, Solution] | None] = {}
 
     def solved(self, values: Values, digits: int) -> tuple[Relaxation, Solution, Solution] | None:
-        if (key := (digits, *values.items())) not in self._solved:
+        used = (each for each in values.items() if each[0] not in self._idle)
+        if (key := (digits, *used)) not in self._solved:
             self._solved[key] = None
             own, others = self._split(values)
             with suppress(GaveUp):
@@ -56,7 +63,7 @@ class Landscape:
     def score(self, values: Values, eps: Values | None = None) -> fmpq | None:
         values = {**values, **(eps or {})}
         own, others = self._split(values)
-        model = plainly_filled(replace(self.model, values={**self.model.values, **own}))
+        model = replace(self.model, values={**self.model.values, **own}).plainly_filled()
         if not isinstance(decide(substitute(self._fixed, others), model, quick=True), Holds):
             return None
         if not needs(self.objective, self.model) and not (self.program and self.program.rows):
@@ -82,8 +89,13 @@ class Landscape:
             for each in self._stated
             for part in walk(each)
         )
-        for beside, spread in [(True, True)] if is_spread else [(False, False), (True, False)]:
-            if found := fitted(partial(self._laws, values, beside, spread)):
+        # If the best laws follow no formula as the scalars move, those at one place may do.
+        still = {name: substitute(x, {EPS.name: num(1, 4)}) for name, x in values.items()}
+        kinds = [(True, True)] if is_spread else [(False, False), (True, False)]
+        for beside, spread in kinds:
+            tries = [values, still] if still != values else [values]
+            fits = (fitted(partial(self._laws, at, beside, spread)) for at in tries)
+            if found := next(filter(None, fits), None):
                 yield self._path(values, found.model.populations)
 
     @property
@@ -102,7 +114,7 @@ class Landscape:
     def _laws(self, values: Values, beside: bool, spread: bool, eps: fmpq) -> Path | None:
         small = {EPS.name: numbers.term(eps)}
         at = {name: substitute(x, small) for name, x in values.items()}
-        moves = self._has_eps or at != values
+        moves = self._has_eps or any(at[x] != values[x] for x in values.keys() - self._idle)
         if not (found := self.solved(at | small if self._has_eps else at, FINE)):
             return None
         with suppress(GaveUp):
@@ -112,18 +124,7 @@ class Landscape:
 
     def _path(self, values: Values, laws: Mapping[str, Population]) -> Path:
         own, others = self._split(values)
-        model = self.model.overlaid(Model({}, laws, values=own))
-        return Path(plainly_filled(model), others)
-
-
-def plainly_filled(model: Model, *, laws: bool = True) -> Model:
-    uniform = Mixture.of(Uniform(*model.span.ends))
-    return replace(
-        model,
-        costs={name: cost or sub(T, L) for name, cost in model.costs.items()},
-        populations={
-            name: replace(each, law=uniform, of_positives=False) if laws and not each.law else each
-            for name, each in model.populations.items()
-        },
-        functions={x: replace(f, body=f.body or ONE) for x, f in model.functions.items()},
-    )
+        model = self.model.overlaid(
+            Model({}, {k: with_everyone(x) for k, x in laws.items()}, values=own)
+        )
+        return Path(model.plainly_filled(), others)

@@ -2,7 +2,8 @@
 lacks."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -10,6 +11,7 @@ from itertools import combinations
 from verify._check.batch import checking
 from verify._check.conditions import found_conditions, is_necessary
 from verify._check.journal import Journal
+from verify._check.proving import disagreement
 from verify._check.settings import Settings
 from verify._check.workers import Routine, Stopped
 from verify._core.build import conjuncts
@@ -17,13 +19,14 @@ from verify._core.claim import Claim
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
 from verify._core.model import Model
-from verify._core.names import with_group
+from verify._core.names import PAIR, with_group
 from verify._core.terms import Cost, Mean
 from verify._core.tree import canonical, walk
 from verify._core.verdict import Proved, Refuted, Repair, Result, Tested
 from verify._evaluate import decide
-from verify._language import kept_domains, revised
+from verify._language import expression, kept_domains, revised
 from verify._language.claims import lowered
+from verify._language.standing import uses_a_rate
 
 _ADDED = "added: "
 _OF_A_COST = (
@@ -33,6 +36,8 @@ _OF_A_COST = (
     "c(tau_0, hi) >= benefit",
 )
 _OF_A_LAW = ("atomless", "full_support")
+_OF_A_RATE = ("forall lo < x < z <= hi: rate(x) <= rate(z)",)
+_OF_TAILS = ("E_pos(abs(l)) < oo", "E_pos(l^2) < oo")
 _OF_TWO_LAWS = ("first_order_dominance", "disadvantaged_in_features")
 
 
@@ -41,7 +46,8 @@ def narrowed(
 ) -> Claim:
     conclude = {name: claim.source.document["conclude"][name] for name in conclusions}
     keys |= {"expect": None, "witness": None, "hints": None}
-    if len(claim.model.costs) > 2 and "cost" not in claim.source.document:
+    owners = {*claim.model.costs, *claim.model.trait_costs}
+    if claim.groups and {*claim.groups} <= owners and "cost" not in claim.source.document:
         keys["cost"] = "any"  # What tied the top-level cost to the groups' may be what is dropped.
     # The hints are put back as they were lowered, since they may speak of conclusions left out.
     variant = revised(
@@ -73,8 +79,13 @@ def _conditions(claim: Claim) -> list[str]:
             free_ones = [each for each in owners if not _is_derived(claim, each)]
             forms = (_for_group(text, each) for each in free_ones or [""] for text in _OF_A_COST)
             texts = [*forms, *texts]
-        if len(claim.model.populations) > 1:
+        if {*PAIR} <= claim.model.people.keys():
             texts += _OF_TWO_LAWS
+        if claim.model.unknown_rates and uses_a_rate(claim):
+            texts += _OF_A_RATE
+        if not claim.model.span.is_bounded and any(isinstance(node, Mean) for node in nodes):
+            texts += _OF_TAILS
+        texts = [each for each in texts if _can_be_said(claim, each)]
     have = {canonical(part) for each in claim.assumptions for part in conjuncts(each.statement)}
     trial = [each for each in _with(claim, texts).assumptions if each.name.startswith(_ADDED)]
     return [
@@ -82,6 +93,13 @@ def _conditions(claim: Claim) -> list[str]:
         for each in trial
         if not have.issuperset(map(canonical, conjuncts(each.statement)))
     ]
+
+
+def _can_be_said(claim: Claim, condition: str) -> bool:
+    """Some speak of a highest score, or of one rate for everyone, which the claim may not have."""
+    with suppress(InputError):
+        return bool(expression(claim, condition))
+    return False
 
 
 def _with(claim: Claim, conditions: Sequence[str]) -> Claim:
@@ -99,26 +117,49 @@ def without_witness(claim: Claim) -> Claim:
     return replace(claim, witness=None, model=replace(claim.model, values=values))
 
 
-def repairs_of(result: Result, settings: Settings) -> Routine[list[Repair]]:
+def repairs_of(result: Result, settings: Settings, *, briefly: bool) -> Routine[list[Repair]]:
+    """Single conditions, then pairs, then those that the proof lacks. `briefly` stops after the
+    first of these kinds that gives a proof."""
     claim, repairs = without_witness(result.claim), list[Repair]()
     if claim.is_one_model:
         return repairs
     conditions = _conditions(claim)
     with_all = _with(claim, conditions)
+
+    def is_settled() -> bool:
+        return briefly and any(isinstance(each.result.verdict, Proved) for each in repairs)
+
     # Conditions that a known counterexample meets can't be a repair, so they need no search.
     useless = [(yield from _met(with_all, result))]
-    for added in (*combinations(conditions, 1), *combinations(conditions, 2)):
-        is_implied = any({*each.conditions} < {*added} for each in repairs)
-        if is_implied or any(each.issuperset(added) for each in useless):
-            continue
-        found = yield from checking(_with(claim, added), settings)
-        if isinstance(found, InputError):
-            raise found
-        if isinstance(found.verdict, Proved | Tested):
-            repairs.append(Repair(added, found))
-        useless.append((yield from _met(with_all, found)))
-    repairs += yield from _found_repairs(claim, result, settings, [*conditions])
+    for count in (1, 2):
+        for added in () if is_settled() else combinations(conditions, count):
+            is_implied = any({*each.conditions} < {*added} for each in repairs)
+            if is_implied or any(each.issuperset(added) for each in useless):
+                continue
+            # Most are no repair, and the prover's full effort would be wasted on them.
+            variant = (
+                replace(_with(claim, added), expect="refuted") if briefly else _with(claim, added)
+            )
+            found = yield from checking(variant, settings)
+            if isinstance(found, InputError):
+                raise found
+            if isinstance(found.verdict, Proved | Tested):
+                repairs.append(Repair(added, found))
+            useless.append(met := (yield from _met(with_all, found)))
+            repairs = [x for x in repairs if not _is_refuted(x, met, found)]
+    if not is_settled():
+        repairs += yield from _found_repairs(claim, result, settings, conditions)
     return (yield from _with_necessity(claim, repairs))
+
+
+def _is_refuted(repair: Repair, met: Set[str], later: Result) -> bool:
+    """Whether a counterexample that was found later meets its conditions."""
+    if not isinstance(later.verdict, Refuted) or not met >= {*repair.conditions}:
+        return False
+    found = later.verdict.counterexample
+    for proof in (x for x in repair.result.proofs if x.conclusion == found.failure.name):
+        raise disagreement(repair.result.claim, proof, found)
+    return True
 
 
 def _found_repairs(

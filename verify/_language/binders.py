@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 from re import fullmatch
 
 from verify._core import build
@@ -12,7 +13,7 @@ from verify._core.functions import FUNCTIONS
 from verify._core.names import PAIR, in_ascii, split_group
 from verify._core.terms import Compare, Defined, Exists, Forall, Inf, Node, Statement, Sup, Var
 from verify._core.tree import free, fresh, substitute
-from verify._language import feature_points, kinks, lower, syntax, traits
+from verify._language import feature_points, groups, kinks, lower, syntax, traits
 from verify._language.document import PAYOFFS
 from verify._language.range_analysis import RangeContext
 from verify._language.scope import Meaning, Member, Point, Scope, Setting
@@ -296,7 +297,7 @@ def _sum(scope: Scope, node: Bounded | Quantifier) -> Node:
     raise scope.error("write sum(e, k, from, to), or sum(group(g): e) over groups", node)
 
 
-BINDERS = {
+_OF_NUMBERS = {
     "sum": _sum,
     "forall": quantified,
     "exists": quantified,
@@ -307,3 +308,4 @@ BINDERS = {
     "argmax": optimiser,
     "argmin": optimiser,
 }
+BINDERS = {name: partial(groups.unrolled, binder) for name, binder in _OF_NUMBERS.items()}

@@ -1,7 +1,7 @@
 """A claim's groups: their names and shares, and the ranges `group(g)`, which are unrolled."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
 from itertools import product
@@ -9,12 +9,12 @@ from itertools import product
 from verify._core import build
 from verify._core.build import OO, TRUE, ZERO, add, choose, compare, div, neg, num, sub
 from verify._core.names import PAIR, with_group
-from verify._core.terms import Defined, Max, Min, Node, Num, Statement, Term, Var
+from verify._core.terms import Defined, Max, Min, Num, Statement, Term, Var
 from verify._core.tree import fresh
 from verify._language import lower, size_limits, syntax, traits
 from verify._language.document import Section
 from verify._language.model_formulas import formula
-from verify._language.scope import Hole, Meaning, Member, Scope, Setting
+from verify._language.scope import Meaning, Member, Scope, Setting
 from verify._language.syntax import Bounded, Quantifier, Syntax
 
 
@@ -85,18 +85,6 @@ def share(scope: Scope, ending: str) -> Term:
     return scope.setting.shares[group]
 
 
-def comparable(scope: Scope, chain: syntax.Chain, sides: Sequence[Meaning]) -> Sequence[Meaning]:
-    """The sides of a chain, with numbers for groups if it asks which of them are the same."""
-    if {*chain.operators} <= {"==", "!="} and all(isinstance(x, Member | Hole) for x in sides):
-        names = scope.setting.named_groups
-        return [num(names.index(x.group)) if isinstance(x, Member) else x for x in sides]
-    return sides
-
-
-def has_range(node: Bounded | Quantifier) -> bool:
-    return any(map(_is_range, node.ranges))
-
-
 def has_group_values(setting: Setting, node: Syntax) -> bool:
     """Whether a formula ranges over groups, or calls a definition that takes one."""
 
@@ -113,11 +101,13 @@ def _is_range(item: Syntax) -> bool:
 
 
 def unrolled(
+    binder: Callable[[Scope, Bounded | Quantifier], Meaning],
     scope: Scope,
     node: Bounded | Quantifier,
-    binder: Callable[[Scope, Bounded | Quantifier], Meaning],
-) -> Node:
+) -> Meaning:
     """A binder over groups, as a conjunction, a sum and so on. `binder` takes its other ranges."""
+    if not any(map(_is_range, node.ranges)):
+        return binder(scope, node)
     names = [_variable(scope, item) for item in node.ranges if _is_range(item)]
     others = [item for item in node.ranges if not _is_range(item)]
     tests = [x for x in others if isinstance(x, syntax.Chain) and {*x.operators} <= {"==", "!="}]

@@ -12,7 +12,7 @@ from verify._core.errors import suggestion
 from verify._core.names import PAIR, in_ascii, split_group, with_group
 from verify._core.terms import Apply, Call, Iff, Node, Relation, Statement, Term, Var
 from verify._core.tree import free
-from verify._language import advice, domains, feature_points, groups, size_limits, syntax, traits
+from verify._language import advice, domains, feature_points, size_limits, syntax, traits
 from verify._language.intervals import ANYWHERE, inside
 from verify._language.scope import (
     Callee,
@@ -99,12 +99,7 @@ def _lowered(scope: Scope, node: Syntax) -> Meaning:
             if name not in scope.setting.binders:
                 meant = suggestion(name, scope.setting.binders) or " Try maximum, argmax or sup."
                 raise scope.error(f"{name} doesn't take a range.{meant}", node)
-            binder = scope.setting.binders[name]
-            return (
-                groups.unrolled(scope, node, binder)
-                if groups.has_range(node)
-                else binder(scope, node)
-            )
+            return scope.setting.binders[name](scope, node)
         case syntax.Negative(_, operand):
             return build.neg(term(scope, operand))
         case syntax.Sum(_, operands, operators):
@@ -121,7 +116,7 @@ def _lowered(scope: Scope, node: Syntax) -> Meaning:
         case syntax.Power(_, base, exponent):
             return build.power(term(scope, base), term(scope, exponent))
         case syntax.Chain(_, operands, operators):
-            found = groups.comparable(scope, node, [meaning(scope, each) for each in operands])
+            found = _numbered_groups(scope, node, [meaning(scope, each) for each in operands])
             sides = feature_points.comparable(scope, node, found)
             pairs = pairwise(map(partial(as_term, scope), sides, operands))
             return build.all_of(map(_compared, operators, pairs))
@@ -130,6 +125,16 @@ def _lowered(scope: Scope, node: Syntax) -> Meaning:
         case syntax.Conditional():
             return _conditional(scope, node)
     assert_never(node)
+
+
+def _numbered_groups(
+    scope: Scope, chain: syntax.Chain, sides: Sequence[Meaning]
+) -> Sequence[Meaning]:
+    """The sides of a chain, with numbers for groups if it asks which of them are the same."""
+    if {*chain.operators} <= {"==", "!="} and all(isinstance(x, Member | Hole) for x in sides):
+        names = scope.setting.named_groups
+        return [build.num(names.index(x.group)) if isinstance(x, Member) else x for x in sides]
+    return sides
 
 
 def _compared(operator: str, sides: tuple[Term, Term]) -> Statement:
