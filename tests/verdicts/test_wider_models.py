@@ -11,6 +11,7 @@ from verify._report.wording import rests_on
 LINE = 'scores = ["-oo", "oo"]\n'
 THREE = "[groups.low]\n[groups.mid]\n[groups.high]\n"
 TYPES = 'cost = "k*(t - l)"\n[traits]\nk = "any"\n'
+OWN_TYPES = 'cost = "k*(t - l)"\n[traits]\nk = "Uniform(1, 2)"\n[b]\nk = "Uniform(3, 4)"\n'
 CUT = 'rate = "1 if l >= 1/2 else 0"\n'
 
 
@@ -36,6 +37,20 @@ def result(keys, conclusion, model=None):
         (CUT, "E_pos(1/y)*base_rate == 1", "refuted"),
         (CUT + 'population = "Uniform(0, 1/2)"', "E_pos(l) >= 1/2", "vacuous"),
         (CUT + 'positives = "Uniform(1/2, 1)"', "E(l) >= 1/2", "vacuous"),
+        (
+            'population = "Uniform(0, 1)"\n[traits]\nk = "Uniform(0, 1)"',
+            "E(1/k - 1/l) > 0",
+            "refuted",
+        ),
+        (OWN_TYPES + 'cost = "2*c(l, t)"', "forall t in [0, 1]: k*t <= 2", "refuted"),
+        (OWN_TYPES, "forall 0 < l < t <= 1: c_a(l, t) <= 2", "proved"),
+        ("[a]\n" + CUT + '[b]\npositives = "same"', "E_a(l) <= 1", "proved"),
+        (CUT + '[b]\npositives = "same"', "E_a(l) == E_b(l)", "vacuous"),
+        (
+            'scores = [0, "oo"]\nparameters = ["r > 0"]\npositives = "Exponential(r)"',
+            "E(l) <= 1/r",
+            "refuted",
+        ),
         (THREE, "sum(group(g): share_g) == 1", "proved"),
         (THREE, "share_low <= 1/2", "refuted"),
         (THREE, "exists group(g), group(h), g != h: base_rate_g <= base_rate_h", "proved"),
@@ -92,6 +107,9 @@ def test_a_model_outside_the_claims_class_does_not_refute_it(keys, conclusion, m
         (TYPES, "E(1 if l > tau_star else 0) <= 1", "depends on the trait k"),
         (TYPES, "forall t in [0, 1]: c(1/2, t) <= 1 implies U(t) > 0", "depends on the trait k"),
         ('cost = "k*(t - l)"\n[traits]\nk = "Normal(1, 1)"', "B(1) >= 0", "never be negative"),
+        (OWN_TYPES, "forall 0 < l < t <= 1: c_b(l, t) <= c_a(l, t)", "different laws"),
+        (TYPES.replace("any", "Cdf(0 if k < -1 else 1)"), "B(1) >= 0", "never be negative"),
+        ('[traits]\nk = "Density(exp(-(k - l)^2))"', "E(k) > 0", "unknown name l"),
         (LINE, "B(hi) >= 0", "outside the span"),
         ("scores = [850, 300]", "1 > 0", "lower end comes first"),
         ("scores = [0]", "1 > 0", "give the two ends"),
@@ -105,3 +123,9 @@ def test_a_model_outside_the_claims_class_does_not_refute_it(keys, conclusion, m
 def test_the_claim_is_refused(keys, conclusion, cause):
     with pytest.raises(InputError, match=cause):
         result(keys, conclusion)
+
+
+def test_a_models_one_law_for_a_trait_is_every_groups():
+    claim = '[a]\ntraits = { k = "any" }\n[b]\ntraits = { k = "any" }'
+    model = '[traits]\nk = "Uniform(0, 1/2)"\n[a]\npopulation = "Atom(1)"\n[b]\npopulation = "same"'
+    assert result(claim, "E_a(k) == 1/4", model).verdict.word == "proved"

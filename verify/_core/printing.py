@@ -1,6 +1,7 @@
 """Trees and laws as text in the claim language, with definitions folded back into their names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -17,7 +18,7 @@ from verify._core.model import Mixture
 from verify._core.names import trait_of, with_group
 from verify._core.shapes.optima import optimum
 from verify._core.terms import Node, Statement, Term
-from verify._core.tree import free, substitute
+from verify._core.tree import free, fresh, substitute
 
 _LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = Level
 OPTIMA = {(True, 1): "argmax", (True, -1): "argmin", (False, 1): "maximum", (False, -1): "minimum"}
@@ -109,6 +110,16 @@ def as_mean(mean: terms.Mean) -> tuple[str, Node]:
     return with_group("E_pos" if mean.positives else "E", group), mean.body
 
 
+def by_its_trait(mean: terms.Mean) -> terms.Mean:
+    """The mean, with its variable named for the trait that it is over, if it is over one."""
+    if not (trait := trait_of(mean.law)[0]):
+        return mean
+    name = fresh(trait, free(mean))
+    return replace(
+        mean, variable=name, body=substitute(mean.body, {mean.variable: terms.Var(name)})
+    )
+
+
 def is_negative(term: Term) -> bool:
     """Whether the term is written with a minus sign in front."""
     lead = term.factors[0] if isinstance(term, terms.Mul) else term
@@ -175,9 +186,9 @@ def _term(term: Term) -> tuple[str, Level]:
 def _binder(term: terms.Binder) -> str:
     match term:
         case terms.Mean(variable=variable):
-            name, body = as_mean(term)
+            name, body = as_mean(term := by_its_trait(term))
             if "l" in free(term) or trait_of(term.law)[0]:
-                return f"{name}({variable}: {_text(body)})"
+                return f"{name}({term.variable}: {_text(body)})"
             return _call(name, substitute(body, {variable: terms.Var("l")}))
         case terms.Integral(variable, body, lower, upper):
             return _call("integral", body, terms.Var(variable), lower, upper)

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from verify._core import build
 from verify._core.build import FALSE, ONE, UNDEFINED, ZERO, add, choose, compare, div, mul, sub
+from verify._core.names import with_key
 from verify._core.terms import (
     Add,
     And,
@@ -161,7 +162,9 @@ def _everyone(scope: Scope, integrand: _MeanBody) -> Term:
     body = _mixed(integrand.context, rate, vanishes, integrand.positive, integrand.negative)
     own = scope.setting.groups[integrand.group]
     # With the first group's positives but a rate of its own, it has that one's people, reweighted.
-    is_reweighted = own.same == "positives" and _differs(scope, integrand.group)
+    is_reweighted = own.same == "positives" and (vanishes or _differs(scope, integrand.group))
+    if is_reweighted and vanishes:
+        scope.setting.keys_relied_on.add(with_key("population", integrand.group))
     weight = div(rate_at(scope, own.law, person), rate) if is_reweighted else ONE
     return _weighted(scope, integrand, False, weight, body)
 

@@ -70,7 +70,14 @@ def merged(claim: Claim, model: Claim) -> dict[str, Any]:
         mine, other = ours.group(group), theirs.group(group)
         table, given = dict(mine.items), _given(other)
         given.pop("traits", None)
-        _take_traits(table, mine, other)
+        # The model's one law for a trait is this group's too, unless it gives the group another.
+        common = theirs.table("traits").items.items()
+        theirs_too = {k: law for k, law in common if k in mine.table("traits")}
+        _take_traits(
+            table,
+            mine,
+            Section(theirs.file, {"traits": theirs_too | {**other.table("traits").items}}),
+        )
         if model.groups and "cost" in table and "cost" not in other:
             given["cost"] = "c(l, t)"
         if gives_people and mine.says("rate", "any"):

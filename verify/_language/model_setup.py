@@ -372,5 +372,7 @@ def _shape(scope: Scope, node: syntax.Call, variable: str) -> Shape:
     kind = LAWS[node.name]
     if len(node.arguments) != len(kind.__match_args__):
         raise scope.error(f"{node.name} has the wrong number of arguments: a law is {_USAGE}", node)
-    inner = scope.let({L.name: L, variable: L}) if kind in (Density, Cdf) else scope
+    # A trait's law can't depend on the score, so l may stand for the trait only if it alone does.
+    name = variable if variable in syntax.names(node) else L.name
+    inner = scope.let({name: L}) if kind in (Density, Cdf) else scope
     return kind(*(lower.term(inner, each) for each in node.arguments))

@@ -98,7 +98,7 @@ def _cost(outer: Scope, ending: str) -> Callee:
         if (given := scope.context.model.trait_costs.get(owner)) is None:
             return terms.Cost(owner, l, t)
         refuse_outside_span(terms.Cost(owner, l, t), scope.context, scope.place)
-        values = {x: traits.value(outer, x, ending or outer.person) for x in given.traits}
+        values = {x: traits.in_cost(outer, x, ending or outer.person) for x in given.traits}
         return traits.cost(scope, given, values, l, t)
 
     return Callee("c", 2, apply)

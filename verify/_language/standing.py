@@ -59,17 +59,17 @@ def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[N
     for group in setting.groups if setting.features is None else ():
         if _may_have_nobody(setting, model, group, nodes):
             text = f"{with_group('base_rate', group)} > 0"
-            yield _stated(setting, with_key("positives", group), text, "there are positives")
+            gloss = f"{group} has positives" if group else "there are positives"
+            yield _stated(setting, with_key("positives", group), text, gloss)
     if setting.data:
         return
     for law, population in model.people.items():
         uses_everyone = any(x.law == law and not x.positives for x in means)
-        lends = any(x.law == law and x.same == "positives" for x in setting.groups.values())
-        if population.may_vanish and (population.of_positives or lends) and uses_everyone:
-            gloss = "the rate is positive, so that the positives give the population"
-            yield replace(
-                _is_probability(setting, law), name=with_key("population", law), gloss=gloss
-            )
+        if population.may_vanish and population.of_positives and uses_everyone:
+            yield _has_a_population(setting, law)
+    for group in setting.named_groups:
+        if with_key("population", group) in setting.keys_relied_on:
+            yield _has_a_population(setting, group)
     if not setting.named_groups:
         return
     carried: set[Term] = {L} if model.span == UNIT_SPAN else set()
@@ -90,6 +90,11 @@ def required(setting: Setting, model: Model, used: Iterable[Node]) -> Iterator[N
             text = f"E_{lent.law}(rate_{lent.law}(l)/rate_{name}(l)) < oo"
             gloss = f"{name}.positives have a population"
             yield Named(f"{name}.positives", text, compare("<", mass, OO), gloss=gloss)
+
+
+def _has_a_population(setting: Setting, group: str) -> Named:
+    gloss = f"{with_key('rate', group)} is positive, so that the positives give the population"
+    return replace(_is_probability(setting, group), name=with_key("population", group), gloss=gloss)
 
 
 def _may_have_nobody(setting: Setting, model: Model, group: str, nodes: Sequence[Node]) -> bool:

@@ -6,6 +6,7 @@ Inside a mean a trait is the person's, and is averaged over under its own law. O
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 from itertools import count, product, zip_longest
 
@@ -32,13 +33,18 @@ from verify._core.tree import binding, free, fresh, substitute, walk
 from verify._language.range_analysis import RangeContext
 from verify._language.scope import Scope, Setting
 
-_ANYONE = "'"
+_ANYONE, _PAYING = "'", "*"
 _DEGREE = 4
 
 
 def value(scope: Scope, trait: str, group: str = "") -> Term:
     """The person's trait, or else anyone's in the group."""
     return scope.traits.get(trait, Var(f"{trait}{_ANYONE}{group or scope.population}"))
+
+
+def in_cost(scope: Scope, trait: str, group: str) -> Term:
+    """The same for a trait in a cost. With no group, it is that of someone who pays such a cost."""
+    return value(scope, trait, group or scope.population or _PAYING)
 
 
 def of_anyone(node: Node) -> list[str]:
@@ -92,10 +98,27 @@ def for_every_value(scope: Scope, condition: Statement) -> Statement:
     variables = [fresh(name, taken) for name in names]
     anyones = {x: x.partition(_ANYONE) for x in free(condition) if _ANYONE in x}
     named = {x: Var(variables[names.index(trait)]) for x, (trait, _, _) in anyones.items()}
-    groups = {g for _, _, own in anyones.values() for g in ([own] if own else payers(setting, ""))}
+    meant = [(trait, _meant(setting, trait, own)) for trait, _, own in anyones.values()]
+    for name in names:
+        if len({frozenset(law_of(model, x, g) for g in gs) for x, gs in meant if x == name}) > 1:
+            raise scope.error(
+                f"this speaks of {name} in groups that have different laws for it, so it has no "
+                f"one "
+                "range of values: write a forall for each group, or compare means"
+            )
+    groups = {group for _, each in meant for group in each}
     laws = dict.fromkeys(tuple(law_of(model, name, g) for name in names) for g in sorted(groups))
     closed = substitute(condition, named)
     return all_of(_over(model, dict(zip(variables, each, strict=True)), closed) for each in laws)
+
+
+def _meant(setting: Setting, trait: str, whose: str) -> Sequence[str]:
+    """The groups in which anyone may be."""
+    groups, costs = setting.named_groups or [""], setting.context.model.trait_costs
+    if whose != _PAYING:
+        return [whose] if whose else groups
+    owners = {"", *(owner for owner, each in costs.items() if trait in each.traits)}
+    return [name for name in groups if setting.groups[name].owner in owners] or groups
 
 
 def payers(setting: Setting, owner: str) -> Sequence[str]:
@@ -135,8 +158,10 @@ def _has_value(model: Model, law: str, x: Var) -> Statement:
             case Density(e):
                 return compare("<", ZERO, substitute(e, {L.name: x}))
             case Cdf(e):
-                reached = substitute(e, {L.name: x})
-                return all_of([compare("<", ZERO, reached), compare("<", reached, ONE)])
+                z, w = (Var(fresh(each, {x.name, *free(e)})) for each in "zw")
+                rises = compare("<", *(substitute(e, {L.name: each}) for each in (z, w)))
+                around = all_of([compare("<", z, x), compare("<", x, w)])
+                return Forall((z.name, w.name), around, rises)
         low, high = shape.support(span)
         return all_of(
             compare("<", *pair)
@@ -151,11 +176,9 @@ def may_cancel(context: RangeContext, body: Term, variables: Sequence[str], pers
     """Whether averaging over the traits first could cancel two infinite parts of the body, and so
     give a value to a mean that has none."""
     parts = body.terms if isinstance(body, terms.Add) else (body,)
-    moving = [part for part in parts if not free(part).isdisjoint(variables)]
-    low, high = context.extent(add(*moving))
-    if isinstance(low, float) and isinstance(high, float):
-        return not all(context.has_finite_mean(part, {*variables, person}) for part in moving)
-    return False
+    wild = [part for part in parts if not context.has_finite_mean(part, {*variables, person})]
+    is_signed = any(Fraction in map(type, context.extent(x)) for x in (body, add(*wild)))
+    return not is_signed and any(not free(part).isdisjoint(variables) for part in wild)
 
 
 def averaged(context: RangeContext, mean: Mean, laws: Mapping[str, str]) -> Term:

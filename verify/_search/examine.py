@@ -67,6 +67,11 @@ class Examiner:
         # Values that the claim itself rules out may well put its formulas outside the class.
         self._first = [each for each in demands if is_self_contained(each[0].statement)]
         self._rest = [each for each in demands if each not in self._first]
+        # With some of the rates that may be drawn, given positives have no population.
+        masses = (each for each in claim.in_class if each.name.endswith("positives"))
+        self._masses = [
+            (x, self._needs(x.statement)) for x in masses if needs(x.statement, claim.model)
+        ]
         # Once one drawn model is in the class so are the rest, unless a given formula uses what
         # is drawn. It is then cheaper to confirm that last.
         self._class_first = True
@@ -85,7 +90,8 @@ class Examiner:
             return missed
         if self._class_first or parts is None:
             self._class_first = self._fragile
-            return self._outside(model) or self._missed(self._rest, model, parts)
+            outside = self._outside(model) or self._missed(self._masses, model, parts)
+            return outside or self._missed(self._rest, model, parts)
         if missed := self._missed(self._rest, model, parts):
             return missed
         # Nothing given links the blanks, so parts that were each in the class are so together.
@@ -114,6 +120,8 @@ class Examiner:
             return
         first = (self._decide(each.statement, model, sampled=False) for each, _ in self._first)
         if any(isinstance(each, Fails) for each in first) or isinstance(flaw(model), Flaw):
+            return
+        if self._missed(self._masses, model, None):
             return
         failed = [x.name for x in rest if isinstance(decide(x.statement, model, quick=True), Fails)]
         others = (self._decide(each.statement, model, sampled=False) for each, _ in self._rest)

@@ -80,8 +80,15 @@ def _has_margin(line: Line) -> bool:
     return line.rule == "dominance" and bool(line.use and line.use.arguments[3:])
 
 
+# The rules whose points are not typical ones.
+_PLAIN_POINTS = ("approach", "beside", "witness", "intermediate_value", "extreme_value")
+
+
 def cited(lines: Iterable[Line]) -> Iterator[Citation]:
-    rules = ("margin" if _has_margin(each) else each.rule for each in lines)
+    rules: list[str] = []
+    for line in lines:
+        rules += ["balance"] if line.points and line.rule not in _PLAIN_POINTS else []
+        rules.append("margin" if _has_margin(line) else line.rule)
     yield from dict.fromkeys(FACTS[rule] for rule in rules if rule in FACTS)
 
 

@@ -12,7 +12,15 @@ from verify._core.definition_folding import fold
 from verify._core.latex_notation import Level, Tex
 from verify._core.model import Mixture
 from verify._core.names import trait_of
-from verify._core.printing import OPTIMA, AlwaysCalled, as_call, as_mean, chains, is_negative
+from verify._core.printing import (
+    OPTIMA,
+    AlwaysCalled,
+    as_call,
+    as_mean,
+    by_its_trait,
+    chains,
+    is_negative,
+)
 from verify._core.shapes.optima import optimum
 from verify._core.tree import free, substitute
 
@@ -77,9 +85,9 @@ def _cases(term: t.Term) -> Tex:
 def _binder(term: t.Binder) -> Tex:
     match term:
         case t.Mean(variable=variable):
-            name, body = as_mean(term)
+            name, body = as_mean(term := by_its_trait(term))
             if "l" in free(term) or trait_of(term.law)[0]:
-                return n.mean(name, _tex(body), variable)
+                return n.mean(name, _tex(body), term.variable)
             return n.mean(name, _tex(substitute(body, {variable: t.Var("l")})))
         case t.Integral(variable, body, lower, upper):
             return n.integral(_tex(body), variable, _tex(lower), _tex(upper))
