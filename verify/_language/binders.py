@@ -10,7 +10,7 @@ from verify._core import build
 from verify._core.claim import Range
 from verify._core.errors import suggestion
 from verify._core.functions import FUNCTIONS
-from verify._core.names import PAIR, in_ascii, split_group
+from verify._core.names import PAIR, in_ascii, split_group, with_group
 from verify._core.terms import Compare, Defined, Exists, Forall, Inf, Node, Statement, Sup, Var
 from verify._core.tree import free, fresh, substitute
 from verify._language import feature_points, groups, kinks, lower, syntax, traits
@@ -176,9 +176,10 @@ def candidates(chain: Chain) -> tuple[Syntax, ...]:
 
 
 def without_constants(scope: Scope, new: Sequence[str], items: Sequence[Syntax]) -> list[str]:
-    """The new names of a range, but for `π` or `τ₀` where it only bounds another."""
-    spelt_out = (x for x in new if x != in_ascii(x) and _is_bound(scope, in_ascii(x)))
-    constants = [name for name in spelt_out if not _is_enclosed(name, items)]
+    """The new names of a range, but for `π`, `τ₀` or `share_a` where it only bounds another."""
+    values = [x for x in new if x != in_ascii(x) and _is_bound(scope, in_ascii(x))]
+    values += [with_group("share", group) for group in scope.setting.shares]
+    constants = [name for name in values if not _is_enclosed(name, items)]
     return [name for name in new if name not in constants] or list(new)
 
 

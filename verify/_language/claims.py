@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from verify._core.build import HALF
+from verify._core.build import HALF, all_of
 from verify._core.claim import Claim, Domain, Expectation, Hints, Named, Source, Witness
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.model import Model, Population
@@ -59,7 +59,9 @@ def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim
             continue
         setting, before = setup.setting, setup.setting.domains
         if known is None:
-            known = domains.needed(setting, _trees(setup, chain(*stated)))
+            known = domains.needed(
+                setting, _trees(setup, chain(*stated)), all_of(x.statement for x in stated[1])
+            )
             known = setting.domains = {**known, **before}
         if all(known[each] == before.get(each, domains.SPAN) for each in setting.shapes):
             try:

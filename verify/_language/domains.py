@@ -37,10 +37,15 @@ def kept_domains(claim: Claim) -> dict[str, Domain] | None:
     return {**claim.source.document.get("domains", {}), **claim.domains} or None
 
 
-def needed(setting: Setting, trees: Iterable[tuple[Node, RangeContext]]) -> dict[str, Domain]:
-    """The domain that each function's calls in these trees need."""
+def needed(
+    setting: Setting, trees: Iterable[tuple[Node, RangeContext]], concluded: Statement
+) -> dict[str, Domain]:
+    """The domain that each function's calls in these trees need. A shape that is `concluded` covers
+    at least the span."""
     shapes = {each for noted in setting.shapes.values() for each in noted}
     calls: dict[str, list[Extent]] = {name: [] for name in setting.functions}
+    for name, own in setting.shapes.items() if _by_width(setting) != DOMAINS else ():
+        calls[name] += [] if own.isdisjoint(walk(concluded)) else [setting.context.span]
 
     def is_call(node: Node) -> bool:
         return isinstance(node, terms.Apply) and node.name in calls

@@ -89,6 +89,8 @@ def for_every_value(scope: Scope, condition: Statement) -> Statement:
     """The condition for all values of its traits among those whom it speaks of."""
     if not (names := of_anyone(condition)):
         return condition
+    if scope.traits:  # It is inside a mean, where a reader would take the trait to be the person's.
+        refuse_anyones(scope, condition)
     for node in walk(condition):
         if isinstance(node, Mean) or (isinstance(node, terms.Sup | terms.Inf) and of_anyone(node)):
             refuse_anyones(scope, condition)

@@ -134,8 +134,7 @@ def _laws(claim: Claim) -> Iterator[str]:
         whose = f" for {' and for '.join(unknown)}" if claim.groups else ""
         tails = "" if model.span.is_bounded else " and heavy tails"
         yield f"any law{whose}, with or without atoms{tails}"
-    for group, population in model.people.items():
-        yield from _given(claim, group, population)
+    yield from dict.fromkeys(x for each in model.people.items() for x in _given(claim, *each))
     for group, key in borrowed_laws(claim).items():
         yield f"{group} has the same {key} as {claim.groups[0]}"
         yield from (
@@ -177,7 +176,7 @@ def _given(claim: Claim, group: str, population: Population) -> Iterator[str]:
         ):
             means = (each for each in reached(claim) if isinstance(each, Mean | Apply))
             if any(function_blank(name) in needs(each, claim.model) for each in means):
-                yield f"any positive {with_key('rate', group)}"
+                yield f"any positive {name}"
         case rate if rate != L:
             yield f"{with_key('rate', group)} = {show(rate)}"
 

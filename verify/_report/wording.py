@@ -194,7 +194,7 @@ def model_lines(claim: Claim, model: Model) -> Iterator[tuple[str, str]]:
 def _flat(keys: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in keys.items():
         if isinstance(value, Mapping):
-            yield from _flat(value, f"{key}." if key != "features" else "")
+            yield from _flat(value, prefix + f"{key}." * (key not in ("features", "groups")))
         elif value is not None:
             yield prefix + key, _listed(value)
 

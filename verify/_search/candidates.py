@@ -7,15 +7,16 @@ from functools import cached_property, reduce
 from itertools import pairwise
 from typing import TypeAlias
 
+from verify._core.build import L, all_of
 from verify._core.claim import Claim
 from verify._core.dependencies import COSTS, LAWS, VALUES, function_blank, needs, scores
-from verify._core.model import Model
-from verify._core.terms import Node, Num
+from verify._core.model import UNIT_SPAN, Model
+from verify._core.terms import Apply, Mean, Node, Num
 from verify._core.tree import free, walk
 from verify._evaluate.rationals import simplest
 from verify._search.fingerprints import fingerprint
 from verify._search.generators.costs import draw_costs
-from verify._search.generators.functions import draw_function
+from verify._search.generators.functions import draw_function, draw_rate
 from verify._search.generators.parameters import draw_values, equal_shares, in_exponents
 from verify._search.generators.populations import draw_populations
 from verify._search.genes import Allele, Chooser, Draw, Gene, Genome
@@ -120,6 +121,10 @@ def _makers(claim: Claim) -> dict[str, _Maker]:
     given = claim.model
     owners = sorted(owner for owner, cost in given.costs.items() if cost is None)
     exponents = in_exponents(claim)
+    rates = given.unknown_rates if given.span != UNIT_SPAN else set()
+    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    # Where a trait meets a score, a density for it would make a double integral, which is slow.
+    tangled = {x.law for x in walk(stated) if isinstance(x, Mean) and free(x) - {*claim.parameters}}
 
     def values(draw: Draw) -> tuple[Model, set[str]]:
         found, kinds = draw_values(draw, claim, exponents)
@@ -130,13 +135,15 @@ def _makers(claim: Claim) -> dict[str, _Maker]:
         return Model(found, {}, span=given.span), kinds
 
     def laws(draw: Draw) -> tuple[Model, set[str]]:
-        found, kinds = draw_populations(draw, given)
+        found, kinds = draw_populations(draw, given, tangled)
         return Model({}, found, span=given.span), kinds
 
     def function(name: str) -> _Maker:
         def make(draw: Draw) -> tuple[Model, set[str]]:
-            body, kind = draw_function(
-                draw, given.functions[name].arguments, scores(given), given.span
+            body, kind = (
+                draw_rate(draw, L, given.span)
+                if Apply(name, (L,)) in rates
+                else draw_function(draw, given.functions[name].arguments, scores(given), given.span)
             )
             found = {name: replace(given.functions[name], body=body)}
             return Model({}, {}, found, span=given.span), {f"{name}: {kind}"}

@@ -79,8 +79,10 @@ _AVERAGED = ("rising from 0 to 1", "between 0 and 1", "like a rate")
 _TURNS = {"as it is": 7.0, "from 1": 2.0, "negated": 1.0}
 
 
-def _of_one(draw: Draw, name: str, x: Term) -> tuple[Term, str]:
-    style = draw.pick(f"{name}style", _STYLE_ODDS)
+def _of_one(
+    draw: Draw, name: str, x: Term, styles: Mapping[str, float] = _STYLE_ODDS
+) -> tuple[Term, str]:
+    style = draw.pick(f"{name}style", styles)
     chances = () if style == "constant" else (0.5, 0.2)
     slots = [0, *(i for i, chance in enumerate(chances, 1) if draw.flag(f"{name}has#{i}", chance))]
     bases = [_basis(draw, name, style, slot, x) for slot in slots]
@@ -149,6 +151,18 @@ def _of_several(draw: Draw, arguments: Sequence[Term]) -> tuple[Term, str]:
             parts = [_of_one(draw, f"{index} ", each)[0] for index, each in enumerate(ordered)]
             body = mul(*parts) if form == "a product" else add(*parts)
     return body, form
+
+
+def draw_rate(draw: Draw, x: Term, span: Span) -> tuple[Term, str]:
+    """An outcome rate on a span other than [0, 1], and its kind. Most lie in (0, 1]."""
+    if draw.pick("rate", {"varies": 2.0, "constant": 1.0}) == "constant":
+        return Num(draw.number("level", POINT)), "constant"
+    scale = draw_scale(draw, span)
+    body, kind = _of_one(draw, "", scale.unit(x), dict.fromkeys(_AVERAGED[::-1], 1.0))
+    if body == scale.unit(x) and (scale.is_whole or span.is_bounded):
+        return body, kind
+    floor = draw.number("floor", POINT) / 2
+    return add(Num(floor), mul(Num(1 - floor), body)), kind
 
 
 def draw_function(

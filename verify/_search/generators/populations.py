@@ -1,7 +1,7 @@
 """Filling in a claim's unknown laws: of one group, of several, beside a given one, and of
 traits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -21,12 +21,13 @@ from verify._search.genes import POINT, Draw
 
 _PARTNERS = {"drawn apart": 6.0, "equal": 0.5, "partly shared": 3.0}
 _MIDDLES = {"between": 1.0, "drawn apart": 1.0}
-# A trait with a density brings logarithms into most means, which are slow to compare.
-_TRAIT_STYLES = {"atoms": 8.0, "mixed": 1.0, "densities": 1.0}
 _UNIT = Scale()
 
 
-def draw_populations(draw: Draw, given: Model) -> tuple[dict[str, Population], set[str]]:
+def draw_populations(
+    draw: Draw, given: Model, only_atoms: Collection[str] = ()
+) -> tuple[dict[str, Population], set[str]]:
+    """Each unknown law, and their kinds. The traits in `only_atoms` get no density."""
     found: dict[str, Population] = {}
     kinds: set[str] = set()
     if unknown := [name for name, each in given.people.items() if each.law is None]:
@@ -35,7 +36,7 @@ def draw_populations(draw: Draw, given: Model) -> tuple[dict[str, Population], s
         kinds |= {"law: heavy tails"} if scale.is_whole else set()
     for name, trait in given.traits.items():
         if trait.law is None:
-            blend = mixtures.draw_blend(draw, name, draw.pick(f"{name} style", _TRAIT_STYLES))
+            blend = mixtures.draw_blend(draw, name, "atoms" if name in only_atoms else None)
             found[name] = filled(trait, blend)
     return found, kinds
 
