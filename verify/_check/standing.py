@@ -32,6 +32,7 @@ def with_standing_assumptions(claim: Claim, proofs: Mapping[str, Proof]) -> dict
         blanks = needs(each.statement, claim.model, claim.open_parameters)
         # The kernel says where it used a cost's class. Every mean uses a law's and a rate's.
         is_general = blanks == {VALUES} or (bool(blanks) and not each.name.endswith("cost"))
+        is_general &= bool(each.gloss)  # That an unknown rate is one goes without saying.
         users = [used for used in resting.values() if is_general or each.name in used]
         if blanks == {VALUES} or (users and blanks and each.gloss):
             shown = _proof_of(replace(claim, withheld=frozenset(unshown)), each)

@@ -92,8 +92,10 @@ def symbol(name: str) -> str:
         scripts = ",".join(_word(part) for part in tail if part != "star")
         star = "^{*}" if "star" in tail else ""
         return _word(head) + star + (f"_{{{scripts}}}" if scripts else "")
-    if head and tail[-1:] in (["a"], ["b"]):
-        return f"{_word(name[:-2])}_{{{tail[-1]}}}"
+    if of_group := re.fullmatch(r"(base_rate|share)_(\w+)", name) or re.fullmatch(
+        r"([^_].*)_([ab])", name
+    ):
+        return f"{_word(of_group[1])}_{{{_word(of_group[2])}}}"
     return _word(name)
 
 

@@ -58,7 +58,7 @@ def _total(coefficients: list[Expr]) -> Expr:
 
 
 def linearity(expr: Expr, symbols: Symbols) -> Rewrite:
-    """Two groups' integrals of one body become one, against a difference or a mixture."""
+    """Several groups' integrals of one body become one, against a difference or a mixture."""
 
     def merged(parts: Combination) -> Combination:
         integrals = sorted(
@@ -73,9 +73,13 @@ def linearity(expr: Expr, symbols: Symbols) -> Rewrite:
                 gap = symbols.combined("D", weights, "the difference between the two laws")
                 del parts[second]
                 parts |= {first.against(gap): b, first: _total([a, b])}
-            elif sp.cancel(a + b) == 1 and not a.free_symbols & symbols.variables:
-                pooled = symbols.combined("H", [(a, first.cdf), (b, second.cdf)], "the pooled law")
-                del parts[first], parts[second]
+                continue
+            alike = [x for x in integrals if x in parts and first.against(x.cdf) == x]
+            weights = [(parts[each], each.cdf) for each in alike]
+            shares = sp.Tuple(*(weight for weight, _ in weights))
+            if sp.cancel(sum(shares)) == 1 and not shares.free_symbols & symbols.variables:
+                pooled = symbols.combined("H", weights, "the pooled law")
+                parts = {x: weight for x, weight in parts.items() if x not in alike}
                 parts[first.against(pooled)] = sp.S.One
         return parts
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from verify._core.build import HALF, ZERO, add, conjuncts, implies, mul, negate, sub
+from verify._core.build import HALF, ZERO, add, conjuncts, implies, mul, negate, sub, up_to
 from verify._core.claim import Claim
 from verify._core.terms import (
     And,
@@ -150,9 +150,9 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
             continue
         if is_settled(context.model, cost(ZERO, ZERO)) and not by_areas:
             continue
-        pair, later = both(below(context.lo, k), lt(k, l)), both(lt(t, u), le(u, context.hi))
+        pair, later = both(below(context.lo, k), lt(k, l)), both(lt(t, u), up_to(u, context.hi))
         falls = forall(
-            (k, l, t), both(pair, le(l, t), le(t, context.hi)), lt(cost(l, t), cost(k, t))
+            (k, l, t), both(pair, le(l, t), up_to(t, context.hi)), lt(cost(l, t), cost(k, t))
         )
         steep, flat = (Derivative(l.name, cost(l, each), l) for each in (u, t))
         exist = both(lt(context.lo, l), lt(l, t), later, Defined(steep), Defined(flat))
@@ -160,10 +160,10 @@ def cost_conditions(claim: Claim) -> Iterator[list[Statement]]:
             cost_is_continuous(context, owner), forall((l, t, u), exist, le(steep, flat))
         )
         rise = Curve(l.name, sub(cost(l, u), cost(l, t)))
-        limits = both(pair, le(l, context.hi), le(context.lo, t), later)
+        limits = both(pair, up_to(l, context.hi), up_to(context.lo, t), later)
         by_differences = forall((k, l, t, u), limits, le(rise(l), rise(k)))
         dear = forall(
-            (l, t), both(below(context.lo, l), lt(l, t), le(t, context.hi)), lt(ZERO, cost(l, t))
+            (l, t), both(below(context.lo, l), lt(l, t), up_to(t, context.hi)), lt(ZERO, cost(l, t))
         )
         yield [both(dear, falls)]
         is_explicit = not any(isinstance(part, Apply) for part in walk(formula))

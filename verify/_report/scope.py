@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from math import isinf
 
 from verify._core.build import TRUE, L, all_of, conjuncts
 from verify._core.claim import Claim, Named
@@ -190,6 +191,11 @@ def _ranges_read(named: Named, claim: Claim) -> Iterator[str]:
     for each in named.ranges if claim.model.features is None else ():
         links = [x for x in conjuncts(each.bounds) if isinstance(x, Compare)]
         ends = {"lower": {x.right for x in links}, "upper": {x.left for x in links}}
+        ends = {
+            k: v
+            for (k, v), end in zip(ends.items(), claim.model.span, strict=True)
+            if not isinf(end)
+        }
         unlimited = (
             f"{name} has no {side} limit"
             for name in each.variables
@@ -197,5 +203,6 @@ def _ranges_read(named: Named, claim: Claim) -> Iterator[str]:
             if Var(name) not in limited
         )
         bounds = [show(each.bounds, claim.labels)] if links else []
-        if f"{(text := ', and '.join([*bounds, *unlimited]))}:" not in named.text:
+        text = ", and ".join([*bounds, *unlimited])
+        if text and f"{text}:" not in named.text:
             yield text

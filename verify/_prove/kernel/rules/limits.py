@@ -1,6 +1,6 @@
 """Rules for continuity, and for what holds at a point near enough to another."""
 
-from verify._core.build import ONE, ZERO, any_of, between, implies
+from verify._core.build import ONE, ZERO, any_of, between, implies, up_to
 from verify._core.terms import Continuous, Cost, If, Inf, Mean, Statement, Sup, Term, Var
 from verify._core.tree import substitute
 from verify._prove.kernel import calculus, side_conditions
@@ -45,7 +45,7 @@ def continuity(context: Context, whole: Continuous) -> Statement:
     moving, points = set(whole.variables), tuple(map(Var, whole.variables))
     region, body = context.in_span(points[-1]), whole.body
     if len(points) == 2:
-        region = both(lt(context.lo, points[0]), le(points[0], context.hi), region)
+        region = both(lt(context.lo, points[0]), up_to(points[0], context.hi), region)
     match body:
         case Cost(_, l, t) if (l, t) == points:
             _, formula = calculus.unfolded(context, body)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from verify._core.build import HALF, ZERO, add, choose, mul, neg, sub
+from verify._core.build import HALF, ZERO, add, choose, mul, neg, sub, up_to
 from verify._core.laws import WithDensity
 from verify._core.model import Mixture
 from verify._core.terms import Call, Statement, Term, Var
@@ -25,7 +25,7 @@ from verify._prove.kernel.notation import (
 
 def never_rises(context: Context, h: Sum | Curve, top: Term) -> Statement:
     k, l = context.bound("k l", h, top)
-    return forall((k, l), both(context.is_likelihood(k), lt(k, l), le(l, top)), le(h(l), h(k)))
+    return forall((k, l), both(context.is_likelihood(k), lt(k, l), up_to(l, top)), le(h(l), h(k)))
 
 
 def is_ahead(context: Context, high: Law, low: Law, slack: Term = ZERO) -> Statement:
@@ -39,7 +39,7 @@ def is_ahead(context: Context, high: Law, low: Law, slack: Term = ZERO) -> State
 def is_ahead_in_ratio(context: Context, high: Law, low: Law) -> Statement:
     context.require_scores(high, low)
     x, z, w = context.bound("x z w")
-    chain = both(le(context.lo, x), lt(x, z), lt(z, w), le(w, context.hi))
+    chain = both(up_to(context.lo, x), lt(x, z), lt(z, w), up_to(w, context.hi))
     (a_first, a_next), (b_first, b_next) = (
         [sub(law.up_to(end), law.up_to(start)) for start, end in ((x, z), (z, w))]
         for law in (high, low)
@@ -56,7 +56,9 @@ def _for_pairs(
     context: Context, inside: object, body: Callable[[Var, Var], Statement]
 ) -> Statement:
     k, l = context.bound("k l", inside)
-    return forall((k, l), both(context.is_likelihood(k), lt(k, l), le(l, context.hi)), body(k, l))
+    return forall(
+        (k, l), both(context.is_likelihood(k), lt(k, l), up_to(l, context.hi)), body(k, l)
+    )
 
 
 def dominance(
@@ -83,7 +85,7 @@ def strict_dominance(context: Context, high: Law, low: Law, h: Sum, x: Term) -> 
     F is continuous from the right, so the gap lasts to the right of x. One step down is not enough.
     """
     (l,) = context.bound("l", h, x)
-    drops = forall((l,), both(lt(x, l), le(l, context.hi)), lt(h(l), h(x)))
+    drops = forall((l,), both(lt(x, l), up_to(l, context.hi)), lt(h(l), h(x)))
     gap = both(context.is_likelihood(x), lt(high.up_to(x), low.up_to(x)))
     return given(_dominates(context, high, low, h), gap, drops, then=lt(h.over(high), h.over(low)))
 
@@ -98,7 +100,7 @@ def second_order(context: Context, high: Law, low: Law, h: Sum) -> Statement:
     context.require_scores(high, low)
     x, k, l = context.bound("x k l", h)
     ahead = forall((x,), context.in_span(x), le(high.shortfall(x), low.shortfall(x)))
-    ordered = both(context.is_likelihood(k), lt(k, l), le(l, context.hi))
+    ordered = both(context.is_likelihood(k), lt(k, l), up_to(l, context.hi))
     chord = le(h(mul(HALF, add(k, l))), mul(HALF, add(h(k), h(l))))
     shape = both(never_rises(context, h, context.hi), forall((k, l), ordered, chord))
     means = both(h.is_finite_over(high), h.is_finite_over(low))
