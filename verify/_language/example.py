@@ -12,10 +12,11 @@ from verify._core.model import Function, Model, Population
 from verify._core.names import PAIR, trait_law
 from verify._core.terms import Term, Var
 from verify._core.tree import free, substitute
-from verify._language import lower, model_setup, syntax
+from verify._language import lower, syntax
 from verify._language.document import LAW_KEYS, Section
 from verify._language.parser import parse, parse_definition
 from verify._language.scope import Scope, Setting
+from verify._language.written_laws import mixture
 
 _OF_A_GROUP = ("cost", *LAW_KEYS, "rate", "traits")
 _NO_BLANK = "the claim doesn't leave this open, so the example can't give it"
@@ -115,7 +116,7 @@ class _Reader:
         if section.says(key, "same"):
             raise section.error(key, "write the law out: an example has no other to refer to")
         place = section.formula(key)
-        law = model_setup.mixture(Scope(self._setting, place), parse(place.text, place))
+        law = mixture(Scope(self._setting, place), parse(place.text, place))
         for term in Model({}, {"": Population(law)}).formulas():
             self._closed(term, place, {L.name: L})
         if population.span and not all(isinstance(x, Atom | Beta | Uniform) for _, x in law.parts):
