@@ -24,6 +24,7 @@ CLAIM = from_document({"parameters": ["p > 0", "q > 0"], "a": {}})
         ("forall 0 < x < π: sin(x) <= π - x", "forall 0 < x < pi: sin(x) <= pi - x"),
         ("forall τ_0 <= t <= 1: B(t) >= B(τ₀_a)", "forall tau_0 <= t <= 1: B(t) >= B(tau_0_a)"),
         ("√p*q² + √(p + q)³ + p⁻¹²", "sqrt(p)*q^2 + sqrt((p + q)^3) + p^(-12)"),
+        ("E(diff(c(ℓ, 1), ℓ))", "E(diff(c(l, 1), l))"),
         ("E(ℓ²) + ln(p) + Φ(q)", "E(l^2) + log(p) + Phi(q)"),
         ("sum(k*p^k, k, -1, 1) + sum(k, k, 1, 0)", "-p^(-1) + 0*p^0 + p"),
     ],

@@ -8,7 +8,6 @@ from verify._check.settings import EVIDENCE
 from verify._check.validity import (
     refuse_outside_data,
 )
-from verify._core.build import all_of
 from verify._core.claim import Claim
 from verify._core.dependencies import needs
 from verify._core.evidence import Coverage, Proof
@@ -66,7 +65,7 @@ def _doubt(name: str, coverage: Coverage, is_enough: bool) -> Unknown | None:
 
 def _is_whole_family(claim: Claim, example: Model, models: int) -> bool:
     """Whether there are no more models than these that the statements can tell apart."""
-    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    stated = claim.stated
     if needs(stated, claim.model):
         return False
     from verify._prove.family import count_of_values

@@ -81,7 +81,7 @@ def without_idle_blanks(claim: Claim) -> Claim:
     model = claim.model
     if claim.witness or model.features is not None:
         return claim
-    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    stated = claim.stated
     used = free(stated).union(
         *map(free, model.formulas()), varied_parameters(stated, claim.parameters)
     )

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from verify._core.build import TRUE
 from verify._core.model import Model
-from verify._core.terms import Node, Statement, Term
+from verify._core.terms import And, Node, Statement, Term
 
 Expectation: TypeAlias = Literal["holds", "proved", "refuted", "vacuous"]
 Domain: TypeAlias = Literal["[lo, hi]", "[0, oo)", "(-oo, oo)"]
@@ -154,6 +154,11 @@ class Claim:
     names: frozenset[str] = frozenset()
     warnings: tuple[str, ...] = ()
     source: Source = field(default_factory=Source)
+
+    @property
+    def stated(self) -> Statement:
+        """All the assumptions and conclusions as one tree, in which a false one hides no other."""
+        return And(tuple(each.statement for each in (*self.assumptions, *self.conclusions)))
 
     @property
     def open_parameters(self) -> tuple[str, ...]:

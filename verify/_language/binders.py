@@ -56,7 +56,9 @@ def _lowered_ranges(outer: Scope, node: Bounded | Quantifier) -> _Ranges:
         if not scope.in_builtin:
             as_written += _constant_bounds(scope, item, names)
     blank = RangeContext(scope.context.model).assuming(fixed := build.all_of(as_written))
-    if fixed == build.FALSE or blank.is_contradictory():
+    links = (each for each in build.conjuncts(fixed) if isinstance(each, Compare))
+    is_beyond = any(x.left == build.OO or x.right == build.neg(build.OO) for x in links)
+    if fixed == build.FALSE or is_beyond or blank.is_contradictory():
         raise scope.error("this range is empty, whatever the model: check its ends", node.ranges[0])
     found = Range(tuple(names.values()), build.all_of(bounds))
     if not scope.in_builtin:

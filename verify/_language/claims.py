@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from verify._core.build import HALF, all_of
+from verify._core.build import HALF
 from verify._core.claim import Claim, Domain, Expectation, Hints, Named, Source, Witness
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.model import Model, Population
 from verify._core.names import PAIR
-from verify._core.terms import Node, Term, Var
+from verify._core.terms import And, Node, Term, Var
 from verify._core.tree import free, leading_variables
 from verify._language import domains, features, lower, syntax
 from verify._language.data_keys import data_of
@@ -60,7 +60,7 @@ def lowered(source: Source, name: str, *, groups: tuple[str, ...] = ()) -> Claim
         setting, before = setup.setting, setup.setting.domains
         if known is None:
             known = domains.needed(
-                setting, _trees(setup, chain(*stated)), all_of(x.statement for x in stated[1])
+                setting, _trees(setup, chain(*stated)), And(tuple(x.statement for x in stated[1]))
             )
             known = setting.domains = {**known, **before}
         if all(known[each] == before.get(each, domains.SPAN) for each in setting.shapes):

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from verify._core import library
-from verify._core.build import all_of
 from verify._core.claim import Claim, Source
 from verify._core.errors import InputError, Place, suggestion
 from verify._core.names import with_key
@@ -66,7 +65,7 @@ def applied(claim: Claim, model: Claim) -> Claim:
 
 def _refuse_lost_parameter(claim: Claim, both: Claim, file: str) -> None:
     """Refuse a model that replaces a cost in whose parameter the claim takes a derivative."""
-    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    stated = claim.stated
     for owner, cost in claim.model.costs.items():
         for name in varied_parameters(stated, claim.parameters) if cost else ():
             if cost and name in free(cost) and both.model.costs.get(owner) != cost:

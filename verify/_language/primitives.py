@@ -164,7 +164,7 @@ def _sum(scope: Scope, node: syntax.Call) -> Term:
 
 def _diff(scope: Scope, node: syntax.Call) -> Term:
     body, written = _arguments(scope, node, "e, x")
-    name, at = _variable(scope, written), lower.term(scope, written)
+    name, at = lower.spelling(scope, _variable(scope, written)), lower.term(scope, written)
     if name not in scope.local:
         if name not in scope.setting.parameters:
             raise scope.error(f"{name} is not a variable or a parameter", written)

@@ -153,7 +153,7 @@ def prices_lo(claim: Claim) -> bool:
     context, lo = RangeContext(claim.model).assuming(claim.ranges), claim.model.span.ends[0]
     if not isinstance(lo, Num):
         return False
-    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    stated = claim.stated
     costs = context.occurrences(stated, lambda node: isinstance(node, Cost))
     return any(isinstance(x, Cost) and not there.is_positive(sub(x.l, lo)) for x, there in costs)
 
@@ -172,7 +172,7 @@ def reached(claim: Claim) -> list[Node]:
 
 def uses_a_rate(claim: Claim) -> bool:
     """Whether a statement depends on an outcome rate that is unknown, or there is a given one."""
-    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    stated = claim.stated
     blanks, used = claim.model.unknown_rates, needs(stated, claim.model)
     is_given = any(each.rate not in blanks for each in claim.model.people.values())
     return is_given or any(function_blank(each.name) in used for each in blanks)
@@ -198,7 +198,7 @@ def _implicit(claim: Claim, original: Setting, setting: Setting) -> Iterator[Nam
     for key in PAYOFFS:
         if key in original.keys_relied_on and key not in original.parts:
             yield Named(key, f"{key} == 1", Compare("==", model_formulas.payoff(setting, key), ONE))
-    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    stated = claim.stated
     for name in sorted(varied_parameters(stated, claim.parameters)):
         filled = set(setting.context.model.formulas()) - set(claim.model.formulas())
         if any(name in free(each) for each in filled):

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from itertools import pairwise
 from typing import TypeAlias
 
-from verify._core.build import L, all_of
+from verify._core.build import L
 from verify._core.claim import Claim
 from verify._core.dependencies import COSTS, LAWS, VALUES, function_blank, needs, scores
 from verify._core.model import UNIT_SPAN, Model
@@ -122,7 +122,7 @@ def _makers(claim: Claim) -> dict[str, _Maker]:
     owners = sorted(owner for owner, cost in given.costs.items() if cost is None)
     exponents = in_exponents(claim)
     rates = given.unknown_rates if given.span != UNIT_SPAN else set()
-    stated = all_of(each.statement for each in (*claim.assumptions, *claim.conclusions))
+    stated = claim.stated
     # Where a trait meets a score, a density for it would make a double integral, which is slow.
     tangled = {x.law for x in walk(stated) if isinstance(x, Mean) and free(x) - {*claim.parameters}}
 
