@@ -399,6 +399,8 @@ class Reference(People):
                 thunks += [partial(at, low + width * fmpq(n, 4)) for n in range(5)]
             return some(thunks, decisive)
 
+        # No point moves with a group.
+        passing = None if all(listed for _, listed, _ in levels) else passing
         scope = replace(scope, passing=passing, quantified=True, pinned=rest)
         if decisive or scope.has_person or not self.traits:
             return over(levels, scope)
