@@ -131,10 +131,15 @@ def repairs_of(result: Result, settings: Settings, *, briefly: bool) -> Routine[
 
     # Conditions that a known counterexample meets can't be a repair, so they need no search.
     useless = [(yield from _met(with_all, result))]
+    unmet: set[str] = set()
     for count in (1, 2):
         for added in () if is_settled() else combinations(conditions, count):
             is_implied = any({*each.conditions} < {*added} for each in repairs)
-            if is_implied or any(each.issuperset(added) for each in useless):
+            if (
+                is_implied
+                or unmet.intersection(added)
+                or any(each.issuperset(added) for each in useless)
+            ):
                 continue
             # Most are no repair, and the prover's full effort would be wasted on them.
             variant = (
@@ -145,6 +150,10 @@ def repairs_of(result: Result, settings: Settings, *, briefly: bool) -> Routine[
                 raise found
             if isinstance(found.verdict, Proved | Tested):
                 repairs.append(Repair(added, found))
+            elif (
+                count == 1 and not isinstance(found.verdict, Refuted) and not found.coverage.models
+            ):
+                unmet.update(added)  # No model meets it alone, so no pair with it is worth trying.
             useless.append(met := (yield from _met(with_all, found)))
             repairs = [x for x in repairs if not _is_refuted(x, met, found)]
     if not is_settled():

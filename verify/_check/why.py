@@ -12,7 +12,7 @@ from verify._check.journal import Journal
 from verify._check.proving import disagreement
 from verify._check.regions import has_region, region
 from verify._check.repairs import narrowed, repairs_of, without_witness
-from verify._check.settings import EVIDENCE, MOST_EXAMPLES, Settings
+from verify._check.settings import EVIDENCE, MOST_EXAMPLES, TIMEOUT, Settings
 from verify._check.validity import with_placeholders
 from verify._check.workers import Routine, run_routines
 from verify._core.build import ONE, all_of
@@ -31,6 +31,8 @@ _Finding = Need | Repair | Result | Statement
 _MOST_SUSPECTS = 24
 # The repairs of a claim take about as long as this many questions on an assumption.
 _REPAIRS = 5
+# The share of the time limit that one of a report's questions gets.
+_BRIEF_SHARE = 1 / 15
 
 
 def why(claim: Claim, settings: Settings, result: Result | None = None) -> Explanation:
@@ -56,7 +58,8 @@ def explanations(
 
     settings = settings.at_most(MOST_EXAMPLES)
     if briefly:
-        settings = replace(settings, examples=settings.examples or EVIDENCE)
+        limit = min(settings.timeout, max(settings.timeout, TIMEOUT) * _BRIEF_SHARE)
+        settings = replace(settings, examples=settings.examples or EVIDENCE, timeout=limit)
     known = defaultdict[object, list[Model]](list)
     asked = [
         (index, *question)
