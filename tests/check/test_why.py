@@ -2,7 +2,7 @@ import pytest
 
 from verify._check.batch import check_all
 from verify._check.proving import DisagreementError
-from verify._check.repairs import _is_refuted
+from verify._check.repairs import _conditions, _is_refuted
 from verify._check.settings import Settings
 from verify._check.why import explanations, why
 from verify._core.evidence import Coverage, Proof
@@ -82,6 +82,13 @@ def test_a_report_stops_at_the_first_kind_of_repair_that_is_proved():
     [result] = check_all([load("theorem-4-1-printed")], Settings())
     [found] = explanations([result], Settings(), briefly=True)
     assert [each.conditions for each in found.repairs] == [("continuous(c)",)]
+
+
+def test_no_condition_on_a_given_cost_is_tried_as_a_repair():
+    given = _conditions(_on_costs("B(1) > 1/2", cost="t - l"))
+    assert given == ["atomless", "full_support"]
+    with_parameter = _on_costs("B(1) > 1/2", cost="k*(t - l)", parameters=["k > 0"])
+    assert "c(tau_0, hi) >= benefit" in _conditions(with_parameter)
 
 
 def test_a_tested_repair_is_withdrawn_when_a_later_counterexample_meets_it():

@@ -46,5 +46,17 @@ def test_definitions_fold_back_into_their_names(text):
     assert show(expression(CLAIM, text), CLAIM.labels) == text
 
 
+@pytest.mark.parametrize(
+    "text", ["E_a(l^2 | t <= l)", "P_pos_b(l < u | t < l)", "E_b(l | l < 1/2)^2"]
+)
+def test_a_conditional_mean_prints_as_one(text):
+    assert show(expression(CLAIM, text)) == text
+
+
+@pytest.mark.parametrize("bottom", ["P_b(t <= l)", "P_pos_a(t <= l)", "P_a(t < l)"])
+def test_a_quotient_by_another_share_is_no_conditional_mean(bottom):
+    assert "|" not in show(expression(CLAIM, f"E_a(l if t <= l else 0)/{bottom}"))
+
+
 def test_an_integer_of_any_length_prints():
     assert len(show_fraction(Fraction(10**9000, 7))) == 9003

@@ -16,6 +16,7 @@ from verify._check.settings import Settings
 from verify._check.workers import Routine, Stopped
 from verify._core.build import conjuncts
 from verify._core.claim import Claim
+from verify._core.dependencies import needs
 from verify._core.errors import InputError
 from verify._core.evidence import Holds
 from verify._core.model import Model
@@ -92,6 +93,7 @@ def _conditions(claim: Claim) -> list[str]:
         each.text
         for each in trial
         if not have.issuperset(map(canonical, conjuncts(each.statement)))
+        and (claim.model.features or needs(each.statement, claim.model, claim.open_parameters))
     ]
 
 
@@ -131,13 +133,13 @@ def repairs_of(result: Result, settings: Settings, *, briefly: bool) -> Routine[
 
     # Conditions that a known counterexample meets can't be a repair, so they need no search.
     useless = [(yield from _met(with_all, result))]
-    unmet: set[str] = set()
+    dead_ends: set[str] = set()
     for count in (1, 2):
         for added in () if is_settled() else combinations(conditions, count):
             is_implied = any({*each.conditions} < {*added} for each in repairs)
             if (
                 is_implied
-                or unmet.intersection(added)
+                or dead_ends.intersection(added)
                 or any(each.issuperset(added) for each in useless)
             ):
                 continue
@@ -150,10 +152,9 @@ def repairs_of(result: Result, settings: Settings, *, briefly: bool) -> Routine[
                 raise found
             if isinstance(found.verdict, Proved | Tested):
                 repairs.append(Repair(added, found))
-            elif (
-                count == 1 and not isinstance(found.verdict, Refuted) and not found.coverage.models
-            ):
-                unmet.update(added)  # No model meets it alone, so no pair with it is worth trying.
+            elif count == 1 and not isinstance(found.verdict, Refuted):
+                # A pair is no easier to meet, nor to settle in a short time.
+                dead_ends.update(added if briefly or not found.coverage.models else ())
             useless.append(met := (yield from _met(with_all, found)))
             repairs = [x for x in repairs if not _is_refuted(x, met, found)]
     if not is_settled():

@@ -31,8 +31,8 @@ _Finding = Need | Repair | Result | Statement
 _MOST_SUSPECTS = 24
 # The repairs of a claim take about as long as this many questions on an assumption.
 _REPAIRS = 5
-# The share of the time limit that one of a report's questions gets.
-_BRIEF_SHARE = 1 / 15
+# A report's question gets one part of the time limit. There are more parts the more claims it has.
+_FEWEST_PARTS, _MOST_PARTS = 6, 24
 
 
 def why(claim: Claim, settings: Settings, result: Result | None = None) -> Explanation:
@@ -58,7 +58,8 @@ def explanations(
 
     settings = settings.at_most(MOST_EXAMPLES)
     if briefly:
-        limit = min(settings.timeout, max(settings.timeout, TIMEOUT) * _BRIEF_SHARE)
+        parts = min(max(len(results), _FEWEST_PARTS), _MOST_PARTS)
+        limit = min(settings.timeout, max(settings.timeout, TIMEOUT) / parts)
         settings = replace(settings, examples=settings.examples or EVIDENCE, timeout=limit)
     known = defaultdict[object, list[Model]](list)
     asked = [

@@ -18,7 +18,7 @@ from verify._core.model import Mixture
 from verify._core.names import trait_of, with_group
 from verify._core.shapes.optima import optimum
 from verify._core.terms import Node, Statement, Term
-from verify._core.tree import free, fresh, substitute
+from verify._core.tree import canonical, free, fresh, substitute
 
 _LOOSE, _IFF, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = Level
 OPTIMA = {(True, 1): "argmax", (True, -1): "argmin", (False, 1): "maximum", (False, -1): "minimum"}
@@ -110,6 +110,19 @@ def as_mean(mean: terms.Mean) -> tuple[str, Node]:
     return with_group("E_pos" if mean.positives else "E", group), mean.body
 
 
+def as_conditional(term: terms.Div) -> tuple[str, Node, Node] | None:
+    """The name, the argument and the condition of a quotient that is a conditional mean in `l`."""
+    match term.top, term.bottom:
+        case terms.Mean(law, _, _, terms.If(test, then, otherwise)) as top, terms.Mean() as bottom:
+            share = replace(top, body=terms.If(test, ONE, ZERO))
+            is_plain = otherwise == ZERO and "l" not in free(term) and not trait_of(law)[0]
+            if is_plain and canonical(share) == canonical(bottom):
+                name, body = as_mean(replace(top, body=then))
+                in_l = {top.variable: terms.Var("l")}
+                return name, substitute(body, in_l), substitute(test, in_l)
+    return None
+
+
 def by_its_trait(mean: terms.Mean) -> terms.Mean:
     """The mean, with its variable named for the trait that it is over, if it is over one."""
     if not (trait := trait_of(mean.law)[0]):
@@ -174,6 +187,9 @@ def _term(term: Term) -> tuple[str, Level]:
         case terms.Mul(factors):
             first, *rest = factors
             return "*".join([_text(first, _PRODUCT), *(_text(f, _POWER) for f in rest)]), _PRODUCT
+        case terms.Div() if conditional := as_conditional(term):
+            name, body, given = conditional
+            return f"{name}({_text(body)} | {_text(given)})", _ATOM
         case terms.Div(top, bottom):
             return f"{_text(top, _PRODUCT)}/{_text(bottom, _POWER)}", _PRODUCT
         case terms.Pow(base, exponent):

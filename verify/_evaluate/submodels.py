@@ -45,8 +45,8 @@ def submodel(
         for name, each in model.populations.items()
         if name in laws or isinstance(each.law, Table)
     }
-    part = Model(model.costs if costs else {}, populations, model.functions, span=model.span)
-    part = replace(part, trait_costs=model.trait_costs) if costs else part
+    plain, with_traits = (model.costs, model.trait_costs) if costs else ({}, {})
+    part = Model(plain, populations, model.functions, span=model.span, trait_costs=with_traits)
     if not model.values:
         return part
     wanted = set(names).union(*map(free, part.formulas()))

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
 from verify._core.errors import InputError, Place
-from verify._core.latex_notation import unbroken
+from verify._core.latex_notation import unbroken, width
 from verify._report.plots import strokes
 from verify._report.plots.chart import Chart, Mark, Panel, Series
 from verify._report.saving import SIGNATURE
@@ -51,6 +51,7 @@ _COLOURS = ("#14508c", "#b8420f", "#1b6b4a", "#6a3d8f", "#333333")
 _DASHES = ((), (4, 1.6), (1, 1.3), (5, 1.3, 1, 1.3), (8, 2), (4, 1.2, 1, 1.2, 1, 1.2))
 _MARKERS = "osD^vP"
 _LEGEND_INSIDE = 4
+_HALF_A_PANEL = 22  # In signs.
 # In the STIX fonts a prime and an asterisk are raised already.
 _MATHTEXT = {
     r"\\bigg[lr] ?|\{\}": "", r"\\tfrac": r"\\frac", r"\\[lr]vert": r"\\vert",
@@ -82,8 +83,7 @@ def figure(chart: Chart) -> Figure:
     count = len(chart.panels)
     columns = 1 if count == 1 else 2
     rows = math.ceil(count / columns)
-    entries = max(len(panel.series) + len(_points(panel)) for panel in chart.panels)
-    below = 0.17 * math.ceil(entries / 2) if entries > _LEGEND_INSIDE else 0
+    below = 0.17 * max(_rows_below(_labels(panel)) for panel in chart.panels)
     size = (3.9 if count == 1 else 6.6, rows * (2.8 + below) + (0.25 if chart.title else 0))
     with matplotlib.style.context(_STYLE):
         drawn = Figure(figsize=size, layout="constrained")
@@ -120,6 +120,25 @@ def _mathtext(latex: str) -> str:
 
 def _points(panel: Panel) -> list[Mark]:
     return [mark for mark in panel.marks if mark.y is not None]
+
+
+def _labels(panel: Panel) -> list[Line]:
+    labels = [each.label for each in panel.series] + [each.label for each in _points(panel)]
+    return [each for each in labels if spans(each)]
+
+
+def _rows_below(labels: Sequence[Line]) -> int:
+    """How many rows a legend has under its panel, or 0 if it fits inside."""
+    if len(labels) <= _LEGEND_INSIDE:
+        return 0
+    return len(labels) if max(map(_width, labels)) > _HALF_A_PANEL else math.ceil(len(labels) / 2)
+
+
+def _width(line: Line) -> float:
+    return sum(
+        width(x.latex) if isinstance(x, Math) else len(x if isinstance(x, str) else x.text)
+        for x in spans(line)
+    )
 
 
 def _panel(axes: Axes, panel: Panel) -> None:
@@ -193,7 +212,8 @@ def _crowds(marks: Sequence[Mark], room: float) -> Iterator[list[Mark]]:
 
 def _legend(axes: Axes, entries: Sequence[tuple[Artist, Line]]) -> None:
     artists, labels = [artist for artist, _ in entries], [_label(label) for _, label in entries]
-    if len(entries) > _LEGEND_INSIDE:
-        axes.legend(artists, labels, loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2)
+    if rows := _rows_below([label for _, label in entries]):
+        columns = math.ceil(len(entries) / rows)
+        axes.legend(artists, labels, loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=columns)
     elif entries:
         axes.legend(artists, labels, loc="best")

@@ -16,6 +16,7 @@ from verify._core.printing import (
     OPTIMA,
     AlwaysCalled,
     as_call,
+    as_conditional,
     as_mean,
     by_its_trait,
     chains,
@@ -65,6 +66,9 @@ def _term(term: t.Term) -> Tex:
             return n.quotient(_tex(mul(top, over.top)), _tex(mul(bottom, over.bottom)))
         case t.Mul(factors):
             return n.product([_tex(factor) for factor in factors])
+        case t.Div() if conditional := as_conditional(term):
+            name, body, given = conditional
+            return n.mean(name, n.conditioned([_tex(body)], _tex(given)))
         case t.Div(dividend, divisor):
             return n.quotient(_tex(dividend), _tex(divisor))
         case t.Pow(base, exponent):
