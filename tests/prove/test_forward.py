@@ -135,3 +135,14 @@ def test_a_proof_by_weights_shows_why_its_pointwise_bound_holds():
 def test_a_pointwise_bound_that_a_formula_gives_is_stated():
     found = of(cost="5*(t - l)", conclude={"it": "E(max(l, 1 - l)) - U(1/2) <= 2/5"})
     assert "For all 0 < l <= 1, max(l, 1 - l) <= h(l, 1/2) + 2/5" in found
+
+
+def test_an_unbounded_integrand_is_not_called_bounded():
+    said = of(
+        scores=["-oo", "oo"],
+        cost="t - l",
+        assume={"mean": "E_pos(abs(l)) < oo"},
+        conclude={"finite": "B(1) < oo"},
+    )
+    assert "no larger in size than" in said
+    assert "integrand is bounded" not in said

@@ -37,6 +37,7 @@ from verify._core.terms import (
     Derivative,
     Exists,
     Forall,
+    If,
     Implies,
     Pow,
     Var,
@@ -138,6 +139,9 @@ def calls(draw, names):
 def continuity(draw):
     if draw.random() < 1 / 4:
         return (draw.read("continuous(c)"),)
+    if draw.random() < 1 / 4:
+        formula = draw.read(draw.choice(["(z - x)*@", "z - @", "(z - x)/(z + x)"]), 1, ANY)
+        return (Continuous(("x", "z"), If(Compare("<", X, Var("z")), formula, ZERO)),)
     body = draw.choice([draw.read("@", 2, ANY), draw.read("E_a(@*(l if l < x else c(l, x)))", 0)])
     return (Continuous(("x",), body),)
 

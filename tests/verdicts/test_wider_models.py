@@ -12,6 +12,10 @@ LINE = 'scores = ["-oo", "oo"]\n'
 THREE = "[groups.low]\n[groups.mid]\n[groups.high]\n"
 TYPES = 'cost = "k*(t - l)"\n[traits]\nk = "any"\n'
 OWN_TYPES = 'cost = "k*(t - l)"\n[traits]\nk = "Uniform(1, 2)"\n[b]\nk = "Uniform(3, 4)"\n'
+ABILITIES = 'cost = "(t - l)/k"\n[traits]\nk = "any"\n'
+ORDERED = 'cost = "t - l"\n[assume]\norder = "disadvantaged_in_features"\n'
+FINITE_MEANS = 'finite = "E_pos_a(abs(l)) < oo and E_pos_b(abs(l)) < oo"'
+SPREAD = '[assume]\nspread = "E(l^2) <= 1"'
 CUT = 'rate = "1 if l >= 1/2 else 0"\n'
 
 
@@ -69,6 +73,15 @@ def result(keys, conclusion, model=None):
             "refuted",
         ),
         (TYPES, "B(1) == E_pos(1 - l)", "refuted"),
+        (ABILITIES, "B(1) < oo", "refuted"),
+        (ABILITIES, "B(0) == 0", "proved"),
+        (TYPES, "continuous(c)", "proved"),
+        (TYPES.replace("t - l", "t - l + 1"), "continuous(c)", "refuted"),
+        (LINE + ORDERED + 'both = "E_pos_a(l^2) + E_pos_b(l^2) < oo"', "G(0) < 0", "refuted"),
+        (LINE + ORDERED + FINITE_MEANS, "increasing(G)", "proved"),
+        (LINE + ORDERED, "increasing(G)", "refuted"),
+        (LINE + SPREAD, "forall t > 0: P(abs(l) >= t) <= 1/t^2", "proved"),
+        (LINE + SPREAD, "forall t < 0: P(abs(l) >= -t) <= 1/t", "refuted"),
         ('[traits]\nk = "Uniform(1, 3)"', "E(k) <= 1", "refuted"),
         ('[traits]\nk = "Uniform(-1, 3)"', "E(k*l) == E(l)", "proved"),
         ('cost = "k*(t - l)"\n[traits]\nk = "Uniform(0, 3)"', "outcome_monotonic", "proved"),

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from verify._bound.finder import Finder
 from verify._core.bounds import Question, Side
-from verify._core.build import TRUE, ZERO, compare, sub
+from verify._core.build import TRUE, ZERO, compare, mul, sub
 from verify._core.claim import Claim, Named
+from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Proof
-from verify._core.terms import Compare, Num, Term
+from verify._core.terms import Compare, Div, Num, Term
 from verify._core.tree import opened
 from verify._prove import subgoals
 from verify._prove.kernel.checker import settled
@@ -23,6 +24,8 @@ def proof_by_weights(claim: Claim, conclusion: Named) -> Proof | None:
         variables, limits, body = opened(part)
         if not isinstance(body, Compare) or body.relation != "<=":
             return None
+        if isinstance(share := body.right, Div) and is_self_contained(share):
+            body = Compare("<=", mul(share.bottom, body.left), share.top)
         sides: list[tuple[Term, Term, Side]] = [
             (body.left, body.right, 1),
             (body.right, body.left, -1),

@@ -210,18 +210,34 @@ def _mean_over(context: RangeContext, body: Term, variable: str, law: str) -> Te
             context.has_finite_mean(x, {variable}) for x in parts if variable in free(x)
         ):
             return add(*(_mean_over(context, x, variable, law) for x in parts))
-        case terms.Mul(factors):
-            own = [x for x in factors if variable in free(x)]
-            rest = mul(*(x for x in factors if x not in own))
-            is_safe = context.is_finite(rest) or context.is_positive(mul(*own))
-            if rest != ONE and is_safe and context.has_finite_mean(mul(*own), {variable}):
-                return mul(_mean_over(context, mul(*own), variable, law), rest)
+        case terms.Mul() | terms.Div():
+            factors = [*_split(context, body, variable)]
+            own = mul(*(x for x in factors if variable in free(x)))
+            rest = mul(*(x for x in factors if variable not in free(x)))
+            # A finite factor comes out of an infinite mean too, if no parts of that can cancel.
+            facts = context.is_finite(rest), context.is_positive(own)
+            is_safe = all(facts) or (any(facts) and context.has_finite_mean(own, {variable}))
+            if rest != ONE and is_safe:
+                return mul(_mean_over(context, own, variable, law), rest)
     powers = _by_powers(body, Var(variable))
     has_moments = context.has_finite_mean(Var(variable), {variable})
     if powers and has_moments and all(map(context.is_finite, powers)):
         moments = (Mean(law, False, variable, power(Var(variable), num(n))) for n in count(1))
         return add(powers[0], *(mul(next(moments), each) for each in powers[1:]))
     return Mean(law, False, variable, body)
+
+
+def _split(context: RangeContext, term: Term, variable: str) -> Iterator[Term]:
+    """Its factors, in which a positive and finite divisor with the variable is one."""
+    match term:
+        case terms.Mul(factors):
+            yield from (x for each in factors for x in _split(context, each, variable))
+        case terms.Div(top, bottom) if (
+            variable in free(bottom) and context.is_positive(bottom) and context.is_finite(bottom)
+        ):
+            yield from (*_split(context, top, variable), terms.Div(ONE, bottom))
+        case _:
+            yield term
 
 
 def _by_powers(term: Term, x: Var) -> list[Term] | None:

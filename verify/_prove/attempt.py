@@ -138,6 +138,8 @@ class Attempt:
 
         if not self.bounds.conjectures:
             return fully()
+        for lemma in (x for x in subgoals.finite_means(self.claim, goal) if x not in self.lemmas):
+            self.lemmas += [lemma] * self._by_saturation(lemma, (), QUICK)
         # A premise about means at all points, such as an order, is saturation's strength.
         has_order = any(isinstance(x, Forall) and _has_mean(x) for x in self.premises)
         if has_order and not _multiplies_means(goal):

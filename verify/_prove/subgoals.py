@@ -4,7 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from verify._core.build import HALF, ZERO, add, conjuncts, implies, mul, negate, sub, up_to
+from verify._core.build import (
+    HALF,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    conjuncts,
+    implies,
+    mul,
+    negate,
+    sub,
+    up_to,
+)
 from verify._core.claim import Claim
 from verify._core.terms import (
     And,
@@ -23,12 +35,14 @@ from verify._core.terms import (
     Rate,
     Statement,
     Sup,
+    Var,
 )
-from verify._core.tree import free, rewrite, substitute, walk
+from verify._core.tree import canonical, free, opened, rewrite, substitute, walk
 from verify._prove.kernel.checker import new_context, settled
 from verify._prove.kernel.evaluation import certifies, is_settled
-from verify._prove.kernel.notation import Curve, both, forall, le, lt
-from verify._prove.kernel.side_conditions import cost_is_continuous
+from verify._prove.kernel.notation import Curve, both, finite, forall, le, lt
+from verify._prove.kernel.side_conditions import Moving, bounded, cost_is_continuous
+from verify._prove.strategies.sequents import closed_terms
 
 
 def parts(goal: Statement) -> list[Statement]:
@@ -63,6 +77,22 @@ def membership(goal: Statement) -> Statement | None:
         case Compare("<=", Inf(name, condition), x) | Compare("<=", x, Sup(name, condition)):
             return substitute(condition, {name: x})
     return None
+
+
+def finite_means(claim: Claim, goal: Statement) -> list[Statement]:
+    """That the goal's means are finite at every threshold, if only an assumption could show it."""
+    assumed = (x for each in claim.assumptions for x in walk(each.statement))
+    if claim.model.span.is_bounded or not any(isinstance(x, Mean) for x in assumed):
+        return []
+    (variables, _, body), context = opened(goal), new_context(claim)
+    found: dict[Statement, Statement] = {}
+    for mean in (each for each in closed_terms(body) if isinstance(each, Mean)):
+        names = tuple(x for x in variables if x in free(mean))
+        if bounded(context, mean.body, Moving.over(context, mean.law, mean.variable)) != TRUE:
+            inside = all_of(context.in_span(Var(x)) for x in names)
+            lemma = Forall(names, inside, finite(mean)) if names else finite(mean)
+            found.setdefault(canonical(lemma), lemma)
+    return [*found.values()]
 
 
 def lemmas(claim: Claim) -> Iterator[tuple[Claim, Statement]]:

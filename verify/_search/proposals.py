@@ -62,6 +62,8 @@ PAIRING = MoveWeights(crossed=1)
 
 
 _PLAIN_PAIRS: tuple[Genome, ...] = {"order": "strict"}, {}, {"order": "strict", "lower group": "a"}
+# Over a whole unbounded span, few other pairs are in strict order and have finite moments.
+_WITH_VARIANCES: Genome = {"order": "strict", "strict": "peaks", "p": Fraction(3), "q": Fraction(3)}
 _ELITE, _RESTART = 4, 50
 _STOCK = 50
 _REACHES = tuple(map(Fraction, ["0", "1/4096", "1/8", "1/2", "1", "16"]))
@@ -131,8 +133,10 @@ class Proposer:
     def first_candidates(self) -> Iterator[Candidate]:
         """The simple models that a reader would try first."""
         space = self._space
+        span = space.claim.model.span
+        pairs = _PLAIN_PAIRS if span.is_bounded else (*_PLAIN_PAIRS, _WITH_VARIANCES)
         for size in map(Fraction, (1, 4)):
-            for laws, spread in product(_PLAIN_PAIRS, spreads(space.claim.model.span)):
+            for laws, spread in product(pairs, spreads(span)):
                 known: dict[str, Genome] = {LAWS: laws, COSTS: {"size#0": size}}
                 plain = {x: space.fill(x, {**spread, **known.get(x, {})}) for x in space.blanks}
                 yield {**space.plainest, **plain}

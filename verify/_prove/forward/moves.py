@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from verify._core.build import ONE, TRUE, ZERO, add, all_of, conjuncts, neg, sub
+from verify._core.build import ONE, TRUE, ZERO, add, all_of, conjuncts, neg, sub, up_to
 from verify._core.printing import is_negative
 from verify._core.terms import (
     Apply,
@@ -293,7 +293,7 @@ class Moves:
         lo, hi, glue = pool.context.lo, pool.context.hi, [pool.facts[use]]
         below, above = (
             both(lt(lo, k), lt(k, l), le(l, cut)),
-            both(le(cut, k), lt(k, l), le(l, hi), lt(lo, k)),
+            both(le(cut, k), lt(k, l), up_to(l, hi), lt(lo, k)),
         )
         for limits, at in ((below, (k, Min(l, cut))), (above, (Max(k, cut), l))):
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from verify._core.build import L, all_of
+from verify._core.build import L, add, all_of
 from verify._core.evidence import Citation, Prose
 from verify._core.terms import Call, Compare, Exists, Forall, Inf, Mean, Sup, Term, Truth, Var
 from verify._core.tree import free, walk
@@ -157,6 +157,9 @@ def _other(line: Line, arguments: tuple[object, ...]) -> Prose:
                 phi(Var(phi.variable)),
                 f" is {'convex' if is_convex else 'concave'}",
             )
+        case "confined" | "bounded", (_, most, Sum() as h) if h.parts and isinstance(most, Term):
+            roof = add(most, Call("abs", h(L)))
+            return (", as the integrand is no larger in size than ", roof)
         case "independent", _:
             return (" by taking the mean over two independent people",)
         case "likelihood_ratio", (Law() as high, Law() as low, Products() as h):

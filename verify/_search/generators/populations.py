@@ -10,6 +10,7 @@ from verify._core.build import L
 from verify._core.dependencies import is_self_contained
 from verify._core.evidence import Value
 from verify._core.model import Mixture, Model, Population
+from verify._core.names import trait_of
 from verify._core.terms import Mean, Term
 from verify._core.tree import free, substitute
 from verify._evaluate import value
@@ -38,6 +39,8 @@ def draw_populations(
         if trait.law is None:
             blend = mixtures.draw_blend(draw, name, "atoms" if name in only_atoms else None)
             found[name] = filled(trait, blend)
+            has_density = not all(piece.is_atom for _, piece in blend)
+            kinds.add(f"trait {trait_of(name)[0]}: {'a density' if has_density else 'only atoms'}")
     return found, kinds
 
 

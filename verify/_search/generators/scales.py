@@ -20,6 +20,7 @@ from verify._core.build import (
     compare,
     div,
     mul,
+    neg,
     num,
     power,
     sub,
@@ -52,15 +53,21 @@ class Scale:
 
     def unit(self, x: Term) -> Term:
         """Where a score lies in [0, 1]. On an unbounded span it is one node, and bounded."""
-        (low, high), (lo, hi) = self._window, self.span.ends
-        if not self.is_whole:
-            place = div(sub(x, Num(low)), Num(high - low))
-            return place if self.span.is_bounded else Min(Max(place, ZERO), ONE)
+        if self.is_whole:
+            below, _, whole = self._odds(x)
+            return Div(below, whole)
+        low, high = self._window
+        place = div(sub(x, Num(low)), Num(high - low))
+        return place if self.span.is_bounded else Min(Max(place, ZERO), ONE)
+
+    def _odds(self, x: Term) -> tuple[Term, Term, Term]:
+        """The parts of an unbounded span below and above a score, and their sum."""
+        (lo, hi), size = self.span.ends, Call("abs", x)
         if isinstance(lo, Num):
-            return Div(sub(x, lo), add(ONE, sub(x, lo)))
+            return sub(x, lo), ONE, add(ONE, sub(x, lo))
         if isinstance(hi, Num):
-            return Div(ONE, add(ONE, sub(hi, x)))
-        return Div(add(ONE, Call("abs", x), x), add(_TWO, mul(_TWO, Call("abs", x))))
+            return ONE, sub(hi, x), add(ONE, sub(hi, x))
+        return add(ONE, size, x), add(ONE, size, neg(x)), add(_TWO, mul(_TWO, size))
 
     def cost(self, formula: Term) -> Term:
         return substitute(formula, {x.name: self.unit(x) for x in (L, T)})
@@ -94,14 +101,15 @@ class Scale:
         if self.span.is_bounded:
             return Beta(num(p), num(q))
         if self.is_whole:
-            u, inside = self.unit(L), [(start, L)] * (lower > 0) + [(L, stop)] * (upper < 1)
-            assert isinstance(u, Div)
-            slope = div(ONE, power(u.bottom, _TWO))
+            inside = [(start, L)] * (lower > 0) + [(L, stop)] * (upper < 1)
+            below, above, whole = self._odds(L)
+            bottom = power(whole, num(p + q))
         else:
-            u, inside, slope = div(sub(L, start), sub(stop, start)), [(start, L), (L, stop)], ONE
-        powers = (power(x, num(n)) for x, n in ((u, p - 1), (sub(ONE, u), q - 1)) if n)
+            below = div(sub(L, start), sub(stop, start))
+            inside, above, bottom = [(start, L), (L, stop)], sub(ONE, below), ONE
+        powers = (power(x, num(n)) for x, n in ((below, p - 1), (above, q - 1)) if n and x != ONE)
         test = all_of(compare("<", *pair) for pair in inside)
-        return Density(choose(test, mul(*powers, slope), ZERO))
+        return Density(choose(test, div(mul(*powers), bottom), ZERO))
 
 
 def scales(span: Span) -> list[Scale]:

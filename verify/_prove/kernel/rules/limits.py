@@ -1,7 +1,7 @@
 """Rules for continuity, and for what holds at a point near enough to another."""
 
 from verify._core.build import ONE, ZERO, any_of, between, implies, up_to
-from verify._core.terms import Continuous, Cost, If, Inf, Mean, Statement, Sup, Term, Var
+from verify._core.terms import Compare, Continuous, Cost, If, Inf, Mean, Statement, Sup, Term, Var
 from verify._core.tree import substitute
 from verify._prove.kernel import calculus, side_conditions
 from verify._prove.kernel.context import NEIGHBOUR, Context, Near, require
@@ -46,13 +46,16 @@ def continuity(context: Context, whole: Continuous) -> Statement:
     region, body = context.in_span(points[-1]), whole.body
     if len(points) == 2:
         region = both(lt(context.lo, points[0]), up_to(points[0], context.hi), region)
+
+    def pasted(l: Term, t: Term, formula: Term) -> Statement:
+        joined = implies(eq(l, t), eq(formula, ZERO))
+        return implies(le(l, t), both(side_conditions.continuous(context, formula, moving), joined))
+
     match body:
         case Cost(_, l, t) if (l, t) == points:
-            _, formula = calculus.unfolded(context, body)
-            joined = implies(eq(l, t), eq(formula, ZERO))
-            needs = implies(
-                le(l, t), both(side_conditions.continuous(context, formula, moving), joined)
-            )
+            needs = pasted(l, t, calculus.unfolded(context, body)[1])
+        case If(Compare("<", l, t), formula, rest) if (l, t) == points and rest == ZERO:
+            needs = pasted(l, t, formula)  # A cost with traits is written out so.
         case Mean(law, of_positives, person, f) if person not in moving:
             # Dominated convergence. The bound is for likelihoods, so x = lo is checked apart.
             broken = If(side_conditions.continuous(context, f, moving), ZERO, ONE)
