@@ -203,6 +203,8 @@ def _binder(term: terms.Binder) -> str:
     match term:
         case terms.Mean(variable=variable):
             name, body = as_mean(term := by_its_trait(term))
+            if trait_of(term.law)[0] and not free(term):
+                return _call(name, body)
             if "l" in free(term) or trait_of(term.law)[0]:
                 return f"{name}({term.variable}: {_text(body)})"
             return _call(name, substitute(body, {variable: terms.Var("l")}))
