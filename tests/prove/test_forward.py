@@ -10,11 +10,13 @@ from verify._check.claim import check
 from verify._check.forward import written
 from verify._check.proving import proofs
 from verify._check.settings import Settings
-from verify._core.build import conjuncts
+from verify._core.build import TRUE, ZERO, compare, conjuncts
 from verify._core.printing import show, show_prose
+from verify._core.terms import Var
 from verify._language import expression, from_document, load
 from verify._prove.forward.checking import are_sound
 from verify._prove.forward.lines import Line
+from verify._prove.forward.pruning import worth_saying
 
 
 @cache
@@ -146,3 +148,23 @@ def test_an_unbounded_integrand_is_not_called_bounded():
     )
     assert "no larger in size than" in said
     assert "integrand is bounded" not in said
+
+
+def test_a_function_is_split_only_once():
+    assert text(forward("theorem-4-1-weak")["never_falls"]).count("share an end") == 1
+
+
+def test_a_strict_mean_says_where_the_integrands_differ():
+    said = text(forward("theorem-3-1")["differs"])
+    assert "strictly so because p is typical (step 1), as c(p, t) < c(p, u)" in said
+
+
+def test_a_mean_over_pairs_shows_what_holds_of_each():
+    said = text(forward("precision-rises")["rises"])
+    assert "two independent people l and k, for whom" in said
+    assert "typical q" not in said
+
+
+def test_a_point_is_introduced_though_nothing_is_said_of_it():
+    chosen = Line(TRUE, "typical", points=("p__1",))
+    assert chosen in worth_saying([chosen, Line(compare("<", ZERO, Var("p__1")), "typical")])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verify._core.build import FALSE, all_of, conjuncts
+from verify._core.build import FALSE, TRUE, all_of, conjuncts
 from verify._core.evidence import Name, Prose
 from verify._core.terms import (
     Forall,
@@ -56,7 +56,8 @@ def sentences(clauses: Sequence[Clause]) -> Prose:
             is_bare = not any(each.reason[:1]) and not any(isinstance(x, Name) for x in each.reason)
             follows = each.follows or (each is clauses[-1] and is_bare)
             joint = _joint(before, each, follows, joint.startswith(",")) if before else ""
-            text += [joint, *each.lead, each.statement]
+            is_silent = each.lead and each.statement == TRUE
+            text += [joint, *each.lead, "" if is_silent else each.statement]
         text += each.reason
     return (*filter(None, text), ".")
 

@@ -221,8 +221,14 @@ class Reasoner:
             by_formula=by_formula,
         )  # fmt: skip
 
+    def _is_worth_remarking(self, move: Move, state: State) -> bool:
+        """Whether its remark holds, and by more than the ranges of the variables."""
+        remark, ranges = move.remark, [*filter(is_order, state.known)]
+        is_plain = remark == TRUE or (is_order(remark) and self.oracle.implies(ranges, remark))
+        return not is_plain and self.holds(state, remark)
+
     def _inferred(self, offer: Statement, move: Move, state: State) -> Line:
-        if move.remark != TRUE and offer == move.results[0] and self.holds(state, move.remark):
+        if offer in move.results[:1] and self._is_worth_remarking(move, state):
             line = self.line(all_of([offer, move.remark]), state, move.rule, move)
             return replace(line, statement=offer, since=(move.remark,))
         line = self.line(offer, state, move.rule, move)

@@ -112,6 +112,7 @@ class Layout:
             self.averaged += (
                 x for x in scope.of((h(Var("l?")),)) if isinstance(x, Term) and h.parts[1:]
             )
+        scope = scope.with_points(words.people(line))
         return Clause(statement, scope.of(words.why(line, self._references([line]))), follows)
 
     def _brief(self, line: Line, scope: Scope) -> Prose:
@@ -123,6 +124,7 @@ class Layout:
         )
         by_formula = any(each.by_formula for each in lines)
         whole = replace(inner, reads=last.reads, since=last.since, by_formula=by_formula)
+        scope = scope.with_points(words.people(whole))
         return scope.of(words.why(whole, self._references([line])))
 
     def _with_argument(self, line: Line, scope: Scope) -> list[Step]:
@@ -231,6 +233,8 @@ def _choosing(line: Line) -> tuple[Prose, Prose]:
     """What stands before and after the property of the points that a line chooses."""
     take: Prose = ("Take ", *variables(line.points))
     match line.rule, line.use.arguments if line.use else ():
+        case _ if line.statement == TRUE:
+            return take, ()
         case "approach", (bound,) if isinstance(bound, Term):
             return (
                 *take,

@@ -17,6 +17,7 @@ from verify._core.terms import (
     Cost,
     Defined,
     Derivative,
+    Div,
     Exists,
     Forall,
     Implies,
@@ -48,12 +49,15 @@ from verify._prove.kernel.context import Typical
 from verify._prove.kernel.notation import (
     Curve,
     Law,
+    Measure,
     Products,
     Sum,
     both,
     eq,
+    integrand_of,
     le,
     lt,
+    measure_of,
     total,
     variables_in,
 )
@@ -123,6 +127,7 @@ class Moves:
                 if use not in self._done:
                     self._done.add(use)
                     self._read(use, pool.facts[use])
+        self._chances()
         parts = (part for each in self.found for part in outside_binders(each.fact))
         costs = dict.fromkeys(part for part in parts if isinstance(part, Cost))
         self.ambient += (pool.fact("never_negative", each) for each in costs)
@@ -303,6 +308,7 @@ class Moves:
 
             piece = pool.quantified(use.points, "k l", limits, body)
             pool.generalise(use.points, piece, about, tidy)
+            self._split.update(filter(None, [pool.witness(piece)]))
             glue.append(self._everywhere(piece, *at))
         self._add("pieces", use, glue, [whole])
         return True
@@ -315,13 +321,16 @@ class Moves:
             return "l", self.pool.context.is_likelihood(x)
         return "z", both(lt(role.measure.lower, x), lt(x, role.measure.upper))
 
+    def _pointwise_statement(self, points: tuple[str, ...], body: Statement) -> Forall:
+        names, limits = zip(*map(self._lies, points), strict=True)
+        return self.pool.quantified(points, "k l" if names[1:] else names[0], all_of(limits), body)
+
     def _for_all(
         self, points: tuple[str, ...], body: Statement, like: Iterable[Use] = ()
     ) -> Statement:
         """The fact that carries a pointwise statement to these typical points, and to those of the
         uses that are `like` them."""
-        names, limits = zip(*map(self._lies, points), strict=True)
-        whole = self.pool.quantified(points, "k l" if names[1:] else names[0], all_of(limits), body)
+        whole = self._pointwise_statement(points, body)
         self.pool.generalise(points, whole, self._about(*points))
         like = [each for each in dict.fromkeys(like) if each.points != points]
         for other in like:
@@ -329,6 +338,25 @@ class Moves:
         return both(
             *(self._everywhere(whole, *map(Var, x)) for x in (points, *(y.points for y in like)))
         )
+
+    def _values(self, use: Use, measure: Measure, h: Sum) -> None:
+        """The mean of one function lies within the bounds of its values."""
+        low, high = (each.over(measure) for each in _sides(h))
+        levels = [total(measure, Curve("l", x)) for x in (ONE, ZERO, neg(ONE))]
+        bounds = ((le, levels[0]), (lt, levels[1]), (le, levels[1]), (le, levels[2]))
+        found = (r(low, neg(x)) if is_negative(h.parts[0][0]) else r(x, high) for r, x in bounds)
+        self._add("values", use, [self.pool.facts[use]], found)
+
+    def _chances(self) -> None:
+        """A probability that the goal divides by is not negative, however the kernel saw that."""
+        divisors = (
+            x.bottom for x in outside_binders(self.pool.opened(self._goal)) if isinstance(x, Div)
+        )
+        for each in dict.fromkeys(x for x in divisors if isinstance(x, Mean)):
+            law, h = measure_of(each), Sum(((ONE, integrand_of(each)),))
+            if use := self.pool.add("typical", law, h, points=("p",)):
+                self._done.add(use)
+                self._values(use, law, h)
 
     def _typical(self, use: Use, h: Sum, fact: Statement) -> None:
         (point,), measure, (low, high) = use.points, use.arguments[0], _sides(h)
@@ -338,10 +366,7 @@ class Moves:
         measure = role.measure
         means = low.over(measure), high.over(measure)
         if len(h.parts) == 1 and not self._about(point):
-            levels = [total(measure, Curve("l", x)) for x in (ONE, ZERO, neg(ONE))]
-            bounds = ((le, levels[0]), (lt, levels[1]), (le, levels[1]), (le, levels[2]))
-            found = (r(x, means[1]) if high.parts else r(means[0], neg(x)) for r, x in bounds)
-            self._add("values", use, [fact], found)
+            self._values(use, measure, h)
         elif not self._is_literal:
             for other in [
                 x for x in self.pool.facts if x.rule == "typical" and x not in self._done
@@ -380,8 +405,9 @@ class Moves:
         role, pool = self.pool.context.roles[lowest.name], self.pool
         assert isinstance(role, Typical) and role.lowest
         low, high = _sides(role.lowest)
-        everywhere = self._for_all((lowest.name,), le(low(lowest), high(lowest)))
-        facts = [pool.facts[use], pool.facts[pool.chooser[lowest.name]], everywhere]
+        weak = (lowest.name,), le(low(lowest), high(lowest))
+        facts = [pool.facts[use], pool.facts[pool.chooser[lowest.name]], self._for_all(*weak)]
+        self.ambient.append(self._everywhere(self._pointwise_statement(*weak), other))
         results = [lt(low.over(role.measure), high.over(role.measure)), eq(high(other), low(other))]
         strict = lt(low(other), high(other))
         self._add("balance", use, facts, results, needs=frozenset([other.name]), remark=strict)
@@ -452,9 +478,8 @@ class Moves:
                 whole = pool.quantified(chosen.points, "z", limits, relation(slope, ZERO))
                 pool.generalise(chosen.points, whole, self._about(z.name))
                 facts = [fact, pool.facts[chosen], self._everywhere(whole, z)]
-                self._add(
-                    use.rule, use, facts, [relation(h(end), h(start))], needs=self._points(use)
-                )
+                results, order = [relation(h(end), h(start))], lt(start, end)
+                self._add(use.rule, use, facts, results, needs=self._points(use), remark=order)
         self._plain(use, fact, rank=2)
 
     def _derivative(self, use: Use, whole: Derivative) -> None:

@@ -68,7 +68,8 @@ def worth_saying(lines: Sequence[Line]) -> list[Line]:
             is_empty = line.statement == TRUE or (
                 not is_last and is_trivial(tidied(line.statement))
             )
-            kept += [line] * (not is_empty or bool(mentioned(lines) & {*line.points}))
+            others = [each for each in lines if each is not line]
+            kept += [line] * (not is_empty or bool(mentioned(others) & {*line.points}))
     return [x for x in kept if not _is_idle(x)] or kept
 
 

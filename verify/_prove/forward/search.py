@@ -13,7 +13,7 @@ from itertools import islice
 
 from verify._core.build import FALSE, TRUE, all_of, any_of, conjuncts, implies, negate
 from verify._core.terms import And, Compare, Forall, If, Iff, Implies, Not, Num, Or, Statement, Var
-from verify._core.tree import free, substitute
+from verify._core.tree import free, size, substitute
 from verify._prove.forward.algebra import tidied
 from verify._prove.forward.inference import Inference, Reasoner, State
 from verify._prove.forward.lines import Block, Line, cited, enclosed, every_line, mentioned
@@ -193,7 +193,8 @@ class Search(Reasoner):
     def _spelt_out(self, line: Line, state: State) -> list[Line]:
         """A contradiction that a given formula hides, after the denial of what it contradicts."""
         is_hidden = line.statement == FALSE and line.by_formula and state.splits <= _MOST_SPLITS
-        for each in line.cites[::-1] if is_hidden else ():
+        # The longest is the one whose algebra needs showing.
+        for each in sorted(line.cites, key=size)[::-1] if is_hidden else ():
             # No split is left to it, so that it can't come back here.
             rest = replace(state.without(each), moves=(), splits=_MOST_SPLITS + 1)
             if isinstance(each, Compare) and self.holds(rest, denial := opposite(each)):
@@ -334,7 +335,9 @@ class Search(Reasoner):
         waiting = [x for x in state.moves if state.scope.isdisjoint(x.chooses)]
         waiting.sort(key=lambda each: not each.chooses)
         gists = ((each, self._gist(each.fact, state, not each.chooses)) for each in waiting)
-        parts = {x: each for each, gist in gists for x in conjuncts(gist)}
+        parts: dict[Statement, Move] = {}
+        for each, gist in gists:
+            parts |= {x: each for x in conjuncts(gist) if x not in parts}
         fixed = [*self.grounds(state), negate(goal)]
         solver = None if self.oracle.core([*fixed, *parts]) else self._thorough(fixed, [*parts])
         needed = fewest(solver or self.oracle, [*parts], fixed)

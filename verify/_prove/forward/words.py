@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from verify._core.build import L, add, all_of
+from verify._core.build import ZERO, L, add, all_of
 from verify._core.evidence import Citation, Prose
 from verify._core.terms import Call, Compare, Exists, Forall, Inf, Mean, Sup, Term, Truth, Var
 from verify._core.tree import free, walk
@@ -11,7 +11,7 @@ from verify._prove.forward.algebra import tidied
 from verify._prove.forward.facts import FACTS
 from verify._prove.forward.lines import Line
 from verify._prove.forward.sentences import listed
-from verify._prove.kernel.notation import Curve, Law, Products, Sum
+from verify._prove.kernel.notation import Curve, Law, Products, Sum, le
 from verify._prove.printing import WORDS
 
 # A rule with no entry is cited by the name that the certificate prints it under.
@@ -74,6 +74,11 @@ def averaged(line: Line) -> Sum | None:
     """The function that a theorem on means is applied to."""
     sums = (x for x in line.use.arguments if isinstance(x, Sum)) if line.use else ()
     return next(iter(sums), None) if line.rule in _APPLIED else None
+
+
+def people(line: Line) -> tuple[str, ...]:
+    """The two that its reason speaks of, if it averages over pairs."""
+    return ("l__0", "k__0") if line.rule in ("independent", "likelihood_ratio") else ()
 
 
 def _has_margin(line: Line) -> bool:
@@ -160,17 +165,16 @@ def _other(line: Line, arguments: tuple[object, ...]) -> Prose:
         case "confined" | "bounded", (_, most, Sum() as h) if h.parts and isinstance(most, Term):
             roof = add(most, Call("abs", h(L)))
             return (", as the integrand is no larger in size than ", roof)
-        case "independent", _:
-            return (" by taking the mean over two independent people",)
+        case "independent", (_, _, Products() as h):
+            why = " by taking the mean over two independent people"
+            if any(isinstance(each, Forall) for each in line.cites):
+                return (why,)
+            p, q = map(Var, people(line))
+            return (f"{why} ", p, " and ", q, ", for whom ", le(ZERO, h(p, q)))
         case "likelihood_ratio", (Law() as high, Law() as low, Products() as h):
-            pair = f" from {_who(high)} and ", Var("k"), f" from {_who(low)}"
-            return (
-                " by the likelihood-ratio order, applied to ",
-                h(L, Var("k")),
-                " with ",
-                L,
-                *pair,
-            )
+            p, q = map(Var, people(line))
+            pair = p, f" from {_who(high)} and ", q, f" from {_who(low)}"
+            return (" by the likelihood-ratio order, applied to ", h(p, q), " with ", *pair)
         case "continuity", (whole,):
             return _of_continuity(line, whole)
         case "combination", (tuple() as solved, tuple() as summands):
