@@ -227,7 +227,7 @@ class People(Distributions):
         # Averaging over y or a trait first can cancel two parts that are both infinite. No
         # built-in mean has two.
         is_mixed = not scope.built_in and (self.traits or (uses_y and not among))
-        if top is not None and is_mixed and self._may_have_tails():
+        if top is not None and is_mixed and (infinite(top) or self._may_have_tails()):
             side = 1 if top == -inf else -1
 
             def part(here):

@@ -115,6 +115,7 @@ SCORES = "score,label,weight\n10,0.25,2\n20,0.75,1\n30,1,1\n"
         (TYPES, "Cov(k*l, k)", fmpq(1, 6)),
         (OWN_TYPES, "E(k) + B_b(1)", 1),
         (HEAVY | {"traits": {"k": "Uniform(-1, 1)"}}, "E(k*abs(l))", None),
+        (UNIFORM | {"traits": {"k": "Uniform(-1, 2)"}}, "E(k/l)", None),
     ],
 )
 def test_a_value(document, text, value):

@@ -22,6 +22,8 @@ def claim(conclusion, keys=""):
         (claim("B(1) < oo"), "proved", "c is bounded"),
         (claim("B_b(1) < oo", '[b]\ncost = "any"'), "proved", "c_b is bounded"),
         (claim("E(f(l)) < oo", 'functions = ["f(x)"]'), "proved", "f is locally bounded"),
+        (claim("forall 0 <= t <= 1: B'(t) == B'(t)"), "proved", "c is bounded"),
+        (claim("E((2*y - 1)*c(l, 1)) == E((2*l - 1)*c(l, 1))"), "proved", "c is bounded"),
         (claim("B(1) == oo", 'models = "some"'), "refuted", "c is bounded"),
         (claim("B(1) < 0", '[assume]\nhuge = "B(1) == oo"'), "vacuous", "c is bounded"),
         (claim("B_b(1) >= 0", '[b]\ncost = "c(l, t) - 1/4"'), "proved", "b.cost"),

@@ -13,6 +13,7 @@ from verify._core.names import with_key
 from verify._core.printing import show
 from verify._core.terms import Cost, Forall, Mean, Var
 from verify._evaluate import decide
+from verify._language import is_boundedness
 from verify._search import Findings, Search
 
 _STEPS = 20_000
@@ -57,7 +58,7 @@ def _examined(claim: Claim, seed: int) -> Findings | str:
 
 def _of_unknown_parts(claim: Claim, example: Model) -> Iterator[Named]:
     """What the class asks of an unknown part, beyond what it asks of a given one."""
-    yield from (each for each in claim.standing if each.name.split(".")[-1].startswith("bounded"))
+    yield from (each for each in claim.standing if is_boundedness(each))
     (lo, hi), u = claim.model.span.ends, Var("u")
     for owner in example.costs if not is_infinite(lo) else ():
         cost, later = Cost(owner, lo, T), Cost(owner, lo, u)

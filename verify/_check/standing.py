@@ -15,6 +15,7 @@ from verify._core.tree import walk
 from verify._core.verdict import Unknown, Vacuous
 from verify._evaluate import decide
 from verify._inspect.explain import explain
+from verify._language import relied_on_in_reading
 from verify._search import examine
 
 _CANDIDATES = 20
@@ -27,6 +28,10 @@ def with_standing_assumptions(claim: Claim, proofs: Mapping[str, Proof]) -> dict
     Raises InputError for values of the parameters that take a formula out of the class.
     """
     resting = {name: {*proof.standing} for name, proof in proofs.items()}
+    for name, proof in proofs.items():
+        read = [each for each in claim.conclusions if each.name == name]
+        read += (each for each in claim.assumptions if each.name in proof.assumptions)
+        resting[name].update(x for each in read for x in relied_on_in_reading(claim, each))
     unshown = {each.name for each in claim.in_class}
     for each in claim.in_class:
         blanks = needs(each.statement, claim.model, claim.open_parameters)

@@ -13,9 +13,10 @@ from verify._language.loading import (
     revised,
     with_values,
 )
+from verify._language.standing import is_boundedness, relied_on_in_reading
 
 __all__ = [
-    "applied", "constant", "dump", "expression", "from_document", "kept_domains", "load", "loads",
-    "model_keys", "model_text", "parameter_values", "reread", "revised", "settable",
-    "with_groups_for", "with_values",
+    "applied", "constant", "dump", "expression", "from_document", "is_boundedness", "kept_domains",
+    "load", "loads", "model_keys", "model_text", "parameter_values", "relied_on_in_reading",
+    "reread", "revised", "settable", "with_groups_for", "with_values",
 ]  # fmt: skip

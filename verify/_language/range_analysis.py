@@ -19,6 +19,7 @@ from verify._core.build import ONE, L, T, compare, num, sub
 from verify._core.functions import FUNCTIONS, X, Y
 from verify._core.laws import Cdf, Density
 from verify._core.model import Mixture, Model
+from verify._core.names import with_key
 from verify._core.terms import Compare, Node, Num, Statement, Term, Var
 from verify._core.tree import binding, children, free, walk
 from verify._language import intervals
@@ -35,7 +36,8 @@ class RangeContext:
     `facts` are inequalities between polynomials, and `extents` are bounds on each variable.
     `probabilities` names the unknown functions whose values lie in (0, 1]. With `only_finite`, the
     infinite bound of an empty set is ignored. A variable that is `light_tailed` is a person's, and
-    all its moments are finite.
+    all its moments are finite. Unknown costs and functions are taken to be bounded, unless that
+    standing assumption is `withheld`.
     """
 
     model: Model
@@ -44,6 +46,7 @@ class RangeContext:
     facts: tuple[Compare, ...] = ()
     extents: Mapping[str, Extent] = field(default_factory=dict)
     light_tailed: frozenset[str] = frozenset()
+    withheld: frozenset[str] = frozenset()
 
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if not key.startswith("_")}
@@ -255,8 +258,7 @@ class RangeContext:
             case terms.Infinity() | terms.Sup() | terms.Inf():
                 return True
             case terms.Cost(owner):
-                formula = self.model.costs.get(owner)
-                return bool(formula and not self.in_cost().is_finite(formula, {L.name, T.name}))
+                return owner in self.model.costs and not self._is_total_cost(owner)
             case terms.Mean() | terms.Integral():
                 return not self.is_finite(term)
             case Num() | terms.Pi() | terms.Undefined() | Var():
@@ -348,14 +350,12 @@ class RangeContext:
                 domain = FUNCTIONS[function].domain
                 allowed = domain == "line" or (domain == "positive" and clear_of_zero(argument))
             case terms.Cost(owner, l, t):
-                formula = self.model.costs.get(owner, build.UNDEFINED)
-                bounded = formula is None or self.in_cost().is_finite(formula, {L.name, T.name})
-                allowed = bounded and self.in_span(l) and self.in_span(t)
+                allowed = self._is_total_cost(owner) and self.in_span(l) and self.in_span(t)
             case terms.Apply(name, arguments):
                 written = self._written_out(name, arguments)
-                allowed = (
-                    self.is_finite(written, moving) if written else name in self.model.functions
-                )
+                is_wild = f"bounded {name}" in self.withheld and not moving.isdisjoint(free(term))
+                is_tame = name in self.model.functions and not is_wild
+                allowed = self.is_finite(written, moving) if written else is_tame
             case terms.Mean(law, positives, variable, body):
                 allowed, inner = self._has_mass(law, positives), self.with_person(variable, law)
                 if allowed and not self.model.span_of(law).is_bounded:
@@ -371,6 +371,11 @@ class RangeContext:
                 assert_never(term)
         parts = ((part, at) for part, at in self.parts(term) if isinstance(part, Term))
         return allowed and all(at.is_finite(part, moving) for part, at in parts)
+
+    def _is_total_cost(self, owner: str) -> bool:
+        if (formula := self.model.costs.get(owner, build.UNDEFINED)) is None:
+            return with_key("bounded", owner) not in self.withheld
+        return self.in_cost().is_finite(formula, {L.name, T.name})
 
     def _written_out(self, name: str, arguments: Sequence[Term]) -> Term | None:
         function = self.model.functions.get(name)

@@ -1,6 +1,7 @@
 """A claim's standing assumptions: what it leaves implicit, written out as named statements."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from verify._core.build import (
@@ -19,7 +20,7 @@ from verify._core.build import (
 )
 from verify._core.claim import Claim, Named
 from verify._core.dependencies import function_blank, needs
-from verify._core.errors import Place
+from verify._core.errors import InputError, Place
 from verify._core.model import UNIT_SPAN, Model
 from verify._core.names import trait_of, with_group, with_key
 from verify._core.printing import show, show_fraction
@@ -145,6 +146,27 @@ def with_standing(claim: Claim, setting: Setting) -> Claim:
     standing = tuple(each for each in own if each.name not in {x.name for x in inherited})
     in_class = tuple(_in_class(claim, setting))
     return replace(claim, standing=standing, in_class=in_class, inherited=inherited)
+
+
+def relied_on_in_reading(claim: Claim, named: Named) -> Iterator[str]:
+    """The standing assumptions that let a statement be lowered with no guard against an infinite
+    value. A proof never sees those."""
+    setting = claim.source.setting
+    assert isinstance(setting, Setting)
+
+    def reading(*withheld: str) -> Statement:
+        context = replace(setting.context, withheld=frozenset(withheld))
+        scope = Scope(replace(setting.scratch(), context=context), Place(text=named.text))
+        return lower.statement(scope, parse(named.text))
+
+    if bounds := [each.name for each in claim.standing if is_boundedness(each)]:
+        with suppress(InputError):  # An engine's own goal was never lowered from its text.
+            plain = reading()
+            yield from (name for name in bounds if reading(name) != plain)
+
+
+def is_boundedness(standing: Named) -> bool:
+    return standing.name.split(".")[-1].startswith("bounded")
 
 
 def prices_lo(claim: Claim) -> bool:
