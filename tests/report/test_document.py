@@ -15,6 +15,7 @@ from verify._core.terms import Apply, Compare, Var
 from verify._core.verdict import Verdict
 from verify._language import expression, loads
 from verify._report.document import formats
+from verify._report.document.claims import theorem
 from verify._report.document.markup import Document, Formula, Items, Paragraph, Table
 from verify._report.document.proofs import proof_blocks
 from verify._report.typeset.inline import Code, Math
@@ -91,6 +92,14 @@ def test_a_condition_is_stated_by_its_formulas(text):
     statement = section(text, "claim-repaired").split("**Theorem**")[1].split("*Proof")[0]
     assert "outcome" not in statement
     assert r"c(k, t) \gt  c(l, t)`$ for all" in statement
+
+
+@pytest.mark.parametrize(
+    ("share", "said"), [("", "that add up to 1"), ('share = "1/4"', "that bring the total to 1")]
+)
+def test_a_theorem_says_what_the_open_shares_come_to(share, said):
+    claim = loads(f'[groups.x]\n{share}\n[groups.w]\n[groups.z]\n[conclude]\nit = "U(1) >= 0"')
+    assert said in rendered(theorem(claim, "theorem", "it"))
 
 
 def test_every_link_and_figure_leads_somewhere(files, text):

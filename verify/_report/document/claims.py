@@ -127,8 +127,11 @@ def _of_groups(claim: Claim, writer: StatementWriter) -> Iterator[Line]:
         yield (f"the same law for the {whom} of group ", own, " as for those of ", first)
     for group in (each for each in claim.groups if file.group(each).gives("share")):
         yield ("the share ", formula(group, "share"), " for group ", Math(symbol(group)))
-    for share, group in claim.shares.items():
-        yield ("any share ", Math(f"0 < {symbol(share)} < 1"), " for group ", Math(symbol(group)))
+    if claim.shares:
+        left = [with_group("share", x) for x in claim.groups if not file.group(x).gives("share")]
+        total = "add up to 1" if len(left) == len(claim.groups) else "bring the total to 1"
+        shares = joined((Math(symbol(each)) for each in left), last=" and ")
+        yield ("" if claim.existential else "any ", "positive shares ", shares, f" that {total}")
 
 
 def definition_blocks(claim: Claim) -> list[Block]:

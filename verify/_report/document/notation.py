@@ -38,8 +38,9 @@ _MEANS = (
 _GROUPS = (
     "Everyone is in one group, such as $a$ or $b$. Its name as a subscript, on a mean or on what "
     "is defined by a mean or a cost, keeps to that group, with its own cost and rate. A group with "
-    "no cost of its own pays $c$. A mean with no subscript "
-    "pools the groups by their shares, which are equal unless the claim says otherwise."
+    "no cost of its own pays $c$. A mean with no subscript pools the groups by their shares, which "
+    "are equal unless the claim says otherwise. So in a mean over the positives, each group counts "
+    "by its share times its rate of positives."
 )
 _LAW = (
     "A law that is not given has a piecewise continuous density and finitely many atoms. "

@@ -79,6 +79,8 @@ class Typesetter:
         match node:
             case s.Call(_, name, _, primes) if name in self.own:
                 return n.applied(n.name(name, primes).latex, arguments)
+            case s.Call(_, "group", (s.Name(),)):
+                return Tex(rf"\text{{group }} {arguments[0].latex}")
             case s.Call(_, "integral", (_, s.Name(_, variable), _, _)):
                 return n.integral(arguments[0], variable, *arguments[2:])
             case s.Call(_, "iterate", (s.Name(), _, _)):
