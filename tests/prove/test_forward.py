@@ -159,6 +159,12 @@ def test_a_strict_mean_says_where_the_integrands_differ():
     assert "strictly so because p is typical (step 1), as c(p, t) < c(p, u)" in said
 
 
+def test_a_probability_is_never_said_to_be_negative_by_taking_means():
+    said = text(forward("lemma-3-2")["ordered"])
+    assert "so 0 < P(s < l < 1/2) by taking means" in said
+    assert "< 0 by taking means" not in said
+
+
 def test_a_mean_over_pairs_shows_what_holds_of_each():
     said = text(forward("precision-rises")["rises"])
     assert "two independent people l and k, for whom" in said

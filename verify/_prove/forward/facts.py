@@ -29,7 +29,7 @@ _TYPICAL = Citation(
     r"If $\mathbb{E}[h]$ is finite, then $h \leq \mathbb{E}[h]$ on a set with mass, and "
     r"$h < \mathbb{E}[h]$ on a set with mass unless $h$ is constant almost everywhere. A point "
     r"that is taken from such a set, which is called typical, may avoid any finitely many sets of "
-    r"no mass.",
+    r"no mass. The same goes for an integral, with length in place of mass.",
     r"Otherwise $h - \mathbb{E}[h]$ would be at least 0 almost everywhere and positive on a set "
     "with mass, while its mean is 0.",
 )

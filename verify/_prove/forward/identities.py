@@ -7,6 +7,7 @@ from typing import cast
 from verify._core.build import FALSE, ONE, add, mul, num, power, sub
 from verify._core.evidence import Prose
 from verify._core.terms import Compare, Num, Statement, Term
+from verify._core.tree import canonical
 from verify._prove.finder.positivstellensatz import products
 from verify._prove.finder.saturation import Fact
 from verify._prove.forward.algebra import bag, tidied
@@ -19,6 +20,7 @@ from verify._prove.kernel.rules.arithmetic import Summand
 
 _Combination = tuple[Sequence[tuple[Compare, Term]], Sequence[Summand]]
 _MOST_TERMS = 8
+_SUBSTITUTING = (" by substituting",)
 
 
 def refuting(context: Context, statements: Sequence[Statement]) -> list[Use]:
@@ -57,13 +59,13 @@ def in_words(
     goal: Statement, solved: Sequence[tuple[Compare, Term]], summands: Sequence[Summand]
 ) -> Prose:
     """The reason that a `combination` gives for the goal. Its summands add up to 0."""
-    atoms = listed((atom,) for _, atom in solved)
+    atoms = listed({canonical(atom): (atom,) for _, atom in solved}.values())
     put: Prose = (", after substituting for ", *atoms) if solved else ()
-    if direct := _as_a_sum(goal, summands):
+    if (direct := _as_a_sum(goal, summands)) == _SUBSTITUTING or not (direct or summands[1:]):
+        return (*_SUBSTITUTING, " for ", *atoms) if solved else _SUBSTITUTING
+    if direct:
         return (*direct, *put)
     terms = listed((_product(each),) for each in summands)
-    if not summands[1:]:
-        return (" by substituting",)
     if goal == FALSE:
         return (", as ", *terms, " add up to 0", *put, ", yet none is negative and one is positive")
     lead = ", since otherwise one of "
@@ -86,7 +88,7 @@ def _as_a_sum(goal: Statement, summands: Sequence[Summand]) -> Prose:
     terms = [_product(each, unit) for each in summands if denied not in each[2]]
     multiple = mul(add(*(_product(each, unit) for each in own)), sub(goal.right, goal.left))
     if not terms:
-        return (" by substituting",)
+        return _SUBSTITUTING
     if terms[1:]:
         sign = ", of which none is negative" + " and one is positive" * (goal.relation == "<")
         return (", as ", multiple, " is the sum of ", *listed((x,) for x in terms), sign)

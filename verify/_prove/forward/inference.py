@@ -58,7 +58,8 @@ class State:
 
     @property
     def ready(self) -> list[Move]:
-        return [x for x in self.moves if x.needs <= self.scope and self.scope.isdisjoint(x.chooses)]
+        possible = (each for each in self.moves if each.needs <= self.scope)
+        return [x for x in possible if self.scope.isdisjoint(x.hides.union(x.chooses))]
 
 
 class Reasoner:

@@ -75,6 +75,7 @@ class Move:
     Its `results` are the offers that a person would call its conclusion. One that `chooses` points
     offers what may be said of them, and its `lemmas` are what an argument about them could show.
     It may choose them on certain `occasions`, and a `remark` makes its first result plain.
+    One that is turned round `hides` its point, and its reason would be wrong with that in scope.
     Of two ways to a goal, the one with the lower `rank` reads better.
     """
 
@@ -89,6 +90,7 @@ class Move:
     rank: int = 0
     occasions: tuple[Statement, ...] = ()
     remark: Statement = TRUE
+    hides: frozenset[str] = frozenset()
 
 
 def _is_unequal(statement: Statement) -> bool:
@@ -410,8 +412,12 @@ class Moves:
         self.ambient.append(self._everywhere(self._pointwise_statement(*weak), other))
         results = [lt(low.over(role.measure), high.over(role.measure)), eq(high(other), low(other))]
         strict = lt(low(other), high(other))
-        self._add("balance", use, facts, results, needs=frozenset([other.name]), remark=strict)
+        needs, hides = frozenset([other.name]), frozenset([lowest.name])
+        self._add("balance", use, facts, results, needs=needs, remark=strict, hides=hides)
         self._plain(replace(use, rule="balance at a point"), pool.facts[use], rank=2)
+        # The kernel may reach a third point by way of the other, where a person goes directly.
+        for later in [x for x in pool.facts if x.rule == "balance" and x.arguments[0] == other]:
+            pool.add("balance", lowest, later.arguments[1])
 
     def _pointwise(self, use: Use, fact: Statement) -> None:
         """A rule of the form "the means compare so, unless that fails at a typical point"."""

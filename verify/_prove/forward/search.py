@@ -332,7 +332,7 @@ class Search(Reasoner):
 
     def _outright(self, goal: Statement, state: State) -> list[Line]:
         """The last resort: choose the points, list the facts, and leave the rest to the reader."""
-        waiting = [x for x in state.moves if state.scope.isdisjoint(x.chooses)]
+        waiting = [x for x in state.moves if state.scope.isdisjoint(x.chooses) and not x.hides]
         waiting.sort(key=lambda each: not each.chooses)
         gists = ((each, self._gist(each.fact, state, not each.chooses)) for each in waiting)
         parts: dict[Statement, Move] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from verify._core.build import ZERO, L, add, all_of
+from verify._core.build import FALSE, ZERO, L, add, all_of
 from verify._core.evidence import Citation, Prose
 from verify._core.terms import Call, Compare, Exists, Forall, Inf, Mean, Sup, Term, Truth, Var
 from verify._core.tree import free, walk
@@ -117,6 +117,10 @@ def _of_a_bound(line: Line) -> Prose:
     bound = next(each for each in inside if isinstance(each, Sup | Inf))
     if line.rule == "bound":
         return (" by the definition of ", bound)
+    match line.use.arguments if line.use and line.statement == FALSE else ():
+        case _, Curve() as f, level if isinstance(level, Term):
+            compared = f(bound), " compares with ", level, " as it does all through the set"
+            return (", since by continuity ", *compared, " that defines ", bound)
     return (" by continuity, since that holds all through the set that defines ", bound)
 
 
@@ -141,6 +145,8 @@ def reason(line: Line) -> Prose:
 
 def _other(line: Line, arguments: tuple[object, ...]) -> Prose:
     match line.rule, arguments:
+        case "", _ if isinstance(x := line.statement, Compare) and x.left == x.right:
+            return (", as the two sides agree once the definitions are written out",)
         case "definition", _:
             return (" by the given formula",)
         case "elementary", (term, _):
