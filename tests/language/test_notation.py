@@ -21,6 +21,10 @@ CLAIM = from_document({"parameters": ["p > 0", "q > 0"], "a": {}})
         ),
         ("p > 1 => q in (p, oo)", "p > 1 implies p < q < oo"),
         ("maximum(t in [0, τ₀]: B(t))", "maximum(0 <= t <= tau_0: B(t))"),
+        (
+            "forall 0 <= t <= τ_star, τ₀ <= u <= 1: c(t, τ_star) <= c(τ₀, u)",
+            "forall 0 <= t <= tau_star, tau_0 <= u <= 1: c(t, tau_star) <= c(tau_0, u)",
+        ),
         ("forall 0 < x < π: sin(x) <= π - x", "forall 0 < x < pi: sin(x) <= pi - x"),
         ("forall τ_0 <= t <= 1: B(t) >= B(τ₀_a)", "forall tau_0 <= t <= 1: B(t) >= B(tau_0_a)"),
         ("√p*q² + √(p + q)³ + p⁻¹²", "sqrt(p)*q^2 + sqrt((p + q)^3) + p^(-12)"),

@@ -127,13 +127,20 @@ def _shared_ends(scope: Scope, items: Sequence[Syntax]) -> Iterator[Syntax]:
     def is_new(node: Syntax) -> bool:
         return isinstance(node, Name) and not (node.name in bound or _is_bound(scope, node.name))
 
+    def is_variable(end: Syntax, chain: Syntax) -> bool:
+        assert isinstance(chain, Chain)
+        new = [x.name for x in chain.operands if isinstance(x, Name) and is_new(x)]
+        return isinstance(end, Name) and end.name in without_constants(scope, new, [chain])
+
     rest = list(items)
     while rest:
         first = rest.pop(0)
         count = next((i for i, each in enumerate(rest) if not is_new(each)), len(rest))
         match first, rest[count : count + 1]:
             case Chain(_, (start, *_, opener)), [Chain(_, (closer, *_, end)) as last] if (
-                [*map(is_new, (start, opener, closer, end))] == [False, True, True, False]
+                not (is_new(start) or is_new(end))
+                and is_variable(opener, first)
+                and is_variable(closer, last)
                 and _direction(first) == _direction(last) in ({"<"}, {">"})
                 and not {*filter(is_new, first.operands)} & {*syntax.walk(last)}
             ):
