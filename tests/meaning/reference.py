@@ -79,7 +79,8 @@ class Reference(People):
 
     def value(self, text):
         """A fraction, a ball, an infinity, None if undefined, or a `CantTell`."""
-        found = self._answer(text, {})
+        reach, found = dict(self.reach), self._answer(text, {})
+        self.reach = reach  # It is no part of the claim, so its calls widen no domain.
         return CantTell("no formula") if opaque(found) else found
 
     def in_class(self):
